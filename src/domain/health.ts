@@ -1,0 +1,17 @@
+import { z } from 'zod';
+
+/** The first thing that keeps the agent from working. `detail` names the cause and the cure. */
+export const SetupProblem = z.object({
+  place: z.string(),
+  code: z.string(),
+  values: z.record(z.string(), z.string()),
+  detail: z.string(),
+});
+export type SetupProblem = z.infer<typeof SetupProblem>;
+
+export const Health = z.object({
+  state: z.enum(['running', 'paused', 'error']),
+  code: z.string().optional(),
+  detail: z.string().optional(),
+});
+export type Health = z.infer<typeof Health>;

@@ -1,0 +1,96 @@
+import { z } from 'zod';
+
+const Account = z.object({
+  id: z
+    .string()
+    .trim()
+    .overwrite((id) => id.replace(/^@/, ''))
+    .regex(/^[^\s@,]+$/, 'Write one login, or a team as organisation/team.'),
+});
+
+export const AdmissionRow = z.object({
+  listedUnaddressed: z.enum(['inferred', 'ignore']).default('inferred'),
+  unlistedAddressed: z.enum(['explicit', 'inferred', 'ignore']).default('ignore'),
+  unlistedUnaddressed: z.enum(['inferred', 'ignore']).default('ignore'),
+});
+export type AdmissionRow = z.infer<typeof AdmissionRow>;
+
+const row = AdmissionRow.prefault({});
+
+const people = z.object({
+  allowed: z.array(Account).default([]).describe('People and teams who may ask for work.'),
+  bots: z.array(Account).default([]).describe('Bots whose messages may suggest work.'),
+  reviewers: z.array(Account).default([]).describe('Accounts whose messages count as automated review.'),
+  followUps: z
+    .enum(['anyone', 'writers', 'allowed'])
+    .nullable()
+    .default(null)
+    .describe('Whose message wakes a Ticket. Unset: anyone on a private repository, writers on a public one.'),
+});
+
+const Rule = z.object({
+  id: z.string().trim().min(1).max(64),
+  name: z.string().trim().min(1).max(200),
+  instructions: z.string().trim().min(1).max(10_000),
+  enabled: z.boolean().default(true),
+});
+export type Rule = z.infer<typeof Rule>;
+
+const SHIPPED_RULES: Rule[] = [
+  {
+    id: 'copy-fixes',
+    name: 'Copy fixes',
+    instructions:
+      'Wording that is wrong or unclear, where the message makes plain which text is meant. Change the words and nothing else.',
+    enabled: true,
+  },
+  {
+    id: 'visual-fixes',
+    name: 'Visual fixes',
+    instructions:
+      'A plain visual defect, such as overlap, clipping or misalignment, where the message makes plain which element is meant. Mend that defect and redesign nothing.',
+    enabled: true,
+  },
+];
+
+export const PolicySettings = z.object({
+  rules: z
+    .array(Rule)
+    .refine((rules) => new Set(rules.map(({ id }) => id)).size === rules.length, 'Each rule needs an id of its own.')
+    .prefault(SHIPPED_RULES)
+    .describe('Work that the agent may take on unasked.'),
+  sources: z
+    .object({
+      github: people
+        .extend({
+          admission: z
+            .object({
+              issues: row,
+              pulls: row,
+              comments: row,
+              ci: AdmissionRow.pick({ unlistedUnaddressed: true }).prefault({}),
+            })
+            .prefault({}),
+        })
+        .prefault({}),
+      // Each listed chat may have a row of its own, under its id.
+      feishu: people
+        .extend({ admission: z.object({ other: row, direct: row }).catchall(AdmissionRow).prefault({}) })
+        .prefault({}),
+    })
+    .prefault({}),
+});
+
+export const AcceptMode = z.enum(['off', 'observe', 'auto']);
+
+export interface SourcePolicy extends z.infer<typeof people> {
+  admission: Partial<Record<string, Partial<AdmissionRow>>>;
+}
+
+/** Everything that decides who may start work. Each change makes a new version. */
+export interface Policy {
+  version: number;
+  mode: z.infer<typeof AcceptMode>;
+  rules: Rule[];
+  sources: Partial<Record<string, SourcePolicy>>;
+}

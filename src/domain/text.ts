@@ -1,0 +1,10 @@
+/** At most `length` characters of `text`, ending in `mark` if it was cut. Never splits a surrogate pair. */
+export function cut(text: string, length: number, mark = '…'): string {
+  if (text.length <= length) return text;
+  return text.slice(0, Math.max(0, length - mark.length)).replace(/[\uD800-\uDBFF]$/, '') + mark;
+}
+
+/** `text` as one short line, for a title or an activity's summary. */
+export function oneLine(text: string, length: number): string {
+  return cut(text.replace(/\s+/g, ' ').trim(), length);
+}

@@ -1,0 +1,64 @@
+import { z } from 'zod';
+
+export const Sender = z.object({
+  /** The Source's lasting id for the account. A login can be renamed and taken by someone else. */
+  id: z.string(),
+  login: z.string(),
+  bot: z.boolean(),
+  /** What the Source says of their tie to the repository, such as GitHub's `author_association`. */
+  association: z.string().optional(),
+});
+export type Sender = z.infer<typeof Sender>;
+
+const event = z.object({
+  /** The same however the event was seen, and short enough for a model to name it in `reply`. */
+  id: z.string(),
+  thread: z.string(),
+  /** The repository that work on this Thread happens in. */
+  repository: z.string(),
+  /** Its row of the admission table. */
+  scope: z.string(),
+  /** Whether that scope's `observe…` switch was on. */
+  observed: z.boolean(),
+  sender: Sender,
+  /** Only what a reader can see. */
+  text: z.string(),
+  url: z.string(),
+  at: z.string(),
+  /** Set where the Thread is a pull request. */
+  pull: z.number().optional(),
+  /** Whatever the Source needs to find the event again. Nothing else reads it. */
+  ref: z.record(z.string(), z.string()).optional(),
+});
+
+export const Message = event.extend({
+  kind: z.enum(['opened', 'comment', 'review', 'inline', 'assigned']),
+  addressee: z.enum(['agent', 'other', 'nobody']),
+  /** Set where an edit added the mention. `editor` is there if it was not the author. */
+  edit: z.object({ editor: Sender.optional() }).optional(),
+  /** The review that this is, or that an inline comment belongs to. */
+  review: z.object({ id: z.string(), approves: z.boolean() }).optional(),
+  /** For an inline comment: its review thread's first comment, and where in the diff that is. */
+  inline: z.object({ root: z.string(), isReply: z.boolean(), place: z.string() }).optional(),
+});
+export type Message = z.infer<typeof Message>;
+
+export const Trigger = z.discriminatedUnion('kind', [
+  Message,
+  event.extend({
+    kind: z.literal('check'),
+    head: z.string(),
+    result: z.enum(['failed', 'passed', 'cancelled']),
+    /** Every check of `head` had finished and passed when this one was read. */
+    allPassed: z.boolean(),
+  }),
+  event.extend({ kind: z.literal('conflict'), head: z.string() }),
+  event.extend({ kind: z.enum(['closed', 'merged', 'reopened']) }),
+  /** From another Ticket or from the product itself. With `ticket`, it is for that Ticket alone. */
+  event.extend({ kind: z.literal('note'), ticket: z.number().optional() }),
+]);
+export type Trigger = z.infer<typeof Trigger>;
+
+export function isMessage(trigger: Trigger): trigger is Message {
+  return 'addressee' in trigger;
+}
