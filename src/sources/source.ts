@@ -43,6 +43,9 @@ export interface ThreadHistory {
   omitted: number;
 }
 
+/** A picture for a model that can see, or why one is missing. */
+export type Picture = { mediaType: string; data: Buffer } | { leftOut: string };
+
 /**
  * Where Triggers come from and answers go.
  * Every method throws an `Outage` for what waiting may mend and a `Refusal` for what it will not, and retries no write.
@@ -74,4 +77,8 @@ export interface Source {
   canWrite(repository: string, sender: Sender): Promise<boolean>;
   /** The `DSH_SUPERAGENT_*` variables that this Source gives a Ticket which began with `request`. */
   variables(request: Trigger): Promise<Record<string, string>>;
+  /** The Trigger that a link to a message is or would be, if the link is this Source's. */
+  lookUp?(url: string): Promise<Trigger | undefined>;
+  /** The pictures of a message and of its Thread's opening post. */
+  images?(trigger: Trigger): Promise<Picture[]>;
 }
