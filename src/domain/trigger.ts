@@ -40,6 +40,8 @@ export const Message = event.extend({
   review: z.object({ id: z.string(), approves: z.boolean() }).optional(),
   /** For an inline comment: its review thread's first comment, and where in the diff that is. */
   inline: z.object({ root: z.string(), isReply: z.boolean(), place: z.string() }).optional(),
+  /** Set on the copy that a Ticket sent back for a fresh Eval. */
+  handedBackBy: z.number().optional(),
 });
 export type Message = z.infer<typeof Message>;
 
@@ -54,8 +56,8 @@ export const Trigger = z.discriminatedUnion('kind', [
   }),
   event.extend({ kind: z.literal('conflict'), head: z.string() }),
   event.extend({ kind: z.enum(['closed', 'merged', 'reopened']) }),
-  /** From another Ticket or from the product itself. With `ticket`, it is for that Ticket alone. */
-  event.extend({ kind: z.literal('note'), ticket: z.number().optional() }),
+  /** From another Ticket or from the product itself, for one Ticket alone. */
+  event.extend({ kind: z.literal('note'), ticket: z.number() }),
 ]);
 export type Trigger = z.infer<typeof Trigger>;
 

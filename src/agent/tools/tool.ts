@@ -1,0 +1,36 @@
+import type { z } from 'zod';
+import type { CallRef, Effect } from '../../domain/step.js';
+import type { TicketRecord } from '../../domain/ticket/record.js';
+import type { Parts } from '../parts.js';
+
+export interface ToolContext {
+  parts: Parts;
+  /** With the state that its workflow saved before this call. */
+  ticket: TicketRecord;
+  call: CallRef;
+  signal: AbortSignal;
+}
+
+export interface ToolResult {
+  /** What the model reads. */
+  text: string;
+  effect?: Effect;
+  /** The call only waited, so repeating it is no sign of a loop. */
+  waited?: boolean;
+}
+
+/** A `Refusal` from `run` is the call's result. `run` may be repeated after a crash, and must not repeat its effect. */
+export interface Tool<Schema extends z.ZodType = z.ZodType> {
+  name: string;
+  description: string;
+  parameters: Schema;
+  /** Whether a subagent has it too. */
+  forSubagents: boolean;
+  /** What follows the tool's name in Temporal's UI. */
+  summarize(args: z.infer<Schema>): string;
+  run(args: z.infer<Schema>, context: ToolContext): Promise<ToolResult>;
+}
+
+export function defineTool<Schema extends z.ZodType>(tool: Tool<Schema>): Tool<Schema> {
+  return tool;
+}

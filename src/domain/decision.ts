@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { Strength } from './mandate.js';
+
+/** What the gate admitted: one Thread, one sender, one strength. */
+export interface Candidate {
+  /** Names this Eval for good. */
+  key: string;
+  thread: string;
+  triggers: string[];
+  strength: Strength;
+  /** `watch` reads a follow-up and can only stop. `stop` is a plain stop, and asks no model. */
+  purpose: 'start' | 'watch' | 'stop';
+}
+
+/** The arguments of the router model's `decide`. It is advice until `settle` has checked it. */
+export const Verdict = z.object({
+  decision: z.enum(['accept', 'ignore', 'stop', 'attach']),
+  reason: z.string().describe('One sentence.'),
+  title: z.string().nullish().describe('For accept: what the work is, in a few words.'),
+  name: z.string().nullish().describe('For accept: a short slug for the branch, such as fix-login-typo.'),
+  scope: z.string().nullish().describe('For accept: what was asked for, and nothing more.'),
+  rules: z.array(z.string()).nullish().describe('For accept: the ids of the rules that the work falls under.'),
+  answer: z.string().nullish().describe('For ignore: one line for someone who addressed the agent. Thanks need none.'),
+  ticket: z.union([z.number(), z.string()]).nullish().describe('For attach and stop: the Ticket’s id.'),
+});
+export type Verdict = z.infer<typeof Verdict>;
+
+export const Decision = z.object({
+  id: z.number(),
+  repository: z.string(),
+  thread: z.string(),
+  url: z.string(),
+  triggers: z.array(z.string()),
+  /** The start of the message. */
+  excerpt: z.string(),
+  sender: z.string(),
+  strength: Strength,
+  purpose: z.enum(['start', 'watch', 'stop']),
+  decision: z.enum(['accept', 'ignore', 'stop', 'attach', 'unavailable']),
+  wouldAccept: z.boolean(),
+  reason: z.string(),
+  rules: z.array(z.string()),
+  ticket: z.number().nullable(),
+  policyVersion: z.number(),
+  /** Whether an `unavailable` Eval has been sent to be evaluated again. */
+  evaluatedAgain: z.boolean(),
+  createdAt: z.string(),
+});
+export type Decision = z.infer<typeof Decision>;

@@ -1,0 +1,47 @@
+/** The Executor's own transcript. A subagent's is named for the call that started it. */
+export const MAIN_TRANSCRIPT = 'main';
+
+export interface StepRef {
+  ticket: number;
+  transcript: string;
+  step: number;
+}
+
+export interface CallRef extends StepRef {
+  index: number;
+}
+
+/** Names a call within its Ticket: the id of its job, and the last part of its effects' keys. */
+export function callName({ transcript, step, index }: CallRef): string {
+  return `${transcript === MAIN_TRANSCRIPT ? '' : `${transcript}-`}${step}-${index}`;
+}
+
+/** All that a workflow learns of a model's answer. The answer itself is in the transcript. */
+export interface Answer {
+  /** `summary` is one short line for Temporal's UI, such as `bash: npm test`. */
+  calls: { summary: string }[];
+}
+
+export type ReportStatus = 'progress' | 'waiting' | 'question' | 'ready' | 'blocked' | 'failed' | 'dropped';
+
+/** What a call means for the Ticket's state. */
+export type Effect =
+  | { kind: 'reported'; status: ReportStatus }
+  | { kind: 'replied' }
+  | { kind: 'published'; pull: number; branch: string; own: boolean; head: string; previous?: string }
+  | { kind: 'jobRunning'; job: string }
+  /** The model has seen how this job ended. */
+  | { kind: 'jobOver'; job: string }
+  /** The call has no result until a subagent has given one. */
+  | { kind: 'delegated' };
+
+export interface CallOutcome {
+  effect?: Effect;
+  /** The same for the same call with the same result. Left out when the call only waited for a job. */
+  fingerprint?: string;
+}
+
+export type Notice = 'noCall' | 'repeating' | 'retry' | 'jobsKilled' | 'directoryLost';
+
+/** What the Executor is told between two steps. */
+export type Tiding = { trigger: string; trusted: boolean } | { job: string } | { notice: Notice };

@@ -1,0 +1,19 @@
+import type { Mandate } from '../mandate.js';
+import type { Usage } from '../transcript.js';
+import type { TicketState } from './state.js';
+
+/** A Ticket as it is stored: what never changes, what it has spent, and the state that its workflow last saved. */
+export interface TicketRecord {
+  id: number;
+  name: string;
+  title: string;
+  repository: string;
+  thread: string;
+  mandate: Mandate;
+  state: TicketState;
+  usage: Usage;
+  createdAt: string;
+  updatedAt: string;
+  firstPullAt: string | null;
+  endedAt: string | null;
+}

@@ -1,0 +1,66 @@
+import Sqlite from 'better-sqlite3';
+import { Kysely, PostgresDialect, SqliteAdapter, SqliteDialect, type Dialect, type DialectAdapter } from 'kysely';
+import type { Secrets } from '../domain/secrets.js';
+import { migrate } from './migrate.js';
+import type { Tables } from './tables.js';
+
+/** A SQLite file, or a PostgreSQL server. */
+export type DatabasePlace = { file: string } | { url: string };
+
+/** SQLite can roll back a schema change, though Kysely assumes not. So a crash leaves no half-made migration. */
+class TransactionalSqlite extends SqliteDialect {
+  override createAdapter(): DialectAdapter {
+    return Object.defineProperty(new SqliteAdapter(), 'supportsTransactionalDdl', { value: true });
+  }
+}
+
+function sqlite(file: string): Dialect {
+  const database = new Sqlite(file);
+  database.pragma('journal_mode = WAL');
+  // What Temporal is told has been stored must outlast a power cut too.
+  database.pragma('synchronous = FULL');
+  return new TransactionalSqlite({ database });
+}
+
+async function postgres(connectionString: string): Promise<Dialect> {
+  const { default: pg } = await import('pg');
+  pg.types.setTypeParser(pg.types.builtins.INT8, Number);
+  pg.types.setTypeParser(pg.types.builtins.NUMERIC, Number);
+  const pool = new pg.Pool({ connectionString, connectionTimeoutMillis: 10_000 });
+  // A broken connection fails its own query. Unheard, its event would end the process.
+  pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+  return new PostgresDialect({ pool });
+}
+
+export async function openDatabase(place: DatabasePlace): Promise<Kysely<Tables>> {
+  const db = new Kysely<Tables>({ dialect: 'url' in place ? await postgres(place.url) : sqlite(place.file) });
+  try {
+    await migrate(db as Kysely<unknown>, 'url' in place);
+  } catch (error) {
+    await db.destroy();
+    throw error;
+  }
+  return db;
+}
+
+/** A group of queries. All that it stores as JSON is masked first. */
+export abstract class Queries {
+  constructor(
+    protected readonly db: Kysely<Tables>,
+    protected readonly secrets: Secrets,
+  ) {}
+
+  protected json(value: unknown): string {
+    return JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? this.secrets.mask(part) : part));
+  }
+}
+
+export function now(): string {
+  return new Date().toISOString();
+}
+
+/** Lists are newest first. The next page is the one `before` the last id of this. */
+export interface Page {
+  before?: number;
+  limit: number;
+}

@@ -1,0 +1,50 @@
+import { now, Queries } from './database.js';
+
+export interface Claim<Result> {
+  /** When the first attempt began. */
+  claimedAt: Date;
+  /** Until when the latest attempt may still take effect. */
+  deadline: Date;
+  result?: Result;
+}
+
+/** The keys of effects on the outside world, each stored before its effect. */
+export class EffectQueries extends Queries {
+  async get<Result>(key: string): Promise<Claim<Result> | undefined> {
+    const row = await this.db.selectFrom('effects').selectAll().where('key', '=', key).executeTakeFirst();
+    if (!row) return undefined;
+    return {
+      claimedAt: new Date(row.claimed_at),
+      deadline: new Date(row.deadline),
+      ...(row.result && { result: JSON.parse(row.result) }),
+    };
+  }
+
+  /** Claims a key that nobody has, and says whether it did. */
+  async claim(key: string, ticket: number | null, deadline: Date): Promise<boolean> {
+    const insert = this.db
+      .insertInto('effects')
+      .values({ key, ticket, claimed_at: now(), deadline: deadline.toISOString() });
+    return !!(await insert
+      .onConflict((c) => c.doNothing())
+      .returning('key')
+      .executeTakeFirst());
+  }
+
+  /** Moves the deadline of an unfinished effect if it is still `from`, and says whether it did. */
+  async moveDeadline(key: string, from: Date, to: Date): Promise<boolean> {
+    const update = this.db.updateTable('effects').set({ deadline: to.toISOString() }).where('key', '=', key);
+    const unchanged = update.where('deadline', '=', from.toISOString()).where('result', 'is', null);
+    return !!(await unchanged.returning('key').executeTakeFirst());
+  }
+
+  /** Stores an effect's result. The first one stands. */
+  async finish(key: string, ticket: number | null, result: unknown): Promise<void> {
+    const row = { key, ticket, claimed_at: now(), deadline: now(), result: this.json(result) };
+    await this.db
+      .insertInto('effects')
+      .values(row)
+      .onConflict((c) => c.column('key').doUpdateSet({ result: row.result }).where('effects.result', 'is', null))
+      .execute();
+  }
+}

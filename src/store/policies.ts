@@ -1,0 +1,50 @@
+import type { Policy } from '../domain/settings/policy.js';
+import { now, Queries } from './database.js';
+
+export class PolicyQueries extends Queries {
+  /** The latest version, or the one named. */
+  async get(version?: number): Promise<Policy | undefined> {
+    let query = this.db.selectFrom('policies').selectAll().orderBy('version', 'desc').limit(1);
+    if (version !== undefined) query = query.where('version', '=', version);
+    const row = await query.executeTakeFirst();
+    return row && { ...JSON.parse(row.value), version: row.version };
+  }
+
+  /** `terms` as a Policy: the latest version if that says the same, and otherwise a new one. */
+  async record(terms: Omit<Policy, 'version'>): Promise<Policy> {
+    const { version = 0, ...latest } = (await this.get()) ?? {};
+    if (this.json(latest) === this.json(terms)) return { ...terms, version };
+    const row = { version: version + 1, value: this.json(terms), created_at: now() };
+    await this.db
+      .insertInto('policies')
+      .values(row)
+      .onConflict((c) => c.doNothing())
+      .execute();
+    await this.#unpinAllBut(terms.sources);
+    // Another host may have taken that number for other terms.
+    return this.record(terms);
+  }
+
+  /** The id that each entry of a Source's lists had when it was first seen. */
+  async pins(source: string): Promise<Map<string, string>> {
+    const rows = await this.db.selectFrom('pins').selectAll().where('source', '=', source).execute();
+    return new Map(rows.map(({ entry, account }) => [entry, account]));
+  }
+
+  async pin(source: string, entry: string, account: string): Promise<void> {
+    await this.db
+      .insertInto('pins')
+      .values({ source, entry, account })
+      .onConflict((c) => c.doNothing())
+      .execute();
+  }
+
+  /** Taking a login off the lists and adding it again is how it is given to its new owner. */
+  async #unpinAllBut(sources: Policy['sources']): Promise<void> {
+    for (const [source, lists] of Object.entries(sources)) {
+      const entries = lists ? [...lists.allowed, ...lists.bots, ...lists.reviewers] : [];
+      const kept = ['', ...entries.map(({ id }) => id.toLowerCase())];
+      await this.db.deleteFrom('pins').where('source', '=', source).where('entry', 'not in', kept).execute();
+    }
+  }
+}

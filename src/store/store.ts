@@ -1,0 +1,71 @@
+import { randomUUID } from 'node:crypto';
+import type { Kysely } from 'kysely';
+import type { Secrets } from '../domain/secrets.js';
+import type { Seeds } from '../domain/settings/blocks.js';
+import type { Policy } from '../domain/settings/policy.js';
+import { openDatabase, type DatabasePlace } from './database.js';
+import { DecisionQueries } from './decisions.js';
+import { EffectQueries } from './effects.js';
+import { InstructionQueries } from './instructions.js';
+import { MarkQueries } from './marks.js';
+import { PolicyQueries } from './policies.js';
+import { PostQueries } from './posts.js';
+import { SettingsQueries } from './settings.js';
+import { StatusQueries } from './status.js';
+import { SubscriptionQueries } from './subscriptions.js';
+import type { Tables } from './tables.js';
+import { TicketQueries } from './tickets.js';
+import { TranscriptQueries } from './transcripts.js';
+import { TriggerQueries } from './triggers.js';
+import { UsageQueries } from './usage.js';
+
+function queries(db: Kysely<Tables>, secrets: Secrets, seeds: Seeds) {
+  const marks = new MarkQueries(db, secrets);
+  return {
+    marks,
+    status: new StatusQueries(marks),
+    settings: new SettingsQueries(db, secrets, seeds),
+    policies: new PolicyQueries(db, secrets),
+    instructions: new InstructionQueries(db, secrets),
+    triggers: new TriggerQueries(db, secrets),
+    decisions: new DecisionQueries(db, secrets),
+    tickets: new TicketQueries(db, secrets),
+    subscriptions: new SubscriptionQueries(db, secrets),
+    transcripts: new TranscriptQueries(db, secrets),
+    usage: new UsageQueries(db, secrets),
+    effects: new EffectQueries(db, secrets),
+    posts: new PostQueries(db, secrets),
+  };
+}
+
+export type Transaction = ReturnType<typeof queries>;
+
+/** All of the product's content. Control is Temporal's. */
+export interface Store extends Transaction {
+  /** Tells this install's posts from those of any other, or of an earlier one, on the same repository. */
+  readonly installId: string;
+  /** Today's Policy, given a new version if the settings have changed it. */
+  policy(): Promise<Policy>;
+  /** SQLite has one connection, so inside `work` use only the queries that it is handed. */
+  transaction<Result>(work: (store: Transaction) => Promise<Result>): Promise<Result>;
+  close(): Promise<void>;
+}
+
+export async function openStore(place: DatabasePlace, secrets: Secrets, seeds: Seeds = {}): Promise<Store> {
+  const db = await openDatabase(place);
+  const store = queries(db, secrets, seeds);
+  await store.effects.finish('install', null, randomUUID().slice(0, 8));
+  return {
+    ...store,
+    installId: String((await store.effects.get<string>('install'))?.result),
+    async policy() {
+      const [{ rules, sources }, { mode }] = await Promise.all([
+        store.settings.get('policy'),
+        store.settings.get('eval'),
+      ]);
+      return store.policies.record({ mode, rules, sources });
+    },
+    transaction: (work) => db.transaction().execute((inside) => work(queries(inside, secrets, seeds))),
+    close: () => db.destroy(),
+  };
+}

@@ -1,0 +1,64 @@
+import type { Generated } from 'kysely';
+import type { Outcome, Role, Stage } from '../domain/ticket/state.js';
+
+/** JSON and times are text, and flags are 0 or 1, so that SQLite and PostgreSQL take the same queries. */
+type Json = string;
+
+interface Tokens {
+  input_tokens: Generated<number>;
+  cached_tokens: Generated<number>;
+  output_tokens: Generated<number>;
+}
+
+export interface Tables {
+  settings: { name: string; value: Json; revision: number };
+  policies: { version: number; value: Json; created_at: string };
+  pins: { source: string; entry: string; account: string };
+  instructions: { revision: number; config: Json; created_at: string };
+  marks: { key: string; value: Json; updated_at: string };
+  triggers: {
+    seq: Generated<number>;
+    id: string;
+    repository: string;
+    thread: string;
+    body: Json;
+    /** What the router did with it, and why. Null until then. */
+    routing: string | null;
+    created_at: string;
+  };
+  decisions: {
+    id: Generated<number>;
+    key: string;
+    repository: string;
+    thread: string;
+    decision: string;
+    would_accept: number;
+    evaluated_again: Generated<number>;
+    body: Json;
+    created_at: string;
+  };
+  tickets: Tokens & {
+    id: Generated<number>;
+    /** The key of the Eval that accepted it. */
+    key: string;
+    repository: string;
+    name: string;
+    title: string;
+    thread: string;
+    mandate: Json;
+    state: Json | null;
+    stage: Stage;
+    outcome: Outcome | null;
+    host: string | null;
+    created_at: string;
+    updated_at: string;
+    first_pull_at: string | null;
+    ended_at: string | null;
+  };
+  subscriptions: { thread: string; ticket: number; role: Role };
+  deliveries: { ticket: number; trigger_id: string; input: Json };
+  entries: { id: Generated<number>; ticket: number; transcript: string; key: string; body: Json; created_at: string };
+  effects: { key: string; ticket: number | null; claimed_at: string; deadline: string; result: Json | null };
+  posts: { thread: string; message_id: string; ticket: number | null; review_thread: string | null };
+  daily_usage: Tokens & { day: string };
+}

@@ -1,0 +1,96 @@
+import { sql, type Selectable } from 'kysely';
+import type { TicketRecord } from '../domain/ticket/record.js';
+import { newTicketState, type Stage, type TicketState } from '../domain/ticket/state.js';
+import { now, Queries, type Page } from './database.js';
+import type { Tables } from './tables.js';
+
+export interface TicketFilter {
+  stages?: readonly Stage[];
+  repository?: string;
+  /** Part of a title, name or Thread, in any case. */
+  search?: string;
+}
+
+export function toTicket(row: Selectable<Tables['tickets']>): TicketRecord {
+  const { id, name, title, repository, thread } = row;
+  return {
+    id,
+    name,
+    title,
+    repository,
+    thread,
+    mandate: JSON.parse(row.mandate),
+    state: row.state ? JSON.parse(row.state) : newTicketState(id, Date.parse(row.created_at)),
+    usage: { inputTokens: row.input_tokens, cachedTokens: row.cached_tokens, outputTokens: row.output_tokens },
+    createdAt: row.created_at,
+    updatedAt: row.updated_at,
+    firstPullAt: row.first_pull_at,
+    endedAt: row.ended_at,
+  };
+}
+
+export class TicketQueries extends Queries {
+  /** Makes the Ticket of the Eval named `key`, and gives its id. */
+  async add(
+    key: string,
+    ticket: Pick<TicketRecord, 'name' | 'title' | 'repository' | 'thread' | 'mandate'>,
+  ): Promise<number> {
+    const text = { title: this.secrets.mask(ticket.title), mandate: this.json(ticket.mandate) };
+    const row = { ...ticket, ...text, key, stage: 'queued' as const, created_at: now(), updated_at: now() };
+    return (await this.db.insertInto('tickets').values(row).returning('id').executeTakeFirstOrThrow()).id;
+  }
+
+  async find(id: number): Promise<TicketRecord | undefined> {
+    const row = await this.db.selectFrom('tickets').selectAll().where('id', '=', id).executeTakeFirst();
+    return row && toTicket(row);
+  }
+
+  async get(id: number): Promise<TicketRecord> {
+    return toTicket(await this.db.selectFrom('tickets').selectAll().where('id', '=', id).executeTakeFirstOrThrow());
+  }
+
+  async hasName(name: string): Promise<boolean> {
+    return !!(await this.db.selectFrom('tickets').select('id').where('name', '=', name).executeTakeFirst());
+  }
+
+  async list({ before, limit }: Page, { stages, repository, search }: TicketFilter = {}): Promise<TicketRecord[]> {
+    let query = this.db.selectFrom('tickets').selectAll().orderBy('id', 'desc').limit(limit);
+    if (before !== undefined) query = query.where('id', '<', before);
+    if (stages?.length) query = query.where('stage', 'in', stages);
+    if (repository) query = query.where('repository', '=', repository);
+    if (search) {
+      const pattern = `%${search.replace(/[%_!]/g, '!$&')}%`;
+      query = query.where(sql<boolean>`lower(title || ' ' || name || ' ' || thread) like lower(${pattern}) escape '!'`);
+    }
+    return (await query.execute()).map(toTicket);
+  }
+
+  /** How many Tickets are in `stage`, on one host or on all. */
+  async count(stage: Stage, host?: string): Promise<number> {
+    let query = this.db
+      .selectFrom('tickets')
+      .select(({ fn }) => fn.countAll<number>().as('count'))
+      .where('stage', '=', stage);
+    if (host) query = query.where('host', '=', host);
+    return (await query.executeTakeFirstOrThrow()).count;
+  }
+
+  async save(state: TicketState): Promise<void> {
+    const { id, stage, outcome, host } = state;
+    const since = (column: string, holds: boolean) =>
+      holds ? sql<string>`coalesce(${sql.ref(column)}, ${now()})` : null;
+    const times = {
+      updated_at: now(),
+      first_pull_at: since(
+        'first_pull_at',
+        state.pulls.some(({ own }) => own),
+      ),
+      ended_at: since('ended_at', stage === 'ended'),
+    };
+    await this.db
+      .updateTable('tickets')
+      .set({ state: JSON.stringify(state), stage, outcome, host, ...times })
+      .where('id', '=', id)
+      .execute();
+  }
+}

@@ -1,0 +1,44 @@
+import type { Selectable } from 'kysely';
+import type { StepRef } from '../domain/step.js';
+import type { Entry, StoredEntry } from '../domain/transcript.js';
+import { now, Queries, type Page } from './database.js';
+import type { Tables } from './tables.js';
+
+export type TranscriptRef = Pick<StepRef, 'ticket' | 'transcript'>;
+
+function toEntry(row: Selectable<Tables['entries']>): StoredEntry {
+  return { id: row.id, key: row.key, at: row.created_at, entry: JSON.parse(row.body) };
+}
+
+export class TranscriptQueries extends Queries {
+  /** Adds an entry unless `key` has one, and says whether it did. */
+  async append({ ticket, transcript }: TranscriptRef, key: string, entry: Entry): Promise<boolean> {
+    const insert = this.db
+      .insertInto('entries')
+      .values({ ticket, transcript, key, body: this.json(entry), created_at: now() });
+    return !!(await insert
+      .onConflict((c) => c.doNothing())
+      .returning('id')
+      .executeTakeFirst());
+  }
+
+  async get(ref: TranscriptRef, key: string): Promise<StoredEntry | undefined> {
+    const row = await this.#entries(ref).where('key', '=', key).executeTakeFirst();
+    return row && toEntry(row);
+  }
+
+  /** Oldest first. */
+  async after(ref: TranscriptRef, id: number, limit = 1_000_000): Promise<StoredEntry[]> {
+    return (await this.#entries(ref).where('id', '>', id).orderBy('id').limit(limit).execute()).map(toEntry);
+  }
+
+  async list(ref: TranscriptRef, { before, limit }: Page): Promise<StoredEntry[]> {
+    let query = this.#entries(ref).orderBy('id', 'desc').limit(limit);
+    if (before !== undefined) query = query.where('id', '<', before);
+    return (await query.execute()).map(toEntry);
+  }
+
+  #entries({ ticket, transcript }: TranscriptRef) {
+    return this.db.selectFrom('entries').selectAll().where('ticket', '=', ticket).where('transcript', '=', transcript);
+  }
+}
