@@ -19,7 +19,7 @@ export class SettingsQueries extends Queries {
     const seed: object = this.seeds[name] ?? {};
     const value = BLOCKS[name].parse(row ? JSON.parse(row.value) : seed) as Settings[Name];
     // A model has no default of its own, so a save that leaves it out keeps the environment's.
-    if ('model' in value && 'model' in seed) value.model ||= String(seed.model ?? '');
+    if ('model' in value && 'model' in seed && typeof seed.model === 'string') value.model ||= seed.model;
     return { value, revision: row?.revision ?? 0 };
   }
 

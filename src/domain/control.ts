@@ -1,0 +1,16 @@
+import type { Candidate } from './decision.js';
+
+/** What can be asked of the workflows from outside them. Each call is durable once it returns. */
+export interface Control {
+  /** Makes sure that the router, the slots and a listener for each of these Sources are running. */
+  start(sources: string[]): Promise<void>;
+  /** There are new Triggers. */
+  news(): Promise<void>;
+  /** Settings, the pause switch or the setup have changed. */
+  settingsChanged(): Promise<void>;
+  evaluate(candidate: Candidate): Promise<void>;
+  /** Tells a Ticket of Triggers, and starts its workflow if none is running. */
+  deliver(ticket: number, triggers: string[]): Promise<void>;
+  stop(ticket: number): Promise<void>;
+  retry(ticket: number): Promise<void>;
+}
