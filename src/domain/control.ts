@@ -10,7 +10,9 @@ export interface Control {
   settingsChanged(): Promise<void>;
   evaluate(candidate: Candidate): Promise<void>;
   /** Tells a Ticket of Triggers, and starts its workflow if none is running. */
-  deliver(ticket: number, triggers: string[]): Promise<void>;
+  deliver(ticket: { id: number; title: string }, triggers: string[]): Promise<void>;
   stop(ticket: number): Promise<void>;
   retry(ticket: number): Promise<void>;
+  /** A Ticket's work so far, read on the host that has its directory. */
+  diff(ticket: number): Promise<string>;
 }

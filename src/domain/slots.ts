@@ -10,7 +10,7 @@ export interface SlotRequest {
 
 export interface Slots {
   queue: SlotRequest[];
-  holders: { ticket: number; extra: boolean }[];
+  holders: { ticket: number; key: string; extra: boolean }[];
 }
 
 export interface Capacity {
@@ -21,8 +21,9 @@ export interface Capacity {
   takesNew: boolean;
 }
 
-/** A Ticket that asks again keeps its place. One that held a slot has plainly lost track of it. */
+/** A Ticket that asks again keeps its place. A holder's new request gives up its slot. */
 export function requested({ queue, holders }: Slots, request: SlotRequest): Slots {
+  if (holders.some(({ key }) => key === request.key)) return { queue, holders };
   const isSame = ({ ticket }: { ticket: number }) => ticket === request.ticket;
   return {
     queue: queue.some(isSame) ? queue.map((waiting) => (isSame(waiting) ? request : waiting)) : [...queue, request],
@@ -43,5 +44,5 @@ export function grant(slots: Slots, capacity: Capacity): { slots: Slots; to: Slo
   const to = slots.queue.find(({ followUp, isNew }) => (followUp || !extra) && (capacity.takesNew || !isNew));
   if (!to) return undefined;
   const queue = slots.queue.filter((request) => request !== to);
-  return { slots: { queue, holders: [...slots.holders, { ticket: to.ticket, extra }] }, to };
+  return { slots: { queue, holders: [...slots.holders, { ticket: to.ticket, key: to.key, extra }] }, to };
 }

@@ -20,3 +20,8 @@ export async function freeName(name: string, isTaken: (name: string) => Promise<
 export function branchOf(name: string): string {
   return `agent/${name}`;
 }
+
+/** The branch of a Ticket's first, second, … pull request. No safe name holds two dashes in a row. */
+export function nthBranch(name: string, count: number): string {
+  return count === 1 ? branchOf(name) : `${branchOf(name)}--${count}`;
+}

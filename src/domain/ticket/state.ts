@@ -19,7 +19,11 @@ export type Outcome = (typeof OUTCOMES)[number];
 export type Role = 'own' | 'guest' | 'context';
 
 /** What an event means to one Ticket. For those that come from a Trigger, `id` is the Trigger's. */
-export type Input = { id: string } & (
+export type Input = {
+  id: string;
+  /** It has begun a turn. If that turn fails before reading it, it does not begin another. */
+  spent?: true;
+} & (
   | { kind: 'request' | 'retry' | 'person' | 'note' | 'job' }
   | { kind: 'context'; trusted: boolean }
   | { kind: 'notice'; notice: Notice }
@@ -52,13 +56,16 @@ export interface PullState {
 }
 
 export interface Turn {
+  /** The directory is ready and the mirror fresh. */
+  prepared: boolean;
   steps: number;
   workedMs: number;
   /** The Executor has replied since it last read a person's message. */
   replied: boolean;
   /** Answers in a row without a tool call. */
   silences: number;
-  repeats: { fingerprint: string; count: number };
+  /** The latest calls' fingerprints, each with how often it has come since the last new one. */
+  repeats: [fingerprint: string, count: number][];
 }
 
 /** All that a Ticket's workflow remembers. It is carried over continue-as-new, and saved for a resume. */

@@ -1,0 +1,87 @@
+import type { Candidate, Verdict } from '../../domain/decision.js';
+import { gateTrigger } from '../../domain/eval/gate.js';
+import { isAllowedPerson } from '../../domain/eval/routing.js';
+import { ignored, settle, type Settlement } from '../../domain/eval/settle.js';
+import { Outage } from '../../domain/failure.js';
+import type { TicketRecord } from '../../domain/ticket/record.js';
+import { STAGES } from '../../domain/ticket/state.js';
+import { isMessage, type Trigger } from '../../domain/trigger.js';
+import { judge } from '../judge.js';
+import type { Parts } from '../parts.js';
+import type { Roster } from './roster.js';
+
+/** How many of the repository's live Tickets the router is shown, beside the Thread's own. */
+const TICKETS_SHOWN = 20;
+const LIVE = STAGES.filter((stage) => stage !== 'ended');
+
+export interface Assessment {
+  /** As today's Policy has it. */
+  strength: Candidate['strength'];
+  verdict?: Verdict;
+  settlement: Settlement;
+}
+
+async function askRouter(parts: Parts, question: Parameters<typeof judge>[1], signal: AbortSignal): Promise<Verdict> {
+  const { timeoutSeconds } = await parts.store.settings.get('eval');
+  const timeout = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000));
+  try {
+    return await judge(parts, question, AbortSignal.any([signal, timeout]));
+  } catch (error) {
+    throw timeout.aborted ? new Outage(`The router model did not answer within ${timeoutSeconds} s.`) : error;
+  }
+}
+
+/** One attempt at an Eval: the gate again, as the Policy may have changed, then the router model. It stores nothing. */
+export async function assess(
+  parts: Parts,
+  roster: Roster,
+  candidate: Candidate,
+  messages: [Trigger, ...Trigger[]],
+  signal: AbortSignal,
+): Promise<Assessment> {
+  const { policy } = roster;
+  const [first] = messages;
+  const senders = await Promise.all(messages.map((message) => roster.senders(message)));
+  const subscribers = (await parts.store.subscriptions.on(candidate.thread)).filter(({ role }) => role !== 'context');
+  const admission = gateTrigger(first, await roster.senders(first), subscribers.length > 0, policy);
+  if (!admission.strength) return { strength: candidate.strength, settlement: ignored(admission.why) };
+  const strength = admission.strength === 'inferred' ? 'inferred' : candidate.strength;
+
+  const giver = isMessage(first) ? first.handedBackBy : undefined;
+  const here = subscribers.map(({ ticket }) => ticket).filter(({ state }) => !state.outcome);
+  const recent = await parts.store.tickets.list(
+    { limit: TICKETS_SHOWN },
+    { stages: LIVE, repository: first.repository },
+  );
+  const live = [...new Map([...here, ...recent].map((ticket) => [ticket.id, ticket])).values()].filter(
+    ({ id }) => id !== giver,
+  );
+  const shown = ({ id, title, thread, state, mandate }: TicketRecord) => ({
+    id,
+    title,
+    thread,
+    stage: state.stage,
+    scope: mandate.scope,
+  });
+  const question = {
+    candidate: { ...candidate, strength },
+    messages,
+    rules: policy.rules.filter(({ enabled }) => enabled),
+    tickets: (candidate.purpose === 'watch' ? here : live).map(shown),
+  };
+  const verdict: Verdict =
+    candidate.purpose === 'stop'
+      ? { decision: 'stop', reason: 'An allowed person said stop.' }
+      : await askRouter(parts, question, signal);
+
+  const settlement = settle(verdict, {
+    purpose: candidate.purpose,
+    strength,
+    policy,
+    mayStop: senders.every(isAllowedPerson),
+    here: here.map(({ id }) => id),
+    live: live.map(({ id }) => id),
+    isFree: giver !== undefined || !subscribers.some(({ role, ticket }) => role === 'own' && !ticket.state.outcome),
+  });
+  return { strength, verdict, settlement };
+}

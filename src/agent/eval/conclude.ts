@@ -1,0 +1,107 @@
+import type { Candidate } from '../../domain/decision.js';
+import { cut, oneLine } from '../../domain/text.js';
+import { branchOf, freeName, safeName } from '../../domain/ticket/name.js';
+import { newPull, newTicketState } from '../../domain/ticket/state.js';
+import type { Trigger } from '../../domain/trigger.js';
+import type { Transaction } from '../../store/store.js';
+import type { Parts } from '../parts.js';
+import type { Assessment } from './assess.js';
+
+/** What is left to do once a Decision is stored. */
+export interface Conclusion {
+  deliver?: { ticket: number; triggers: string[] };
+  stop: number[];
+  line?: string;
+}
+
+interface Finding extends Assessment {
+  candidate: Candidate;
+  /** The candidate's last Trigger. */
+  request: Trigger;
+  policyVersion: number;
+}
+
+async function addTicket(store: Transaction, finding: Finding, name: string): Promise<number> {
+  const { candidate, request, verdict, strength, settlement, policyVersion } = finding;
+  const { thread, repository, url, pull } = request;
+  const title = oneLine(verdict?.title?.trim() || request.text || name, 120);
+  const scope = cut(verdict?.scope?.trim() || title, 2000);
+  const mandate = {
+    requester: request.sender.login,
+    thread,
+    url,
+    request: candidate.triggers,
+    strength,
+    scope,
+    rules: settlement.rules,
+    policyVersion,
+  };
+  // Evals run side by side, so another may have taken the name since it was chosen.
+  const unique = await freeName(name, (taken) => store.tickets.hasName(taken));
+  const id = await store.tickets.add(candidate.key, { name: unique, title, repository, thread, mandate });
+  await store.subscriptions.add(id, thread, pull ? 'guest' : 'own');
+  if (pull)
+    await store.tickets.save({
+      ...newTicketState(id, Date.now()),
+      pulls: [newPull({ number: pull, branch: '', own: false })],
+    });
+  return id;
+}
+
+async function attach(store: Transaction, { candidate, request }: Finding, ticket: number): Promise<void> {
+  await store.subscriptions.add(ticket, request.thread, request.pull ? 'guest' : 'own');
+  await store.subscriptions.addDeliveries(
+    ticket,
+    candidate.triggers.map((id) => ({ id, kind: 'person' })),
+  );
+}
+
+function chooseName({ store, forge }: Parts, { verdict, request }: Finding): Promise<string> {
+  const isTaken = async (name: string) =>
+    (await store.tickets.hasName(name)) || forge.hasBranch(request.repository, branchOf(name));
+  return freeName(safeName(verdict?.name || verdict?.title || ''), isTaken);
+}
+
+export async function conclusionOf({ store }: Parts, { key }: Candidate): Promise<Conclusion | undefined> {
+  return (await store.effects.get<Conclusion>(`eval:${key}`))?.result;
+}
+
+/** Stores the Decision, with the Ticket or Subscription that it makes: all of it or none. */
+export async function conclude(parts: Parts, finding: Finding): Promise<Conclusion> {
+  const { candidate, request, strength, policyVersion } = finding;
+  const { tickets, line, ...settled } = finding.settlement;
+  const name = settled.decision === 'accept' ? await chooseName(parts, finding) : undefined;
+  return parts.store.transaction(async (store) => {
+    const ticket = name ? await addTicket(store, finding, name) : tickets[0];
+    const conclusion: Conclusion = {
+      stop: settled.decision === 'stop' ? tickets : [],
+      line: line && oneLine(line, 400),
+    };
+    if (ticket && name) conclusion.deliver = { ticket, triggers: [] };
+    if (ticket && settled.decision === 'attach') {
+      await attach(store, finding, ticket);
+      conclusion.deliver = { ticket, triggers: candidate.triggers };
+    }
+    const { repository, thread, url, sender, text } = request;
+    const about = {
+      repository,
+      thread,
+      url,
+      sender: sender.login,
+      excerpt: oneLine(text, 200),
+      triggers: candidate.triggers,
+    };
+    const reason = cut(settled.reason, 1000);
+    await store.decisions.add(candidate.key, {
+      ...about,
+      ...settled,
+      reason,
+      strength,
+      purpose: candidate.purpose,
+      ticket: ticket ?? null,
+      policyVersion,
+    });
+    await store.effects.finish(`eval:${candidate.key}`, null, conclusion);
+    return conclusion;
+  });
+}

@@ -1,0 +1,91 @@
+import { mandateHolds, type GateFacts, type Standing } from '../../domain/eval/gate.js';
+import { messageOf, Refusal } from '../../domain/failure.js';
+import type { Policy } from '../../domain/settings/policy.js';
+import type { TicketRecord } from '../../domain/ticket/record.js';
+import { isMessage, type Sender, type Trigger } from '../../domain/trigger.js';
+import type { Source } from '../../sources/source.js';
+import { requestOf, sourceFor, type Parts } from '../parts.js';
+
+type Lists = Record<'allowed' | 'bots' | 'reviewers', Set<string>>;
+
+function accountsOf(trigger: Trigger): [Sender, ...Sender[]] {
+  return isMessage(trigger) && trigger.edit?.editor ? [trigger.sender, trigger.edit.editor] : [trigger.sender];
+}
+
+/** One Policy version's lists, resolved to account ids. Make one for each batch of work. */
+export class Roster {
+  readonly #lists = new Map<Source, Promise<Lists>>();
+
+  constructor(
+    private readonly parts: Parts,
+    readonly policy: Policy,
+  ) {}
+
+  static async today(parts: Parts): Promise<Roster> {
+    return new Roster(parts, await parts.store.policy());
+  }
+
+  lists(source: Source): Promise<Lists> {
+    const lists = this.#lists.get(source) ?? this.#resolve(source);
+    this.#lists.set(source, lists);
+    return lists;
+  }
+
+  async senders(trigger: Trigger): Promise<GateFacts['senders']> {
+    const { allowed, bots, reviewers } = await this.lists(sourceFor(this.parts, trigger.thread));
+    const standing = ({ id, bot }: Sender): Standing => ({
+      bot,
+      allowed: allowed.has(id),
+      listedBot: bots.has(id),
+      reviewer: reviewers.has(id),
+    });
+    const [author, ...editors] = accountsOf(trigger);
+    return [standing(author), ...editors.map(standing)];
+  }
+
+  /** Whether `followUps` lets a message's author, and its editor, wake a Ticket. */
+  async trusts(trigger: Trigger): Promise<boolean> {
+    const source = sourceFor(this.parts, trigger.thread);
+    const { allowed } = await this.lists(source);
+    const others = accountsOf(trigger).filter(({ id }) => !allowed.has(id));
+    if (!others.length) return true;
+    const rule =
+      this.policy.sources[source.name]?.followUps ?? ((await source.isPrivate(trigger.thread)) ? 'anyone' : 'writers');
+    if (rule !== 'writers') return rule === 'anyone';
+    return (await Promise.all(others.map((sender) => source.canWrite(trigger.repository, sender)))).every(Boolean);
+  }
+
+  async upholds(ticket: TicketRecord): Promise<boolean> {
+    try {
+      const request = await requestOf(this.parts, ticket);
+      return mandateHolds(ticket.mandate, request, await this.senders(request), this.policy);
+    } catch (error) {
+      if (error instanceof Refusal) return false;
+      throw error;
+    }
+  }
+
+  async #resolve(source: Source): Promise<Lists> {
+    const { policies } = this.parts.store;
+    const pins = await policies.pins(source.name);
+    const idsOf = async ({ id: name }: { id: string }): Promise<string[]> => {
+      const entry = name.toLowerCase();
+      try {
+        const id = pins.get(entry) ?? (await source.identify(name));
+        if (!id) throw new Refusal('There is no account or team by that name.');
+        if (!pins.has(entry)) await policies.pin(source.name, entry, id);
+        return await source.members(name, id);
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        this.parts.log.warn(
+          { source: source.name, entry },
+          `The Policy's entry ${name} matches nobody. ${messageOf(error)}`,
+        );
+        return [];
+      }
+    };
+    const resolve = async (list: keyof Lists) =>
+      new Set((await Promise.all(this.policy.sources[source.name]?.[list].map(idsOf) ?? [])).flat());
+    return { allowed: await resolve('allowed'), bots: await resolve('bots'), reviewers: await resolve('reviewers') };
+  }
+}

@@ -1,0 +1,26 @@
+import { route, type Routing, type Subscriber } from '../../domain/eval/routing.js';
+import { isMessage, type Trigger } from '../../domain/trigger.js';
+import type { Parts } from '../parts.js';
+import type { Roster } from './roster.js';
+
+async function subscribersOf({ store }: Parts, roster: Roster, trigger: Trigger): Promise<Subscriber[]> {
+  const root = isMessage(trigger) && trigger.inline?.root;
+  const speakers = root ? await store.posts.speakers(trigger.thread, root) : [];
+  const subscribers = (await store.subscriptions.on(trigger.thread)).map(async ({ ticket, role }) => ({
+    ticket: ticket.id,
+    role,
+    isOrigin: ticket.thread === trigger.thread,
+    outcome: ticket.state.outcome,
+    spokeThere: speakers.includes(ticket.id),
+    mandateHolds: !ticket.state.outcome || (await roster.upholds(ticket)),
+  }));
+  return Promise.all(subscribers);
+}
+
+/** Gathers the facts that routing needs. It changes nothing. */
+export async function routingOf(parts: Parts, roster: Roster, trigger: Trigger): Promise<Routing> {
+  const [senders, subscribers] = await Promise.all([roster.senders(trigger), subscribersOf(parts, roster, trigger)]);
+  // Trust can cost a request to the Source, so it is asked only where it counts.
+  const trusted = subscribers.length > 0 && isMessage(trigger) && !trigger.sender.bot && (await roster.trusts(trigger));
+  return route(trigger, { policy: roster.policy, senders, trusted, subscribers });
+}

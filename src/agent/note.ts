@@ -1,0 +1,21 @@
+import type { TicketRecord } from '../domain/ticket/record.js';
+import type { Trigger } from '../domain/trigger.js';
+
+/** A note for one Ticket. It goes by way of the router, on that Ticket's own Thread. */
+export function noteFor(
+  { id: ticket, thread, repository }: TicketRecord,
+  id: string,
+  from: string,
+  text: string,
+): Trigger {
+  const place = { thread, repository, scope: 'notes', observed: false, url: '' };
+  return {
+    kind: 'note',
+    id,
+    ticket,
+    ...place,
+    sender: { id: from, login: from, bot: true },
+    text,
+    at: new Date().toISOString(),
+  };
+}

@@ -1,0 +1,51 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { EffectQueries } from '../store/effects.js';
+
+const REQUEST_MS = 20_000;
+/** How long a write may take to show after its request has ended. */
+const SETTLE_MS = 3000;
+
+export interface Write<Result> {
+  key: string;
+  ticket: number | null;
+  /** Makes the write. It must give up when `signal` aborts. */
+  send(signal: AbortSignal): Promise<Result>;
+  /** Finds what an attempt since `since` left behind. */
+  look(since: Date): Promise<Result | undefined>;
+}
+
+/**
+ * Makes a write exactly once, however often it is called and wherever an earlier call died.
+ * Each attempt claims the key until a deadline. A later one waits that out, and looks before it repeats.
+ */
+export async function once<Result>(effects: EffectQueries, write: Write<Result>, signal: AbortSignal): Promise<Result> {
+  const { key, ticket } = write;
+  const keep = async (result: Result) => {
+    await effects.finish(key, ticket, result);
+    return result;
+  };
+  const earlier = await effects.get<Result>(key);
+  if (earlier?.result !== undefined) return earlier.result;
+  if (earlier) {
+    const look = () => write.look(earlier.claimedAt);
+    const wait = earlier.deadline.getTime() - Date.now();
+    const found = (await look()) ?? (wait > 0 ? await sleep(wait, undefined, { signal }).then(look) : undefined);
+    if (found !== undefined) return keep(found);
+  }
+
+  const timeout = AbortSignal.timeout(REQUEST_MS);
+  const deadline = new Date(Date.now() + REQUEST_MS + SETTLE_MS);
+  const claimed = earlier
+    ? await effects.moveDeadline(key, earlier.deadline, deadline)
+    : await effects.claim(key, ticket, deadline);
+  if (!claimed) return once(effects, write, signal);
+  const request = AbortSignal.any([signal, timeout]);
+  try {
+    request.throwIfAborted();
+    return await keep(await write.send(request));
+  } catch (error) {
+    // The other side may still be working on a request that we gave up on.
+    await effects.moveDeadline(key, deadline, new Date(Date.now() + (request.aborted ? REQUEST_MS : SETTLE_MS)));
+    throw error;
+  }
+}

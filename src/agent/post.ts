@@ -1,0 +1,58 @@
+import { createHash } from 'node:crypto';
+import { Refusal } from '../domain/failure.js';
+import { countWords } from '../domain/text.js';
+import type { TicketRecord } from '../domain/ticket/record.js';
+import { isMessage, type Trigger } from '../domain/trigger.js';
+import { once } from './once.js';
+import { requestOf, sourceFor, type Parts } from './parts.js';
+
+export interface Outgoing {
+  key: string;
+  ticket: number | null;
+  /** A Trigger to answer where it was written, or a Thread. */
+  to: Trigger | string;
+  text: string;
+}
+
+function threadOf(to: Outgoing['to']): string {
+  return typeof to === 'string' ? to : to.thread;
+}
+
+/** An effect's key as the outside world sees it: short, plain, and unlike any other install's. */
+export function publicKey({ store }: Parts, key: string): string {
+  return createHash('sha256').update(`${store.installId}:${key}`).digest('hex').slice(0, 32);
+}
+
+/** Posts exactly once. */
+export async function post(parts: Parts, { key, ticket, to, text }: Outgoing, signal: AbortSignal): Promise<void> {
+  const thread = threadOf(to);
+  const answers = typeof to === 'string' ? undefined : to;
+  const source = sourceFor(parts, thread);
+  const message = { key: publicKey(parts, key), thread, answers, text: parts.secrets.mask(text) };
+  const messageId = await once(
+    parts.store.effects,
+    { key, ticket, send: (request) => source.send(message, request), look: (since) => source.findSent(message, since) },
+    signal,
+  );
+  const reviewThread = (answers && isMessage(answers) && answers.inline?.root) || null;
+  await parts.store.posts.add({ thread, messageId, ticket, reviewThread });
+}
+
+/** A message that was sent to the Ticket: the one named, or the latest person's that its Executor has read. */
+export async function messageTo(parts: Parts, ticket: TicketRecord, id = ticket.state.replyTo): Promise<Trigger> {
+  if (!id) return requestOf(parts, ticket);
+  const trigger = await parts.store.triggers.get(id);
+  const subscribers = trigger ? await parts.store.subscriptions.on(trigger.thread) : [];
+  // A Thread that is only followed is for reading.
+  if (trigger && subscribers.some(({ ticket: { id }, role }) => id === ticket.id && role !== 'context')) return trigger;
+  throw new Refusal(`${id} is not a message that was sent to this Ticket. Leave the id out for the latest one.`);
+}
+
+export function refuseIfTooLong(parts: Parts, to: Trigger, text: string): void {
+  const { maxWords } = sourceFor(parts, to.thread);
+  if (maxWords && countWords(text) > maxWords) {
+    throw new Refusal(
+      `Not sent: a chat message has at most ${maxWords} words, and this has ${countWords(text)}. Shorten it.`,
+    );
+  }
+}

@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { Refusal } from '../../domain/failure.js';
+import { isMessage } from '../../domain/trigger.js';
+import { handBackMessages } from '../hand-back.js';
+import { messageTo } from '../post.js';
+import { defineTool } from './tool.js';
+
+export const handBack = defineTool({
+  name: 'hand_back',
+  description:
+    'Send a message that is outside your Mandate to be assessed as new work. By default, the latest person’s.',
+  parameters: z.object({ reason: z.string(), message: z.string().nullish() }),
+  forSubagents: false,
+  summarize: ({ reason }) => reason,
+  async run({ message: id }, { parts, ticket }) {
+    const message = await messageTo(parts, ticket, id || undefined);
+    if (!isMessage(message)) throw new Refusal('Only a message can be handed back.');
+    if (message.handedBackBy)
+      throw new Refusal('That message was handed back once already. Do it, or say why you will not.');
+    const [input] = await parts.store.subscriptions.deliveries(ticket.id, [message.id]);
+    // Otherwise a model could raise the strength of talk that the gate turned away.
+    if (input?.kind !== 'person' && !ticket.mandate.request.includes(message.id)) {
+      throw new Refusal('That message was only context for you, so there is nothing to hand back.');
+    }
+    await handBackMessages(parts, ticket.id, [message]);
+    return { text: 'Handed back. It is no longer yours to do.' };
+  },
+});

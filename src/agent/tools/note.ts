@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import { Refusal } from '../../domain/failure.js';
+import { callName } from '../../domain/step.js';
+import { countWords } from '../../domain/text.js';
+import { issueThread } from '../../domain/thread.js';
+import { noteFor } from '../note.js';
+import { defineTool } from './tool.js';
+
+const MAX_WORDS = 100;
+
+export const note = defineTool({
+  name: 'note',
+  description: `Pass at most ${MAX_WORDS} words to the agent at work on another issue or pull request.`,
+  parameters: z.object({ number: z.number(), text: z.string().trim().min(1).max(2000) }),
+  forSubagents: false,
+  summarize: ({ number }) => `to #${number}`,
+  async run({ number, text }, { parts, ticket, call }) {
+    if (countWords(text) > MAX_WORDS) throw new Refusal(`A note has at most ${MAX_WORDS} words. Shorten it.`);
+    const subscribers = await parts.store.subscriptions.on(issueThread(ticket.repository, number));
+    const other = subscribers.find(
+      ({ ticket: { id, state }, role }) => id !== ticket.id && role !== 'context' && !state.outcome,
+    );
+    if (!other) throw new Refusal(`No other Ticket is at work on #${number}.`);
+    await parts.addTriggers([
+      noteFor(other.ticket, `note:${ticket.id}:${callName(call)}`, `Ticket ${ticket.id}`, text),
+    ]);
+    return { text: 'Passed on. It is read at that Ticket’s next step.' };
+  },
+});

@@ -1,0 +1,91 @@
+import { z } from 'zod';
+import { Refusal } from '../../domain/failure.js';
+import { callName } from '../../domain/step.js';
+import { oneLine } from '../../domain/text.js';
+import { issueOf, issueThread, threadLabel } from '../../domain/thread.js';
+import { nthBranch } from '../../domain/ticket/name.js';
+import type { TicketRecord } from '../../domain/ticket/record.js';
+import { pullOf } from '../../domain/ticket/state.js';
+import type { Pull } from '../../sources/forge.js';
+import { once } from '../once.js';
+import { workspaceOf, type Parts } from '../parts.js';
+import { publicKey } from '../post.js';
+import { defineTool } from './tool.js';
+
+/** Where work goes: to an open pull request's branch, or to a new branch. */
+interface Target {
+  branch: string;
+  base: string;
+  pull?: Pull;
+  after?: string;
+}
+
+/** Reads the latest pull request again, since it may have been merged or closed meanwhile. */
+async function targetOf({ forge, store }: Parts, ticket: TicketRecord, defaultBranch: string): Promise<Target> {
+  const { pulls } = ticket.state;
+  const known = pulls.at(-1);
+  const pull = known && (await forge.pull(ticket.repository, known.number));
+  if (pull?.fork && !(await store.settings.get('executor')).publishForks) {
+    throw new Refusal(
+      'This pull request is from a fork, and publishForks is off. Put what you would change in your answer.',
+    );
+  }
+  if (pull?.state === 'open' && !pull.fork) return { branch: pull.branch, base: pull.base, pull };
+  if (pull?.state === 'closed' && known?.state === 'open') {
+    throw new Refusal(
+      `#${pull.number} has just been closed without being merged, so nothing was pushed. Report where the work stands.`,
+    );
+  }
+  const branch = nthBranch(ticket.name, pulls.filter(({ own }) => own).length + 1);
+  return { branch, base: pull?.base ?? defaultBranch, after: pull?.state === 'merged' ? pull.head : undefined };
+}
+
+function origin({ thread, mandate }: TicketRecord): string {
+  return `Requested in ${issueOf(thread) ? threadLabel(thread) : mandate.url || `\`${thread}\``}.`;
+}
+
+export const publish = defineTool({
+  name: 'publish',
+  description: 'Push what is committed, and open the pull request or update it.',
+  parameters: z.object({ title: z.string().trim().min(1), body: z.string(), draft: z.boolean().nullish() }),
+  forSubagents: false,
+  summarize: ({ title }) => title,
+  async run({ title, body, draft }, { parts, ticket, call, signal }) {
+    const { forge, store, secrets } = parts;
+    const { id, repository, state } = ticket;
+    const remote = await forge.remote(repository);
+    const { pull: existing, ...target } = await targetOf(parts, ticket, remote.defaultBranch);
+    const { branch, base } = target;
+    if (branch === remote.defaultBranch || (await forge.isProtected(repository, branch))) {
+      throw new Refusal(
+        `${branch} is a default or protected branch, and is never pushed to. Put what you would change in your answer.`,
+      );
+    }
+
+    const known = pullOf(state, existing?.number);
+    const workspace = await workspaceOf(parts, ticket);
+    const { head, previous } = await workspace.push({ remote, ...target, pushed: known?.pushed ?? [] }, signal);
+    signal.throwIfAborted();
+
+    const own = known?.own ?? true;
+    const text = {
+      key: publicKey(parts, `pull:${id}:${branch}`),
+      title: oneLine(secrets.mask(title), 250),
+      body: `${origin(ticket)}\n\n${secrets.mask(body)}`,
+      draft: draft ?? undefined,
+    };
+    if (existing && own) await forge.updatePull(repository, existing.number, text);
+    const look = () =>
+      forge.findPull(repository, branch).then((found) => (found?.state === 'open' ? found : undefined));
+    const send = async (request: AbortSignal) =>
+      (await look()) ?? forge.openPull(repository, { ...text, branch, base }, request);
+    const pull =
+      existing ?? (await once(store.effects, { key: `pull:${id}:${callName(call)}`, ticket: id, send, look }, signal));
+    if (own) await store.subscriptions.add(id, issueThread(repository, pull.number), 'own');
+
+    return {
+      text: `Pushed ${head.slice(0, 10)} to ${branch}. The pull request is #${pull.number}: ${pull.url}`,
+      effect: { kind: 'published', pull: pull.number, branch, own, head, previous },
+    };
+  },
+});

@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import { MAIN_TRANSCRIPT } from '../../domain/step.js';
+import { postOf } from '../../domain/ticket/stage.js';
+import { messageTo, refuseIfTooLong } from '../post.js';
+import { defineTool } from './tool.js';
+
+export const Report = z.object({
+  status: z.enum(['progress', 'waiting', 'question', 'ready', 'blocked', 'failed', 'dropped']),
+  summary: z.string().trim().min(1),
+});
+
+export const report = defineTool({
+  name: 'report',
+  description:
+    'Say where the work stands. Any status but `progress` ends your turn. The summary is posted, except for `progress` and `waiting` (for a job or CI). `dropped`: not to be done.',
+  parameters: Report,
+  forSubagents: true,
+  summarize: ({ status }) => status,
+  async run({ status, summary }, { parts, ticket, call }) {
+    const asked = ticket.mandate.strength === 'explicit';
+    if (call.transcript === MAIN_TRANSCRIPT && status !== 'progress' && postOf(ticket.state, status, asked)) {
+      refuseIfTooLong(parts, await messageTo(parts, ticket), summary);
+    }
+    return { text: 'Recorded.', effect: { kind: 'reported', status } };
+  },
+});

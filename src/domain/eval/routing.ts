@@ -1,0 +1,113 @@
+import type { Candidate } from '../decision.js';
+import type { Policy } from '../settings/policy.js';
+import type { Input, Outcome, Role } from '../ticket/state.js';
+import { isMessage, type Trigger } from '../trigger.js';
+import { gateTrigger, type GateFacts } from './gate.js';
+import { inputFor, isAutomated } from './input.js';
+
+export interface Subscriber {
+  ticket: number;
+  role: Role;
+  isOrigin: boolean;
+  outcome: Outcome | null;
+  /** It has spoken in the review thread that the Trigger replies in. */
+  spokeThere: boolean;
+  mandateHolds: boolean;
+}
+
+export interface RoutingFacts {
+  policy: Policy;
+  senders: GateFacts['senders'];
+  /** `followUps` lets the sender wake a Ticket. */
+  trusted: boolean;
+  /** Newest first. */
+  subscribers: Subscriber[];
+}
+
+export interface Routing {
+  deliveries: { ticket: number; input: Input }[];
+  evaluate?: Pick<Candidate, 'purpose' | 'strength'>;
+  /** It is an explicit request, and gets a reaction. */
+  explicit: boolean;
+  why: string;
+}
+
+export function isAllowedPerson(senders: GateFacts['senders']): boolean {
+  return senders.every((sender) => sender.allowed && !sender.bot && !sender.listedBot);
+}
+
+/** Just the mention and `stop`, in any case and punctuation. */
+export function isPlainStop(trigger: Trigger): boolean {
+  if (!isMessage(trigger) || trigger.addressee !== 'agent') return false;
+  const words = trigger.text.normalize('NFKC').replace(/@[\w-]+(\[bot\])?/, '');
+  return words.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase() === 'stop';
+}
+
+/** A stopped Ticket hears nothing, and its stop does not bring back an older one that had ended. */
+function listening(subscribers: Subscriber[]): Subscriber[] {
+  const stopped = subscribers.find(({ outcome, role }) => outcome === 'stopped' && role !== 'context');
+  return subscribers.filter(
+    ({ ticket, outcome }) => !outcome || (outcome !== 'stopped' && ticket > (stopped?.ticket ?? 0)),
+  );
+}
+
+/** The newest Ticket for which a message is a follow-up. For a guest, most talk is not. */
+function ownerOf(trigger: Trigger, subscribers: Subscriber[]): Subscriber | undefined {
+  if (!isMessage(trigger)) return undefined;
+  const calls = ({ spokeThere }: Subscriber) => trigger.addressee === 'agent' || spokeThere;
+  return subscribers.find(
+    (subscriber) => subscriber.role === 'own' || (subscriber.role === 'guest' && calls(subscriber)),
+  );
+}
+
+/** Which Tickets hear a Trigger, and whether it goes to Eval. */
+export function route(trigger: Trigger, { policy, senders, trusted, subscribers }: RoutingFacts): Routing {
+  const toEval = (hasTicket: boolean, deliveries: Routing['deliveries'], before = ''): Routing => {
+    const { strength, why } = gateTrigger(trigger, senders, hasTicket, policy);
+    const evaluate = strength ? ({ purpose: 'start', strength } as const) : undefined;
+    return { deliveries, evaluate, explicit: strength === 'explicit', why: before + why };
+  };
+  if (isMessage(trigger) && trigger.handedBackBy)
+    return toEval(true, [], `Ticket ${trigger.handedBackBy} handed it back. `);
+  if (isPlainStop(trigger) && isAllowedPerson(senders)) {
+    return {
+      deliveries: [],
+      evaluate: { purpose: 'stop', strength: 'explicit' },
+      explicit: true,
+      why: 'An allowed person said stop.',
+    };
+  }
+
+  const hearers = listening(subscribers).filter(({ ticket }) => trigger.kind !== 'note' || trigger.ticket === ticket);
+  const owner = ownerOf(trigger, hearers);
+  const deliveries = hearers.flatMap((hearer) => {
+    const input = inputFor(trigger, senders[0], trusted, { ...hearer, owns: hearer === owner });
+    // An ended Ticket keeps track of its pull requests, and of what people say to it.
+    const matters = isMessage(trigger) ? hearer === owner && !isAutomated(senders[0]) : input.kind === trigger.kind;
+    return hearer.outcome && !matters ? [] : [{ ticket: hearer.ticket, input }];
+  });
+  if (!owner) {
+    const heard = deliveries.map(({ ticket }) => `Ticket ${ticket} heard it. `).join('');
+    return toEval(false, deliveries, heard);
+  }
+
+  const wakes = deliveries.some(({ input }) => input.kind === 'person');
+  if (!wakes) {
+    const why =
+      trusted || isAutomated(senders[0])
+        ? 'It is no person’s message to the agent'
+        : 'followUps does not let its sender wake a Ticket';
+    return { deliveries, explicit: false, why: `Its Thread is Ticket ${owner.ticket}’s. ${why}.` };
+  }
+  if (owner.outcome && !owner.mandateHolds) {
+    const others = deliveries.filter(({ ticket }) => ticket !== owner.ticket);
+    return toEval(true, others, `The requester of Ticket ${owner.ticket} may no longer start work. `);
+  }
+  const allowed = isAllowedPerson(senders);
+  return {
+    deliveries,
+    evaluate: allowed && !owner.outcome ? { purpose: 'watch', strength: 'explicit' } : undefined,
+    explicit: allowed,
+    why: `It ${owner.outcome ? 'resumes' : 'is a follow-up for'} Ticket ${owner.ticket}.`,
+  };
+}

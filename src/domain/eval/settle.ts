@@ -1,0 +1,65 @@
+import type { Candidate, Decision, Verdict } from '../decision.js';
+import type { Policy } from '../settings/policy.js';
+
+export interface SettleFacts extends Pick<Candidate, 'purpose' | 'strength'> {
+  policy: Policy;
+  /** The sender is an allowed person. */
+  mayStop: boolean;
+  /** The Thread's live Tickets. */
+  here: number[];
+  /** The repository's live Tickets, but for one that handed this message back. */
+  live: number[];
+  /** The message is no Ticket's follow-up, or was handed back. */
+  isFree: boolean;
+}
+
+export interface Settlement extends Pick<Decision, 'decision' | 'wouldAccept' | 'reason' | 'rules'> {
+  /** The Tickets to stop, or the one to attach to. */
+  tickets: number[];
+  /** One line for the sender. */
+  line?: string;
+}
+
+export function ignored(reason: string, line?: string): Settlement {
+  return { decision: 'ignore', wouldAccept: false, reason, rules: [], tickets: [], line };
+}
+
+function accept({ reason, rules: named }: Verdict, { policy, strength, isFree }: SettleFacts): Settlement {
+  const rules = policy.rules.filter(({ id, enabled }) => enabled && named?.includes(id)).map(({ id }) => id);
+  const accepted: Settlement = { decision: 'accept', wouldAccept: false, reason, rules, tickets: [] };
+  if (strength === 'explicit') return accepted;
+  if (!isFree) return ignored(`${reason} Its Thread has a Ticket already.`);
+  if (policy.mode === 'observe') return { ...accepted, decision: 'ignore', wouldAccept: true };
+  return policy.mode === 'auto' && rules.length ? accepted : ignored(`${reason} It falls under no enabled rule.`);
+}
+
+/** Holds the router model's verdict to what the gate admitted. Nothing that the model names grants more. */
+export function settle(verdict: Verdict, facts: SettleFacts): Settlement {
+  const { decision, reason } = verdict;
+  const named =
+    verdict.ticket == null || verdict.ticket === ''
+      ? undefined
+      : Number(String(verdict.ticket).replace(/^(worker-|#)/, ''));
+  const answers = facts.purpose !== 'watch' && facts.strength === 'explicit';
+  const refuse = (why: string, line: string) => ignored(`${reason} ${why}`, answers ? line : undefined);
+
+  if (decision === 'stop') {
+    if (!facts.mayStop)
+      return refuse('Only an allowed person can stop a Ticket.', 'Only an allowed person can stop work.');
+    const tickets =
+      named === undefined ? facts.here : [...new Set([...facts.here, ...facts.live])].filter((id) => id === named);
+    if (!tickets.length) return refuse('There is no such Ticket to stop.', 'There is no work to stop.');
+    return { decision, wouldAccept: false, reason, rules: [], tickets, line: 'Stopped. Nothing more will be pushed.' };
+  }
+  if (facts.purpose === 'watch') return ignored(`A follow-up for the Thread’s Ticket, and no stop. ${reason}`);
+  if (decision === 'accept') return accept(verdict, facts);
+  if (decision === 'ignore') return ignored(reason, (answers && verdict.answer?.trim()) || undefined);
+
+  if (facts.strength === 'explicit' && named !== undefined && facts.live.includes(named)) {
+    return { decision, wouldAccept: false, reason, rules: [], tickets: [named] };
+  }
+  return refuse(
+    'It cannot be attached to that Ticket.',
+    'I could not match this to work in progress. Please ask for it as a task of its own.',
+  );
+}

@@ -1,0 +1,86 @@
+import type { Limits } from '../settings/limits.js';
+import type { Usage } from '../transcript.js';
+import { pullOf, withPull, type Input, type TicketState } from './state.js';
+
+type Review = Extract<Input, { kind: 'review' }>;
+type Result = Extract<Input, { head: string }>;
+
+export const NO_FAILURES: TicketState['ci'] = { heads: [], passed: null, capTold: false };
+
+/** Where automated input stands: too old or not the Ticket's concern, past its cap, or to be acted on. */
+export type Allowance = 'stale' | 'capped' | 'allowed';
+
+export function reviewAllowance(state: TicketState, { pull: number, review }: Review, limits: Limits): Allowance {
+  const pull = pullOf(state, number);
+  if (pull?.state !== 'open') return 'stale';
+  return pull.roundOpen || pull.reviews.includes(review) || pull.reviewRounds < limits.reviewRounds
+    ? 'allowed'
+    : 'capped';
+}
+
+/** Automated review reaches the Executor. It opens a round, unless one is open or its review has had one. */
+export function countReview(state: TicketState, { pull: number, review }: Review): TicketState {
+  const pull = pullOf(state, number);
+  if (!pull || pull.reviews.includes(review)) return state;
+  const reviewRounds = pull.reviewRounds + (pull.roundOpen ? 0 : 1);
+  return withPull(state, number, { reviewRounds, roundOpen: true, reviews: [...pull.reviews, review].slice(-50) });
+}
+
+export function isCurrent(state: TicketState, { pull: number, head }: Result): boolean {
+  const pull = pullOf(state, number);
+  return pull?.state === 'open' && !pull.replaced.includes(head) && (pull.own || pull.pushed.includes(head));
+}
+
+export function failureAllowance(state: TicketState, failure: Result, limits: Limits): Allowance {
+  if (!isCurrent(state, failure)) return 'stale';
+  return state.ci.heads.includes(failure.head) || state.ci.heads.length < limits.ciRounds ? 'allowed' : 'capped';
+}
+
+/**
+ * A green head resets the count only once a later head fails.
+ * A quick check can pass before a slow one is even listed, and that must not buy another fix.
+ */
+export function noteResult(state: TicketState, result: Result): TicketState {
+  const { ci } = state;
+  if (result.kind === 'success') return { ...state, ci: { ...ci, passed: result.head } };
+  if (!ci.passed || !isCurrent(state, result)) return state;
+  return { ...state, ci: ci.passed === result.head ? { ...ci, passed: null } : NO_FAILURES };
+}
+
+export function countFailure(state: TicketState, { head }: Result): TicketState {
+  return { ...state, ci: { ...state.ci, heads: [...new Set([...state.ci.heads, head])] } };
+}
+
+/** The one comment for a cap that has just been reached, and the state once it is posted. */
+export function capToTell(
+  state: TicketState,
+  limits: Limits,
+): { pull: number; text: string; told: TicketState } | undefined {
+  for (const input of state.inbox) {
+    if (
+      input.kind === 'review' &&
+      reviewAllowance(state, input, limits) === 'capped' &&
+      !pullOf(state, input.pull)?.capTold
+    ) {
+      const text = `I have reached the limit of ${limits.reviewRounds} automated review rounds, so a person should take over from here. I still answer people.`;
+      return { pull: input.pull, text, told: withPull(state, input.pull, { capTold: true }) };
+    }
+    if (input.kind === 'failure' && failureAllowance(state, input, limits) === 'capped' && !state.ci.capTold) {
+      const text = `I have reached the limit of ${limits.ciRounds} fixes in a row for failed checks and conflicts, so a person should take a look. Write here and I will try again.`;
+      return { pull: input.pull, text, told: { ...state, ci: { ...state.ci, capTold: true } } };
+    }
+  }
+  return undefined;
+}
+
+/** Why no more tokens may be spent, if that is so. */
+export function overBudget(ticket: Usage, today: Usage, limits: Limits): string | undefined {
+  const spent = (usage: Usage) => usage.inputTokens - usage.cachedTokens + usage.outputTokens;
+  if (spent(ticket) >= limits.maxTokensPerTicket) {
+    return `This Ticket has used its budget of ${limits.maxTokensPerTicket} tokens. An operator can raise maxTokensPerTicket.`;
+  }
+  if (limits.maxTokensPerDay !== null && spent(today) >= limits.maxTokensPerDay) {
+    return `Today’s budget of ${limits.maxTokensPerDay} tokens is used. Wait for tomorrow (UTC), or an operator can raise maxTokensPerDay.`;
+  }
+  return undefined;
+}

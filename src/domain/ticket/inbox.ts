@@ -1,0 +1,114 @@
+import type { Limits } from '../settings/limits.js';
+import type { Notice, Tiding } from '../step.js';
+import { countFailure, countReview, failureAllowance, NO_FAILURES, noteResult, reviewAllowance } from './caps.js';
+import { pullOf, withPull, type Input, type TicketState } from './state.js';
+
+/** More than the router delivers at once, so that a repeated delivery is always known. */
+const SEEN = 200;
+/** Of each kind but people's messages, which are never dropped. The rest can be read on the Thread. */
+const KEPT = 50;
+
+export function isFromPerson({ kind }: Input): boolean {
+  return kind === 'request' || kind === 'retry' || kind === 'person';
+}
+
+function apply(state: TicketState, input: Input): TicketState {
+  switch (input.kind) {
+    case 'person':
+    case 'retry':
+      return { ...state, ci: NO_FAILURES };
+    case 'failure':
+    case 'success':
+      return noteResult(state, input);
+    case 'job':
+      return { ...state, jobs: state.jobs.filter((job) => job !== input.id) };
+    case 'closed':
+    case 'merged':
+    case 'reopened':
+      if (!input.pull) return { ...state, issueClosed: input.kind === 'closed' };
+      if (pullOf(state, input.pull)?.state === 'merged') return state;
+      return withPull(state, input.pull, { state: input.kind === 'reopened' ? 'open' : input.kind });
+    default:
+      return state;
+  }
+}
+
+function isNew(state: TicketState, input: Input): boolean {
+  if (input.kind === 'job') return state.jobs.includes(input.id);
+  if (input.kind === 'retry') return state.stage === 'blocked' || state.stage === 'failed';
+  return !state.seen.includes(input.id);
+}
+
+export function receive(state: TicketState, input: Input): TicketState {
+  if (state.outcome === 'stopped' || !isNew(state, input)) return state;
+  const alike = state.inbox.filter(({ kind }) => kind === input.kind);
+  const dropped = alike.length >= KEPT && !isFromPerson(input) ? alike[0] : undefined;
+  const inbox = [...state.inbox.filter((waiting) => waiting !== dropped), input];
+  return { ...apply(state, input), inbox, seen: [...state.seen, input.id].slice(-SEEN) };
+}
+
+export function withNotice(state: TicketState, notice: Notice): TicketState {
+  return { ...state, inbox: [...state.inbox, { id: notice, kind: 'notice', notice }] };
+}
+
+/** Whether an input begins a turn or, during one, reaches the Executor at its next step. */
+export function wakes(state: TicketState, input: Input, limits: Limits): boolean {
+  if (state.outcome === 'stopped' || (input.spent && !state.turn)) return false;
+  if (isFromPerson(input)) return true;
+  if (['blocked', 'failed', 'ended'].includes(state.stage)) return false;
+  switch (input.kind) {
+    case 'job':
+      return state.stage === 'working';
+    case 'note':
+    case 'notice':
+      return state.turn !== null;
+    case 'review':
+      return reviewAllowance(state, input, limits) === 'allowed';
+    case 'failure':
+      return failureAllowance(state, input, limits) === 'allowed';
+    default:
+      return false;
+  }
+}
+
+export function waking(state: TicketState, limits: Limits): Input[] {
+  return state.inbox.filter((input) => wakes(state, input, limits));
+}
+
+function tidingsOf(input: Input): Tiding[] {
+  switch (input.kind) {
+    case 'request':
+      return [];
+    case 'retry':
+      return [{ notice: 'retry' }];
+    case 'notice':
+      return [{ notice: input.notice }];
+    case 'job':
+      return [{ job: input.id }];
+    default:
+      return [{ trigger: input.id, trusted: input.kind !== 'context' || input.trusted }];
+  }
+}
+
+/** What the Executor is told before its next step, and the state once it has been. Rounds and fixes count here. */
+export function read(before: TicketState, limits: Limits): { state: TicketState; tidings: Tiding[] } {
+  const { turn, inbox } = before;
+  if (!turn || (turn.steps > 0 && !waking(before, limits).length)) return { state: before, tidings: [] };
+  const withPerson = inbox.some(isFromPerson);
+  const tidings: Tiding[] = [];
+  let state: TicketState = { ...before, inbox: [] };
+  for (const input of inbox) {
+    if (input.kind === 'review' || input.kind === 'failure') {
+      const allowance =
+        input.kind === 'review' ? reviewAllowance(state, input, limits) : failureAllowance(state, input, limits);
+      if (allowance === 'allowed')
+        state = input.kind === 'review' ? countReview(state, input) : countFailure(state, input);
+      // Past a cap, only a person can bring it up.
+      if (allowance === 'capped' && !withPerson) state = { ...state, inbox: [...state.inbox, input] };
+      if (allowance === 'stale' || (allowance === 'capped' && !withPerson)) continue;
+    }
+    if (input.kind === 'person') state = { ...state, replyTo: input.id };
+    tidings.push(...tidingsOf(input));
+  }
+  return { state: withPerson ? { ...state, forPerson: true, turn: { ...turn, replied: false } } : state, tidings };
+}

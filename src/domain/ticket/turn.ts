@@ -1,0 +1,102 @@
+import type { Limits } from '../settings/limits.js';
+import type { CallOutcome, Effect } from '../step.js';
+import { isFromPerson, waking, withNotice } from './inbox.js';
+import { newPull, pullOf, withPull, type TicketState, type Turn } from './state.js';
+
+const SILENCES = 3;
+const REPEATS = { warn: 7, halt: 10, remembered: 8 };
+const HEADS_KEPT = 20;
+
+export function withTurn(state: TicketState, change: Partial<Turn>): TicketState {
+  return { ...state, turn: state.turn && { ...state.turn, ...change } };
+}
+
+export function beginTurn(state: TicketState, limits: Limits): TicketState {
+  const causes = waking(state, limits);
+  // A job's end carries on the work of the turn that started it.
+  const forPerson = causes.some(isFromPerson) || (state.forPerson && causes.some(({ kind }) => kind === 'job'));
+  return {
+    ...state,
+    stage: 'working',
+    outcome: null,
+    forPerson,
+    jobsUntil: null,
+    inbox: state.inbox.map((input) => ({ ...input, spent: true })),
+    turn: { prepared: false, steps: 0, workedMs: 0, replied: false, silences: 0, repeats: [] },
+  };
+}
+
+export function afterAnswer(state: TicketState, calls: number, ms: number): TicketState {
+  if (!state.turn) return state;
+  const { steps, workedMs, silences } = state.turn;
+  const next = withTurn(state, { steps: steps + 1, workedMs: workedMs + ms, silences: calls ? 0 : silences + 1 });
+  return calls || state.jobs.length ? next : withNotice(next, 'noCall');
+}
+
+function applyEffect(state: TicketState, effect: Effect | undefined): TicketState {
+  switch (effect?.kind) {
+    case 'replied':
+      return withTurn(state, { replied: true });
+    case 'jobRunning':
+      return { ...state, jobs: [...new Set([...state.jobs, effect.job])] };
+    case 'jobOver':
+      return { ...state, jobs: state.jobs.filter((job) => job !== effect.job) };
+    case 'published': {
+      const { pull: number, branch, own, head, previous } = effect;
+      const pull = pullOf(state, number) ?? newPull({ number, branch, own });
+      if (pull.pushed.at(-1) === head) return state;
+      const others = (heads: (string | undefined)[]) =>
+        [...new Set(heads)].filter((sha): sha is string => !!sha && sha !== head).slice(-HEADS_KEPT);
+      const pushed = {
+        pushed: [...others(pull.pushed), head],
+        replaced: others([...pull.replaced, ...pull.pushed, previous]),
+      };
+      const pulls = state.pulls.includes(pull) ? state.pulls : [...state.pulls, pull];
+      return withPull({ ...state, pulls }, number, { ...pushed, state: 'open', roundOpen: false });
+    }
+    default:
+      return state;
+  }
+}
+
+/** Any new call or result is progress and clears the counts, so that a loop of several calls is caught and work is not. */
+function countRepeat(repeats: Turn['repeats'], fingerprint: string): Turn['repeats'] {
+  if (repeats.some(([known]) => known === fingerprint)) {
+    return repeats.map(([known, count]) => [known, known === fingerprint ? count + 1 : count]);
+  }
+  return [...repeats.slice(1 - REPEATS.remembered).map(([known]): [string, number] => [known, 0]), [fingerprint, 1]];
+}
+
+export function afterCall(before: TicketState, { effect, fingerprint }: CallOutcome, ms: number): TicketState {
+  const state = applyEffect(before, effect);
+  if (!state.turn) return state;
+  const repeats = fingerprint ? countRepeat(state.turn.repeats, fingerprint) : state.turn.repeats;
+  const next = withTurn(state, { repeats, workedMs: state.turn.workedMs + ms });
+  const warns = repeats.some(([known, count]) => known === fingerprint && count === REPEATS.warn);
+  return warns ? withNotice(next, 'repeating') : next;
+}
+
+export interface Halt {
+  status: 'blocked' | 'failed';
+  why: string;
+}
+
+/** Why the turn may take no further step, if that is so. */
+export function haltOf({ steps, workedMs, silences, repeats }: Turn, limits: Limits): Halt | undefined {
+  if (silences >= SILENCES)
+    return { status: 'failed', why: `The model answered ${SILENCES} times in a row without using a tool.` };
+  if (repeats.some(([, count]) => count >= REPEATS.halt)) {
+    return { status: 'blocked', why: `I made the same call ${REPEATS.halt} times with the same result.` };
+  }
+  if (steps >= limits.maxSteps)
+    return { status: 'blocked', why: `I reached the limit of ${limits.maxSteps} steps in one turn.` };
+  if (workedMs >= limits.maxTurnSeconds * 1000)
+    return { status: 'blocked', why: 'I reached the time limit for one turn.' };
+  return undefined;
+}
+
+export function haltText({ status, why }: Halt): string {
+  const opening =
+    status === 'blocked' ? 'I have paused, and the work is unfinished.' : 'This failed, and the work is unfinished.';
+  return `${opening} ${why}\n\nWrite here, or retry the Ticket, to go on.`;
+}
