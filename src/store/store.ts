@@ -11,6 +11,7 @@ import { MarkQueries } from './marks.js';
 import { PolicyQueries } from './policies.js';
 import { PostQueries } from './posts.js';
 import { SettingsQueries } from './settings.js';
+import { StatsQueries } from './stats.js';
 import { StatusQueries } from './status.js';
 import { SubscriptionQueries } from './subscriptions.js';
 import type { Tables } from './tables.js';
@@ -33,6 +34,7 @@ function queries(db: Kysely<Tables>, secrets: Secrets, seeds: Seeds) {
     subscriptions: new SubscriptionQueries(db, secrets),
     transcripts: new TranscriptQueries(db, secrets),
     usage: new UsageQueries(db, secrets),
+    stats: new StatsQueries(db, secrets),
     effects: new EffectQueries(db, secrets),
     posts: new PostQueries(db, secrets),
   };

@@ -1,0 +1,99 @@
+import { Hono, type Context } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import { secureHeaders } from 'hono/secure-headers';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { ZodError } from 'zod';
+import { messageOf, Outage, Refusal } from '../domain/failure.js';
+import { atMost, ownClient, ownSite, type Listener } from './guard.js';
+import { openApiDocument } from './openapi.js';
+import { createPanelApp } from './panel.js';
+import { createProbeApp } from './probes.js';
+import type { Backend, Route } from './route.js';
+import { decisionRoutes } from './routes/decisions.js';
+import { overviewRoutes } from './routes/overview.js';
+import { promptRoutes } from './routes/prompts.js';
+import { settingsRoutes } from './routes/settings.js';
+import { stateRoutes } from './routes/state.js';
+import { ticketRoutes } from './routes/tickets.js';
+import { API_PATH } from './shapes.js';
+
+export { createProbeApp };
+
+export const ROUTES: Route[] = [
+  ...stateRoutes,
+  ...overviewRoutes,
+  ...settingsRoutes,
+  ...promptRoutes,
+  ...ticketRoutes,
+  ...decisionRoutes,
+];
+
+export interface ApiOptions extends Backend, Listener {
+  metrics?: () => Promise<string>;
+}
+
+const [NONE, SELF] = [["'none'"], ["'self'"]];
+const HEADERS = secureHeaders({
+  contentSecurityPolicy: {
+    defaultSrc: NONE,
+    scriptSrc: SELF,
+    styleSrc: SELF,
+    imgSrc: SELF,
+    connectSrc: SELF,
+    baseUri: NONE,
+    formAction: NONE,
+    frameAncestors: NONE,
+  },
+  xFrameOptions: 'DENY',
+  strictTransportSecurity: false,
+});
+
+async function bodyOf(c: Context): Promise<unknown> {
+  return c.req.json().catch((error: unknown) => {
+    throw new Refusal(`The body is not JSON: ${messageOf(error)}`);
+  });
+}
+
+function statusOf(error: Error): ContentfulStatusCode {
+  if (error instanceof HTTPException) return error.status;
+  if (error instanceof Refusal) return 400;
+  return error instanceof Outage ? 503 : 500;
+}
+
+/** The Management API, the panel, the probes and the metrics. */
+export function createApi(options: ApiOptions): Hono {
+  const { secrets, log } = options.parts;
+  const answer = (c: Context, value: unknown, status: ContentfulStatusCode = 200) => {
+    const json = JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? secrets.mask(part) : part));
+    return c.body(json, status, { 'content-type': 'application/json', 'cache-control': 'no-store' });
+  };
+
+  const app = new Hono();
+  app.use(HEADERS);
+  app.route('/', createProbeApp(options));
+  app.use(ownSite(options));
+  app.route('/', createPanelApp());
+  app.use(`${API_PATH}/*`, ownClient(options), atMost(2));
+  app.get(`${API_PATH}/openapi.json`, (c) => c.json(openApiDocument(ROUTES)));
+  for (const route of ROUTES) {
+    app.on(route.method, `${API_PATH}/${route.path}`, async (c) => {
+      const params = route.params?.parse(c.req.param());
+      const query = route.query?.parse(c.req.query());
+      const body = route.body?.parse(await bodyOf(c));
+      return answer(c, await route.handle(options, { params, query, body }));
+    });
+  }
+
+  app.notFound((c) => answer(c, { error: `There is no route ${c.req.method} ${c.req.path}.` }, 404));
+  app.onError((error, c) => {
+    if (error instanceof ZodError) {
+      const issues = error.issues.map(({ path, message }) => ({ path, message }));
+      const lines = issues.map(({ path, message }) => (path.length ? `${path.join('.')}: ${message}` : message));
+      return answer(c, { error: lines.slice(0, 3).join('; '), issues }, 400);
+    }
+    const status = statusOf(error);
+    if (status === 500) log.error({ err: error, path: c.req.path }, 'A request to the API failed.');
+    return answer(c, { error: error.message }, status);
+  });
+  return app;
+}

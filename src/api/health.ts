@@ -1,0 +1,96 @@
+import type { Parts } from '../agent/parts.js';
+import { messageOf } from '../domain/failure.js';
+import type { Health, SetupProblem } from '../domain/health.js';
+import type { FeedStatus } from '../sources/source.js';
+import { within } from './deadline.js';
+import type { Backend } from './route.js';
+import type { SourceList, State } from './shapes.js';
+
+const HOST_SILENCE_MS = 60_000;
+const RECENT_EVAL_MS = 86_400_000;
+const RUNNING: Health = { state: 'running' };
+
+type Problem = SetupProblem | null | undefined;
+
+/** What a setup problem means for the part that it names. A value that nobody has given yet is no error. */
+function held(part: string, problem: Problem): Health | undefined {
+  if (problem?.place !== part) return undefined;
+  return { state: problem.code.endsWith('Unset') ? 'paused' : 'error', code: problem.code, detail: problem.detail };
+}
+
+function runtimeHealth(problem: Problem): Health {
+  if (problem === undefined) return { state: 'paused', code: 'starting', detail: 'The setup is being checked.' };
+  return problem ? { state: 'paused', code: 'setupPending', detail: problem.detail } : RUNNING;
+}
+
+export function temporalHealth(temporal: Pick<Backend['temporal'], 'health'>): Promise<Health> {
+  return within(2, 'Temporal', temporal.health()).catch((error: unknown) => ({
+    state: 'error',
+    code: 'unreachable',
+    detail: messageOf(error),
+  }));
+}
+
+async function sandboxHealth({ store, env }: Parts): Promise<Health> {
+  const hosts = (await store.status.hosts()).filter(({ seenAt }) => Date.now() - Date.parse(seenAt) < HOST_SILENCE_MS);
+  for (const { sandbox, disk } of hosts) {
+    if (sandbox) return { state: 'error', code: sandbox.code, detail: sandbox.detail };
+    if (disk) return { state: 'error', code: 'diskLow', detail: disk };
+  }
+  if (env.SUPERAGENT_SANDBOX?.trim().toLowerCase() === 'off') {
+    return { state: 'running', code: 'sandboxOff', detail: 'SUPERAGENT_SANDBOX is off: commands run unconfined.' };
+  }
+  if (hosts.length) return RUNNING;
+  const state = process.uptime() * 1000 < HOST_SILENCE_MS ? 'paused' : 'error';
+  return { state, code: 'noHost', detail: 'No host that runs Tickets has reported in the last minute.' };
+}
+
+async function evalsHealth({ store }: Parts): Promise<Health> {
+  const [latest] = await store.decisions.unavailable(1);
+  if (!latest || Date.now() - Date.parse(latest.createdAt) > RECENT_EVAL_MS) return RUNNING;
+  const detail = `The Eval of ${latest.thread} was unavailable, and can be evaluated again in the panel. ${latest.reason}`;
+  return { state: 'error', code: 'evalUnavailable', detail };
+}
+
+/** Each Source with the feeds that are still configured. It is as well as the worst of them. */
+export async function sourceStates({ store, sources }: Parts): Promise<SourceList['sources']> {
+  const [problem, marks, github, feishu] = await Promise.all([
+    store.status.setupProblem(),
+    store.marks.under<FeedStatus>('feed:'),
+    store.settings.get('source:github'),
+    store.settings.get('source:feishu'),
+  ]);
+  const repositories = [github.config.repository, ...github.config.repositories].map((name) => name.toLowerCase());
+  const names = new Set(['github', ...sources.map(({ name }) => name)]);
+  return [...names].map((name) => {
+    if (!(name === 'feishu' ? feishu : github).enabled) return { name, state: 'paused', code: 'disabled', feeds: [] };
+    const feeds = marks
+      .map(({ value }) => value)
+      .filter(
+        ({ source, feed }) => source === name && (name !== 'github' || repositories.includes(feed.toLowerCase())),
+      );
+    const worst = feeds.find(({ state }) => state === 'error') ?? feeds.find(({ state }) => state === 'paused');
+    const waiting: Health | undefined = problem === null ? undefined : { state: 'paused', code: 'setupPending' };
+    const { state, code, detail } = held(name, problem) ?? worst ?? waiting ?? RUNNING;
+    return { name, state, code, detail, feeds };
+  });
+}
+
+export async function healthOf({ parts, temporal }: Backend, problem: Problem): Promise<State['health']> {
+  const [server, sources, model, sandbox, evals] = await Promise.all([
+    temporalHealth(temporal),
+    sourceStates(parts),
+    parts.store.status.health('model'),
+    sandboxHealth(parts),
+    evalsHealth(parts),
+  ]);
+  return {
+    runtime: runtimeHealth(problem),
+    temporal: server,
+    github: RUNNING,
+    ...Object.fromEntries(sources.map(({ name, state, code, detail }) => [name, { state, code, detail }])),
+    model: held('model', problem) ?? model ?? RUNNING,
+    sandbox: held('sandbox', problem) ?? sandbox,
+    evals,
+  };
+}

@@ -1,0 +1,15 @@
+import type { Backend } from './route.js';
+
+/** A repository's page, on github.com or on the server whose API the agent uses. */
+export function repositoryUrl({ parts }: Backend, repository: string): string {
+  const api = parts.env.GITHUB_API_URL?.trim() || 'https://api.github.com';
+  const site = api.replace(/\/+$/, '').replace(/\/api\/v\d$|(?<=\/\/)api\.(?=[^/]+$)/, '');
+  return `${site}/${repository}`;
+}
+
+/** The workflows of the agent's namespace in Temporal's web UI, or one Ticket's. */
+export function temporalUrl({ temporal: { uiUrl, namespace } }: Backend, ticket?: number): string | null {
+  if (!uiUrl) return null;
+  const list = `${uiUrl.replace(/\/+$/, '')}/namespaces/${encodeURIComponent(namespace)}/workflows`;
+  return ticket === undefined ? list : `${list}/worker-${ticket}`;
+}

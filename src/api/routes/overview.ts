@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import { Stats } from '../../domain/stats.js';
+import { MAIN_TRANSCRIPT, type ReportStatus } from '../../domain/step.js';
+import { cut } from '../../domain/text.js';
+import type { TicketRecord } from '../../domain/ticket/record.js';
+import type { Stage } from '../../domain/ticket/state.js';
+import type { Store } from '../../store/store.js';
+import { route } from '../route.js';
+import { Attention } from '../shapes.js';
+import { ticketView } from './tickets.js';
+
+/** The stages that only a person ends, the most pressing first, and the Report that leads to each. */
+const NEEDS: [Stage, ReportStatus][] = [
+  ['awaiting-answer', 'question'],
+  ['blocked', 'blocked'],
+  ['failed', 'failed'],
+  ['awaiting-review', 'ready'],
+];
+const SHOWN = 10;
+
+const Report = z.object({ status: z.string(), summary: z.string() });
+
+/** The Executor's last word, unless the product itself put the Ticket in its stage. */
+async function summaryOf(store: Store, { id }: TicketRecord, status: ReportStatus): Promise<string | null> {
+  const latest = await store.transcripts.list({ ticket: id, transcript: MAIN_TRANSCRIPT }, { limit: 6 });
+  const [calls] = latest.flatMap(({ entry }) => (entry.role === 'assistant' ? [entry.calls] : []));
+  const call = calls?.findLast(({ name }) => name === 'report');
+  const report = call && Report.safeParse(JSON.parse(call.arguments)).data;
+  return report?.status === status ? cut(report.summary, 400) : null;
+}
+
+export const overviewRoutes = [
+  route({
+    method: 'GET',
+    path: 'attention',
+    summary: 'What needs a person now.',
+    reply: Attention,
+    async handle(backend) {
+      const { store } = backend.parts;
+      const tickets: Attention['tickets'] = [];
+      let total = 0;
+      for (const [stage, status] of NEEDS) {
+        total += await store.tickets.count(stage);
+        for (const ticket of await store.tickets.list({ limit: SHOWN }, { stages: [stage] })) {
+          tickets.push({ ...ticketView(backend, ticket), summary: await summaryOf(store, ticket, status) });
+        }
+      }
+      const moreTickets = Math.max(0, total - tickets.length);
+      return { tickets, moreTickets, evals: await store.decisions.unavailable(SHOWN) };
+    },
+  }),
+  route({
+    method: 'GET',
+    path: 'stats',
+    summary: 'Tickets, time to pull request, merges and tokens, by day.',
+    query: z.object({ days: z.coerce.number().int().min(1).max(90).default(14) }),
+    reply: Stats,
+    handle: ({ parts }, { query }) => parts.store.stats.recent(query.days),
+  }),
+];

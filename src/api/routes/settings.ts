@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import { messageOf } from '../../domain/failure.js';
+import { BLOCK_NAMES, BLOCKS } from '../../domain/settings/blocks.js';
+import { told, within } from '../deadline.js';
+import { jsonSchema } from '../openapi.js';
+import { notFound, Revision, route, stale } from '../route.js';
+import { AllSettings, Saved } from '../shapes.js';
+
+export const settingsRoutes = [
+  route({
+    method: 'GET',
+    path: 'settings',
+    summary: 'Every block, with its defaults filled in.',
+    reply: AllSettings,
+    async handle({ parts: { store } }) {
+      const blocks = await Promise.all(BLOCK_NAMES.map(async (name) => [name, await store.settings.block(name)]));
+      return { blocks: Object.fromEntries(blocks), policyVersion: (await store.policy()).version };
+    },
+  }),
+  route({
+    method: 'GET',
+    path: 'settings/schemas',
+    summary: 'The JSON Schema of each block. The panel’s forms are made from these.',
+    reply: z.record(z.string(), z.unknown()),
+    handle: async () => Object.fromEntries(BLOCK_NAMES.map((name) => [name, jsonSchema(BLOCKS[name], 'output')])),
+  }),
+  route({
+    method: 'PUT',
+    path: 'settings/:name',
+    summary: 'Saves a block. Fields left out take their defaults, and a stale revision gets 409.',
+    params: z.object({ name: z.string().describe(BLOCK_NAMES.join(', ')) }),
+    body: z.object({ value: z.looseObject({}).describe('The block, as `GET settings` gives it.'), revision: Revision }),
+    reply: Saved,
+    async handle({ parts: { store, log }, control, checkSetup }, { params, body }) {
+      const name = BLOCK_NAMES.find((name) => name === params.name) ?? notFound(`settings block ${params.name}`);
+      const value = BLOCKS[name].parse(body.value);
+      const before = await store.policy();
+      const revision = (await store.settings.save(name, value, body.revision)) ?? stale();
+      const after = await store.policy();
+
+      // The save stands whatever follows, so the answer must say so.
+      const succeeds = (work: Promise<unknown>) =>
+        work.then(
+          () => true,
+          (error: unknown) => (log.warn({ block: name }, `After a save: ${messageOf(error)}`), false),
+        );
+      await succeeds(within(10, 'The check of the setup', checkSetup()));
+      const delivered = await succeeds(told(control.settingsChanged()));
+      return {
+        saved: true as const,
+        revision,
+        policy_changed: after.version !== before.version,
+        restarting: false,
+        context_delivery: delivered ? ('delivered' as const) : ('pending' as const),
+      };
+    },
+  }),
+];

@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import type { SetupProblem } from '../../domain/health.js';
+import { told, within } from '../deadline.js';
+import { healthOf, sourceStates } from '../health.js';
+import { repositoryUrl, temporalUrl } from '../links.js';
+import { route, type Backend } from '../route.js';
+import { Setup, SourceList, State } from '../shapes.js';
+
+const VARIABLES = [
+  'GITHUB_TOKEN',
+  'GITHUB_APP_ID',
+  'GITHUB_WEBHOOK_SECRET',
+  'OPENAI_API_KEY',
+  'OPENAI_BASE_URL',
+  'FEISHU_APP_ID',
+];
+
+async function setupOf(backend: Backend, problem: SetupProblem | null | undefined): Promise<Setup> {
+  const { store, forge, env } = backend.parts;
+  const { repository } = (await store.settings.get('source:github')).config;
+  const account = problem === null ? await within(5, 'GitHub', forge.account()).catch(() => undefined) : undefined;
+  return {
+    problem: problem ?? null,
+    account: account?.login ?? null,
+    repositoryUrl: repository ? repositoryUrl(backend, repository) : null,
+    variables: Object.fromEntries(VARIABLES.map((name) => [name, !!env[name]])),
+  };
+}
+
+const Pause = z.object({ paused: z.boolean() });
+
+export const stateRoutes = [
+  route({
+    method: 'GET',
+    path: 'state',
+    summary: 'Setup, load, the pause switch and the health of each part.',
+    reply: State,
+    async handle(backend) {
+      const { status, tickets, settings } = backend.parts.store;
+      const problem = await status.setupProblem();
+      const [running, queued, { maxWorkers }, paused, health] = await Promise.all([
+        tickets.count('working'),
+        tickets.count('queued'),
+        settings.get('executor'),
+        status.isPaused(),
+        healthOf(backend, problem),
+      ]);
+      const load = { running, queued, maxWorkers };
+      return { setup: { problem: problem ?? null }, load, paused, health, temporalUrl: temporalUrl(backend) };
+    },
+  }),
+  route({
+    method: 'POST',
+    path: 'executor/pause',
+    summary: 'Starts no new turns, or starts them again.',
+    body: Pause,
+    reply: Pause,
+    async handle({ parts, control }, { body }) {
+      await parts.store.status.setPaused(body.paused);
+      await told(control.settingsChanged());
+      return body;
+    },
+  }),
+  route({
+    method: 'GET',
+    path: 'setup',
+    summary: 'What the last check of the setup found.',
+    reply: Setup,
+    handle: async (backend) => setupOf(backend, await backend.parts.store.status.setupProblem()),
+  }),
+  route({
+    method: 'POST',
+    path: 'setup/check',
+    summary: 'Checks the setup again, for real.',
+    reply: Setup,
+    handle: async (backend) => setupOf(backend, await within(90, 'The check of the setup', backend.checkSetup())),
+  }),
+  route({
+    method: 'GET',
+    path: 'sources',
+    summary: 'Each Source’s state, last poll and rate limit.',
+    reply: SourceList,
+    handle: async ({ parts }) => ({ sources: await sourceStates(parts) }),
+  }),
+];

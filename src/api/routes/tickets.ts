@@ -1,0 +1,126 @@
+import { z } from 'zod';
+import { MAIN_TRANSCRIPT } from '../../domain/step.js';
+import type { TicketRecord } from '../../domain/ticket/record.js';
+import { STAGES } from '../../domain/ticket/state.js';
+import { told, within } from '../deadline.js';
+import { repositoryUrl, temporalUrl } from '../links.js';
+import { conflict, notFound, paged, Paging, route, Serial, type Backend } from '../route.js';
+import { Done, Ticket, TicketList, Transcript, TranscriptEntry } from '../shapes.js';
+
+export function ticketView(backend: Backend, ticket: TicketRecord): Ticket {
+  const { stage, outcome, steps, pulls } = ticket.state;
+  const linked = pulls.map((pull) => ({
+    ...pull,
+    url: `${repositoryUrl(backend, ticket.repository)}/pull/${pull.number}`,
+  }));
+  return Ticket.parse({ ...ticket, stage, outcome, steps, pulls: linked, historyUrl: temporalUrl(backend, ticket.id) });
+}
+
+const params = z.object({ id: z.string().describe('The Ticket’s id, such as 12.') });
+
+async function ticketOf({ parts }: Backend, { id }: z.infer<typeof params>): Promise<TicketRecord> {
+  const number = Serial.safeParse(id).data;
+  return (number && (await parts.store.tickets.find(number))) || notFound(`Ticket ${id}`);
+}
+
+const Filter = Paging.extend({
+  stage: z
+    .string()
+    .transform((list) => list.split(',').filter(Boolean))
+    .pipe(z.array(z.enum(STAGES)))
+    .optional()
+    .describe('Stages, separated by commas.'),
+  repository: z.string().optional(),
+  search: z.string().trim().max(200).optional().describe('Part of a title, name or Thread.'),
+});
+
+export const ticketRoutes = [
+  route({
+    method: 'GET',
+    path: 'tickets',
+    summary: 'Tickets, newest first.',
+    query: Filter,
+    reply: TicketList,
+    async handle(backend, { query }) {
+      const { rows, next } = await paged(
+        query,
+        (page) => backend.parts.store.tickets.list(page, { ...query, stages: query.stage }),
+        ({ id }) => id,
+      );
+      return { tickets: rows.map((ticket) => ticketView(backend, ticket)), next };
+    },
+  }),
+  route({
+    method: 'GET',
+    path: 'tickets/:id',
+    summary: 'One Ticket.',
+    params,
+    reply: Ticket,
+    handle: async (backend, request) => ticketView(backend, await ticketOf(backend, request.params)),
+  }),
+  route({
+    method: 'GET',
+    path: 'tickets/:id/transcript',
+    summary: 'The end of a Ticket’s transcript, or the entries before or after one.',
+    params,
+    query: z
+      .object({
+        before: Serial.optional().describe('An entry’s id.'),
+        after: Serial.optional().describe('An entry’s id, or 0 for the start.'),
+        limit: Paging.shape.limit,
+        transcript: z.string().default(MAIN_TRANSCRIPT).describe('A subagent’s is named for the call that began it.'),
+      })
+      .refine(({ before, after }) => before === undefined || after === undefined, 'Give before or after, not both.'),
+    reply: Transcript,
+    async handle(backend, request) {
+      const { transcripts } = backend.parts.store;
+      const { before, after, limit, transcript } = request.query;
+      const ref = { ticket: (await ticketOf(backend, request.params)).id, transcript };
+      const found = await (after === undefined
+        ? transcripts.list(ref, { before, limit: limit + 1 })
+        : transcripts.after(ref, after, limit + 1));
+      // Parsing leaves out what is stored for the model alone, such as pictures.
+      const entries = found.slice(0, limit).map(({ id, at, entry }) => TranscriptEntry.parse({ ...entry, id, at }));
+      return { entries: entries.sort((a, b) => a.id - b.id), more: found.length > limit };
+    },
+  }),
+  route({
+    method: 'GET',
+    path: 'tickets/:id/diff',
+    summary: 'The work so far, committed or not, as a patch.',
+    params,
+    reply: z.object({ diff: z.string() }),
+    async handle(backend, request) {
+      const { id } = await ticketOf(backend, request.params);
+      return { diff: await within(30, 'The Ticket’s host', backend.control.diff(id)) };
+    },
+  }),
+  route({
+    method: 'POST',
+    path: 'tickets/:id/stop',
+    summary: 'Stops a Ticket for good. One that has ended gets 409.',
+    params,
+    reply: Done,
+    async handle(backend, request) {
+      const { id, state } = await ticketOf(backend, request.params);
+      if (state.stage === 'ended') conflict(`Ticket ${id} has already ended (${state.outcome}).`);
+      await told(backend.control.stop(id));
+      return { ok: true as const };
+    },
+  }),
+  route({
+    method: 'POST',
+    path: 'tickets/:id/retry',
+    summary: 'Lets a blocked or failed Ticket go on. Any other gets 409.',
+    params,
+    reply: Done,
+    async handle(backend, request) {
+      const { id, state } = await ticketOf(backend, request.params);
+      if (state.stage !== 'blocked' && state.stage !== 'failed') {
+        conflict(`Ticket ${id} is ${state.stage}. Only a blocked or failed Ticket can be retried.`);
+      }
+      await told(backend.control.retry(id));
+      return { ok: true as const };
+    },
+  }),
+];

@@ -1,0 +1,133 @@
+/** The Management API's replies. The CLI and the panel share these types. */
+import { z } from 'zod';
+import { Decision } from '../domain/decision.js';
+import { Health, SetupProblem } from '../domain/health.js';
+import { Instructions } from '../domain/instructions.js';
+import { Mandate } from '../domain/mandate.js';
+import { BLOCK_NAMES, BLOCKS } from '../domain/settings/blocks.js';
+import { OUTCOMES, STAGES } from '../domain/ticket/state.js';
+
+export const API_PATH = '/orchestrator/api';
+export const REQUEST_HEADER = 'x-orchestrator-request';
+
+const next = z.number().nullable().describe('Pass it as `before` for the next page. Null on the last.');
+
+export const Failure = z.object({
+  error: z.string(),
+  issues: z.array(z.object({ path: z.array(z.union([z.string(), z.number()])), message: z.string() })).optional(),
+});
+export type Failure = z.infer<typeof Failure>;
+
+export const Done = z.object({ ok: z.literal(true) });
+
+export const State = z.object({
+  setup: z.object({ problem: SetupProblem.nullable() }),
+  load: z.object({ running: z.number(), queued: z.number(), maxWorkers: z.number() }),
+  paused: z.boolean(),
+  health: z
+    .object({ runtime: Health, temporal: Health, github: Health, model: Health, sandbox: Health, evals: Health })
+    .catchall(Health),
+  temporalUrl: z.string().nullable().describe('This namespace in Temporal’s web UI.'),
+});
+export type State = z.infer<typeof State>;
+
+export const Setup = z.object({
+  problem: SetupProblem.nullable(),
+  account: z.string().nullable().describe('The login to mention, once nothing is missing.'),
+  repositoryUrl: z.string().nullable(),
+  variables: z.record(z.string(), z.boolean()).describe('Whether each variable is set. Never its value.'),
+});
+export type Setup = z.infer<typeof Setup>;
+
+export const Feed = Health.extend({
+  feed: z.string(),
+  lastPollAt: z.string().optional(),
+  rateLimit: z.object({ remaining: z.number(), limit: z.number(), resetAt: z.string() }).optional(),
+});
+export type Feed = z.infer<typeof Feed>;
+
+export const SourceList = z.object({ sources: z.array(Health.extend({ name: z.string(), feeds: z.array(Feed) })) });
+export type SourceList = z.infer<typeof SourceList>;
+
+export const AllSettings = z.object({
+  blocks: z.object(
+    Object.fromEntries(BLOCK_NAMES.map((name) => [name, z.object({ value: BLOCKS[name], revision: z.number() })])),
+  ),
+  policyVersion: z.number(),
+});
+export type AllSettings = z.infer<typeof AllSettings>;
+
+export const Saved = z.object({
+  saved: z.literal(true),
+  revision: z.number(),
+  policy_changed: z.boolean(),
+  restarting: z.boolean().describe('Always false: no setting needs a restart.'),
+  context_delivery: z.enum(['delivered', 'pending']).describe('`pending` if Temporal could not be told in time.'),
+});
+export type Saved = z.infer<typeof Saved>;
+
+export const Prompts = z.object({ config: Instructions, revision: z.number() });
+export type Prompts = z.infer<typeof Prompts>;
+
+export const PromptVersions = z.object({
+  versions: z.array(Prompts.extend({ createdAt: z.string().nullable() })),
+  next,
+});
+export type PromptVersions = z.infer<typeof PromptVersions>;
+
+export const Ticket = z.object({
+  id: z.number(),
+  name: z.string(),
+  title: z.string(),
+  repository: z.string(),
+  thread: z.string(),
+  stage: z.enum(STAGES),
+  outcome: z.enum(OUTCOMES).nullable(),
+  mandate: Mandate,
+  pulls: z.array(
+    z.object({
+      number: z.number(),
+      url: z.string(),
+      branch: z.string(),
+      state: z.enum(['open', 'closed', 'merged']),
+      own: z.boolean(),
+      reviewRounds: z.number(),
+    }),
+  ),
+  usage: z.object({ inputTokens: z.number(), cachedTokens: z.number(), outputTokens: z.number() }),
+  steps: z.number(),
+  createdAt: z.string(),
+  updatedAt: z.string(),
+  endedAt: z.string().nullable(),
+  historyUrl: z.string().nullable().describe('Its workflow in Temporal’s web UI.'),
+});
+export type Ticket = z.infer<typeof Ticket>;
+
+export const TicketList = z.object({ tickets: z.array(Ticket), next });
+export type TicketList = z.infer<typeof TicketList>;
+
+export const DecisionList = z.object({ decisions: z.array(Decision), next });
+export type DecisionList = z.infer<typeof DecisionList>;
+
+export const Attention = z.object({
+  tickets: z.array(Ticket.extend({ summary: z.string().nullable().describe('The Report that led to its stage.') })),
+  moreTickets: z.number().describe('How many were left out.'),
+  evals: z.array(Decision).describe('`unavailable`, and not yet evaluated again.'),
+});
+export type Attention = z.infer<typeof Attention>;
+
+export const TranscriptEntry = z.object({
+  id: z.number(),
+  at: z.string(),
+  role: z.enum(['user', 'assistant', 'tool', 'summary']),
+  text: z.string(),
+  calls: z.array(z.object({ id: z.string(), name: z.string(), arguments: z.string() })).optional(),
+  callId: z.string().optional(),
+});
+export type TranscriptEntry = z.infer<typeof TranscriptEntry>;
+
+export const Transcript = z.object({
+  entries: z.array(TranscriptEntry).describe('Oldest first.'),
+  more: z.boolean().describe('Whether there are further entries in the direction that was asked for.'),
+});
+export type Transcript = z.infer<typeof Transcript>;

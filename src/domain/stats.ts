@@ -1,0 +1,19 @@
+import { z } from 'zod';
+
+export const Figures = z.object({
+  opened: z.number().describe('Tickets that were accepted.'),
+  pulls: z.number().describe('Tickets that opened their first pull request.'),
+  secondsToPull: z.number().nullable().describe('The median time from acceptance to that pull request.'),
+  merged: z.number().describe('Tickets with a pull request of their own that ended merged.'),
+  unmerged: z.number().describe('Tickets with a pull request of their own that ended in any other way.'),
+  inputTokens: z.number().describe('Cached ones included.'),
+  cachedTokens: z.number(),
+  outputTokens: z.number(),
+});
+export type Figures = z.infer<typeof Figures>;
+
+export const Stats = z.object({
+  days: z.array(Figures.extend({ day: z.string() })).describe('UTC days, oldest first.'),
+  total: Figures,
+});
+export type Stats = z.infer<typeof Stats>;

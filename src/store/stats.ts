@@ -1,0 +1,51 @@
+import type { Figures, Stats } from '../domain/stats.js';
+import { Queries } from './database.js';
+
+const DAY_MS = 86_400_000;
+
+function median(values: number[]): number | null {
+  const sorted = values.toSorted((a, b) => a - b);
+  const [low, high] = [sorted[(sorted.length - 1) >> 1], sorted[sorted.length >> 1]];
+  return low === undefined || high === undefined ? null : (low + high) / 2;
+}
+
+export class StatsQueries extends Queries {
+  /** The last `count` UTC days, today among them. Each event counts on the day on which it happened. */
+  async recent(count: number): Promise<Stats> {
+    const dayOf = (index: number) => new Date(Date.now() - (count - 1 - index) * DAY_MS).toISOString().slice(0, 10);
+    const since = dayOf(0);
+    const [tickets, usage] = await Promise.all([
+      this.db
+        .selectFrom('tickets')
+        .select(['created_at', 'first_pull_at', 'ended_at', 'outcome'])
+        .where('updated_at', '>=', since)
+        .execute(),
+      this.db.selectFrom('daily_usage').selectAll().where('day', '>=', since).execute(),
+    ]);
+
+    const figures = (holds: (time: string | null) => boolean): Figures => {
+      const pulls = tickets.filter((ticket) => holds(ticket.first_pull_at));
+      const waits = pulls.map((ticket) => Date.parse(ticket.first_pull_at ?? '') - Date.parse(ticket.created_at));
+      const judged = tickets.filter((ticket) => ticket.first_pull_at && holds(ticket.ended_at));
+      const merged = judged.filter(({ outcome }) => outcome === 'merged').length;
+      const tokens = (kind: 'input' | 'cached' | 'output') =>
+        usage.reduce((sum, row) => sum + (holds(row.day) ? row[`${kind}_tokens`] : 0), 0);
+      return {
+        opened: tickets.filter((ticket) => holds(ticket.created_at)).length,
+        pulls: pulls.length,
+        secondsToPull: median(waits.map((ms) => ms / 1000)),
+        merged,
+        unmerged: judged.length - merged,
+        inputTokens: tokens('input'),
+        cachedTokens: tokens('cached'),
+        outputTokens: tokens('output'),
+      };
+    };
+
+    const days = Array.from({ length: count }, (_, index) => dayOf(index));
+    return {
+      days: days.map((day) => ({ day, ...figures((time) => !!time?.startsWith(day)) })),
+      total: figures((time) => time !== null && time >= since),
+    };
+  }
+}
