@@ -1,9 +1,11 @@
 import { z } from 'zod';
+import { OptionalRepositoryName } from './github.js';
 
 const Chat = z.object({
   chatId: z.string().trim().min(1),
   name: z.string().trim().default(''),
   listen: z.boolean().default(false).describe('Assess messages that do not address the agent.'),
+  repository: OptionalRepositoryName.describe('The repository for this chat’s work, if not the main one.'),
 });
 
 export const FeishuSettings = z.object({

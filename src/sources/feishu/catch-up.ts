@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { Refusal } from '../../domain/failure.js';
+import { sourceOf } from '../../domain/thread.js';
+import type { Cursor } from './cursor.js';
+import { unlessRefused } from './failure.js';
+import { placeOfThread, type ChatMessage } from './message.js';
+import type { Parts } from './parts.js';
+import { inOrder, readLatest, readMessage } from './read.js';
+import type { Receive } from './receive.js';
+
+/** A reply in a topic shows nowhere in its chat's list, so the topics of this many earlier messages are read too. */
+const EARLIER = 50;
+
+const Chat = z.object({ chat_id: z.string() });
+
+/** The chats that the settings let the agent read, each with whether it is a direct one. */
+async function chatsToRead({ api, threads, settings }: Parts, signal: AbortSignal): Promise<Map<string, boolean>> {
+  const { config } = await settings();
+  const chats = new Map(config.chats.map(({ chatId }) => [chatId, false]));
+  if (config.directMessages) for (const chat of await threads.directChats()) chats.set(chat, true);
+  if (config.otherChats) {
+    for await (const { chat_id } of api.list('im/v1/chats', Chat, { signal })) chats.set(chat_id, false);
+  }
+  return chats;
+}
+
+/** The first messages of the Threads in a chat that live Tickets follow. */
+async function followedIn(parts: Parts, chat: string): Promise<string[]> {
+  const listed = (await parts.settings()).config.chats.find(({ chatId }) => chatId === chat);
+  const followed = await parts.intake.followed(listed?.repository || (await parts.repository()));
+  const places = followed
+    .filter(({ thread }) => sourceOf(thread) === 'feishu')
+    .map((each) => placeOfThread(each.thread));
+  return places.filter((place) => place.chat === chat).map(({ root }) => root);
+}
+
+async function missedIn(parts: Parts, chat: string, since: number, signal: AbortSignal): Promise<ChatMessage[]> {
+  const messages = await readLatest(parts.api, 'chat', chat, { since, earlier: EARLIER, signal });
+  const topics = new Set(messages.map(({ topic }) => topic));
+  for (const root of await followedIn(parts, chat)) topics.add((await readMessage(parts.api, root, signal))?.topic);
+  for (const topic of topics) {
+    if (!topic) continue;
+    messages.push(...((await readLatest(parts.api, 'thread', topic, { since, signal }).catch(unlessRefused)) ?? []));
+  }
+  return inOrder(messages).filter(({ at }) => at >= since);
+}
+
+/** Reads what was written since the cursor. A chat that refuses holds up no other, and stays `behind`. */
+export async function catchUp(
+  parts: Parts,
+  cursor: Cursor,
+  receive: Receive,
+  signal: AbortSignal,
+): Promise<{ behind: Cursor['behind']; refusals: string[] }> {
+  const behind: Cursor['behind'] = {};
+  const refusals = [];
+  for (const [chat, direct] of await chatsToRead(parts, signal)) {
+    const since = cursor.behind[chat] ?? cursor.readTo;
+    try {
+      for (const message of await missedIn(parts, chat, since, signal)) {
+        signal.throwIfAborted();
+        await receive(message, direct);
+      }
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      behind[chat] = since;
+      refusals.push(`The chat ${chat} cannot be read. ${error.message}`);
+    }
+  }
+  return { behind, refusals };
+}

@@ -1,0 +1,34 @@
+import { Outage, Refusal } from '../../domain/failure.js';
+import type { SetupProblem } from '../../domain/health.js';
+import { appProblem, setupProblem } from './app.js';
+import { openCursor } from './cursor.js';
+import type { Parts } from './parts.js';
+import { readLatest } from './read.js';
+
+function problemOf(error: unknown, code: string, lead: string, values = {}): SetupProblem {
+  if (error instanceof Outage) return setupProblem('unreachable', error.message);
+  if (error instanceof Refusal) return setupProblem(code, `${lead} ${error.message}`, values);
+  throw error;
+}
+
+/** Signs in, marks the first start, and reads from every listed chat. */
+export async function check(parts: Parts): Promise<SetupProblem | null> {
+  const { enabled, config } = await parts.settings();
+  if (!enabled) return null;
+  const problem = appProblem(parts.api.app);
+  if (problem) return problem;
+  try {
+    await parts.people.signIn();
+  } catch (error) {
+    return problemOf(error, 'credentials', 'The Feishu app cannot sign in as a bot.');
+  }
+  await openCursor(parts);
+  for (const { chatId, name } of config.chats) {
+    try {
+      await readLatest(parts.api, 'chat', chatId, { since: 0, limit: 1 });
+    } catch (error) {
+      return problemOf(error, 'chat', `The chat ${name || chatId} cannot be read.`, { chat: chatId });
+    }
+  }
+  return null;
+}

@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import type { Secrets } from '../../domain/secrets.js';
+import { sourceOf } from '../../domain/thread.js';
+import type { Source } from '../source.js';
+import { Api } from './api.js';
+import { appOf } from './app.js';
+import { check } from './check.js';
+import { unlessRefused } from './failure.js';
+import { history, images } from './history.js';
+import { listen } from './listen.js';
+import { placeOfThread } from './message.js';
+import type { Parts } from './parts.js';
+import { People } from './people.js';
+import { findSent, react, send } from './send.js';
+import { Threads } from './threads.js';
+
+type Options = Pick<Parts, 'settings' | 'repository' | 'intake' | 'log'> & { env: NodeJS.ProcessEnv; secrets: Secrets };
+
+const Chat = z.object({ data: z.object({ external: z.boolean().optional() }) });
+
+/** Feishu and Lark. The SDK is large, so this file is imported only where `FEISHU_APP_ID` is set. */
+export function createFeishu({ env, secrets, ...given }: Options): Source {
+  const api = new Api(appOf(env, secrets, given.log), secrets);
+  const people = new People(api);
+  const parts: Parts = { ...given, api, people, threads: new Threads(given.intake) };
+  return {
+    name: 'feishu',
+    maxWords: 100,
+    check: () => check(parts),
+    listen: (signal) => listen(parts, signal),
+    history: (thread) => history(parts, thread),
+    images: (trigger) => images(parts, trigger),
+    detail: async () => undefined,
+    acknowledge: (trigger) => react(parts, trigger),
+    send: (post, signal) => send(parts, post, signal),
+    findSent: (post, since) => findSent(parts, post, since),
+    identify: async (entry) => people.identify(entry),
+    members: (_entry, id) => people.members(id),
+    async isPrivate(thread) {
+      const path = `im/v1/chats/${encodeURIComponent(placeOfThread(thread).chat)}`;
+      return (await api.call(path, Chat).catch(unlessRefused))?.data.external === false;
+    },
+    // Nothing ties a Feishu account to one on GitHub.
+    canWrite: async () => false,
+    async variables({ thread }): Promise<Record<string, string>> {
+      if (sourceOf(thread) !== 'feishu') return {};
+      const [bot] = await people.agent();
+      return { DSH_SUPERAGENT_FEISHU_BOT: bot, DSH_SUPERAGENT_FEISHU_CHAT: placeOfThread(thread).chat };
+    },
+  };
+}

@@ -1,0 +1,86 @@
+import { z } from 'zod';
+
+/** A message, the same whether an event brought it or a list did. */
+export interface ChatMessage {
+  id: string;
+  chat: string;
+  /** The first message of its topic or reply chain, unless it is that itself. */
+  root: string | undefined;
+  topic: string | undefined;
+  at: number;
+  sender: { id: string; bot: boolean };
+  type: string;
+  content: string;
+  mentions: { key: string; id: string; name: string }[];
+}
+
+const optional = z.string().nullish();
+const Place = z.object({
+  message_id: z.string().min(1),
+  chat_id: z.string().min(1),
+  root_id: optional,
+  thread_id: optional,
+  create_time: z.coerce.number().min(0).max(8e15),
+  mentions: z
+    .array(
+      z.object({
+        key: z.string(),
+        id: z.union([z.string(), z.object({ open_id: optional }).transform(({ open_id }) => open_id ?? '')]),
+        name: z.string().default(''),
+      }),
+    )
+    .nullish(),
+});
+
+function placeOf(place: z.infer<typeof Place>): Omit<ChatMessage, 'sender' | 'type' | 'content'> {
+  return {
+    id: place.message_id,
+    chat: place.chat_id,
+    root: place.root_id && place.root_id !== place.message_id ? place.root_id : undefined,
+    topic: place.thread_id || undefined,
+    at: place.create_time,
+    mentions: place.mentions ?? [],
+  };
+}
+
+/** The body of `im.message.receive_v1`. */
+export const MessageEvent = z
+  .object({
+    sender: z.object({ sender_id: z.object({ open_id: z.string().min(1) }), sender_type: z.string() }),
+    message: Place.extend({ chat_type: z.string(), message_type: z.string(), content: z.string() }),
+  })
+  .transform(({ sender, message }): { message: ChatMessage; direct: boolean } => ({
+    direct: message.chat_type === 'p2p',
+    message: {
+      ...placeOf(message),
+      sender: { id: sender.sender_id.open_id, bot: sender.sender_type !== 'user' },
+      type: message.message_type,
+      content: message.content,
+    },
+  }));
+
+/** An item of the messages API. A recalled one has the type `recalled`. */
+export const ListedMessage = Place.extend({
+  msg_type: z.string(),
+  deleted: z.boolean().optional(),
+  sender: z.object({ id: z.string(), sender_type: z.string(), open_bot_id: optional }),
+  body: z.object({ content: z.string() }),
+}).transform(({ sender, ...item }): ChatMessage => ({
+  ...placeOf(item),
+  sender: { id: sender.open_bot_id || sender.id, bot: sender.sender_type !== 'user' },
+  type: item.deleted ? 'recalled' : item.msg_type,
+  content: item.body.content,
+}));
+
+export function triggerId(messageId: string): string {
+  return `feishu:${messageId}`;
+}
+
+export function threadKey(chat: string, root: string): string {
+  return `feishu:${chat}/${root}`;
+}
+
+export function placeOfThread(thread: string): { chat: string; root: string } {
+  const [chat = '', root = ''] = thread.slice('feishu:'.length).split('/');
+  return { chat, root };
+}

@@ -1,0 +1,18 @@
+import type { Log } from '../../domain/log.js';
+import type { FeishuSettings } from '../../domain/settings/feishu.js';
+import type { Intake } from '../source.js';
+import type { Api } from './api.js';
+import type { People } from './people.js';
+import type { Threads } from './threads.js';
+
+/** What the files of this Source share. */
+export interface Parts {
+  api: Api;
+  people: People;
+  threads: Threads;
+  intake: Intake;
+  log: Log;
+  settings: () => Promise<FeishuSettings>;
+  /** The main repository. */
+  repository: () => Promise<string>;
+}
