@@ -47,3 +47,10 @@ export const Decision = z.object({
   createdAt: z.string(),
 });
 export type Decision = z.infer<typeof Decision>;
+
+/** What is left to do once a Decision is stored. */
+export interface Conclusion {
+  deliver?: { ticket: number; triggers: string[] };
+  stop: number[];
+  line?: string;
+}

@@ -1,4 +1,4 @@
-import type { Candidate } from '../../domain/decision.js';
+import type { Candidate, Conclusion } from '../../domain/decision.js';
 import { cut, oneLine } from '../../domain/text.js';
 import { branchOf, freeName, safeName } from '../../domain/ticket/name.js';
 import { newPull, newTicketState } from '../../domain/ticket/state.js';
@@ -6,13 +6,6 @@ import type { Trigger } from '../../domain/trigger.js';
 import type { Transaction } from '../../store/store.js';
 import type { Parts } from '../parts.js';
 import type { Assessment } from './assess.js';
-
-/** What is left to do once a Decision is stored. */
-export interface Conclusion {
-  deliver?: { ticket: number; triggers: string[] };
-  stop: number[];
-  line?: string;
-}
 
 interface Finding extends Assessment {
   candidate: Candidate;

@@ -58,7 +58,7 @@ export function wakes(state: TicketState, input: Input, limits: Limits): boolean
   if (['blocked', 'failed', 'ended'].includes(state.stage)) return false;
   switch (input.kind) {
     case 'job':
-      return state.stage === 'working';
+      return state.stage === 'working' || state.stage === 'queued';
     case 'note':
     case 'notice':
       return state.turn !== null;

@@ -77,6 +77,9 @@ export function endingOf(state: TicketState, limits: Limits, now: number): Outco
   const causes = waking(state, limits);
   if (causes.some(({ kind }) => kind === 'person' || kind === 'retry')) return undefined;
   if (state.outcome) return state.outcome;
+  // Work that a person asked for after a merge may wait for its jobs. Only a fresh close cuts that short.
+  if (state.stage === 'working' && !state.inbox.some(({ kind }) => kind === 'closed' || kind === 'merged'))
+    return undefined;
   if (state.pulls.length && state.pulls.every((pull) => pull.state !== 'open')) return outcomeOf(state.pulls);
   if (!state.pulls.length && state.issueClosed) return 'closed';
   return !causes.length && now >= idleUntil(state, limits) ? 'closed' : undefined;

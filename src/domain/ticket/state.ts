@@ -75,7 +75,8 @@ export interface TicketState {
   outcome: Outcome | null;
   /** The task queue of the host that has its directory. */
   host: string | null;
-  /** Steps and posts so far. They number the keys of its effects. */
+  /** Turns, steps and posts so far. They number the keys of its effects. */
+  turns: number;
   steps: number;
   posts: number;
   turn: Turn | null;
@@ -103,6 +104,7 @@ export function newTicketState(id: number, now: number): TicketState {
     stage: 'queued',
     outcome: null,
     host: null,
+    turns: 0,
     steps: 0,
     posts: 0,
     turn: null,

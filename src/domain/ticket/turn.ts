@@ -7,6 +7,8 @@ const SILENCES = 3;
 const REPEATS = { warn: 7, halt: 10, remembered: 8 };
 const HEADS_KEPT = 20;
 
+export const NEW_TURN: Turn = { prepared: false, steps: 0, workedMs: 0, replied: false, silences: 0, repeats: [] };
+
 export function withTurn(state: TicketState, change: Partial<Turn>): TicketState {
   return { ...state, turn: state.turn && { ...state.turn, ...change } };
 }
@@ -22,14 +24,17 @@ export function beginTurn(state: TicketState, limits: Limits): TicketState {
     forPerson,
     jobsUntil: null,
     inbox: state.inbox.map((input) => ({ ...input, spent: true })),
-    turn: { prepared: false, steps: 0, workedMs: 0, replied: false, silences: 0, repeats: [] },
+    turns: state.turns + 1,
+    turn: NEW_TURN,
   };
 }
 
+export function countAnswer(turn: Turn, calls: number, ms: number): Turn {
+  return { ...turn, steps: turn.steps + 1, workedMs: turn.workedMs + ms, silences: calls ? 0 : turn.silences + 1 };
+}
+
 export function afterAnswer(state: TicketState, calls: number, ms: number): TicketState {
-  if (!state.turn) return state;
-  const { steps, workedMs, silences } = state.turn;
-  const next = withTurn(state, { steps: steps + 1, workedMs: workedMs + ms, silences: calls ? 0 : silences + 1 });
+  const next = { ...state, turn: state.turn && countAnswer(state.turn, calls, ms) };
   return calls || state.jobs.length ? next : withNotice(next, 'noCall');
 }
 
@@ -67,13 +72,24 @@ function countRepeat(repeats: Turn['repeats'], fingerprint: string): Turn['repea
   return [...repeats.slice(1 - REPEATS.remembered).map(([known]): [string, number] => [known, 0]), [fingerprint, 1]];
 }
 
+export function countCall(turn: Turn, fingerprint: string | undefined, ms: number): Turn {
+  return {
+    ...turn,
+    workedMs: turn.workedMs + ms,
+    repeats: fingerprint ? countRepeat(turn.repeats, fingerprint) : turn.repeats,
+  };
+}
+
+/** Whether this call has just come often enough for a warning. */
+export function isRepeating({ repeats }: Turn, fingerprint: string | undefined): boolean {
+  return repeats.some(([known, count]) => known === fingerprint && count === REPEATS.warn);
+}
+
 export function afterCall(before: TicketState, { effect, fingerprint }: CallOutcome, ms: number): TicketState {
   const state = applyEffect(before, effect);
   if (!state.turn) return state;
-  const repeats = fingerprint ? countRepeat(state.turn.repeats, fingerprint) : state.turn.repeats;
-  const next = withTurn(state, { repeats, workedMs: state.turn.workedMs + ms });
-  const warns = repeats.some(([known, count]) => known === fingerprint && count === REPEATS.warn);
-  return warns ? withNotice(next, 'repeating') : next;
+  const turn = countCall(state.turn, fingerprint, ms);
+  return isRepeating(turn, fingerprint) ? withNotice({ ...state, turn }, 'repeating') : { ...state, turn };
 }
 
 export interface Halt {

@@ -1,0 +1,54 @@
+import { cancellationSignal } from '@temporalio/activity';
+import { workspaceOf } from '../agent/parts.js';
+import { Exhausted } from '../domain/failure.js';
+import type { Answer, CallOutcome, CallRef, StepRef, Tiding } from '../domain/step.js';
+import { overBudget } from '../domain/ticket/caps.js';
+import type { Dependencies } from './dependencies.js';
+
+/** A turn's time is the sum of these, so that hours in which the product was down do not count against it. */
+type Timed<Result> = Result & { ms: number };
+
+export interface ExecutorActivities {
+  brief(ticket: number): Promise<void>;
+  tell(step: StepRef, tidings: Tiding[]): Promise<void>;
+  askModel(step: StepRef): Promise<Timed<Answer>>;
+  useTool(call: CallRef): Promise<Timed<CallOutcome>>;
+  finishDelegation(call: CallRef, problem?: string): Promise<void>;
+}
+
+async function timed<Result>(work: () => Promise<Result>): Promise<Timed<Result>> {
+  const start = performance.now();
+  return { ...(await work()), ms: Math.round(performance.now() - start) };
+}
+
+export function executorActivities({ parts, executor }: Dependencies): ExecutorActivities {
+  const { store } = parts;
+  return {
+    brief: (ticket) => executor.brief(ticket),
+
+    tell: (step, tidings) => executor.tell(step, tidings, cancellationSignal()),
+
+    async askModel(step) {
+      const [{ usage }, today, limits] = await Promise.all([
+        store.tickets.get(step.ticket),
+        store.usage.today(),
+        store.settings.get('executor'),
+      ]);
+      const problem = overBudget(usage, today, limits);
+      if (problem) throw new Exhausted(problem);
+      return timed(() => executor.think(step, cancellationSignal()));
+    },
+
+    async useTool(call) {
+      try {
+        return await timed(() => executor.act(call, cancellationSignal()));
+      } finally {
+        // A command that started as the stop arrived may have missed the stop's own kill.
+        const ticket = cancellationSignal().aborted ? await store.tickets.get(call.ticket) : undefined;
+        if (ticket?.state.outcome) await (await workspaceOf(parts, ticket)).killAll();
+      }
+    },
+
+    finishDelegation: (call, problem) => executor.finishDelegation(call, problem ?? undefined),
+  };
+}

@@ -1,0 +1,69 @@
+import type { Context } from '@temporalio/activity';
+import { ApplicationFailure, CancelledFailure } from '@temporalio/common';
+import type { ActivityInterceptorsFactory } from '@temporalio/worker';
+import type { Parts } from '../agent/parts.js';
+import { messageOf, Outage, Refusal } from '../domain/failure.js';
+import { cut } from '../domain/text.js';
+
+/** A stop reaches an activity only in the answer to a heartbeat. */
+const HEARTBEAT_MS = 500;
+/** An error that nobody foresaw is taken for a fault of the product once it has come this often. */
+const FAULT_ATTEMPTS = 6;
+/** The network, a full disk, and a database that is busy or restarting. */
+const PASSING =
+  /\b(ECONN\w+|EPIPE|ETIMEDOUT|EAI_AGAIN|ENOTFOUND|E\w+UNREACH|ENOSPC|EDQUOT|SQLITE_(FULL|BUSY|IOERR)\w*|08[0P]\d\d|53\d00|57P0\d|40P01)\b|Connection terminated|connection error|trying to connect|UNAVAILABLE/;
+
+function isPassing(error: unknown): boolean {
+  if (typeof error !== 'object' || error === null) return false;
+  const { code, cause } = error as { code?: string; cause?: unknown };
+  return error instanceof Outage || PASSING.test(`${code} ${messageOf(error)}`) || isPassing(cause);
+}
+
+/** The workflows' retry policies go by this type. */
+function typeOf(error: unknown, attempt: number): string {
+  if (error instanceof Refusal) return error.name;
+  if (isPassing(error)) return 'Outage';
+  return attempt < FAULT_ATTEMPTS ? 'Error' : 'Fault';
+}
+
+function toFailure({ secrets, log }: Parts, { info }: Context, error: unknown): ApplicationFailure {
+  const type = typeOf(error, info.attempt);
+  const message = cut(secrets.mask(messageOf(error)), 4000);
+  const ticket = /^worker-(\d+)/.exec(info.workflowExecution?.workflowId ?? '')?.[1];
+  const fields = { activity: info.activityType, attempt: info.attempt, ticket: ticket && Number(ticket) };
+  if (type === 'Error' || type === 'Fault') log.error({ ...fields, err: error }, message);
+  else log.warn(fields, message);
+  // A new error with no cause, so that nothing unmasked reaches the history.
+  return ApplicationFailure.create({
+    type,
+    message,
+    nextRetryDelay: (error instanceof Outage && error.retryAfterMs) || undefined,
+  });
+}
+
+/** Around every activity: heartbeats, and errors turned into masked failures that say whether waiting can help. */
+export function guardActivities(parts: Parts): ActivityInterceptorsFactory {
+  return (context) => ({
+    inbound: {
+      async execute(input, next) {
+        const heartbeat = context.info.heartbeatTimeoutMs
+          ? setInterval(() => context.heartbeat(), HEARTBEAT_MS)
+          : undefined;
+        try {
+          return await next(input);
+        } catch (error) {
+          const { aborted, reason } = context.cancellationSignal;
+          if (!aborted) throw toFailure(parts, context, error);
+          if (context.cancellationDetails?.cancelRequested && reason instanceof CancelledFailure) throw reason;
+          throw ApplicationFailure.create({
+            type: 'Outage',
+            message: 'The worker stopped. The next one goes on from here.',
+            nextRetryDelay: 1,
+          });
+        } finally {
+          clearInterval(heartbeat);
+        }
+      },
+    },
+  });
+}

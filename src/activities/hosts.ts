@@ -1,0 +1,53 @@
+import { Outage } from '../domain/failure.js';
+import type { Capacity } from '../domain/slots.js';
+import type { HostStatus } from '../store/status.js';
+import type { Dependencies } from './dependencies.js';
+
+/** Hosts report every few seconds, so one that is this quiet is given no new Ticket. */
+const QUIET_SECONDS = 20;
+
+export interface HostActivities {
+  readCapacity(): Promise<Capacity>;
+  /** The task queue of the host with the least work. */
+  chooseHost(): Promise<string>;
+  isHostLost(queue: string): Promise<boolean>;
+  /** Brings back the long-lived workflows, should someone have terminated one. */
+  restartSlots(): Promise<void>;
+}
+
+export function hostActivities({ parts: { store }, control }: Dependencies): HostActivities {
+  async function seenWithin(seconds: number): Promise<HostStatus[]> {
+    return (await store.status.hosts()).filter(({ seenAt }) => Date.now() - Date.parse(seenAt) < seconds * 1000);
+  }
+
+  async function usable(): Promise<HostStatus[]> {
+    return (await seenWithin(QUIET_SECONDS)).filter(({ sandbox, disk }) => !sandbox && !disk);
+  }
+
+  return {
+    async readCapacity() {
+      const { maxWorkers } = await store.settings.get('executor');
+      const closed = (await store.status.isPaused()) || (await store.status.setupProblem()) !== null;
+      return { maxWorkers, closed, takesNew: (await usable()).length > 0 };
+    },
+
+    async chooseHost() {
+      const loads = await Promise.all(
+        (await usable()).map(async ({ queue }) => ({ queue, load: await store.tickets.count('working', queue) })),
+      );
+      // Tickets that start together see the same loads, so ties are broken by chance.
+      const [least] = loads
+        .map((host) => ({ ...host, load: host.load + Math.random() }))
+        .sort((a, b) => a.load - b.load);
+      if (!least) throw new Outage('No host can take a Ticket just now.');
+      return least.queue;
+    },
+
+    async isHostLost(queue) {
+      const { hostLostSeconds } = await store.settings.get('executor');
+      return !(await seenWithin(hostLostSeconds)).some((host) => host.queue === queue);
+    },
+
+    restartSlots: () => control.settingsChanged(),
+  };
+}

@@ -1,0 +1,19 @@
+import type { Control } from '../domain/control.js';
+import type { Intake } from '../sources/source.js';
+import type { Store } from '../store/store.js';
+
+export function createIntake(store: Store, control: Pick<Control, 'news'>): Intake {
+  return {
+    async add(triggers) {
+      await store.triggers.add(triggers);
+      // Also for repeats: the attempt that stored them may have died before it told the router.
+      if (triggers.length && (await store.triggers.unrouted([], 1)).length) await control.news();
+    },
+    find: (id) => store.triggers.get(id),
+    isOwn: (thread, messageId) => store.posts.has(thread, messageId),
+    followed: (repository) => store.subscriptions.followed(repository),
+    cursor: (key) => store.marks.get(`cursor:${key}`),
+    saveCursor: (key, value) => store.marks.set(`cursor:${key}`, value),
+    report: (status) => store.marks.set(`feed:${status.source}:${status.feed}`, status),
+  };
+}

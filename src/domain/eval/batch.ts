@@ -1,0 +1,57 @@
+import type { Candidate } from '../decision.js';
+import type { Input } from '../ticket/state.js';
+import type { Trigger } from '../trigger.js';
+import type { Routing } from './routing.js';
+
+type Reasons = { why: string; ids: string[] }[];
+
+/** What is to be done with a run of Triggers. */
+export interface Batch {
+  deliveries: Map<number, Input[]>;
+  candidates: (Candidate & { sender: string })[];
+  /** Explicit requests that need no Eval. */
+  resumes: string[];
+  toEval: Reasons;
+  done: Reasons;
+}
+
+const MESSAGES_TO_AN_EVAL = 10;
+
+export function emptyBatch(): Batch {
+  return { deliveries: new Map(), candidates: [], resumes: [], toEval: [], done: [] };
+}
+
+/** An explicit request may make a Ticket, and the Thread's later Triggers are then that Ticket's. So they wait. */
+export function holdsThread({ purpose, strength }: Pick<Candidate, 'purpose' | 'strength'>): boolean {
+  return purpose === 'start' && strength === 'explicit';
+}
+
+function record(reasons: Reasons, why: string, id: string): void {
+  const known = reasons.find((reason) => reason.why === why);
+  if (known) known.ids.push(id);
+  else reasons.push({ why, ids: [id] });
+}
+
+/** Messages share an Eval only if they share Thread, sender and strength. */
+export function addToBatch(
+  batch: Batch,
+  { id, thread, sender }: Trigger,
+  { deliveries, evaluate, explicit, why }: Routing,
+): void {
+  const here = batch.candidates.filter((candidate) => candidate.thread === thread);
+  const shared = here.find(
+    (candidate) =>
+      candidate.sender === sender.id &&
+      candidate.purpose === evaluate?.purpose &&
+      candidate.strength === evaluate.strength &&
+      candidate.triggers.length < MESSAGES_TO_AN_EVAL,
+  );
+  if (!shared && here.some(holdsThread)) return;
+
+  for (const { ticket, input } of deliveries)
+    batch.deliveries.set(ticket, [...(batch.deliveries.get(ticket) ?? []), input]);
+  if (shared) shared.triggers.push(id);
+  else if (evaluate) batch.candidates.push({ key: id, thread, triggers: [id], sender: sender.id, ...evaluate });
+  else if (explicit) batch.resumes.push(id);
+  record(evaluate ? batch.toEval : batch.done, why, id);
+}

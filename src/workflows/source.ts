@@ -1,0 +1,6 @@
+import { insist } from './activities.js';
+
+/** Listens to one Source. The loop is inside the activity, so this history stays as short as it begins. */
+export async function source(name: string): Promise<void> {
+  await insist(`Listen to ${name}`).listen(name);
+}

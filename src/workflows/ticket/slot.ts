@@ -1,0 +1,38 @@
+import { getExternalWorkflowHandle, isCancellation, type SignalDefinition } from '@temporalio/workflow';
+import { waking } from '../../domain/ticket/inbox.js';
+import { store } from '../activities.js';
+import { releaseSlotSignal, requestSlotSignal, SLOTS_ID } from '../messages.js';
+import type { Life } from './life.js';
+
+/** Asking again costs nothing, and mends a queue that someone has terminated. */
+const ASK_AGAIN_MS = 300_000;
+
+async function tellSlots<Args extends unknown[]>(signal: SignalDefinition<Args>, ...args: Args): Promise<void> {
+  const send = () => getExternalWorkflowHandle(SLOTS_ID).signal(signal, ...args);
+  try {
+    await send();
+  } catch (error) {
+    if (isCancellation(error)) throw error;
+    await store.restartSlots();
+    await send();
+  }
+}
+
+/** Queues for a slot, and says whether it has one. It gives up early when there is mail, and keeps its place. */
+export async function takeSlot(life: Life): Promise<boolean> {
+  const { id, stage, host, turns } = life.state;
+  // A Ticket that waits for its jobs has kept its slot.
+  if (stage === 'working' && !life.limits.paused) return true;
+  const key = `${id}:${turns}`;
+  if (life.granted === key) return true;
+  if (stage !== 'queued') await life.save({ ...life.state, stage: 'queued', outcome: null });
+  const followUp = turns > 0 && waking(life.state, life.limits).some(({ kind }) => kind === 'person');
+  await tellSlots(requestSlotSignal, { ticket: id, key, followUp, isNew: !host });
+  await life.waitForMail(Date.now() + ASK_AGAIN_MS, () => life.granted === key);
+  return false;
+}
+
+export async function releaseSlot(life: Life): Promise<void> {
+  life.granted = undefined;
+  await tellSlots(releaseSlotSignal, life.state.id);
+}
