@@ -53,6 +53,11 @@ export class DecisionQueries extends Queries {
     return (await query.where('evaluated_again', '=', 0).orderBy('id', 'desc').limit(limit).execute()).map(toDecision);
   }
 
+  counts(): Promise<{ decision: string; count: number }[]> {
+    const query = this.db.selectFrom('decisions').groupBy('decision');
+    return query.select(({ fn }) => ['decision', fn.countAll<number>().as('count')]).execute();
+  }
+
   async markEvaluatedAgain(id: number): Promise<void> {
     await this.db.updateTable('decisions').set({ evaluated_again: 1 }).where('id', '=', id).execute();
   }

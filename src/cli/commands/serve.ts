@@ -1,0 +1,37 @@
+import { Command } from 'commander';
+import { readEnvironment } from '../../workers/environment.js';
+import { takeLock } from '../../workers/lock.js';
+import { urlOf } from '../../workers/ports.js';
+import type { Role } from '../../workers/role.js';
+import { examples } from '../examples.js';
+import { roleOption } from '../role-option.js';
+
+async function run({ role }: { role: Role }): Promise<void> {
+  const { loadConfig } = await import('../../workers/config.js');
+  const { runInForeground } = await import('../../workers/foreground.js');
+  const { createLog } = await import('../../workers/log.js');
+  const config = loadConfig(readEnvironment());
+  const log = createLog(config);
+  await runInForeground(log, async (lifetime) => {
+    const lock = takeLock(config.stateDir);
+    lifetime.defer(() => lock.release());
+    const { serve } = await import('../../workers/serve.js');
+    await serve(config, role, log, lifetime);
+    lock.describe({ url: urlOf(config.api), role });
+  });
+}
+
+export function serve(): Command {
+  return new Command('serve')
+    .description('run the agent in the foreground, until Ctrl-C or SIGTERM')
+    .addOption(roleOption().default('all'))
+    .addHelpText(
+      'after',
+      examples({
+        serve: 'everything, with an embedded Temporal and SQLite',
+        'serve --role api': 'the API, the Sources and the workflows of a cluster',
+        'serve --role host': 'one of the hosts that run its Tickets',
+      }),
+    )
+    .action(run);
+}

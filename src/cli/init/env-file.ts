@@ -1,0 +1,36 @@
+import { existsSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { parse } from 'dotenv';
+import { Refusal } from '../../domain/failure.js';
+
+/** Values by variable. An empty one is to be unset. */
+export type Changes = Record<string, string>;
+
+function assignment(name: string, value: string): string {
+  const quotes = /^[\w@%+=:,./-]+$/.test(value) ? [''] : ["'", '"', '`'].filter((quote) => !value.includes(quote));
+  const lines = quotes.map((quote) => `${name}=${quote}${value}${quote}`);
+  const line = lines.find((candidate) => parse(candidate)[name] === value);
+  if (!line) throw new Refusal(`The value of ${name} cannot be written to .env. Set it in the environment.`);
+  return line;
+}
+
+/** The text of a `.env` file with `changes` made. Its other lines, its comments and its line ends stay. */
+export function withChanges(text: string, changes: Changes): string {
+  let changed = text.replaceAll('\r\n', '\n').replace(/^\uFEFF/, '');
+  if (changed && !changed.endsWith('\n')) changed += '\n';
+  for (const [name, value] of Object.entries(changes)) {
+    if (parse(changed)[name] === value) continue;
+    const line = value && `${assignment(name, value)}\n`;
+    const old = new RegExp(`^[ \\t]*(?:export[ \\t]+)?${name}[ \\t]*=[ \\t]*(?:(['"\`])[^]*?\\1)?.*\\n`, 'gm');
+    changed = old.test(changed) ? changed.replace(old, () => line) : changed + line;
+  }
+  return text.includes('\r\n') ? changed.replaceAll('\n', '\r\n') : changed;
+}
+
+/** Saves all or nothing, readable by its owner alone from the first byte. */
+export function saveEnvFile(path: string, changes: Changes): void {
+  const [file, text] = existsSync(path) ? [realpathSync(path), readFileSync(path, 'utf8')] : [path, ''];
+  const draft = `${file}.new`;
+  rmSync(draft, { force: true });
+  writeFileSync(draft, withChanges(text, changes), { mode: 0o600 });
+  renameSync(draft, file);
+}

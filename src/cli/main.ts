@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+import { messageOf, Outage, Refusal } from '../domain/failure.js';
+import { readEnvironment, secretsOf } from '../workers/environment.js';
+import { createProgram } from './program.js';
+
+/** A failure that we foresaw is its message. Any other shows where it came from. */
+function describe(error: unknown): string {
+  const isForeseen = error instanceof Refusal || error instanceof Outage;
+  return (!isForeseen && error instanceof Error && error.stack) || messageOf(error);
+}
+
+// A reader such as `head` may leave before the end.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+let secrets = secretsOf(process.env);
+try {
+  const program = createProgram().hook('preAction', () => void (secrets = secretsOf(readEnvironment())));
+  await program.parseAsync();
+} catch (error) {
+  console.error(secrets.mask(describe(error)));
+  process.exitCode = 1;
+}
+
+// Whatever a library has left open must not keep a finished command alive, but its output must be out first.
+await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+process.exit();

@@ -1,0 +1,98 @@
+/** The checks of `doctor` and `init`. Each says what is well, or throws what is wrong and how to mend it. */
+import { execa } from 'execa';
+import { checkModels } from '../agent/model/check.js';
+import type { Parts } from '../agent/parts.js';
+import { Refusal } from '../domain/failure.js';
+import type { SetupProblem } from '../domain/health.js';
+import type { Config } from './config.js';
+import { lockHolder } from './lock.js';
+import { requireFree, urlOf } from './ports.js';
+import { checkAllowed } from './setup.js';
+import { connectClient, missingSearchAttributes } from './temporal/client.js';
+import { findTemporal } from './temporal/program.js';
+
+export type Check = (parts: Parts, config: Config) => Promise<string>;
+
+function refuse(problem: SetupProblem | null | undefined): void {
+  if (problem) throw new Refusal(problem.detail);
+}
+
+const sourceNamed = ({ sources }: Parts, name: string) => sources.find((source) => source.name === name);
+
+const github: Check = async (parts) => {
+  const { enabled, config } = await parts.store.settings.get('source:github');
+  if (!enabled) return 'Turned off in the settings.';
+  refuse(await sourceNamed(parts, 'github')?.check());
+  const { login } = await parts.forge.account();
+  const kind = parts.env.GITHUB_APP_ID ? 'the App' : 'the account';
+  return `Acts as ${kind} ${login} on ${[config.repository, ...config.repositories].join(', ')}.`;
+};
+
+const feishu: Check = async (parts) => {
+  const source = sourceNamed(parts, 'feishu');
+  if (!source) return 'Not used. FEISHU_APP_ID and FEISHU_APP_SECRET turn it on.';
+  if (!(await parts.store.settings.get('source:feishu')).enabled) return 'Turned off in the settings.';
+  refuse(await source.check());
+  return 'The bot signs in, and can read its chats.';
+};
+
+const allowed: Check = async (parts) => {
+  refuse(await checkAllowed(parts));
+  const policy = await parts.store.policy();
+  const names = [];
+  for (const source of parts.sources) {
+    for (const { id } of policy.sources[source.name]?.allowed ?? []) {
+      if (!(await source.identify(id)))
+        throw new Refusal(`${source.name} knows no account or team named ${id}. Correct it in the allowed list.`);
+      names.push(id);
+    }
+  }
+  return names.length ? `${names.join(', ')} may ask for work.` : 'The list was saved empty.';
+};
+
+const webhooks: Check = async (_, { webhook, stateDir }) => {
+  if (!webhook) return 'Not used, so requests are found by polling. GITHUB_WEBHOOK_SECRET turns them on.';
+  const url = `${urlOf(webhook)}/webhooks/github`;
+  if (lockHolder(stateDir)) {
+    const answer = await fetch(url, { method: 'POST', body: '{}', signal: AbortSignal.timeout(5000) }).catch(() => {});
+    if (answer?.status !== 401)
+      throw new Refusal(`The running agent does not serve ${url}. Run \`superagent restart\`.`);
+  } else await requireFree(webhook);
+  return `GitHub must be able to reach ${url}, which cannot be checked from here.`;
+};
+
+const model: Check = async (parts) => {
+  refuse(await checkModels(parts, { toolCall: true }));
+  const blocks = await Promise.all([parts.store.settings.get('executor'), parts.store.settings.get('eval')]);
+  return `${[...new Set(blocks.map((block) => block.model))].join(' and ')} answered with a tool call.`;
+};
+
+const temporal: Check = async (_, { temporal: target, stateDir, env }) => {
+  if (target.embedded && !lockHolder(stateDir)) {
+    for (const listener of Object.values(target.embedded)) await requireFree(listener);
+    const program = await findTemporal(env);
+    const { failed, stdout, message } = await execa(program, ['--version'], { reject: false });
+    if (failed) throw new Refusal(`${program} does not run. Install Temporal's CLI again. ${message}`);
+    return `The embedded server will be ${stdout}.`;
+  }
+  const connected = await connectClient(target, 0);
+  const missing = await missingSearchAttributes(connected.client).finally(() => connected.close());
+  const note = missing.length ? ` The first start will register the search attributes ${missing.join(', ')}.` : '';
+  return `${target.address} serves the namespace ${target.namespace}.${note}`;
+};
+
+const sandbox: Check = async ({ workspaces, store }, config) => {
+  refuse(await workspaces.check());
+  const disk = await workspaces.diskProblem(await store.settings.get('executor'));
+  if (disk) throw new Refusal(disk);
+  return config.sandbox === 'off' ? 'OFF: commands run unconfined.' : 'Commands run in a sandbox.';
+};
+
+const api: Check = async (_, config) => {
+  const running = lockHolder(config.stateDir);
+  if (running) return `Process ${running.pid} is ${running.url ? `serving ${running.url}` : 'starting'}.`;
+  await requireFree(config.api);
+  return `Not running. It will serve ${urlOf(config.api)}.`;
+};
+
+export const CHECKS = { github, allowed, webhooks, feishu, model, temporal, sandbox, api };

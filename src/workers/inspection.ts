@@ -1,0 +1,35 @@
+import { existsSync } from 'node:fs';
+import { createIntake } from '../activities/intake.js';
+import type { Parts } from '../agent/parts.js';
+import type { Control } from '../domain/control.js';
+import type { Intake } from '../sources/source.js';
+import type { Store } from '../store/store.js';
+import type { Config } from './config.js';
+import { Lifetime } from './lifetime.js';
+import { createLog } from './log.js';
+import { createParts, openConfiguredStore } from './parts.js';
+import { createSources } from './sources.js';
+
+export const NO_DATABASE = { file: ':memory:' };
+
+/** It reads as the real one does and keeps nothing, so a check from outside moves no cursor. */
+function readOnlyIntake(store: Store): Intake {
+  const nothing = async () => {};
+  const intake = createIntake(store, { news: nothing } as Control);
+  return { ...intake, add: nothing, saveCursor: nothing, report: nothing };
+}
+
+/** Lends `look` the agent's parts with no Temporal behind them, whether or not the agent is running. */
+export async function inspect<Result>(config: Config, look: (parts: Parts) => Promise<Result>): Promise<Result> {
+  const log = createLog({ ...config, logLevel: config.logLevel === 'debug' ? 'debug' : 'error' });
+  const lifetime = new Lifetime(log);
+  const isNew = 'file' in config.database && !existsSync(config.database.file);
+  try {
+    const store = await openConfiguredStore(isNew ? { ...config, database: NO_DATABASE } : config, lifetime);
+    const intake = readOnlyIntake(store);
+    const { sources, forge } = await createSources(config, store, intake, log);
+    return await look(createParts(config, { store, sources, forge, log, intake }, lifetime));
+  } finally {
+    await lifetime.end();
+  }
+}

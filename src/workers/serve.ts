@@ -1,0 +1,95 @@
+import { createControl } from '../activities/control.js';
+import { createIntake } from '../activities/intake.js';
+import { checkModels } from '../agent/model/check.js';
+import type { Parts } from '../agent/parts.js';
+import { createApi, createProbeApp } from '../api/api.js';
+import { createWebhookApp } from '../api/webhooks.js';
+import type { Log } from '../domain/log.js';
+import type { HostStatus } from '../store/status.js';
+import { TASK_QUEUE } from '../workflows/messages.js';
+import type { Config } from './config.js';
+import { hostQueue, reportHost } from './host.js';
+import { listen } from './http.js';
+import type { Lifetime } from './lifetime.js';
+import { createMetrics } from './metrics.js';
+import { createParts, openConfiguredStore } from './parts.js';
+import { requireDistinct, requireFree, urlOf } from './ports.js';
+import { requireShared, type Role } from './role.js';
+import { checkAllowed, watchSetup, type SetupStep } from './setup.js';
+import { createSources } from './sources.js';
+import { openTemporal } from './temporal/temporal.js';
+import { runWorkers } from './workers.js';
+
+async function requirePorts({ api, webhook, temporal }: Config, role: Role): Promise<void> {
+  const own = webhook && role !== 'host' ? [api, webhook] : [api];
+  requireDistinct([...own, ...Object.values(temporal.embedded ?? {})]);
+  await Promise.all(own.map(requireFree));
+}
+
+/** Builds the agent, and starts nothing but Temporal. */
+async function assemble(config: Config, log: Log, lifetime: Lifetime) {
+  const store = await openConfiguredStore(config, lifetime);
+  const temporal = await openTemporal(config, log, lifetime);
+  const control = createControl(temporal.client);
+  const intake = createIntake(store, control);
+  const { sources, forge, webhook } = await createSources(config, store, intake, log);
+  const parts = createParts(config, { store, sources, forge, log, intake }, lifetime);
+  return { parts, control, temporal, webhook };
+}
+type Agent = Awaited<ReturnType<typeof assemble>>;
+
+function setupSteps(parts: Parts, report?: () => Promise<HostStatus>): SetupStep[] {
+  return [
+    ...parts.sources.map((source) => ({ place: source.name, check: () => source.check() })),
+    { place: 'policy', check: () => checkAllowed(parts) },
+    { place: 'model', check: () => checkModels(parts) },
+    ...(report ? [{ place: 'sandbox', check: async () => (await report()).sandbox }] : []),
+  ];
+}
+
+async function serveHost(agent: Agent, config: Config, lifetime: Lifetime): Promise<void> {
+  const { parts, control, temporal } = agent;
+  const queue = hostQueue(config);
+  await runWorkers(agent, [queue], lifetime);
+  const { sandbox } = await reportHost(parts, control, queue, lifetime)();
+  if (sandbox) parts.log.warn({ code: sandbox.code }, `This host takes no Ticket. ${sandbox.detail}`);
+  const metrics = createMetrics(temporal.metrics);
+  await listen(createProbeApp({ parts, temporal, metrics }), config.api, lifetime);
+  parts.log.info({}, `Running Tickets from the queue ${queue}. Probes and metrics: ${urlOf(config.api)}`);
+}
+
+async function serveApi(agent: Agent, config: Config, isHost: boolean, lifetime: Lifetime): Promise<void> {
+  const { parts, control, temporal, webhook } = agent;
+  const { store, log, sources } = parts;
+  const queue = hostQueue(config);
+  await store.policy();
+  await control.start(sources.map(({ name }) => name));
+  const report = isHost ? reportHost(parts, control, queue, lifetime) : undefined;
+  const checkSetup = await watchSetup(parts, control, setupSteps(parts, report), lifetime);
+  // A Ticket that goes on after a long stop must not find its own host silent.
+  await report?.();
+  await runWorkers(agent, isHost ? [TASK_QUEUE, queue] : [TASK_QUEUE], lifetime);
+
+  const metrics = createMetrics(temporal.metrics, store);
+  await listen(createApi({ ...config.api, parts, control, checkSetup, temporal, metrics }), config.api, lifetime);
+  log.info({}, `Panel and API: ${urlOf(config.api)}`);
+  if (config.webhook) {
+    await listen(createWebhookApp(webhook), config.webhook, lifetime);
+    log.info({}, `Webhooks: ${urlOf(config.webhook)}/webhooks/github`);
+  }
+  checkSetup().catch((error: unknown) => log.debug({ error }, 'The first check of the setup failed'));
+}
+
+/** Starts the parts of `role`. They run until the lifetime ends. */
+export async function serve(config: Config, role: Role, log: Log, lifetime: Lifetime): Promise<void> {
+  requireShared(role, config);
+  await requirePorts(config, role);
+  const agent = await assemble(config, log, lifetime);
+  const { address, namespace, uiUrl } = config.temporal;
+  log.info({}, `State: ${config.stateDir}`);
+  log.info({}, `Temporal: ${address}, namespace ${namespace}${uiUrl ? `. Its web UI: ${uiUrl}` : ''}`);
+  if (config.sandbox === 'off' && role !== 'api')
+    log.warn({}, 'SUPERAGENT_SANDBOX is off: commands run unconfined, and can read all that this user can.');
+  if (role === 'host') await serveHost(agent, config, lifetime);
+  else await serveApi(agent, config, role === 'all', lifetime);
+}

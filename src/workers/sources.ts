@@ -1,0 +1,22 @@
+import type { Log } from '../domain/log.js';
+import { createGitHub } from '../sources/github/github.js';
+import type { Intake, Source } from '../sources/source.js';
+import type { Store } from '../store/store.js';
+import type { Config } from './config.js';
+
+export type Sources = Omit<ReturnType<typeof createGitHub>, 'source'> & { sources: Source[] };
+
+/** GitHub, and each other Source whose variables are set. One that is not set up is not even imported. */
+export async function createSources(config: Config, store: Store, intake: Intake, log: Log): Promise<Sources> {
+  const { env, secrets } = config;
+  const given = { env, intake, secrets, log };
+  const settings = () => store.settings.get('source:github');
+  const { source, ...github } = createGitHub({ ...given, settings });
+  const sources = [source];
+  if (env.FEISHU_APP_ID) {
+    const { createFeishu } = await import('../sources/feishu/feishu.js');
+    const repository = async () => (await settings()).config.repository;
+    sources.push(createFeishu({ ...given, settings: () => store.settings.get('source:feishu'), repository }));
+  }
+  return { ...github, sources };
+}

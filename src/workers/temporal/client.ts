@@ -1,0 +1,102 @@
+import { Client, Connection, isGrpcServiceError } from '@temporalio/client';
+import { msToTs } from '@temporalio/common';
+import { messageOf, Refusal } from '../../domain/failure.js';
+import type { Health } from '../../domain/health.js';
+import { SEARCH_ATTRIBUTES } from '../../workflows/messages.js';
+import type { Config } from '../config.js';
+import { waitFor } from '../wait.js';
+
+type Target = Config['temporal'];
+
+const GRPC = { notFound: 5, alreadyExists: 6, permissionDenied: 7, unauthenticated: 16 };
+const KEYWORD = 2;
+
+/** How long the embedded server keeps the history of a workflow that has ended. Its own default is a day. */
+const RETENTION = '365 days';
+
+export interface TemporalClient {
+  client: Client;
+  health(): Promise<Health>;
+  close(): Promise<void>;
+}
+
+function explain({ address, namespace }: Target, error: unknown): string {
+  const [code, said] = isGrpcServiceError(error) ? [Number(error.code), error.details] : [0, messageOf(error)];
+  if (code === GRPC.notFound)
+    return `Temporal at ${address} has no namespace ${namespace}. Correct TEMPORAL_NAMESPACE, or run \`temporal operator namespace create --namespace ${namespace}\`.`;
+  if (code === GRPC.permissionDenied || code === GRPC.unauthenticated)
+    return `Temporal at ${address} refused access to ${namespace} (${said}). Check TEMPORAL_API_KEY or the client certificate, and TEMPORAL_NAMESPACE.`;
+  if (/certificate|ssl|tls|pem/i.test(said))
+    return `TLS with Temporal at ${address} failed (${said.trim()}). Check TEMPORAL_TLS and the TEMPORAL_TLS_* certificates.`;
+  return `Temporal does not answer at ${address} (${said.trim()}). Check that it runs, TEMPORAL_ADDRESS, and whether it needs TEMPORAL_TLS.`;
+}
+
+function lazyConnection(target: Target): Connection {
+  const { address, tls, apiKey, embedded } = target;
+  const channelArgs = {
+    // By default a server that was down for long is tried again only minutes later.
+    'grpc.initial_reconnect_backoff_ms': 100,
+    'grpc.max_reconnect_backoff_ms': 1000,
+    'grpc.enable_http_proxy': embedded ? 0 : 1,
+  };
+  try {
+    // No interceptors, so no retries: an outage fails at once, for Temporal to retry or for health to show.
+    return Connection.lazy({ address, tls, apiKey, channelArgs, interceptors: [] });
+  } catch (error) {
+    throw new Refusal(explain(target, error));
+  }
+}
+
+/** Connects, or refuses with what is wrong: the address, a certificate, the key or the namespace. */
+export async function connectClient(target: Target, patienceMs: number): Promise<TemporalClient> {
+  const { namespace } = target;
+  const connection = lazyConnection(target);
+  const health = (): Promise<Health> =>
+    connection
+      .withDeadline(Date.now() + 3000, () => connection.workflowService.describeNamespace({ namespace }))
+      .then(
+        () => ({ state: 'running' }),
+        (error: unknown) => ({ state: 'error', code: 'temporalUnreachable', detail: explain(target, error) }),
+      );
+  let last: Health | undefined;
+  if (!(await waitFor(async () => (last = await health()).state === 'running', patienceMs))) {
+    await connection.close();
+    throw new Refusal(last?.detail);
+  }
+  return { client: new Client({ connection, namespace }), health, close: () => connection.close() };
+}
+
+/** Whether a query may name the attribute. Any user of a namespace can ask this, which is not so of the list. */
+async function isRegistered(client: Client, name: string): Promise<boolean> {
+  return client.workflow.count(`${name} = 'none'`).then(
+    () => true,
+    () => false,
+  );
+}
+
+export async function missingSearchAttributes(client: Client): Promise<string[]> {
+  const names = Object.values(SEARCH_ATTRIBUTES).map(({ name }) => name);
+  const registered = await Promise.all(names.map((name) => isRegistered(client, name)));
+  return names.filter((_, index) => !registered[index]);
+}
+
+/** A workflow that sets an unknown search attribute stalls, so none runs before all are known. */
+export async function prepareNamespace({ client }: TemporalClient, { namespace, embedded }: Target): Promise<void> {
+  const { operatorService, workflowService } = client.connection as Connection;
+  if (embedded)
+    await workflowService.updateNamespace({ namespace, config: { workflowExecutionRetentionTtl: msToTs(RETENTION) } });
+  const missing = await missingSearchAttributes(client);
+  if (!missing.length) return;
+  try {
+    const searchAttributes = Object.fromEntries(missing.map((name) => [name, KEYWORD]));
+    await operatorService.addSearchAttributes({ namespace, searchAttributes });
+  } catch (error) {
+    if (!isGrpcServiceError(error) || Number(error.code) !== GRPC.alreadyExists) {
+      const flags = missing.map((name) => `--name ${name} --type Keyword`).join(' ');
+      throw new Refusal(
+        `The search attributes could not be registered (${messageOf(error)}). Have an administrator run: temporal operator search-attribute create --namespace ${namespace} ${flags}`,
+      );
+    }
+  }
+  await waitFor(async () => !(await missingSearchAttributes(client)).length, 15_000);
+}

@@ -1,0 +1,39 @@
+import { DefaultLogger, Runtime, type LogEntry } from '@temporalio/worker';
+import { messageOf } from '../../domain/failure.js';
+import type { Log } from '../../domain/log.js';
+import { freePort } from '../ports.js';
+
+const LEVELS = { TRACE: 'debug', DEBUG: 'debug', INFO: 'info', WARN: 'warn', ERROR: 'error' } as const;
+
+/** Our own workflows and activities are heard as they speak. Of the SDK itself, only trouble is. */
+function levelOf({ level, message, meta }: LogEntry): keyof Log {
+  const from: unknown = meta?.sdkComponent;
+  if (from === 'workflow' || from === 'activity' || level === 'ERROR') return LEVELS[level];
+  if (level !== 'WARN' || /WORKER_SHUTDOWN/.test(messageOf(meta?.error))) return 'debug';
+  return from !== 'core' || /Failing workflow task/.test(message) ? 'warn' : 'debug';
+}
+
+function forward(log: Log, entry: LogEntry): void {
+  const { taskToken: _, ...fields } = entry.meta ?? {};
+  const level = levelOf(entry);
+  if (level === 'debug' || entry.message !== 'Activity failed') return log[level](fields, entry.message);
+  // An outage fails an activity again and again, so each time gets one short line.
+  const { workflowId, activityType, attempt, error } = fields;
+  log.warn({ workflowId, attempt }, `${activityType} failed: ${messageOf(error)}`);
+}
+
+/** Sets the SDK up for this process, once. Gives a way to read its metrics. */
+export async function installSdk(log: Log): Promise<() => Promise<string>> {
+  const bindAddress = `127.0.0.1:${await freePort()}`;
+  Runtime.install({
+    logger: new DefaultLogger('INFO', (entry) => forward(log, entry)),
+    shutdownSignals: [],
+    telemetryOptions: {
+      logging: { filter: { core: 'WARN', other: 'ERROR' }, forward: {} },
+      metrics: {
+        prometheus: { bindAddress, countersTotalSuffix: true, unitSuffix: true, useSecondsForDurations: true },
+      },
+    },
+  });
+  return async () => (await fetch(`http://${bindAddress}/metrics`, { signal: AbortSignal.timeout(5000) })).text();
+}

@@ -1,0 +1,29 @@
+import { NativeConnection } from '@temporalio/worker';
+import type { Log } from '../../domain/log.js';
+import type { Config } from '../config.js';
+import type { Lifetime } from '../lifetime.js';
+import { connectClient, prepareNamespace, type TemporalClient } from './client.js';
+import { embedTemporal } from './embedded.js';
+import { installSdk } from './sdk.js';
+
+export interface Temporal extends Omit<TemporalClient, 'close'> {
+  namespace: string;
+  uiUrl?: string;
+  /** The Workers' own. */
+  connection: NativeConnection;
+  /** The SDK's, in Prometheus's text format. */
+  metrics(): Promise<string>;
+}
+
+/** A Temporal that is ready for our workflows: the embedded server, or the one that the variables name. */
+export async function openTemporal(config: Config, log: Log, lifetime: Lifetime): Promise<Temporal> {
+  const { address, tls, apiKey, namespace, uiUrl, embedded } = config.temporal;
+  const metrics = await installSdk(log);
+  if (embedded) await embedTemporal(config, embedded, log, lifetime);
+  const connected = await connectClient(config.temporal, embedded ? 30_000 : 5000);
+  lifetime.defer(() => connected.close());
+  await prepareNamespace(connected, config.temporal);
+  const connection = await NativeConnection.connect({ address, tls, apiKey });
+  lifetime.defer(() => connection.close());
+  return { ...connected, namespace, uiUrl, connection, metrics };
+}
