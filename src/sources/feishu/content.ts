@@ -29,7 +29,7 @@ const Plain = z.object({ text: optional, image_key: optional }).catch({});
 
 /** These say nothing that anyone waits to have answered. */
 const SILENT = ['sticker', 'system', 'recalled'];
-const UNREADABLE: Record<string, string> = { audio: 'voice note', media: 'video', file: 'file', interactive: 'card' };
+const UNREADABLE = new Map(Object.entries({ audio: 'voice note', media: 'video', file: 'file', interactive: 'card' }));
 
 /** Characters that take no room on the screen. A joiner or selector that shapes an emoji can be seen. */
 const HIDDEN = /(\p{Emoji}\uFE0F|(?<=\p{Emoji}\uFE0F?)\u200D(?=\p{Extended_Pictographic}))|[^\P{Cc}\n\t]|\p{DI}/gu;
@@ -39,7 +39,7 @@ export function visible(text: string): string {
 }
 
 function unreadable(type: string): string {
-  return `[a ${UNREADABLE[type] ?? 'message'} that the agent cannot read]`;
+  return `[a ${UNREADABLE.get(type) ?? 'message'} that the agent cannot read]`;
 }
 
 /** Every kind of message as lines of rich text. */

@@ -4,7 +4,7 @@ import type { Trigger } from '../../domain/trigger.js';
 import type { Post } from '../source.js';
 import { contentOf, richText } from './content.js';
 import { FeishuRefusal, unlessRefused } from './failure.js';
-import { placeOfThread, type ChatMessage } from './message.js';
+import { placeOfThread, threadKey, type ChatMessage } from './message.js';
 import type { Parts } from './parts.js';
 import { messagePath, readAround, readMessage } from './read.js';
 
@@ -69,7 +69,12 @@ export async function findSent(
     if (!agent.includes(message.sender.id)) continue;
     if (words(message) !== words({ ...message, type: 'post', content: richText(post.text) })) continue;
     if (await intake.isOwn(post.thread, message.id)) continue;
-    if ((await threads.of(message)) === post.thread) return message.id;
+    const thread = await threads.of(message);
+    if (thread === post.thread) return message.id;
+    if (thread !== threadKey(chat, message.id)) continue;
+    // It had to be posted on its own, and the attempt ended before that was noted.
+    await threads.adopt(message.id, post.thread);
+    return message.id;
   }
   return undefined;
 }
