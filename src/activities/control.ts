@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Client } from '@temporalio/client';
-import { WorkflowNotFoundError, type SignalDefinition } from '@temporalio/common';
+import { WorkflowNotFoundError, type SignalDefinition, type Workflow } from '@temporalio/common';
 import type { Control } from '../domain/control.js';
 import {
   evaluateSignal,
@@ -36,7 +36,12 @@ export function createControl({ workflow }: Client): Control {
     definition: SignalDefinition<Args>,
     ...signalArgs: Args
   ): Promise<void> {
-    await workflow.signalWithStart(type, { ...START, ...options, signal: definition.name, signalArgs });
+    await workflow.signalWithStart<Workflow, unknown[]>(type, {
+      ...START,
+      ...options,
+      signal: definition.name,
+      signalArgs,
+    });
   }
 
   const control: Control = {

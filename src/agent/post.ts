@@ -39,7 +39,7 @@ export async function post(parts: Parts, { key, ticket, to, text }: Outgoing, si
 }
 
 /** A message that was sent to the Ticket: the one named, or the latest person's that its Executor has read. */
-export async function messageTo(parts: Parts, ticket: TicketRecord, id = ticket.state.replyTo): Promise<Trigger> {
+export async function messageTo(parts: Parts, ticket: TicketRecord, id = ticket.state.replyTo?.id): Promise<Trigger> {
   if (!id) return requestOf(parts, ticket);
   const trigger = await parts.store.triggers.get(id);
   const subscribers = trigger ? await parts.store.subscriptions.on(trigger.thread) : [];

@@ -27,6 +27,7 @@ export interface Forge {
   remote(repository: string): Promise<Remote>;
   /** The agent as commits name it. */
   account(): Promise<{ login: string; email: string }>;
+  hasBranch(repository: string, branch: string): Promise<boolean>;
   isProtected(repository: string, branch: string): Promise<boolean>;
   pull(repository: string, number: number): Promise<Pull>;
   /** The newest pull request from a branch of the repository, in any state. */

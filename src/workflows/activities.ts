@@ -40,6 +40,8 @@ export function insist(summary: string): Activities {
 export const store: Activities = proxyLocalActivities<Activities>({
   startToCloseTimeout: '30s',
   localRetryThreshold: '2s',
+  // A save that was given up on could land after a later one.
+  cancellationType: 'WAIT_CANCELLATION_COMPLETED',
   retry: { ...BACKOFF, nonRetryableErrorTypes: ['Refusal'] },
 });
 

@@ -71,7 +71,9 @@ export async function router(carried: Candidate[] = []): Promise<never> {
 
   setHandler(newsSignal, () => void (news = true));
   setHandler(settingsSignal, () => void (settingsChanged = true));
-  setHandler(evaluateSignal, (candidate) => void (isCandidate(candidate) && admit(candidate)));
+  setHandler(evaluateSignal, (candidate) => {
+    if (isCandidate(candidate)) admit(candidate);
+  });
   carried.forEach(admit);
 
   while (!shouldContinueAsNew()) {

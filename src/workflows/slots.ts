@@ -31,10 +31,9 @@ export async function slots(state: Slots = { queue: [], holders: [] }): Promise<
     state = next;
     changed = true;
   };
-  setHandler(
-    requestSlotSignal,
-    (request) => void (typeof request?.ticket === 'number' && change(requested(state, request))),
-  );
+  setHandler(requestSlotSignal, (request) => {
+    if (typeof request?.ticket === 'number') change(requested(state, request));
+  });
   setHandler(releaseSlotSignal, (ticket) => change(released(state, ticket)));
   setHandler(settingsSignal, () => change(state));
   void insist('Stop Tickets that were terminated')

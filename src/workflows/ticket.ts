@@ -7,7 +7,7 @@ import { beginTurn } from '../domain/ticket/turn.js';
 import { ifPossible, run } from './activities.js';
 import { killJobs, tendJobs, watchJob } from './ticket/jobs.js';
 import { Life } from './ticket/life.js';
-import { releaseSlot, takeSlot } from './ticket/slot.js';
+import { isGranted, releaseSlot, takeSlot } from './ticket/slot.js';
 import { takeStep } from './ticket/turn.js';
 
 /**
@@ -29,7 +29,8 @@ async function live(life: Life): Promise<Outcome> {
   for (const job of life.state.jobs) watchJob(life, job);
   for (;;) {
     await life.hear();
-    if (workflowInfo().continueAsNewSuggested && !life.hasMail())
+    const allIsInState = !life.hasMail() && !isGranted(life);
+    if (allIsInState && workflowInfo().continueAsNewSuggested)
       await continueAsNew<typeof ticket>(life.state.id, life.state);
 
     const cap = capToTell(life.state, life.limits);
@@ -64,7 +65,7 @@ async function rest(life: Life): Promise<void> {
 
 async function finish(life: Life, outcome: Outcome): Promise<void> {
   const wasLive = !life.state.outcome;
-  if (outcome !== 'stopped' && wasLive) await life.hear();
+
   const { state, unread } = end(life.state, outcome);
   await life.save(state);
   if (!wasLive) return;

@@ -45,7 +45,7 @@ async function attach(store: Transaction, { candidate, request }: Finding, ticke
   await store.subscriptions.add(ticket, request.thread, request.pull ? 'guest' : 'own');
   await store.subscriptions.addDeliveries(
     ticket,
-    candidate.triggers.map((id) => ({ id, kind: 'person' })),
+    candidate.triggers.map((id) => ({ id, kind: 'person', thread: request.thread })),
   );
 }
 

@@ -36,7 +36,7 @@ export function inputFor(trigger: Trigger, sender: Standing, trusted: boolean, h
     if (pull && isAutomatedReview(trigger, sender))
       return { id, kind: 'review', pull, review: trigger.review?.id ?? id };
     const isForTheAgent = trigger.addressee !== 'other' && !isBareApproval(trigger);
-    return context.trusted && isForTheAgent ? { id, kind: 'person' } : context;
+    return context.trusted && isForTheAgent ? { id, kind: 'person', thread: trigger.thread } : context;
   }
   switch (trigger.kind) {
     case 'check':

@@ -107,7 +107,7 @@ export function read(before: TicketState, limits: Limits): { state: TicketState;
       if (allowance === 'capped' && !withPerson) state = { ...state, inbox: [...state.inbox, input] };
       if (allowance === 'stale' || (allowance === 'capped' && !withPerson)) continue;
     }
-    if (input.kind === 'person') state = { ...state, replyTo: input.id };
+    if (input.kind === 'person') state = { ...state, replyTo: { id: input.id, thread: input.thread } };
     tidings.push(...tidingsOf(input));
   }
   return { state: withPerson ? { ...state, forPerson: true, turn: { ...turn, replied: false } } : state, tidings };

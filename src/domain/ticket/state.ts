@@ -24,7 +24,8 @@ export type Input = {
   /** It has begun a turn. If that turn fails before reading it, it does not begin another. */
   spent?: true;
 } & (
-  | { kind: 'request' | 'retry' | 'person' | 'note' | 'job' }
+  | { kind: 'request' | 'retry' | 'note' | 'job' }
+  | { kind: 'person'; thread: string }
   | { kind: 'context'; trusted: boolean }
   | { kind: 'notice'; notice: Notice }
   /** Automated review. */
@@ -75,15 +76,15 @@ export interface TicketState {
   outcome: Outcome | null;
   /** The task queue of the host that has its directory. */
   host: string | null;
-  /** Turns, steps and posts so far. They number the keys of its effects. */
-  turns: number;
+  /** How often it has queued, taken a step and posted. These number the keys of its effects. */
+  queuings: number;
   steps: number;
   posts: number;
   turn: Turn | null;
   /** A person began this turn or was heard in it, so its result is theirs to hear. */
   forPerson: boolean;
   /** The latest person's message that the Executor has read: where answers go. Unset: the request. */
-  replyTo: string | null;
+  replyTo: { id: string; thread: string } | null;
   inbox: Input[];
   /** The latest Triggers received, since a signal can come twice. */
   seen: string[];
@@ -104,7 +105,7 @@ export function newTicketState(id: number, now: number): TicketState {
     stage: 'queued',
     outcome: null,
     host: null,
-    turns: 0,
+    queuings: 0,
     steps: 0,
     posts: 0,
     turn: null,

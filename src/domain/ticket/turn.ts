@@ -24,7 +24,7 @@ export function beginTurn(state: TicketState, limits: Limits): TicketState {
     forPerson,
     jobsUntil: null,
     inbox: state.inbox.map((input) => ({ ...input, spent: true })),
-    turns: state.turns + 1,
+
     turn: NEW_TURN,
   };
 }

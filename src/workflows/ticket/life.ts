@@ -2,6 +2,7 @@ import { CancellationScope, condition, isCancellation, setHandler } from '@tempo
 import type { TicketPost } from '../../activities/sources.js';
 import type { TicketHeading } from '../../activities/tickets.js';
 import type { Limits } from '../../domain/settings/limits.js';
+import { threadLabel } from '../../domain/thread.js';
 import { receive } from '../../domain/ticket/inbox.js';
 import type { Input, Outcome, TicketState } from '../../domain/ticket/state.js';
 import { ifPossible, run, store } from '../activities.js';
@@ -95,9 +96,8 @@ export class Life {
 
   async post(post: Omit<TicketPost, 'ticket' | 'number'>): Promise<void> {
     await this.save({ ...this.state, posts: this.state.posts + 1 });
-    const { id: ticket, posts: number } = this.state;
-    await ifPossible(
-      run(post.onPull ? `Post on #${post.onPull}` : 'Post the answer').post({ ...post, ticket, number }),
-    );
+    const { id: ticket, posts: number, replyTo } = this.state;
+    const place = post.onPull ? `#${post.onPull}` : threadLabel(replyTo?.thread ?? this.heading.thread);
+    await ifPossible(run(`Post on ${place}`).post({ ...post, ticket, number }));
   }
 }

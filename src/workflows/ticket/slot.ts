@@ -18,21 +18,26 @@ async function tellSlots<Args extends unknown[]>(signal: SignalDefinition<Args>,
   }
 }
 
+function keyOf({ state }: Life): string {
+  return `${state.id}:${state.queuings}`;
+}
+
+export function isGranted(life: Life): boolean {
+  return life.state.stage === 'queued' && life.granted === keyOf(life);
+}
+
 /** Queues for a slot, and says whether it has one. It gives up early when there is mail, and keeps its place. */
 export async function takeSlot(life: Life): Promise<boolean> {
-  const { id, stage, host, turns } = life.state;
+  const { id, stage, host, steps, queuings } = life.state;
   // A Ticket that waits for its jobs has kept its slot.
-  if (stage === 'working' && !life.limits.paused) return true;
-  const key = `${id}:${turns}`;
-  if (life.granted === key) return true;
-  if (stage !== 'queued') await life.save({ ...life.state, stage: 'queued', outcome: null });
-  const followUp = turns > 0 && waking(life.state, life.limits).some(({ kind }) => kind === 'person');
-  await tellSlots(requestSlotSignal, { ticket: id, key, followUp, isNew: !host });
-  await life.waitForMail(Date.now() + ASK_AGAIN_MS, () => life.granted === key);
+  if (isGranted(life) || (stage === 'working' && !life.limits.paused)) return true;
+  if (stage !== 'queued') await life.save({ ...life.state, stage: 'queued', outcome: null, queuings: queuings + 1 });
+  const followUp = steps > 0 && waking(life.state, life.limits).some(({ kind }) => kind === 'person');
+  await tellSlots(requestSlotSignal, { ticket: id, key: keyOf(life), followUp, isNew: !host });
+  await life.waitForMail(Date.now() + ASK_AGAIN_MS, () => isGranted(life));
   return false;
 }
 
-export async function releaseSlot(life: Life): Promise<void> {
-  life.granted = undefined;
-  await tellSlots(releaseSlotSignal, life.state.id);
+export function releaseSlot(life: Life): Promise<void> {
+  return tellSlots(releaseSlotSignal, life.state.id);
 }

@@ -93,12 +93,14 @@ async function delegate(life: Life, host: string, call: CallRef, summary: string
 
 async function finishTurn(life: Life, { status, say }: Ending): Promise<Outcome | undefined> {
   await life.readLimits();
+  const ended = () => endTurn(life.state, status, life.limits, Date.now());
+  // What came before the Ticket's last words is handed back. What comes after them resumes it.
+  if (ended().outcome) await life.hear();
+  // An answer can wait long for its Source, and needs no slot for that.
+  if (ended().state.stage !== 'working') await releaseSlot(life);
   const post = postOf(life.state, status, life.heading.asked);
-  const { stage } = endTurn(life.state, status, life.limits, Date.now()).state;
-  // An answer can wait on GitHub for long, and needs no slot for that.
-  if (stage !== 'working') await releaseSlot(life);
   if (post) await life.post({ say, ...post });
-  const { state, outcome } = endTurn(life.state, status, life.limits, Date.now());
+  const { state, outcome } = ended();
   if (!outcome && !state.jobs.length) await killJobs(life);
   await life.save(state);
   return outcome;
