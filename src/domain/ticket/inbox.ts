@@ -101,8 +101,8 @@ export function read(before: TicketState, limits: Limits): { state: TicketState;
     if (input.kind === 'review' || input.kind === 'failure') {
       const allowance =
         input.kind === 'review' ? reviewAllowance(state, input, limits) : failureAllowance(state, input, limits);
-      if (allowance === 'allowed')
-        state = input.kind === 'review' ? countReview(state, input) : countFailure(state, input);
+      if (allowance === 'allowed' && input.kind === 'review') state = countReview(state, input);
+      if (allowance === 'allowed' && input.kind === 'failure' && !withPerson) state = countFailure(state, input);
       // Past a cap, only a person can bring it up.
       if (allowance === 'capped' && !withPerson) state = { ...state, inbox: [...state.inbox, input] };
       if (allowance === 'stale' || (allowance === 'capped' && !withPerson)) continue;
