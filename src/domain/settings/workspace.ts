@@ -1,4 +1,26 @@
 import { z } from 'zod';
+import { parseHost } from '../address.js';
+
+const VariableName = z
+  .string()
+  .trim()
+  .regex(/^[A-Za-z_]\w*$/, 'Write the name of an environment variable.');
+
+export const Registry = z.object({
+  url: z
+    .url({ protocol: /^https?$/ })
+    .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'Leave the credential out, and name it in tokenVariable.')
+    .describe('The private package mirror. Only reads under this address get the credential.'),
+  tokenVariable: VariableName.describe('The host’s environment variable that holds the credential.'),
+  scheme: z.enum(['bearer', 'basic']).default('bearer').describe('With basic, the credential is user:password.'),
+  variable: VariableName.default('npm_config_registry').describe('Tells commands the address to use instead.'),
+});
+export type Registry = z.infer<typeof Registry>;
+
+const AllowedHost = z
+  .string()
+  .trim()
+  .refine((entry) => parseHost(entry) !== undefined, 'Write a host, host:port or *.domain.');
 
 /** The part of the `executor` block that shapes a Ticket's directory and sandbox. */
 export const WorkspaceSettings = z.object({
@@ -11,8 +33,13 @@ export const WorkspaceSettings = z.object({
     .default(['.github/workflows/'])
     .describe('Paths whose changes are never pushed.'),
   network: z.enum(['public', 'allowlist', 'off']).default('public').describe('What the sandbox can reach.'),
-  allowedHosts: z.array(z.string().trim().min(1)).default([]).describe('Reachable even if private: host or host:port.'),
+  allowedHosts: z.array(AllowedHost).default([]).describe('Reachable even if private: host or host:port.'),
   readOnlyPaths: z.array(z.string().trim().min(1)).default([]).describe('Host paths that the sandbox can read.'),
-  env: z.record(z.string(), z.string()).default({}).describe('Plain variables for commands. Never a secret.'),
+  env: z.record(VariableName, z.string()).default({}).describe('Plain variables for commands. Never a secret.'),
+  registries: z.array(Registry).max(20).default([]).describe('Private package mirrors, read with a host’s credential.'),
+  maxProcesses: z.int().min(64).default(2048).describe('Processes and threads of one Ticket.'),
+  maxMemoryMb: z.int().min(128).default(8192).describe('Memory of one Ticket’s processes together, in MiB.'),
+  maxFileMb: z.int().min(8).default(4096).describe('The size of one file that a command writes, in MiB.'),
+  minFreeDiskMb: z.int().min(0).default(1024).describe('With less free disk, in MiB, no new Ticket starts.'),
 });
 export type WorkspaceSettings = z.infer<typeof WorkspaceSettings>;

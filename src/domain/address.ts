@@ -1,0 +1,66 @@
+import ipaddr from 'ipaddr.js';
+
+export interface NetworkPolicy {
+  network: 'public' | 'allowlist' | 'off';
+  allowedHosts: string[];
+}
+
+export interface Target {
+  host: string;
+  port: number;
+}
+
+/** One spelling for each host: lower case, ASCII, no brackets, no final dot, and addresses in their usual form. */
+export function canonicalHost(host: string): string {
+  const bare = host.replace(/^\[(.*)\]$/, '$1');
+  const url = `http://${bare.includes(':') ? `[${bare}]` : bare}`;
+  return (URL.canParse(url) ? new URL(url).hostname : bare).replace(/^\[|\]$|\.$/g, '');
+}
+
+/** An entry of `allowedHosts`, which people also write as a URL. */
+export function parseHost(entry: string): { host: string; port: number | undefined } | undefined {
+  const text = entry.trim().replace(/^https?:\/\/([^/]*)\/?$/i, '$1');
+  if (ipaddr.IPv6.isValid(text)) return { host: canonicalHost(text), port: undefined };
+  const [, host, port] = /^(\[[\da-f:.]+\]|(?:\*\.)?[\p{L}\p{N}_.-]+)(?::(\d{1,5}))?$/iu.exec(text) ?? [];
+  if (!host || Number(port) > 65_535) return undefined;
+  return { host: canonicalHost(host), port: port ? Number(port) : undefined };
+}
+
+/** Which addresses a target may turn out to have. It is decided before any look-up, since a look-up can carry data. */
+export function reachOf(target: Target, policy: NetworkPolicy): 'any' | 'public' | 'none' {
+  if (policy.network === 'off') return 'none';
+  const host = canonicalHost(target.host);
+  const entries = policy.allowedHosts
+    .flatMap((entry) => parseHost(entry) ?? [])
+    .filter(({ port }) => port === undefined || port === target.port);
+  if (entries.some((entry) => entry.host === host)) return 'any';
+  // Others may own names under a listed domain, so a wildcard never opens a private address.
+  const underDomain = entries.some((entry) => entry.host.startsWith('*.') && host.endsWith(entry.host.slice(1)));
+  return underDomain || policy.network === 'public' ? 'public' : 'none';
+}
+
+const GLOBAL_UNICAST = ipaddr.IPv6.parseCIDR('2000::/3');
+
+/** Whether `address` is out on the internet. `own` are this host's addresses, which may be public ones too. */
+export function isPublicAddress(address: string, own: string[] = []): boolean {
+  if (!ipaddr.isValid(address)) return false;
+  const parsed = ipaddr.process(address);
+  if (parsed.range() !== 'unicast') return false;
+  if (parsed instanceof ipaddr.IPv6 && !parsed.match(GLOBAL_UNICAST)) return false;
+  return !own.some((mine) => ipaddr.process(mine).toString() === parsed.toString());
+}
+
+/** Whether a `NO_PROXY` list exempts the target: by `*`, name, domain, address or range, with or without a port. */
+export function bypassesProxy(target: Target, noProxy: string): boolean {
+  const host = canonicalHost(target.host);
+  return noProxy.split(/[\s,]+/).some((text) => {
+    if (text === '*') return true;
+    if (ipaddr.isValidCIDR(text)) {
+      const range = ipaddr.parseCIDR(text);
+      return ipaddr.isValid(host) && ipaddr.parse(host).kind() === range[0].kind() && ipaddr.parse(host).match(range);
+    }
+    const entry = parseHost(text.replace(/^\*?\./, ''));
+    if (!entry || (entry.port !== undefined && entry.port !== target.port)) return false;
+    return host === entry.host || host.endsWith(`.${entry.host}`);
+  });
+}

@@ -1,0 +1,72 @@
+/** Words that run the rest of their line as a command. */
+const WRAPPERS = new Set(
+  '! { if then elif else while until do time exec command builtin env sudo nohup nice setsid timeout xargs npx'.split(
+    ' ',
+  ),
+);
+const SHELLS = new Set(['sh', 'bash', 'dash', 'zsh']);
+const HEREDOC = /<<-?\s*(['"]?)(\w+)\1([^\n]*)\n[\s\S]*?^\s*\2$/gm;
+const TOKEN =
+  /#[^\n]*|\d*[<>]+&?\s*[^\s;&|()`]*|[;&|()`\n]|(?:'[^']*'|"(?:\\[\s\S]|[^"\\])*"|\\[\s\S]|[^\s;&|()`<>])+/g;
+const QUOTED = /'([^']*)'|"((?:\\[\s\S]|[^"\\])*)"|\\([\s\S])/g;
+const SUBSTITUTION = /\$\(([^)]*)\)|`([^`]*)`/g;
+
+/**
+ * The entry of `blocked` that `script` would run, if any. This keeps a well-meaning model off a command; a program
+ * that runs the command in its turn goes unseen, so the boundary is the sandbox.
+ */
+export function blockedCommandIn(script: string, blocked: string[]): string | undefined {
+  if (blocked.length === 0) return undefined;
+  const commands = commandsOf(script);
+  return blocked.find((entry) => commands.some((words) => matches(words, entry.trim().split(/\s+/))));
+}
+
+function commandsOf(script: string): string[][] {
+  const lines: string[][] = [[]];
+  const nested: string[] = [];
+  for (const token of script.replaceAll('\\\n', '').replace(HEREDOC, '$3').match(TOKEN) ?? []) {
+    if (/^[;&|()`\n]$/.test(token)) lines.push([]);
+    else if (!/^(#|\d*[<>])/.test(token)) {
+      const word = token.replace(QUOTED, (_, single?: string, double?: string, escaped?: string) => {
+        for (const [, inner, ticked] of double?.matchAll(SUBSTITUTION) ?? []) nested.push(inner ?? ticked ?? '');
+        return single ?? double?.replace(/\\(["\\])/g, '$1') ?? escaped ?? '';
+      });
+      lines.at(-1)?.push(word);
+    }
+  }
+  return [...lines.flatMap(unwrap), ...nested.flatMap(commandsOf)];
+}
+
+/** The command, and each one that it is given to run. */
+function unwrap(line: string[]): string[][] {
+  const commands: string[][] = [];
+  for (const [index, word] of line.entries()) {
+    if (/^(\w+=|-|\d+[smhd]?$)/.test(word)) continue;
+    const [program, rest] = [programOf(word), line.slice(index + 1)];
+    commands.push([program, ...rest]);
+    if (program === 'eval') return [...commands, ...commandsOf(rest.join(' '))];
+    const flag = SHELLS.has(program) ? rest.findIndex((argument) => /^-[a-z]*c$/.test(argument)) : -1;
+    if (flag >= 0) return [...commands, ...commandsOf(rest[flag + 1] ?? '')];
+    // `command -v` only asks where a program is, and the word after an option may be that option's value.
+    if (program === 'command' && /^-[vV]$/.test(rest[0] ?? '')) break;
+    if (!WRAPPERS.has(program) && !line[index - 1]?.startsWith('-')) break;
+  }
+  return commands;
+}
+
+/** The entry's options may stand anywhere. Its other words come first, but for options and their values. */
+function matches([program, ...given]: string[], [name = '', ...wanted]: string[]): boolean {
+  if (program !== programOf(name)) return false;
+  const isOption = (word = ''): boolean => word.startsWith('-');
+  const subcommands = wanted.filter((word) => !isOption(word));
+  for (const [index, word] of given.entries()) {
+    if (word === subcommands[0]) subcommands.shift();
+    else if (!isOption(word) && !isOption(given[index - 1])) break;
+  }
+  const has = (option: string): boolean => given.some((word) => word === option || word.startsWith(`${option}=`));
+  return subcommands.length === 0 && wanted.filter(isOption).every(has);
+}
+
+function programOf(word: string): string {
+  return word.slice(word.lastIndexOf('/') + 1);
+}

@@ -1,0 +1,24 @@
+/** With the note between the two ends and the product's own notes after them, output stays under 50,000 characters. */
+export const OUTPUT_END_BYTES = 23_000;
+
+/** What a command wrote: all of it in `start`, or else its two ends. */
+export interface OutputEnds {
+  start: Uint8Array;
+  end?: Uint8Array;
+}
+
+// oxlint-disable-next-line no-control-regex
+const TERMINAL_CODES = /\x1b\[[0-9;?]*[A-Za-z]/g;
+// oxlint-disable-next-line no-control-regex
+const CONTROLS = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]/g;
+
+/** Output as text that every provider and database takes. `file` is where the Executor can read the rest. */
+export function outputText({ start, end }: OutputEnds, file: string): string {
+  if (!end) return plainText(start);
+  const note = `\n[… The middle of the output is left out. Read or search ${file} for it. …]\n`;
+  return plainText(start).replace(/\uFFFD$/, '') + note + plainText(end).replace(/^\uFFFD{1,3}/, '');
+}
+
+function plainText(bytes: Uint8Array): string {
+  return new TextDecoder().decode(bytes).replace(TERMINAL_CODES, '').replace(CONTROLS, '\uFFFD');
+}

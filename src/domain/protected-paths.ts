@@ -1,0 +1,24 @@
+/**
+ * Whether an entry covers `path`. An entry is a file or folder from the repository's root, where `*` stands for
+ * part of a name and `**` for any folders. Case does not count, since on some file systems it does not.
+ */
+export function isProtectedPath(path: string, entries: string[]): boolean {
+  const names = namesOf(path);
+  return entries.some((entry) => covers(namesOf(entry.replaceAll('\\', '/')), names, true));
+}
+
+function namesOf(path: string): string[] {
+  const names = path.normalize().toLowerCase().split('/');
+  return names.filter((name) => name !== '' && name !== '.');
+}
+
+function covers([pattern, ...patterns]: string[], names: string[], literal: boolean): boolean {
+  if (pattern === undefined) return true;
+  // A link in the place of a protected folder's parent would replace that folder.
+  if (names[0] === undefined) return literal;
+  if (pattern === '**') return names.some((_, skipped) => covers(patterns, names.slice(skipped), false));
+  const source = pattern.replace(/[.+?^${}()|[\]\\]/g, '\\$&').replace(/\*+/g, '.*');
+  return (
+    new RegExp(`^${source}$`, 's').test(names[0]) && covers(patterns, names.slice(1), literal && !pattern.includes('*'))
+  );
+}

@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs';
+import { copyFile, realpath, rename, rm, stat } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { Refusal } from '../domain/failure.js';
+import { borrow, startCommit } from './checkout.js';
+import { Git } from './git.js';
+import type { Mirror } from './mirror.js';
+import { removeTree } from './ticket-folder.js';
+import type { Checkout } from './workspace.js';
+
+/**
+ * Turns what the operator's `prepare` made into a repository of its own, with the same files and commit. Its tie to
+ * the operator's clone goes, and so do its hooks and configuration, which may hold a credential.
+ */
+export async function adopt(
+  mirror: Mirror,
+  checkout: Checkout,
+  made: Git,
+  since: number,
+  signal: AbortSignal,
+): Promise<void> {
+  const dotGit = join(made.folder, '.git');
+  if ((await realpath(made.folder)) !== join(await realpath(join(made.folder, '..')), basename(made.folder))) {
+    throw new Refusal(
+      'The prepare command made a link. Have it make a folder or a git worktree at $DSH_SUPERAGENT_DIR.',
+    );
+  }
+  const prepared = existsSync(dotGit) ? await made.commit('HEAD') : undefined;
+  const head = prepared ?? (await startCommit(mirror, checkout));
+  const staging = join(made.folder, '.superagent-adopting');
+  const own = await borrow(mirror, checkout.remote, staging, signal);
+  if (prepared) {
+    if (!(await own.commit(head))) await own.run(['fetch', '--quiet', '--no-tags', made.folder, 'HEAD'], { signal });
+    const exclude = await gitPath(made, 'info/exclude');
+    if (existsSync(exclude)) await copyFile(exclude, join(staging, '.git/info/exclude'));
+    await detachSubmodules(made);
+    await releaseWorktree(made, since);
+  }
+  await own.run(['update-ref', `refs/heads/${checkout.branch}`, head]);
+  await own.run(['symbolic-ref', 'HEAD', `refs/heads/${checkout.branch}`]);
+  await removeTree(dotGit);
+  await rename(join(staging, '.git'), dotGit);
+  await removeTree(staging);
+  await made.run(['reset', '--quiet'], { signal });
+  // A folder with no repository gets the project's files around those that it has.
+  if (!prepared) await made.attempt(['checkout-index', '--all', '--quiet'], { signal });
+}
+
+/**
+ * If `made` is a worktree, takes it off its clone's list, with the branch that was made for it after `since`. Either
+ * would make the same command fail when it runs again.
+ */
+export async function releaseWorktree(made: Git, since: number): Promise<void> {
+  if (!(await stat(join(made.folder, '.git')).catch(() => undefined))?.isFile()) return;
+  const entry = await made.find(['rev-parse', '--absolute-git-dir']);
+  if (!entry || !existsSync(join(entry, 'commondir'))) return;
+  const branch = await made.find(['symbolic-ref', '--quiet', 'HEAD']);
+  if (branch) {
+    const traces = [await gitPath(made, `logs/${branch}`), await gitPath(made, branch)];
+    const trace = traces.find(existsSync);
+    // The file system's clock is a few milliseconds coarser than ours.
+    if (trace && (await stat(trace)).birthtimeMs >= since - 20) await made.attempt(['update-ref', '-d', branch]);
+  }
+  await removeTree(entry);
+}
+
+/** A submodule's repository lies inside the one that is about to go, so only its files can stay. */
+async function detachSubmodules(made: Git): Promise<void> {
+  if (!existsSync(join(made.folder, '.gitmodules'))) return;
+  const paths = await made.lines(['submodule', '--quiet', 'foreach', '--recursive', 'pwd']);
+  await Promise.all(paths.map((path) => rm(join(path, '.git'), { recursive: true, force: true })));
+}
+
+async function gitPath(git: Git, path: string): Promise<string> {
+  return (await git.run(['rev-parse', '--path-format=absolute', '--git-path', path])).trimEnd();
+}

@@ -1,0 +1,60 @@
+import { existsSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Refusal } from '../domain/failure.js';
+import type { Remote } from '../domain/remote.js';
+import { Git } from './git.js';
+import type { Mirror } from './mirror.js';
+import type { Checkout } from './workspace.js';
+
+/** The commit that work starts from. A branch that the remote has comes first: it may hold work already pushed. */
+export async function startCommit(mirror: Mirror, { remote, branch, pull }: Checkout): Promise<string> {
+  await assertBranchName(mirror.git, branch);
+  const fallback = pull === undefined ? `refs/heads/${remote.defaultBranch}` : `refs/pull/${pull}/head`;
+  // A fork's branch may be named like the default one.
+  const own = branch === remote.defaultBranch ? undefined : await mirror.git.commit(`refs/heads/${branch}`);
+  const commit = own ?? (await mirror.git.commit(fallback));
+  if (commit) return commit;
+  if (pull !== undefined) throw new Refusal(`${remote.repository} does not offer the head of pull request #${pull}.`);
+  throw new Refusal(
+    `${remote.repository} is empty: ${remote.defaultBranch} has no commit to start from. Push a first one, then retry.`,
+  );
+}
+
+export async function assertBranchName(git: Git, branch: string): Promise<void> {
+  if (!branch.startsWith('-') && (await git.attempt(['check-ref-format', `refs/heads/${branch}`])).ok) return;
+  throw new Refusal(`“${branch}” is not a name that git allows for a branch.`);
+}
+
+/** The real address, so that a submodule's relative one resolves. It ends in `.git`, to be the start of no other. */
+export function originOf(remote: Remote): string {
+  return remote.url.replace(/\/\/[^/]*@/, '//').replace(/(\.git)?\/*$/, '.git');
+}
+
+/** A repository in the new folder `directory` that borrows the mirror's objects, with nothing checked out. */
+export async function borrow(mirror: Mirror, remote: Remote, directory: string, signal: AbortSignal): Promise<Git> {
+  const git = new Git(mirror.git.host, directory);
+  const noPush = 'remote.origin.receivepack=echo Commit your work and use the publish tool to push it. >&2; false';
+  await mkdir(directory, { recursive: true });
+  await git.run(['clone', '--quiet', '--shared', '--no-checkout', '--template=', '-c', noPush, mirror.path, '.'], {
+    signal,
+  });
+  await git.run(['config', 'remote.origin.url', originOf(remote)]);
+  await Promise.all(['hooks', 'info'].map((folder) => mkdir(join(directory, '.git', folder), { recursive: true })));
+  return git;
+}
+
+export async function checkOut(git: Git, branch: string, commit: string, signal: AbortSignal): Promise<void> {
+  await git.run(['-c', 'checkout.workers=0', 'checkout', '--quiet', '--force', '-B', branch, commit], { signal });
+}
+
+/** What the Executor should know of the parts that a checkout leaves out. */
+export async function checkoutNotes(git: Git): Promise<string[]> {
+  const attributes = await git.attempt(['cat-file', 'blob', 'HEAD:.gitattributes']);
+  return [
+    existsSync(join(git.folder, '.gitmodules')) &&
+      'This repository has submodules. `git submodule update --init` fetches public ones. Private ones need a credential, and the sandbox has none: only the operator’s prepare command can bring them.',
+    attributes.stdout.includes('filter=lfs') &&
+      'This repository uses Git LFS. Its files are pointers here unless the operator’s prepare command fetched them, and changes to them cannot be published.',
+  ].filter((note) => note !== false);
+}

@@ -1,0 +1,48 @@
+import { execa, type Options } from 'execa';
+import { kill } from './inside/processes.mjs';
+
+export interface Outcome {
+  ok: boolean;
+  timedOut: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+export interface ChildOptions {
+  env: NodeJS.ProcessEnv;
+  cwd?: string;
+  input?: string;
+  /** An open file that takes the standard output. */
+  outputFile?: number;
+  signal?: AbortSignal;
+  timeoutMs?: number;
+}
+
+/** Runs a program to its end, with no terminal. An abort or a timeout also ends the programs that it started. */
+export async function runChild(file: string, args: string[], options: ChildOptions): Promise<Outcome> {
+  const { env, cwd, input, outputFile, signal, timeoutMs } = options;
+  signal?.throwIfAborted();
+  const child = execa(file, args, {
+    env,
+    cwd,
+    input,
+    stdin: input === undefined ? 'ignore' : 'pipe',
+    stdout: (outputFile ?? 'pipe') as Options['stdout'],
+    extendEnv: false,
+    stripFinalNewline: false,
+    detached: true,
+    reject: false,
+  });
+  const end = (): void => {
+    if (child.pid) kill(-child.pid);
+  };
+  let timedOut = false;
+  const timer = timeoutMs && setTimeout(() => ((timedOut = true), end()), timeoutMs);
+  signal?.addEventListener('abort', end);
+  const result = await child;
+  clearTimeout(timer);
+  signal?.removeEventListener('abort', end);
+  signal?.throwIfAborted();
+  const stdout = typeof result.stdout === 'string' ? result.stdout : '';
+  return { ok: !result.failed, timedOut, stdout, stderr: result.stderr || (result.originalMessage ?? '') };
+}

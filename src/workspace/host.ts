@@ -1,0 +1,12 @@
+import type { Log } from '../domain/log.js';
+import type { Secrets } from '../domain/secrets.js';
+
+/** What the workspaces are told about the machine that they are on. */
+export interface Host {
+  stateDir: string;
+  sandbox: 'required' | 'off';
+  /** The host's own environment. Nothing of it is copied into a sandbox. */
+  env: NodeJS.ProcessEnv;
+  secrets: Secrets;
+  log: Log;
+}

@@ -1,0 +1,75 @@
+// The supervisor: the first program in a Ticket's sandbox, which outlives the worker. It answers one request on each
+// connection. This folder is plain JavaScript with no dependency, because Node runs it in there as it stands.
+import { rmSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { watchBounds } from './bounds.mjs';
+import { readFile, writeFile } from './files.mjs';
+import { Jobs } from './jobs.mjs';
+import { markedProcesses } from './processes.mjs';
+
+/** @import { Bridge, Request, Start } from '../protocol.js' */
+
+const IDLE_MS = 600_000;
+
+/** @type {Start} */
+const start = JSON.parse(process.argv[2] ?? '');
+// Models end their servers by name, and `pkill node` must not take the supervisor along.
+process.title = 'supervisor';
+process.chdir(start.control);
+
+const jobs = new Jobs(start);
+/** @type {Set<number>} */
+const bridged = new Set();
+
+/** Lets a port on the sandbox's own loopback lead to one of the host's sockets. @param {Bridge} bridge */
+function openBridge({ port, socket }) {
+  if (bridged.has(port)) return;
+  bridged.add(port);
+  const server = createServer({ allowHalfOpen: true }, (inner) => {
+    const outer = connect({ path: socket, allowHalfOpen: true });
+    inner.on('error', () => outer.destroy()).pipe(outer);
+    outer.on('error', () => inner.destroy()).pipe(inner);
+  });
+  server.on('error', () => bridged.delete(port)).listen(port, '127.0.0.1');
+}
+
+function leaveIfIdle() {
+  if (jobs.busy || markedProcesses(`SUPERAGENT_JOB=${start.owner}/`).length > 0) return;
+  process.exit(0);
+}
+
+/** @param {Request} request */
+function answer(request) {
+  switch (request.op) {
+    case 'start':
+      request.bridges.forEach(openBridge);
+      return jobs.start(request);
+    case 'wait':
+      return jobs.wait(request.id, request.ms);
+    case 'kill':
+      return jobs.kill(request.id);
+    case 'abandon':
+      return jobs.abandon();
+    case 'retire':
+      return leaveIfIdle();
+    case 'read':
+      return readFile(start.directory, request.path, request.maxBytes);
+    case 'write':
+      return writeFile(start.directory, request.path, request.content);
+  }
+}
+
+const idle = setInterval(leaveIfIdle, IDLE_MS);
+if (start.bounds) watchBounds(start.bounds, jobs);
+
+const server = createServer({ allowHalfOpen: true }, (socket) => {
+  idle.refresh();
+  socket.on('error', () => socket.destroy());
+  void text(socket.iterator({ destroyOnReturn: false }))
+    .then(async (request) => ({ value: await answer(JSON.parse(request)) }))
+    .catch((error) => ({ error: { code: error.code, message: error.message } }))
+    .then((reply) => socket.end(JSON.stringify(reply)));
+});
+rmSync('control.sock', { force: true, recursive: true });
+server.listen('control.sock', () => process.stdout.write('ready'));

@@ -1,0 +1,52 @@
+import { z } from 'zod';
+
+// What the host and a sandbox's supervisor say to each other. Paths are those inside.
+
+export interface Bounds {
+  maxProcesses: number;
+  maxMemoryMb: number;
+}
+
+export interface Start {
+  owner: string;
+  shell: string;
+  directory: string;
+  jobs: string;
+  control: string;
+  bounds: Bounds | undefined;
+}
+
+export interface Bridge {
+  port: number;
+  socket: string;
+}
+
+export type Request =
+  | { op: 'start'; id: string; command: string; env: Record<string, string>; bridges: Bridge[] }
+  | { op: 'wait'; id: string; ms: number }
+  | { op: 'kill'; id: string }
+  | { op: 'abandon' | 'retire' }
+  | { op: 'read'; path: string; maxBytes: number }
+  | { op: 'write'; path: string; content: string };
+
+// The Executor can forge whatever comes back, so that is parsed.
+
+export const Reply = z.object({
+  value: z.union([z.string(), z.boolean()]).optional(),
+  error: z.object({ code: z.string().max(40).optional(), message: z.string() }).optional(),
+});
+export type Reply = z.infer<typeof Reply>;
+
+export const Ending = z.union([
+  z.object({ state: z.literal('killed') }),
+  z.object({ state: z.literal('exited'), exitCode: z.int() }),
+]);
+export type Ending = z.infer<typeof Ending>;
+
+export function parseJson<T>(schema: z.ZodType<T>, text: string): T | undefined {
+  try {
+    return schema.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,66 @@
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { pipeline } from 'node:stream/promises';
+import { messageOf } from '../domain/failure.js';
+import type { Registry } from '../domain/settings/workspace.js';
+import type { Host } from './host.js';
+
+const ASKED = ['accept', 'user-agent', 'if-none-match', 'if-modified-since'];
+const ANSWERED = ['content-type', 'etag', 'last-modified', 'cache-control', 'retry-after', 'location'];
+const METADATA = /json|html|xml/;
+
+/** Stands for a private package mirror: passes on reads under its address, and adds the credential on the way. */
+export function createRegistryRelay(host: Host, current: () => Registry | undefined): Server {
+  return createServer((request, response) => {
+    relay(host, current(), request, response).catch((error: Error) => {
+      if (response.headersSent) response.destroy();
+      else response.writeHead(502).end(host.secrets.mask(`The registry failed: ${messageOf(error.cause ?? error)}\n`));
+    });
+  });
+}
+
+async function relay(
+  host: Host,
+  registry: Registry | undefined,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const refuse = (status: number, reason: string): void => void response.writeHead(status).end(`${reason}\n`);
+  if (!registry) return refuse(403, 'This registry is not within reach: see the settings registries and network.');
+  if (request.method !== 'GET' && request.method !== 'HEAD') return refuse(405, 'The registry is for reading only.');
+  const base = new URL(registry.url.replace(/\/*$/, '/'));
+  const url = new URL(request.url ?? '/', base.origin);
+  // Some servers decode a path, or drop its parameters, before they resolve its dots.
+  const climbs = /(^|[/\\])\.\.([/\\;]|$)/.test(decodeURIComponent(url.pathname));
+  if (climbs || !`${url.origin}${url.pathname}/`.startsWith(base.href)) {
+    return refuse(403, `Only addresses under ${base.pathname} are relayed.`);
+  }
+  const token = host.env[registry.tokenVariable]?.trim();
+  if (!token) return refuse(502, `The operator has not set ${registry.tokenVariable}, this registry’s credential.`);
+
+  const headers = new Headers(
+    ASKED.flatMap((name) => (request.headers[name] ? [[name, String(request.headers[name])]] : [])),
+  );
+  headers.set(
+    'authorization',
+    registry.scheme === 'basic' ? `Basic ${Buffer.from(token).toString('base64')}` : `Bearer ${token}`,
+  );
+  const gone = new AbortController();
+  response.once('close', () => gone.abort());
+  // The client follows a redirect itself, so the credential stays with this origin.
+  const answer = await fetch(url, { method: request.method, headers, redirect: 'manual', signal: gone.signal });
+
+  // Metadata names its downloads by the mirror's own address, where the client would have no credential.
+  const localise = (text: string): string =>
+    host.secrets.mask(text.replaceAll(`${base.origin}/`, () => `http://${request.headers.host}/`));
+  response.statusCode = answer.status;
+  for (const name of ANSWERED) {
+    const value = answer.headers.get(name);
+    if (value) response.setHeader(name, localise(value));
+  }
+  // Files such as Maven's are checked against a checksum, so they pass as they are.
+  const isMetadata =
+    METADATA.test(answer.headers.get('content-type') ?? '') && !/\.(pom|xml|module)$/.test(url.pathname);
+  if (!answer.body) response.end();
+  else if (isMetadata || !answer.ok) response.end(localise(await answer.text()));
+  else await pipeline(answer.body, response);
+}

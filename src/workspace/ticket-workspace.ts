@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs';
+import { Confinement } from './confinement.js';
+import { accessFile } from './files.js';
+import type { Gateways } from './gateway.js';
+import { Jobs } from './jobs.js';
+import type { Mirror } from './mirror.js';
+import { isPrepared, prepare, removeDirectory } from './prepare.js';
+import { diff, hasUnpushedWork } from './progress.js';
+import { push } from './push.js';
+import type { Bubblewrap } from './sandbox-check.js';
+import type { Serial } from './serial.js';
+import { Supervisor } from './supervisor.js';
+import { removeTree, type TicketFolder } from './ticket-folder.js';
+import type { Workspace } from './workspace.js';
+
+/** What all Tickets on a host share. */
+export interface Shared {
+  bwrap: Bubblewrap;
+  gateways: Gateways;
+  /** Keeps an attempt that timed out from running beside its retry. */
+  serial: Serial;
+  /** The sandboxes that this process has used and not ended. */
+  supervisors: Map<string, Supervisor>;
+}
+
+export function ticketWorkspace(folder: TicketFolder, mirror: Mirror, shared: Shared): Workspace {
+  const { owner } = folder;
+  const confinement = new Confinement(folder, mirror, shared.bwrap);
+  const supervisor = new Supervisor(confinement, shared.serial, shared.supervisors);
+  const jobs = new Jobs(confinement, supervisor, shared.gateways);
+  const alone = <T>(task: () => Promise<T>): Promise<T> => shared.serial.run(`directory ${owner}`, task);
+  const killAll = async (): Promise<void> => {
+    await supervisor.end();
+    await shared.gateways.close(owner);
+  };
+  const parts = { folder, mirror, jobs, killAll };
+
+  return {
+    isPrepared: async () => isPrepared(parts),
+    prepare: (checkout, signal) => alone(() => prepare(parts, checkout, signal)),
+    startJob: (id, command) => jobs.start(id, command),
+    awaitJob: (id, waitMs, signal) => jobs.await(id, waitMs, signal),
+    killJob: (id) => jobs.kill(id),
+    killAll,
+    readFile: (path, maxBytes) => accessFile(supervisor, { op: 'read', path, maxBytes }),
+    async writeFile(path, content) {
+      await accessFile(supervisor, { op: 'write', path, content: content.toString('base64') });
+    },
+    push: (request, signal) => alone(() => push(confinement, mirror, request, signal)),
+    diff: (base) => diff(confinement, base),
+    async hasUnpushedWork() {
+      const record = folder.find();
+      return record?.stage === 'ready' && existsSync(confinement.directory) && hasUnpushedWork(confinement);
+    },
+    async remove() {
+      await killAll();
+      await alone(async () => {
+        await removeDirectory(folder);
+        await removeTree(folder.root);
+      });
+    },
+  };
+}

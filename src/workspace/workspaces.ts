@@ -1,0 +1,63 @@
+import { setMaxListeners } from 'node:events';
+import { existsSync } from 'node:fs';
+import { statfs } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import { Outage } from '../domain/failure.js';
+import { Gateways } from './gateway.js';
+import type { Host } from './host.js';
+import { Mirror } from './mirror.js';
+import { Bubblewrap } from './sandbox-check.js';
+import { Serial } from './serial.js';
+import { hostPath, TicketFolder } from './ticket-folder.js';
+import { ticketWorkspace, type Shared } from './ticket-workspace.js';
+import type { Workspaces } from './workspace.js';
+
+export function createWorkspaces(options: Host): Workspaces {
+  const host = { ...options, stateDir: resolve(options.stateDir) };
+  const shared: Shared = {
+    bwrap: new Bubblewrap(host),
+    gateways: new Gateways(),
+    serial: new Serial(),
+    supervisors: new Map(),
+  };
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+
+  const mirrors = new Map<string, Mirror>();
+  const mirrorOf = (repository: string): Mirror => {
+    const key = repository.toLowerCase();
+    const mirror = mirrors.get(key) ?? new Mirror(host, key, closing.signal);
+    mirrors.set(key, mirror);
+    return mirror;
+  };
+
+  return {
+    check: async () => (host.sandbox === 'off' ? null : shared.bwrap.problem()),
+    of(spec) {
+      for (const { tokenVariable } of spec.settings.registries) host.secrets.add(host.env[tokenVariable]?.trim());
+      return ticketWorkspace(new TicketFolder(host, spec), mirrorOf(spec.repository), shared);
+    },
+    refresh: (remote, signal) => mirrorOf(remote.repository).refresh(remote, signal),
+    listFiles: (remote) => mirrorOf(remote.repository).listFiles(remote),
+    readFile: (remote, path) => mirrorOf(remote.repository).readFile(remote, path),
+    async diskProblem({ directory, minFreeDiskMb }) {
+      for (const path of new Set([host.stateDir, hostPath(host, directory)])) {
+        const free = await freeMb(path);
+        if (free >= minFreeDiskMb) continue;
+        return `Only ${free} MiB are free at ${path}, and a new Ticket needs ${minFreeDiskMb}. Free some space, or lower minFreeDiskMb.`;
+      }
+      return undefined;
+    },
+    async close() {
+      closing.abort(new Outage('The agent is shutting down.'));
+      await Promise.all([...shared.supervisors.values()].map((supervisor) => supervisor.retire()));
+      await shared.gateways.closeAll();
+    },
+  };
+}
+
+async function freeMb(path: string): Promise<number> {
+  if (!existsSync(path)) return freeMb(dirname(path));
+  const { bavail, bsize } = await statfs(path);
+  return Math.floor((bavail * bsize) / 2 ** 20);
+}
