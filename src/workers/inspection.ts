@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { createIntake } from '../activities/intake.js';
 import type { Parts } from '../agent/parts.js';
-import type { Control } from '../domain/control.js';
 import type { Intake } from '../sources/source.js';
 import type { Store } from '../store/store.js';
 import type { Config } from './config.js';
@@ -15,7 +14,7 @@ export const NO_DATABASE = { file: ':memory:' };
 /** It reads as the real one does and keeps nothing, so a check from outside moves no cursor. */
 function readOnlyIntake(store: Store): Intake {
   const nothing = async () => {};
-  const intake = createIntake(store, { news: nothing } as Control);
+  const intake = createIntake(store, { news: nothing });
   return { ...intake, add: nothing, saveCursor: nothing, report: nothing };
 }
 

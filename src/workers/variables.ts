@@ -19,7 +19,7 @@ const choice = <const Values extends readonly [string, ...string[]]>(values: Val
 
 const accounts = z
   .string()
-  .transform((list) => list.split(/[\s,;，、]+/).map((entry) => entry.replace(/^@/, '')))
+  .transform((list) => list.split(/[\s,;，；、]+/).map((entry) => entry.replace(/^@/, '')))
   .transform((entries) => entries.filter(Boolean))
   .pipe(z.array(z.string().regex(/^[\w.-]+(\[bot\]|\/[\w.-]+)?$/, 'Write logins, separated by commas or spaces.')))
   .default([]);

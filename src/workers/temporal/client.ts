@@ -1,4 +1,10 @@
-import { Client, Connection, isGrpcServiceError } from '@temporalio/client';
+import {
+  Client,
+  Connection,
+  defaultGrpcRetryOptions,
+  isGrpcServiceError,
+  makeGrpcRetryInterceptor,
+} from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
 import { messageOf, Refusal } from '../../domain/failure.js';
 import type { Health } from '../../domain/health.js';
@@ -40,8 +46,9 @@ function lazyConnection(target: Target): Connection {
     'grpc.enable_http_proxy': embedded ? 0 : 1,
   };
   try {
-    // No interceptors, so no retries: an outage fails at once, for Temporal to retry or for health to show.
-    return Connection.lazy({ address, tls, apiKey, channelArgs, interceptors: [] });
+    // Few attempts: an outage should fail soon, for Temporal to retry or for health to show.
+    const interceptors = [makeGrpcRetryInterceptor(defaultGrpcRetryOptions({ maxAttempts: 4 }))];
+    return Connection.lazy({ address, tls, apiKey, channelArgs, interceptors });
   } catch (error) {
     throw new Refusal(explain(target, error));
   }

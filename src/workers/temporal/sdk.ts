@@ -1,5 +1,4 @@
 import { DefaultLogger, Runtime, type LogEntry } from '@temporalio/worker';
-import { messageOf } from '../../domain/failure.js';
 import type { Log } from '../../domain/log.js';
 import { freePort } from '../ports.js';
 
@@ -9,17 +8,14 @@ const LEVELS = { TRACE: 'debug', DEBUG: 'debug', INFO: 'info', WARN: 'warn', ERR
 function levelOf({ level, message, meta }: LogEntry): keyof Log {
   const from: unknown = meta?.sdkComponent;
   if (from === 'workflow' || from === 'activity' || level === 'ERROR') return LEVELS[level];
-  if (level !== 'WARN' || /WORKER_SHUTDOWN/.test(messageOf(meta?.error))) return 'debug';
-  return from !== 'core' || /Failing workflow task/.test(message) ? 'warn' : 'debug';
+  // `guardActivities` has told of a failed activity already.
+  if (level !== 'WARN' || message === 'Activity failed') return 'debug';
+  return from !== 'core' || message.includes('Failing workflow task') ? 'warn' : 'debug';
 }
 
 function forward(log: Log, entry: LogEntry): void {
   const { taskToken: _, ...fields } = entry.meta ?? {};
-  const level = levelOf(entry);
-  if (level === 'debug' || entry.message !== 'Activity failed') return log[level](fields, entry.message);
-  // An outage fails an activity again and again, so each time gets one short line.
-  const { workflowId, activityType, attempt, error } = fields;
-  log.warn({ workflowId, attempt }, `${activityType} failed: ${messageOf(error)}`);
+  log[levelOf(entry)](fields, entry.message);
 }
 
 /** Sets the SDK up for this process, once. Gives a way to read its metrics. */

@@ -12,7 +12,7 @@ export interface Temporal extends Omit<TemporalClient, 'close'> {
   /** The Workers' own. */
   connection: NativeConnection;
   /** The SDK's, in Prometheus's text format. */
-  metrics(): Promise<string>;
+  metrics: () => Promise<string>;
 }
 
 /** A Temporal that is ready for our workflows: the embedded server, or the one that the variables name. */
