@@ -22,7 +22,7 @@ const RETENTION = '365 days';
 
 export interface TemporalClient {
   client: Client;
-  health(): Promise<Health>;
+  health: () => Promise<Health>;
   close(): Promise<void>;
 }
 
