@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { addresseeOf } from '../../domain/mention.js';
+import type { Intake } from '../source.js';
+import { type Repository, ifOffered } from './connection.js';
+import { Comment, Issue } from './shapes.js';
+
+const MOST_REMEMBERED = 1000;
+const Ids = z.array(z.string());
+
+const startKey = (name: string) => `github:${name.toLowerCase()}:start`;
+const unaddressedKey = ({ name }: Repository) => `github:${name.toLowerCase()}:unaddressed`;
+
+/** When the agent first watched a repository, which is `now` if it never has. Earlier messages are no Triggers. */
+export async function markStart(intake: Intake, name: string, now: number): Promise<number> {
+  const stored = await intake.cursor(startKey(name));
+  if (typeof stored === 'number') return stored;
+  // GitHub's times have whole seconds.
+  const start = now - (now % 1000);
+  await intake.saveCursor(startKey(name), start);
+  return start;
+}
+
+/** Messages from before the start that were seen without a mention. One that has a mention later was edited to. */
+export async function unaddressedEarlier(repository: Repository): Promise<string[] | undefined> {
+  return Ids.safeParse(await repository.intake.cursor(unaddressedKey(repository))).data;
+}
+
+export async function noteUnaddressed(repository: Repository, ids: string[]): Promise<void> {
+  const known = await unaddressedEarlier(repository);
+  if (known && ids.every((id) => known.includes(id))) return;
+  const all = [...new Set([...(known ?? []), ...ids])];
+  await repository.intake.saveCursor(unaddressedKey(repository), all.slice(-MOST_REMEMBERED));
+}
+
+/** Gives the repository's start. The first time, it notes the latest messages, which people are likeliest to edit. */
+export async function begin(repository: Repository, configuredName: string): Promise<number> {
+  const { api, intake, agent, name } = repository;
+  const now = api.client.now();
+  if (!(await unaddressedEarlier(repository))) {
+    const latest = { query: { state: 'all', sort: 'updated', direction: 'desc' }, pages: 1 };
+    const [issues, comments, inline = []] = await Promise.all([
+      api.list('issues', Issue, latest),
+      api.list('issues/comments', Comment, latest),
+      ifOffered(repository, 'inline comments', () => api.list('pulls/comments', Comment, latest)),
+    ]);
+    const unaddressed = ({ body }: Comment) => addresseeOf(body, agent.login) !== 'agent';
+    await noteUnaddressed(repository, [
+      ...issues.filter(unaddressed).map(({ number }) => `${name}#${number}`),
+      ...comments.filter(unaddressed).map(({ id }) => `comment-${id}`),
+      ...inline.filter(unaddressed).map(({ id }) => `inline-${id}`),
+    ]);
+  }
+  return markStart(intake, configuredName, now);
+}

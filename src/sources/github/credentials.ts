@@ -1,0 +1,12 @@
+import type { Client } from './client.js';
+
+/** What the agent signs in with. */
+export interface Credentials {
+  readonly isApp: boolean;
+  /** The client whose rate limit this repository's requests count against. */
+  client(repository: string): Client;
+  /** A token that is good now. With `refused`, another than that one if there can be another. */
+  token(repository: string, refused?: string): Promise<string>;
+  /** The API path of the agent's own account. */
+  accountPath(): Promise<string>;
+}

@@ -1,0 +1,52 @@
+import type { RequestError } from '@octokit/request-error';
+import { Outage, Refusal, messageOf } from '../../domain/failure.js';
+import { oneLine } from '../../domain/text.js';
+
+/** GitHub said no, and will again. */
+export class Denial extends Refusal {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Something that the operator must set or mend. `code` is that of the setup problem. */
+export class SetupRefusal extends Refusal {
+  constructor(
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+const CURES: Record<number, string> = {
+  401: ' The credential is wrong or has expired: set a new GITHUB_TOKEN, or check the App’s id and key.',
+  403: ' Check the agent’s permissions against docs/github.md.',
+  404: ' It does not exist, or the agent may not see it.',
+};
+
+/** What Octokit threw, as an `Outage` or a `Denial`. It keeps nothing of the request, which holds the token. */
+export function failureOf(error: unknown, call: string): Error {
+  if (error instanceof Refusal || error instanceof Outage) return error;
+  const said = oneLine(messageOf(error).replace(/ - https?:\S+$/, ''), 400).replace(/\.$/, '');
+  const response = (error as Partial<RequestError>).response;
+  if (!response) return new Outage(`GitHub did not answer ${call}: ${said}.`);
+  const { status, headers } = response;
+  const message = `GitHub answered ${status} to ${call}: ${said}.`;
+  const retryAfterMs = Number(headers['retry-after']) * 1000 || undefined;
+  if (status >= 500 || status === 408 || status === 429 || retryAfterMs) return new Outage(message, { retryAfterMs });
+  return new Denial(status, message + (CURES[status] ?? ''));
+}
+
+/** The answer, or nothing where GitHub denies it with one of `statuses`, or with any if none is named. */
+export async function unlessDenied<T>(answer: Promise<T>, ...statuses: number[]): Promise<T | undefined> {
+  try {
+    return await answer;
+  } catch (error) {
+    if (error instanceof Denial && (statuses.length === 0 || statuses.includes(error.status))) return undefined;
+    throw error;
+  }
+}

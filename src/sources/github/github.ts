@@ -1,0 +1,86 @@
+import { Refusal } from '../../domain/failure.js';
+import { issueOf } from '../../domain/thread.js';
+import type { Forge } from '../forge.js';
+import type { Source } from '../source.js';
+import { Connection, type GitHubNeeds } from './connection.js';
+import { branchOf, commitOf } from './default-branch.js';
+import { detailOf } from './detail.js';
+import { historyOf } from './history.js';
+import { imagesOf } from './images.js';
+import { listen } from './listen.js';
+import { lookUp } from './look-up.js';
+import { ACCESS_MS, people } from './people.js';
+import { acknowledge, findSent, send } from './posts.js';
+import { findPull, merge, openPull, readPull, updatePull, verdictOn } from './pulls.js';
+import { read } from './read.js';
+import { checkSetup } from './setup.js';
+import { type Webhook, createWebhook } from './webhook.js';
+
+function repositoryOf(thread: string): string {
+  const place = issueOf(thread) ?? commitOf(thread);
+  if (!place) throw new Refusal(`${thread} is no Thread on GitHub.`);
+  return place.repository;
+}
+
+/** GitHub as a Source of Triggers and as the Forge. Nothing is asked of it until a method is called. */
+export function createGitHub(needs: GitHubNeeds): { source: Source; forge: Forge; webhook: Webhook } {
+  const connection = new Connection(needs);
+  const open = connection.open.bind(connection);
+
+  const forge: Forge = {
+    async remote(name) {
+      const { facts, api } = await open(name, { maxAgeMs: ACCESS_MS });
+      return { repository: name, url: facts.clone_url, defaultBranch: facts.default_branch, token: await api.token() };
+    },
+    async account() {
+      const { agent, site } = await connection.openAny();
+      return { login: agent.login, email: `${agent.id}+${agent.login}@users.noreply.${site.host}` };
+    },
+    hasBranch: async (name, branch) => Boolean(await branchOf(await open(name), branch)),
+    isProtected: async (name, branch) => (await branchOf(await open(name), branch))?.protected ?? false,
+    pull: async (name, number) => readPull(await open(name), number),
+    findPull: async (name, branch) => findPull(await open(name), branch),
+    openPull: async (name, pull, signal) => openPull(await open(name, { signal }), pull),
+    updatePull: async (name, number, text) => updatePull(await open(name), number, text),
+    verdict: async (name, number, head) => verdictOn(await open(name), number, head),
+    merge: async (name, number, head) => merge(await open(name), number, head),
+    read: async (name, path) => read(await open(name), path),
+  };
+
+  const source: Source = {
+    name: 'github',
+    ...people(connection),
+    check: () => checkSetup(connection),
+    listen: (signal) => listen(connection, signal),
+    lookUp: (url) => lookUp(connection, url),
+    detail: async (trigger) => detailOf(await open(trigger.repository), trigger),
+    images: async (trigger) => imagesOf(await open(trigger.repository), trigger),
+    acknowledge: async (trigger) => acknowledge(await open(trigger.repository), trigger),
+    send: async (post, signal) => send(await open(repositoryOf(post.thread), { signal }), post),
+    findSent: async (post, since) => findSent(await open(repositoryOf(post.thread)), post, since),
+    isPrivate: async (thread) => (await open(repositoryOf(thread), { maxAgeMs: ACCESS_MS })).facts.private,
+    async history(thread) {
+      const repository = await open(repositoryOf(thread));
+      const [issue, sha = ''] = [issueOf(thread), commitOf(thread)?.sha];
+      if (issue) return historyOf(repository, issue.number);
+      return {
+        title: `Commit ${sha.slice(0, 7)}`,
+        url: `${repository.facts.html_url}/commit/${sha}`,
+        messages: [],
+        omitted: 0,
+      };
+    },
+    async variables({ repository, thread, pull }) {
+      const { login, email } = await forge.account();
+      return {
+        DSH_SUPERAGENT_GITHUB_REPOSITORY: repository,
+        DSH_SUPERAGENT_GITHUB_ACCOUNT: login,
+        DSH_SUPERAGENT_GITHUB_COMMIT_EMAIL: email,
+        DSH_SUPERAGENT_GITHUB_NUMBER: String(issueOf(thread)?.number ?? ''),
+        DSH_SUPERAGENT_GITHUB_PR_HEAD: pull ? `refs/pull/${pull}/head` : '',
+      };
+    },
+  };
+
+  return { source, forge, webhook: createWebhook(connection) };
+}

@@ -1,0 +1,64 @@
+import { cut } from '../../domain/text.js';
+import { visibleCharacters } from '../../domain/visible-text.js';
+import type { ThreadHistory } from '../source.js';
+import type { Repository } from './connection.js';
+import { unlessDenied } from './failure.js';
+import {
+  type Written,
+  fromComment,
+  fromInline,
+  fromIssue,
+  fromReview,
+  inTimeOrder,
+  isOwn,
+  placeOf,
+} from './messages.js';
+import { submittedReviews, wholeReview } from './reviews.js';
+import { Comment, InlineComment, Issue } from './shapes.js';
+
+const LATEST = 30;
+/** Other bots may not crowd out what people said. */
+const LATEST_BY_BOTS = 10;
+const LONGEST_COMMENT = 4000;
+
+async function reviewMessages(repository: Repository, number: number): Promise<Written[]> {
+  const [reviews, inline] = await Promise.all([
+    submittedReviews(repository, number),
+    unlessDenied(repository.api.list(`pulls/${number}/comments`, InlineComment), 404),
+  ]);
+  // Gitea lists inline comments only by review.
+  if (!inline)
+    return (await Promise.all(reviews.slice(-LATEST).map((review) => wholeReview(repository, number, review)))).flat();
+  return [
+    ...reviews.flatMap((review) => fromReview(repository, review)),
+    ...inline.flatMap((comment) => fromInline(repository, comment)),
+  ];
+}
+
+export async function historyOf(repository: Repository, number: number): Promise<ThreadHistory> {
+  const { api, agent, secrets } = repository;
+  const [issue, comments] = await Promise.all([
+    api.get(`issues/${number}`, Issue),
+    api.list(`issues/${number}/comments`, Comment),
+  ]);
+  const reviews = placeOf(issue.html_url)?.isPull ? await reviewMessages(repository, number) : [];
+  const all = [...comments.flatMap((comment) => fromComment(repository, comment)), ...reviews];
+  const later = inTimeOrder(all.map((written) => ({ ...written.message, written })));
+  const crowding = new Set(
+    later.filter(({ sender }) => sender.bot && sender.id !== String(agent.id)).slice(0, -LATEST_BY_BOTS),
+  );
+  const kept = later
+    .filter((message) => !crowding.has(message))
+    .slice(-LATEST)
+    .map(({ written }) => written);
+
+  const messages = [...fromIssue(repository, issue), ...kept].map(async (written) => {
+    const { id, kind, sender, at, text, inline, review, ref } = written.message;
+    const whole = inline ? `On ${inline.place}: ${text}` : text || (review?.approves ? 'Approved.' : '');
+    const shown =
+      kind === 'opened' ? whole : cut(whole, LONGEST_COMMENT, `\n[Cut. The whole message is at ${ref?.path}.]`);
+    return { id, sender, at, text: shown, own: await isOwn(repository, written) };
+  });
+  const title = secrets.mask(visibleCharacters(issue.title));
+  return { title, url: issue.html_url, messages: await Promise.all(messages), omitted: later.length - kept.length };
+}

@@ -1,0 +1,78 @@
+import { setTimeout } from 'node:timers/promises';
+import { Outage, messageOf } from '../../domain/failure.js';
+import type { GitHubSettings } from '../../domain/settings/github.js';
+import type { FeedStatus } from '../source.js';
+import { type Connection, repositoriesOf } from './connection.js';
+import { Poller } from './poller.js';
+import { problemOf } from './setup.js';
+
+const SETTINGS_MS = 500;
+const LONGEST_PAUSE_AFTER_ERROR_MS = 30_000;
+/** How long a change of the default branch can go unnoticed. */
+const FACTS_MS = 600_000;
+
+const pause = (ms: number, signal: AbortSignal) => setTimeout(ms, undefined, { signal }).catch(() => {});
+
+async function report({ needs }: Connection, status: Omit<FeedStatus, 'source'>): Promise<void> {
+  await needs.intake.report({ source: 'github', ...status }).catch((error: unknown) => {
+    needs.log.warn({ error: messageOf(error) }, 'Could not store the state of a GitHub feed');
+  });
+}
+
+async function feed(
+  connection: Connection,
+  name: string,
+  poller: Poller,
+  settings: GitHubSettings,
+  signal: AbortSignal,
+): Promise<void> {
+  const { log, secrets } = connection.needs;
+  const client = connection.credentials.client(name);
+  let last: Pick<FeedStatus, 'lastPollAt' | 'code'> = {};
+  while (!signal.aborted) {
+    let pauseMs = settings.config.pollSeconds * 1000;
+    try {
+      const repository = await connection.open(name, { signal, maxAgeMs: FACTS_MS });
+      await poller.poll(repository, 1 / repositoriesOf(settings).length);
+      last = { lastPollAt: new Date().toISOString() };
+      await report(connection, { feed: name, state: 'running', ...last, rateLimit: client.rateLimit });
+    } catch (error) {
+      if (signal.aborted) return;
+      const problem = problemOf(error, name);
+      const detail = secrets.mask(problem.detail);
+      if (problem.code !== last.code) log.warn({ repository: name, detail }, 'A poll of GitHub failed');
+      last = { ...last, code: problem.code };
+      await report(connection, { feed: name, state: 'error', detail, ...last, rateLimit: client.rateLimit });
+      pauseMs = (error instanceof Outage && error.retryAfterMs) || Math.min(pauseMs, LONGEST_PAUSE_AFTER_ERROR_MS);
+    }
+    await pause(pauseMs, signal);
+  }
+}
+
+async function untilChanged({ needs }: Connection, settings: GitHubSettings, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted && JSON.stringify(await needs.settings()) === JSON.stringify(settings))
+    await pause(SETTINGS_MS, signal);
+}
+
+/** Polls each repository on its own until `signal` aborts. A change of settings starts the next polls at once. */
+export async function listen(connection: Connection, signal: AbortSignal): Promise<void> {
+  let pollers = new Map<string, Poller>();
+  while (!signal.aborted) {
+    const settings = await connection.needs.settings();
+    const names = repositoriesOf(settings);
+    const idle = [...new Set([...pollers.keys(), ...names])].filter(
+      (name) => !settings.enabled || !names.includes(name),
+    );
+    for (const name of idle) await report(connection, { feed: name, state: 'paused', code: 'disabled' });
+    pollers = new Map(settings.enabled ? names.map((name) => [name, pollers.get(name) ?? new Poller(name)]) : []);
+
+    const round = new AbortController();
+    const feeds = [...pollers].map(([name, poller]) => feed(connection, name, poller, settings, round.signal));
+    try {
+      await untilChanged(connection, settings, signal);
+    } finally {
+      round.abort();
+      await Promise.all(feeds);
+    }
+  }
+}

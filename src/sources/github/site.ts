@@ -1,0 +1,13 @@
+/** github.com, or another server with its API. */
+export interface Site {
+  api: string;
+  graphql: string;
+  /** The host of its pages. */
+  host: string;
+}
+
+export function siteOf(apiUrl: string | undefined): Site {
+  const api = (apiUrl?.trim() || 'https://api.github.com').replace(/\/+$/, '');
+  const host = URL.canParse(api) ? new URL(api).hostname.replace(/^api\./, '') : '';
+  return { api, graphql: `${api.replace(/\/v3$/, '')}/graphql`, host };
+}
