@@ -3,6 +3,11 @@ export class Refusal extends Error {
   override name = 'Refusal';
 }
 
+/** A transcript that the model cannot take, however it is compacted. */
+export class Exhausted extends Refusal {
+  override name = 'Exhausted';
+}
+
 /** A failure that waiting may mend: the network, 408, 429, 5xx. Temporal tries again, as late as it is told to. */
 export class Outage extends Error {
   override name = 'Outage';

@@ -16,6 +16,11 @@ export function callName({ transcript, step, index }: CallRef): string {
   return `${transcript === MAIN_TRANSCRIPT ? '' : `${transcript}-`}${step}-${index}`;
 }
 
+/** The transcript of the subagent that a `delegate` call starts. */
+export function subagentTranscript(call: CallRef): string {
+  return `s${callName(call)}`;
+}
+
 /** All that a workflow learns of a model's answer. The answer itself is in the transcript. */
 export interface Answer {
   /** `summary` is one short line for Temporal's UI, such as `bash: npm test`. */

@@ -1,7 +1,11 @@
 import type { z } from 'zod';
 import type { CallRef, Effect } from '../../domain/step.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
+import type { Image } from '../../domain/transcript.js';
 import type { Parts } from '../parts.js';
+
+/** The most characters of one result that a model gets. */
+export const MAX_RESULT = 50_000;
 
 export interface ToolContext {
   parts: Parts;
@@ -14,6 +18,7 @@ export interface ToolContext {
 export interface ToolResult {
   /** What the model reads. */
   text: string;
+  images?: Image[];
   effect?: Effect;
   /** The call only waited, so repeating it is no sign of a loop. */
   waited?: boolean;
@@ -24,6 +29,8 @@ export interface Tool<Schema extends z.ZodType = z.ZodType> {
   name: string;
   description: string;
   parameters: Schema;
+  /** What the model is shown in place of `parameters`, where someone else checks the arguments. */
+  jsonSchema?: object;
   /** Whether a subagent has it too. */
   forSubagents: boolean;
   /** What follows the tool's name in Temporal's UI. */

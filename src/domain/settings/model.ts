@@ -1,12 +1,43 @@
 import { z } from 'zod';
 
-/** The part of the `executor` and `eval` blocks that says which model answers, and how. */
-export const ModelSettings = z.object({
+export const VariableName = z
+  .string()
+  .trim()
+  .regex(/^([A-Z_][A-Z0-9_]*)?$/, 'Write the name of an environment variable, such as MY_API_KEY, not its value.');
+
+/** An address that may be stored and shown. */
+export const PlainUrl = z
+  .string()
+  .trim()
+  .regex(/^(https?:\/\/[^\s/@]+(\/\S*)?)?$/, 'Write an http or https address, with no password in it.')
+  .refine((url) => !url || URL.canParse(url), 'This is not a valid address.');
+
+/** One model at one provider. */
+export const ModelChoice = z.object({
   model: z.string().trim().default('').describe('The name that the provider knows the model by.'),
+  baseUrl: PlainUrl.default('').describe('The provider. Unset: the Executor’s, and for that OPENAI_BASE_URL.'),
+  apiKeyVariable: VariableName.default('').describe(
+    'The environment variable with the provider’s key. Unset: the Executor’s, and for that OPENAI_API_KEY.',
+  ),
+  api: z
+    .enum(['auto', 'chat', 'responses'])
+    .default('auto')
+    .describe('Auto: the Responses API at OpenAI, and Chat Completions anywhere else.'),
+  reasoningEffort: z.string().trim().max(20).default('').describe('Such as low or high. Unset: the provider’s choice.'),
+  vision: z.boolean().default(true).describe('Whether pictures are sent to the model.'),
+});
+export type ModelChoice = z.infer<typeof ModelChoice>;
+
+/** The part of the `executor` and `eval` blocks that says which model answers, and how. */
+export const ModelSettings = ModelChoice.extend({
+  fallback: ModelChoice.prefault({}).describe('A second model that takes over while the first is down.'),
 });
 export type ModelSettings = z.infer<typeof ModelSettings>;
 
 /** What only the Executor's model needs. */
 export const ExecutorModelSettings = ModelSettings.extend({
   contextTokens: z.int().min(2000).default(128_000).describe('A transcript is compacted as it nears this size.'),
+  // Node's own fetch gives up after five silent minutes.
+  silenceSeconds: z.number().positive().max(300).default(300).describe('A model that is silent this long is down.'),
 });
+export type ExecutorModelSettings = z.infer<typeof ExecutorModelSettings>;

@@ -1,0 +1,52 @@
+import { messageOf } from '../../domain/failure.js';
+import { toImage } from '../../domain/image.js';
+import { oneLine } from '../../domain/text.js';
+import type { Image } from '../../domain/transcript.js';
+import { isMessage, type Trigger } from '../../domain/trigger.js';
+import { sourceFor, type Parts } from '../parts.js';
+
+const MAX_IMAGES = 6;
+
+/** A Trigger's text, with what its Source left out of it. The work goes on without that if it cannot be had. */
+export async function fullText(parts: Parts, trigger: Trigger): Promise<string> {
+  try {
+    return [trigger.text, await sourceFor(parts, trigger.thread).detail(trigger)].filter(Boolean).join('\n\n');
+  } catch (error) {
+    return `${trigger.text}\n\n[The details could not be read: ${oneLine(messageOf(error), 300)}]`;
+  }
+}
+
+async function fetchPictures(parts: Parts, trigger: Trigger): Promise<(Image | { leftOut: string })[]> {
+  try {
+    const pictures = (await sourceFor(parts, trigger.thread).images?.(trigger)) ?? [];
+    return pictures.map((picture) => ('data' in picture ? toImage(picture.data) : picture));
+  } catch (error) {
+    return [{ leftOut: messageOf(error) }];
+  }
+}
+
+/** The messages' pictures that are not among those `shown`, and a line for each that is left out. */
+export async function picturesOf(
+  parts: Parts,
+  triggers: Trigger[],
+  shown: Image[] = [],
+): Promise<{ images: Image[]; notes: string[] }> {
+  const fetched = await Promise.all(
+    triggers
+      .filter(isMessage)
+      .slice(-MAX_IMAGES)
+      .map((trigger) => fetchPictures(parts, trigger)),
+  );
+  const images: Image[] = [];
+  const reasons = new Set<string>();
+  for (const picture of fetched.flat()) {
+    if ('leftOut' in picture) reasons.add(picture.leftOut);
+    else if ([...shown, ...images].some(({ base64 }) => base64 === picture.base64)) continue;
+    else if (images.length < MAX_IMAGES) images.push(picture);
+    else reasons.add(`only ${MAX_IMAGES} are shown at once`);
+  }
+  return {
+    images,
+    notes: [...reasons].slice(0, MAX_IMAGES).map((reason) => `[A picture was left out: ${oneLine(reason, 200)}]`),
+  };
+}

@@ -1,0 +1,86 @@
+import {
+  CHARACTERS_PER_TOKEN,
+  digest,
+  keptBy,
+  planCompaction,
+  tokensIn,
+  totalTokens,
+} from '../../domain/compaction.js';
+import { clip } from '../../domain/excerpt.js';
+import { Exhausted } from '../../domain/failure.js';
+import type { StepRef } from '../../domain/step.js';
+import { entryKey, type Entry } from '../../domain/transcript.js';
+import { ask } from '../model/ask.js';
+import type { Models } from '../model/endpoint.js';
+import { isTooLong } from '../model/errors.js';
+import type { ModelAnswer } from '../model/stream.js';
+import type { Parts } from '../parts.js';
+import { readPrompt } from '../prompts.js';
+import { sectioned } from '../wording.js';
+import type { Window } from './window.js';
+
+const PROMPT = readPrompt('compaction');
+/** Compactions before one step, over all its attempts. */
+const ROUNDS = 3;
+const SUMMARY_TOKENS = 4000;
+
+export function exhausted(): Exhausted {
+  return new Exhausted(
+    'The work no longer fits the model’s context, even when summarized. Choose a model with a larger context and retry, or ask again in smaller parts.',
+  );
+}
+
+interface Compaction {
+  parts: Parts;
+  models: Models;
+  ref: StepRef;
+  window: Window;
+  /** The tokens that there are for all that follows the briefing. */
+  room: number;
+  signal: AbortSignal;
+}
+
+async function summarize({ parts, models, window, room, signal }: Compaction, folded: Entry[]): Promise<ModelAnswer> {
+  // The request must fit where the transcript did not, whatever the estimate is worth.
+  for (const share of [0.75, 0.25, 0.08]) {
+    const length = Math.floor(room * share * CHARACTERS_PER_TOKEN);
+    const summary = clip(window.summary, length / 2);
+    const task = clip(window.first.entry.text, Math.min(4000, length / 8));
+    const text = sectioned([
+      ['The briefing, in part', task],
+      ['The summary so far', summary],
+      ['The steps since', digest(folded, length - summary.length - task.length)],
+    ]);
+    try {
+      return await ask(models, { system: PROMPT, entries: [{ role: 'user', text }], tools: [] }, parts.secrets, signal);
+    } catch (error) {
+      if (!isTooLong(error)) throw error;
+    }
+  }
+  throw exhausted();
+}
+
+/** Stores a summary in place of the earlier steps. Says whether it did: it does not if that would gain nothing. */
+export async function compact(compaction: Compaction): Promise<boolean> {
+  const { parts, ref, window, room } = compaction;
+  const keys = Array.from({ length: ROUNDS }, (_, round) => entryKey.summary(ref.step, round));
+  const used = await Promise.all(keys.map((key) => parts.store.transcripts.get(ref, key)));
+  const key = keys[used.indexOf(undefined)];
+  const { entries } = window;
+  const plan = planCompaction(entries, room);
+  const length = Math.floor(Math.min(SUMMARY_TOKENS, room / 4) * CHARACTERS_PER_TOKEN);
+  const shortened = clip(window.summary, length);
+  const gain =
+    totalTokens(entries) - totalTokens(keptBy(entries, plan)) + tokensIn(window.summary) - tokensIn(shortened);
+  if (!key || gain <= 0) return false;
+
+  const folded = entries.filter(({ id }) => id < plan.keptFrom).map(({ entry }) => entry);
+  const answer = folded.length ? await summarize(compaction, folded) : undefined;
+  // A model that gives no summary leaves the steps themselves, clipped.
+  const text = clip(answer?.text.trim() || `${shortened}\n\n${digest(folded, length)}`.trim(), length);
+  await parts.store.transaction(async (store) => {
+    if (answer) await store.usage.add(answer.usage, ref.ticket);
+    await store.transcripts.append(ref, key, { role: 'summary', text, ...plan });
+  });
+  return true;
+}

@@ -1,0 +1,65 @@
+import {
+  MAIN_TRANSCRIPT,
+  type Answer,
+  type CallOutcome,
+  type CallRef,
+  type StepRef,
+  type Tiding,
+} from '../../domain/step.js';
+import { oneLine } from '../../domain/text.js';
+import type { ToolCall } from '../../domain/transcript.js';
+import type { Parts } from '../parts.js';
+import { TOOLS } from '../tools/list.js';
+import type { Tool } from '../tools/tool.js';
+import { act, storedCall } from './act.js';
+import { brief } from './briefing.js';
+import { finishDelegation } from './delegation.js';
+import { tell } from './tell.js';
+import { think } from './think.js';
+import { Windows } from './window.js';
+
+const SUMMARY_CHARACTERS = 80;
+
+/** The steps of a Ticket's model. Each may be repeated, or run twice at once, and is stored once. */
+export interface Executor {
+  /** Begins the main transcript. The mirror must be fresh. */
+  brief(ticket: number): Promise<void>;
+  /** Adds what has happened, before step `ref.step`. */
+  tell(ref: StepRef, tidings: Tiding[], signal: AbortSignal): Promise<void>;
+  /** Gets the model's answer. Throws `Exhausted` if no compaction makes the transcript fit. */
+  think(ref: StepRef, signal: AbortSignal): Promise<Answer>;
+  /** Runs one call of that answer. A `delegated` one has no result until `finishDelegation`. */
+  act(call: CallRef, signal: AbortSignal): Promise<CallOutcome>;
+  finishDelegation(call: CallRef, problem?: string): Promise<void>;
+  argumentsOf(call: CallRef): Promise<unknown>;
+  close(): Promise<void>;
+}
+
+export function createExecutor(parts: Parts): Executor {
+  const windows = new Windows(parts.store.transcripts);
+
+  async function toolsFor({ transcript }: StepRef): Promise<Tool[]> {
+    return TOOLS.filter(({ forSubagents }) => forSubagents || transcript === MAIN_TRANSCRIPT);
+  }
+
+  function summarize(call: ToolCall, tools: Tool[]): { summary: string } {
+    const tool = tools.find(({ name }) => name === call.name);
+    const args = tool?.parameters.safeParse(JSON.parse(call.arguments));
+    const detail = tool && args?.success ? tool.summarize(args.data) : 'invalid call';
+    return { summary: oneLine(parts.secrets.mask(detail ? `${call.name}: ${detail}` : call.name), SUMMARY_CHARACTERS) };
+  }
+
+  return {
+    brief: (ticket) => brief(parts, ticket),
+    tell: (ref, tidings, signal) => tell(parts, windows, ref, tidings, signal),
+    async think(ref, signal) {
+      const tools = await toolsFor(ref);
+      const { calls } = await think(parts, windows, ref, tools, signal);
+      return { calls: calls.map((call) => summarize(call, tools)) };
+    },
+    act: async (call, signal) => act(parts, await toolsFor(call), call, signal),
+    finishDelegation: (call, problem) => finishDelegation(parts, call, problem),
+    argumentsOf: async (call) => JSON.parse((await storedCall(parts, call)).arguments),
+    close: async () => {},
+  };
+}

@@ -1,0 +1,27 @@
+import type { Instructions } from '../../domain/instructions.js';
+import { MAIN_TRANSCRIPT } from '../../domain/step.js';
+import { oneLine } from '../../domain/text.js';
+import type { RepositorySkill } from '../../domain/transcript.js';
+import { readPrompt } from '../prompts.js';
+import { sectioned } from '../wording.js';
+
+const EXECUTOR = readPrompt('executor');
+const SUBAGENT = readPrompt('subagent');
+
+/** It holds nothing that changes by itself, such as the time, so that providers can cache what follows it. */
+export function systemPrompt(
+  transcript: string,
+  { sections, skills }: Instructions,
+  repositorySkills: RepositorySkill[],
+): string {
+  const main = transcript === MAIN_TRANSCRIPT;
+  const others = repositorySkills.filter(({ name }) => !skills.some((skill) => skill.name === name));
+  const list = [...skills, ...others].map(({ name, description }) => `- ${name}: ${oneLine(description, 1024)}`);
+  const team = sectioned([
+    ['Communication', main ? sections.communication : ''],
+    ['Ticket scope', sections.scope],
+    ['Delivery requirements', main ? sections.delivery : ''],
+    ['Skills (load one with `skill` before work that it covers)', list.join('\n')],
+  ]);
+  return `${main ? EXECUTOR : SUBAGENT}\n\n${team}`;
+}

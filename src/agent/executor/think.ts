@@ -1,0 +1,114 @@
+import { soundCalls } from '../../domain/calls.js';
+import { tokensIn, tokensOf, totalTokens } from '../../domain/compaction.js';
+import { Exhausted, Outage, Refusal } from '../../domain/failure.js';
+import type { Health } from '../../domain/health.js';
+import type { StepRef } from '../../domain/step.js';
+import { entryKey, type AnswerEntry } from '../../domain/transcript.js';
+import { ask } from '../model/ask.js';
+import { modelsOf } from '../model/endpoint.js';
+import { isTooLong, ModelRefusal, statedLimit } from '../model/errors.js';
+import { offerOf } from '../model/request.js';
+import type { ModelAnswer } from '../model/stream.js';
+import type { Parts } from '../parts.js';
+import type { Tool } from '../tools/tool.js';
+import { compact, exhausted } from './compact.js';
+import { settledWindow } from './open-calls.js';
+import { systemPrompt } from './system-prompt.js';
+import type { Window, Windows } from './window.js';
+
+/** The share of the context at which a transcript is compacted. The rest is for the answer, and the estimate's error. */
+const FULL = 0.8;
+const LEAST_ROOM = 500;
+
+interface Thought {
+  answer: ModelAnswer;
+  /** The last entry that the model read. */
+  lastId: number;
+  health: Health;
+}
+
+export async function storedAnswer({ store }: Parts, ref: StepRef): Promise<AnswerEntry | undefined> {
+  const stored = await store.transcripts.get(ref, entryKey.answer(ref.step));
+  return stored?.entry.role === 'assistant' ? stored.entry : undefined;
+}
+
+async function consult(
+  parts: Parts,
+  windows: Windows,
+  ref: StepRef,
+  tools: Tool[],
+  signal: AbortSignal,
+): Promise<Thought> {
+  const { store, secrets } = parts;
+  const [settings, { config }] = await Promise.all([store.settings.get('executor'), store.instructions.latest()]);
+  const models = modelsOf(parts, settings);
+  let window = await settledWindow(store.transcripts, windows, ref);
+  const system = systemPrompt(ref.transcript, config, window.skills);
+
+  const roomIn = (limit: number) =>
+    limit - tokensIn(system + JSON.stringify(tools.map(offerOf))) - tokensOf(window.first.entry);
+  const compactTo = async (room: number) => {
+    const done = await compact({ parts, models, ref, window, room: Math.max(LEAST_ROOM, room), signal });
+    window = await windows.of(ref);
+    return done;
+  };
+  const { contextTokens } = settings;
+  // Where the briefing is what fills the context, a summary at every step would gain nothing.
+  if (window.tokens > contextTokens * FULL && workIn(window) > contextTokens / 4) {
+    await compactTo(Math.min(roomIn(contextTokens), workIn(window) / FULL));
+  }
+
+  // Each pass stores a summary, and a step has only a few keys for those.
+  for (;;) {
+    try {
+      const { lastId } = window;
+      const answer = await ask(models, { system, entries: window.toRead(), tools }, secrets, signal);
+      const detail = `${models.first.model} is down, and ${answer.model} answers in its place.`;
+      const health: Health = {
+        state: 'running',
+        ...(answer.model !== models.first.model && { code: 'fallback', detail }),
+      };
+      return { answer: { ...answer, calls: soundCalls(answer.calls, window.callIds) }, lastId, health };
+    } catch (error) {
+      if (!isTooLong(error)) throw error;
+      const room = Math.min(roomIn(Math.min(statedLimit(error), contextTokens)), workIn(window) * FULL);
+      if (!(await compactTo(room))) throw exhausted();
+    }
+  }
+}
+
+/** The tokens that compaction can reduce. */
+function workIn({ entries, summary }: Window): number {
+  return totalTokens(entries) + tokensIn(summary);
+}
+
+/** The model's answer at a step: the stored one, or a new one, stored. */
+export async function think(
+  parts: Parts,
+  windows: Windows,
+  ref: StepRef,
+  tools: Tool[],
+  signal: AbortSignal,
+): Promise<AnswerEntry> {
+  const { store } = parts;
+  const earlier = await storedAnswer(parts, ref);
+  if (earlier) return earlier;
+
+  const { answer, lastId, health } = await consult(parts, windows, ref, tools, signal).catch(async (error: unknown) => {
+    if (error instanceof Outage || (error instanceof Refusal && !(error instanceof Exhausted))) {
+      const code = error instanceof ModelRefusal ? error.code : 'unreachable';
+      await store.status.setHealth('model', { state: 'error', code, detail: error.message });
+    }
+    throw error;
+  });
+  const stored = await store.transaction(async ({ transcripts, usage, status }) => {
+    await usage.add(answer.usage, ref.ticket);
+    await status.setHealth('model', health);
+    // An attempt that was given up on may end late, and must not put its answer among later steps.
+    const overtaken = (await transcripts.after(ref, lastId, 1)).length > 0;
+    return !overtaken && transcripts.append(ref, entryKey.answer(ref.step), answer);
+  });
+  const standing = stored ? answer : await storedAnswer(parts, ref);
+  if (!standing) throw new Outage('The transcript went on while the model was answering.');
+  return standing;
+}

@@ -1,0 +1,110 @@
+import { keptBy, tokensOf, totalTokens } from '../../domain/compaction.js';
+import { imagesOf, type Entry, type RepositorySkill, type StoredEntry } from '../../domain/transcript.js';
+import type { TranscriptQueries, TranscriptRef } from '../../store/transcripts.js';
+
+const PAGE = 200;
+const MAX_WINDOWS = 64;
+const MAX_CHARACTERS = 32_000_000;
+
+/** The part of a transcript that the model reads: its first entry, its latest summary, and what that kept. */
+export class Window {
+  summary = '';
+  entries: StoredEntry[] = [];
+  readonly callIds = new Set<string>();
+  lastId: number;
+  /** The request's size: what the provider last counted, if that is more than the estimate. */
+  tokens = 0;
+  characters = 0;
+  #head: Entry[];
+
+  constructor(readonly first: StoredEntry) {
+    this.lastId = first.id;
+    this.#head = [first.entry];
+    this.#recount();
+  }
+
+  get skills(): RepositorySkill[] {
+    return ('skills' in this.first.entry && this.first.entry.skills) || [];
+  }
+
+  toRead(): Entry[] {
+    return this.#head.concat(this.entries.map(({ entry }) => entry));
+  }
+
+  add(stored: StoredEntry): void {
+    const { id, entry } = stored;
+    if (id <= this.lastId) return;
+    this.lastId = id;
+    if (entry.role !== 'summary') {
+      this.entries.push(stored);
+      if (entry.role === 'assistant') this.tokens = Math.max(this.tokens, entry.usage?.inputTokens ?? 0);
+      this.tokens += tokensOf(entry);
+      return this.#note(entry);
+    }
+    this.summary = entry.text;
+    const text = `# Your earlier steps, summarized\n${entry.text}`;
+    this.#head = entry.text ? [this.first.entry, { role: 'user', text }] : [this.first.entry];
+    this.entries = keptBy(this.entries, entry);
+    this.#recount();
+  }
+
+  #recount(): void {
+    this.tokens = this.#head.reduce((sum, entry) => sum + tokensOf(entry), totalTokens(this.entries));
+    this.characters = 0;
+    this.callIds.clear();
+    for (const entry of this.toRead()) this.#note(entry);
+  }
+
+  #note(entry: Entry): void {
+    this.characters += imagesOf(entry).reduce((sum, { base64 }) => sum + base64.length, entry.text.length);
+    if (entry.role !== 'assistant') return;
+    for (const call of entry.calls) {
+      this.callIds.add(call.id);
+      this.characters += call.arguments.length;
+    }
+  }
+}
+
+/** The windows of the transcripts last used, so that a step reads only what is new. */
+export class Windows {
+  readonly #open = new Map<string, Window>();
+
+  constructor(private readonly transcripts: TranscriptQueries) {}
+
+  /** Up to date with the store, whoever wrote to it. */
+  async of(ref: TranscriptRef): Promise<Window> {
+    const name = `${ref.ticket}/${ref.transcript}`;
+    const window = this.#open.get(name) ?? (await this.#load(ref));
+    for (const stored of await this.transcripts.after(ref, window.lastId)) window.add(stored);
+    this.#open.delete(name);
+    this.#open.set(name, window);
+    this.#evict();
+    return window;
+  }
+
+  /** Reads backwards, and no further than the latest summary keeps. */
+  async #load(ref: TranscriptRef): Promise<Window> {
+    const [first] = await this.transcripts.after(ref, 0, 1);
+    if (!first) throw new Error(`The transcript ${ref.transcript} of Ticket ${ref.ticket} has no briefing.`);
+    const newestFirst: StoredEntry[] = [];
+    let from: number | undefined;
+    for (let before = Infinity; before > (from ?? first.id); before = newestFirst.at(-1)?.id ?? 0) {
+      const page = await this.transcripts.list(ref, { before: newestFirst.at(-1)?.id, limit: PAGE });
+      for (const { entry } of page) if (entry.role === 'summary') from ??= entry.keptFrom;
+      newestFirst.push(...page);
+    }
+    const window = new Window(first);
+    for (const stored of newestFirst.reverse()) window.add(stored);
+    return window;
+  }
+
+  #evict(): void {
+    let characters = 0;
+    for (const window of this.#open.values()) characters += window.characters;
+    for (const [name, window] of this.#open) {
+      if (this.#open.size === 1 || (this.#open.size <= MAX_WINDOWS && characters <= MAX_CHARACTERS)) return;
+      this.#open.delete(name);
+      characters -= window.characters;
+    }
+  }
+}

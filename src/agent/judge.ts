@@ -1,0 +1,76 @@
+import { Verdict, type Candidate } from '../domain/decision.js';
+import { clip, fairLength, latestWithin } from '../domain/excerpt.js';
+import { messageOf } from '../domain/failure.js';
+import type { Rule } from '../domain/settings/policy.js';
+import { oneLine } from '../domain/text.js';
+import { threadLabel } from '../domain/thread.js';
+import { isMessage, type Trigger } from '../domain/trigger.js';
+import { argumentsFor, askOnce } from './model/ask.js';
+import { sourceFor, type Parts } from './parts.js';
+import { readPrompt } from './prompts.js';
+import { headline, quoted, sectioned, threadContext } from './wording.js';
+
+const THREAD_CHARACTERS = 8000;
+const MESSAGE_CHARACTERS = 16_000;
+const TICKET_CHARACTERS = 8000;
+
+const PROMPT = readPrompt('router');
+const decide = { name: 'decide', description: 'Give your Decision.', parameters: Verdict };
+
+export interface Case {
+  candidate: Candidate;
+  messages: Trigger[];
+  rules: Rule[];
+  tickets: { id: number; title: string; thread: string; stage: string; scope: string }[];
+}
+
+function choices({ purpose, strength }: Candidate): string {
+  if (purpose !== 'start') {
+    return 'This is a follow-up, and its Ticket has it already. Decide `stop` if it calls off the whole work, otherwise `ignore` with no answer.';
+  }
+  return strength === 'explicit'
+    ? 'Explicit: the sender may ask the agent for work, and no rule is needed. Decide `accept`, `attach`, `stop` or `ignore`.'
+    : 'Inferred: nobody who may ask for work has asked. Decide `accept` only if the work falls plainly under a rule, and name it in `rules`. Otherwise `ignore` with no answer.';
+}
+
+async function context(parts: Parts, { candidate: { thread }, messages }: Case): Promise<string | undefined> {
+  try {
+    return threadContext(thread, await sourceFor(parts, thread).history(thread), messages, THREAD_CHARACTERS);
+  } catch (error) {
+    parts.log.warn({ thread, error: messageOf(error) }, 'Judging without the Thread’s history');
+    return undefined;
+  }
+}
+
+function toJudge(messages: Trigger[]): string {
+  const length = fairLength(
+    messages.map(({ text }) => text),
+    MESSAGE_CHARACTERS,
+  );
+  const addressed = (message: Trigger) =>
+    isMessage(message) && message.addressee === 'agent' ? ', addressed to the agent' : '';
+  return messages
+    .map((message) => quoted(headline(message) + addressed(message), clip(message.text, length)))
+    .join('\n\n');
+}
+
+/** One attempt of the router model. What it says is advice: code decides what comes of it. */
+export async function judge(parts: Parts, matter: Case, signal: AbortSignal): Promise<Verdict> {
+  const { candidate, messages, rules, tickets } = matter;
+  const ticketLines = tickets.map(({ id, title, thread, stage, scope }) =>
+    quoted(`Ticket ${id} on ${threadLabel(thread)}, ${stage}`, `${oneLine(title, 120)}: ${oneLine(scope, 240)}`),
+  );
+  const onThisThread = (index: number) => tickets[index]?.thread === candidate.thread;
+  const nearestLast = [false, true].flatMap((near) => ticketLines.filter((_, index) => onThisThread(index) === near));
+  const ruleLines = rules
+    .filter(({ enabled }) => enabled)
+    .map(({ id, name, instructions }) => `- ${id} (${name}): ${instructions}`);
+  const text = sectioned([
+    ['Rules', ruleLines.join('\n')],
+    ['Tickets', latestWithin(nearestLast, TICKET_CHARACTERS, ({ length }) => length).join('\n')],
+    [`${threadLabel(candidate.thread)} so far, as context`, await context(parts, matter)],
+    ['Your choices', choices(candidate)],
+    ['To judge', toJudge(messages)],
+  ]);
+  return argumentsFor(decide, await askOnce(parts, 'eval', { system: PROMPT, text, tools: [decide] }, signal));
+}

@@ -1,0 +1,77 @@
+import { APIError } from 'openai';
+import type { Response, ResponseOutputItem, ResponseStreamEvent } from 'openai/resources/responses/responses';
+import type { AnswerEntry } from '../../domain/transcript.js';
+import { dataUrl, type Dialect } from './dialect.js';
+
+function answerOf(items: ResponseOutputItem[], { usage }: Response, origin: string): AnswerEntry {
+  const content = items.flatMap((item) => (item.type === 'message' ? item.content : []));
+  return {
+    role: 'assistant',
+    text: content.map((part) => (part.type === 'refusal' ? part.refusal : part.text)).join(''),
+    calls: items
+      .filter((item) => item.type === 'function_call')
+      .map((call) => ({ id: call.call_id ?? '', name: call.name ?? '', arguments: call.arguments ?? '' })),
+    // A call's arguments are kept once, in `calls`.
+    reasoning: {
+      origin,
+      items: items.map((item) => (item.type === 'function_call' ? { type: item.type, id: item.id } : { ...item })),
+    },
+    usage: usage
+      ? {
+          inputTokens: usage.input_tokens,
+          cachedTokens: usage.input_tokens_details?.cached_tokens ?? 0,
+          outputTokens: usage.output_tokens,
+        }
+      : undefined,
+  };
+}
+
+/** The Responses API, with nothing stored at the provider. */
+export const responses: Dialect = {
+  path: '/responses',
+  list: 'input',
+  // Only the model that encrypted its reasoning is sure to read it.
+  origin: ({ provider, model }) => `responses ${provider} ${model}`,
+
+  options: ({ model, reasoningEffort }, tools) => ({
+    model,
+    stream: true,
+    store: false,
+    include: ['reasoning.encrypted_content'],
+    reasoning: reasoningEffort ? { effort: reasoningEffort } : undefined,
+    tools: tools.length ? tools.map((tool) => ({ type: 'function', ...tool, strict: false })) : undefined,
+  }),
+
+  user(text, images) {
+    const pictures = images.map((image) => ({ type: 'input_image', image_url: dataUrl(image), detail: 'auto' }));
+    return { role: 'user', content: images.length ? [{ type: 'input_text', text }, ...pictures] : text };
+  },
+
+  answer({ text, calls }, { items }) {
+    const made = calls.map((call) => ({
+      type: 'function_call',
+      call_id: call.id,
+      name: call.name,
+      arguments: call.arguments,
+    }));
+    if (!items) return [...(text ? [{ role: 'assistant', content: text }] : []), ...made];
+    // Reasoning is refused without the item that followed it.
+    const whole = items.slice(0, items.findLastIndex(({ type }) => type !== 'reasoning') + 1);
+    return whole.map((item) => (item.type === 'function_call' ? { ...item, ...made.shift() } : item));
+  },
+
+  result: ({ callId, text }) => ({ type: 'function_call_output', call_id: callId, output: text }),
+
+  async read(events, origin) {
+    const items: ResponseOutputItem[] = [];
+    let response: Response | undefined;
+    for await (const event of events as AsyncIterable<ResponseStreamEvent>) {
+      if (event.type === 'error') throw new APIError(undefined, event, undefined, undefined);
+      if (event.type === 'response.failed')
+        throw new APIError(undefined, event.response.error ?? {}, undefined, undefined);
+      if (event.type === 'response.output_item.done') items.push(event.item);
+      if (event.type === 'response.completed' || event.type === 'response.incomplete') ({ response } = event);
+    }
+    return response && answerOf(response.output?.length ? response.output : items, response, origin);
+  },
+};

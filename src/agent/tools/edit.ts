@@ -1,0 +1,37 @@
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import { edited } from '../../domain/edit.js';
+import { Refusal } from '../../domain/failure.js';
+import { callName } from '../../domain/step.js';
+import { workspaceOf } from '../parts.js';
+import { FilePath, MAX_FILE_BYTES } from './read.js';
+import { defineTool } from './tool.js';
+
+const hashOf = (file: Buffer) => createHash('sha256').update(file).digest('hex');
+
+export const edit = defineTool({
+  name: 'edit',
+  description: 'Replace `old`, which must occur exactly once in the file, with `new`.',
+  parameters: z.object({ path: FilePath, old: z.string().min(1), new: z.string() }),
+  forSubagents: true,
+  summarize: ({ path }) => path,
+  async run({ path, old, new: replacement }, { parts, ticket, call }) {
+    const { effects } = parts.store;
+    const done = { text: `Edited ${path}.` };
+    const workspace = await workspaceOf(parts, ticket);
+    const file = await workspace.readFile(path, MAX_FILE_BYTES);
+
+    // `new` may hold `old`, so only the stored hashes tell a repeat whether the write was made.
+    const key = `edit:${ticket.id}:${callName(call)}`;
+    const before = hashOf(file);
+    const planned = (await effects.get<{ before: string; after: string }>(key))?.result;
+    if (planned?.after === before) return done;
+    if (planned && planned.before !== before) {
+      throw new Refusal('This edit was interrupted, and the file has changed since. Read it before you edit again.');
+    }
+    const content = edited(file, old, replacement);
+    await effects.finish(key, ticket.id, { before, after: hashOf(content) });
+    await workspace.writeFile(path, content);
+    return done;
+  },
+});

@@ -1,0 +1,11 @@
+import { z } from 'zod';
+import { defineTool } from './tool.js';
+
+export const githubRead = defineTool({
+  name: 'github_read',
+  description: 'GET a path of this repository’s GitHub API, such as issues/12/comments.',
+  parameters: z.object({ path: z.string().trim().max(2000) }),
+  forSubagents: true,
+  summarize: ({ path }) => path,
+  run: async ({ path }, { parts, ticket }) => ({ text: await parts.forge.read(ticket.repository, path) }),
+});

@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { clip } from '../../domain/excerpt.js';
+import type { Job } from '../../workspace/workspace.js';
+import { workspaceOf } from '../parts.js';
+import { defineTool } from './tool.js';
+
+/** A wait is short, so that people are heard between two of them. */
+const WAIT_MS = { wait: 20_000, output: 0, kill: 2000 };
+/** All of a running job's output is read again at its end. */
+const GLIMPSE_CHARACTERS = 4000;
+
+export function jobStatus(id: string, job: Job): string {
+  switch (job.state) {
+    case 'exited':
+      return `Job ${id} ended with exit code ${job.exitCode}`;
+    case 'running':
+      return `Job ${id} is still running. Do other work, wait with \`job\`, or report \`waiting\``;
+    case 'killed':
+      return `Job ${id} was killed`;
+    case 'lost':
+      return `Job ${id} was lost, and its outcome is unknown. Check what it did before you repeat any of it`;
+  }
+}
+
+export function jobText(id: string, job: Job, whole = job.state !== 'running'): string {
+  return `${whole ? job.output : clip(job.output, GLIMPSE_CHARACTERS)}\n[${jobStatus(id, job)}]`.trimStart();
+}
+
+export const job = defineTool({
+  name: 'job',
+  description: 'Wait for a job, see its output, or kill it.',
+  parameters: z.object({
+    id: z
+      .string()
+      .trim()
+      .regex(/^[\w-]{1,64}$/, 'Give the id that `bash` named.'),
+    action: z.enum(['wait', 'output', 'kill']),
+  }),
+  forSubagents: true,
+  summarize: ({ id, action }) => `${action} ${id}`,
+  async run({ id, action }, { parts, ticket, signal }) {
+    const workspace = await workspaceOf(parts, ticket);
+    if (action === 'kill') await workspace.killJob(id);
+    const found = await workspace.awaitJob(id, WAIT_MS[action], signal);
+    if (found.state !== 'running') return { text: jobText(id, found), effect: { kind: 'jobOver', job: id } };
+    return { text: jobText(id, found, action === 'output'), waited: action === 'wait' };
+  },
+});

@@ -1,0 +1,27 @@
+import { posix } from 'node:path';
+import { z } from 'zod';
+import { Refusal } from '../../domain/failure.js';
+import { parseSkill } from '../../domain/skill-file.js';
+import { entryKey } from '../../domain/transcript.js';
+import { defineTool } from './tool.js';
+
+export const skill = defineTool({
+  name: 'skill',
+  description: 'Load a listed skill.',
+  parameters: z.object({ name: z.string().trim() }),
+  forSubagents: true,
+  summarize: ({ name }) => name,
+  async run({ name }, { parts: { store, forge, workspaces }, ticket, call }) {
+    const { skills } = (await store.instructions.latest()).config;
+    const teams = skills.find((each) => each.name === name);
+    if (teams) return { text: teams.body };
+
+    const briefing = (await store.transcripts.get(call, entryKey.briefing))?.entry;
+    const listed = (briefing?.role === 'user' && briefing.skills) || [];
+    const path = listed.find((each) => each.name === name)?.path;
+    const file = path && (await workspaces.readFile(await forge.remote(ticket.repository), path));
+    if (path && file) return { text: `[Its files are in ${posix.dirname(path)}/.]\n${parseSkill(path, file).body}` };
+    const names = [...skills, ...listed].map((each) => each.name).filter((other) => other !== name);
+    throw new Refusal(`There is no skill ${name}. There are: ${names.join(', ') || 'none'}.`);
+  },
+});

@@ -1,0 +1,16 @@
+import { z } from 'zod';
+import { workspaceOf } from '../parts.js';
+import { FilePath } from './read.js';
+import { defineTool } from './tool.js';
+
+export const write = defineTool({
+  name: 'write',
+  description: 'Create or replace a file.',
+  parameters: z.object({ path: FilePath, content: z.string() }),
+  forSubagents: true,
+  summarize: ({ path }) => path,
+  async run({ path, content }, { parts, ticket }) {
+    await (await workspaceOf(parts, ticket)).writeFile(path, Buffer.from(content));
+    return { text: `Wrote ${path}.` };
+  },
+});

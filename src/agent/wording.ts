@@ -1,0 +1,71 @@
+import { clip, latestWithin, quote } from '../domain/excerpt.js';
+import { oneLine } from '../domain/text.js';
+import { issueOf, threadLabel } from '../domain/thread.js';
+import { isMessage, type Message, type Sender, type Trigger } from '../domain/trigger.js';
+import type { ThreadHistory } from '../sources/source.js';
+
+const MESSAGE_KINDS: Record<Message['kind'], string> = {
+  opened: 'Opening post',
+  comment: 'Message',
+  review: 'Review',
+  inline: 'Inline comment',
+  assigned: 'Assignment',
+};
+
+function nameOf({ login, bot }: Sender): string {
+  return `${oneLine(login, 80)}${bot ? ' (a bot)' : ''}`;
+}
+
+/** One line that says what a Trigger is. Its text goes under it, quoted. */
+export function headline(trigger: Trigger): string {
+  const where = threadLabel(trigger.thread);
+  if (isMessage(trigger)) {
+    const { kind, id, sender, review, inline } = trigger;
+    const reply = inline?.isReply ? ', in reply' : '';
+    const position = inline ? ` at ${JSON.stringify(oneLine(inline.place, 300))}${reply}` : '';
+    const verdict = kind === 'review' && review?.approves ? ', approving' : '';
+    return `${MESSAGE_KINDS[kind]} ${id} from ${nameOf(sender)} on ${where}${position}${verdict}`;
+  }
+  switch (trigger.kind) {
+    case 'check':
+      return `A check ${trigger.result === 'cancelled' ? 'was cancelled' : trigger.result} on ${where} at ${trigger.head.slice(0, 10)}`;
+    case 'conflict':
+      return `${where} conflicts with its base at ${trigger.head.slice(0, 10)}. Fetch, merge the base and publish`;
+    case 'note':
+      return `Note from ${oneLine(trigger.sender.login, 80)}`;
+    default:
+      return `${where} was ${trigger.kind} by ${nameOf(trigger.sender)}`;
+  }
+}
+
+export function quoted(head: string, text: string): string {
+  return text.trim() ? `${head}:\n${quote(text)}` : `${head}.`;
+}
+
+/** A Thread in about `length` characters: its opening post, its latest messages, and a word on the rest. */
+export function threadContext(
+  thread: string,
+  history: ThreadHistory,
+  shownElsewhere: Pick<Trigger, 'id'>[],
+  length: number,
+): string {
+  const skipped = new Set(shownElsewhere.map(({ id }) => id));
+  const [opening = '', ...later] = history.messages.map(({ id, sender, text, own }, index) => {
+    if (skipped.has(id)) return '';
+    const share = index === 0 ? length / 3 : length / (sender.bot && !own ? 24 : 6);
+    return quoted(`${id} from ${own ? 'the agent' : nameOf(sender)}`, clip(text, Math.floor(share)));
+  });
+  const others = later.filter(Boolean);
+  const latest = latestWithin(others, length - opening.length, (message) => message.length);
+  const omitted = history.omitted + others.length - latest.length;
+  const issue = issueOf(thread);
+  const gap = `[${omitted} messages left out${issue ? `; they are at issues/${issue.number}/comments` : ''}]`;
+  return [quoted('Title', oneLine(history.title, 300)), opening, omitted ? gap : '', ...latest]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** Those of `sections` that have a text, each under its heading. */
+export function sectioned(sections: [heading: string, text: string | undefined][]): string {
+  return sections.flatMap(([heading, text]) => (text?.trim() ? `# ${heading}\n${text.trim()}` : [])).join('\n\n');
+}
