@@ -39,6 +39,7 @@ const HEADERS = secureHeaders({
     scriptSrc: SELF,
     styleSrc: SELF,
     imgSrc: SELF,
+    fontSrc: SELF,
     connectSrc: SELF,
     baseUri: NONE,
     formAction: NONE,

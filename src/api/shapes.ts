@@ -33,6 +33,7 @@ export type State = z.infer<typeof State>;
 
 export const Setup = z.object({
   problem: SetupProblem.nullable(),
+  checked: z.boolean().describe('False until the first check after a start.'),
   account: z.string().nullable().describe('The login to mention, once nothing is missing.'),
   repositoryUrl: z.string().nullable(),
   variables: z.record(z.string(), z.boolean()).describe('Whether each variable is set. Never its value.'),

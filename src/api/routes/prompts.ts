@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Instructions } from '../../domain/instructions.js';
+import { jsonSchema } from '../openapi.js';
 import { notFound, paged, Paging, Revision, route, stale, type Backend } from '../route.js';
 import { Prompts, PromptVersions } from '../shapes.js';
 
@@ -17,6 +18,13 @@ export const promptRoutes = [
       const { config, revision } = await parts.store.instructions.latest();
       return { config, revision };
     },
+  }),
+  route({
+    method: 'GET',
+    path: 'prompts/schema',
+    summary: 'The JSON Schema of `config`.',
+    reply: z.unknown(),
+    handle: async () => jsonSchema(Instructions, 'output'),
   }),
   route({
     method: 'PUT',

@@ -21,6 +21,7 @@ async function setupOf(backend: Backend, problem: SetupProblem | null | undefine
   const account = problem === null ? await within(5, 'GitHub', forge.account()).catch(() => undefined) : undefined;
   return {
     problem: problem ?? null,
+    checked: problem !== undefined,
     account: account?.login ?? null,
     repositoryUrl: repository ? repositoryUrl(backend, repository) : null,
     variables: Object.fromEntries(VARIABLES.map((name) => [name, !!env[name]])),

@@ -1,0 +1,63 @@
+import { useEffect, useRef } from 'react';
+import { Empty, Loading, Notice } from '../controls/Feedback';
+import { useAddress } from './address';
+import { queries, useAgentState } from './api';
+import { t } from './language';
+import { Menu } from './Menu';
+import { PAGES } from './pages';
+import { usePreferences } from './preferences';
+import { SignIn } from './SignIn';
+
+export function App() {
+  const preferences = usePreferences();
+  const { page, item, query } = useAddress();
+  const { data: state, error, isError } = useAgentState();
+  const main = useRef<HTMLElement>(null);
+
+  useEffect(() => {
+    if (page || !state || state.health.runtime.code === 'starting') return;
+    location.replace(state.setup.problem ? '#/setup' : '#/overview');
+  }, [page, state]);
+  useEffect(() => {
+    scrollTo(0, 0);
+    // As after a page load, the keyboard goes on from the content and not from the link that led here.
+    if (document.activeElement?.closest('.menu')) main.current?.focus({ preventScroll: true });
+  }, [page, item, query.before]);
+  useEffect(() => {
+    if (isError) return () => void queries.invalidateQueries();
+  }, [isError]);
+
+  if (error?.status === 401) return <SignIn />;
+  const Page = PAGES.find(({ path }) => path === page)?.Page;
+  return (
+    <div className="shell">
+      <button className="skip" onClick={() => main.current?.focus()}>
+        {t('Skip to the content', '跳到正文')}
+      </button>
+      <Menu current={page} preferences={preferences} />
+      <main ref={main} tabIndex={-1}>
+        {error && (
+          <Notice tone="bad">
+            <strong>{error.message}</strong>{' '}
+            {t('Reconnecting… What you see may be out of date.', '正在重新连接…页面内容可能已过时。')}
+          </Notice>
+        )}
+        {state?.setup.problem && page && page !== 'setup' && (
+          <Notice tone="warn">
+            {t('The agent is waiting for setup.', '智能体正在等待配置。')}{' '}
+            <a href="#/setup">{t('See what is missing', '查看还缺什么')}</a>
+          </Notice>
+        )}
+        {state?.health.sandbox.code === 'sandboxOff' && (
+          <Notice tone="warn">
+            {t(
+              'The sandbox is off: commands run unconfined on the host.',
+              '沙箱已关闭：命令将不受限制地在主机上运行。',
+            )}
+          </Notice>
+        )}
+        {Page ? <Page /> : page ? <Empty title={t('There is no such page.', '没有这个页面。')} /> : <Loading />}
+      </main>
+    </div>
+  );
+}

@@ -1,0 +1,46 @@
+import { t } from './language';
+
+const locale = () => document.documentElement.lang;
+
+export function count(value: number): string {
+  return value.toLocaleString(locale());
+}
+
+export function compact(value: number): string {
+  return value.toLocaleString(locale(), { notation: 'compact', maximumFractionDigits: 1 });
+}
+
+export function percent(share: number): string {
+  return share.toLocaleString(locale(), { style: 'percent' });
+}
+
+function inUnit(seconds: number): [number, 'day' | 'hour' | 'minute' | 'second'] {
+  const size = Math.abs(seconds);
+  if (size >= 86_400) return [seconds / 86_400, 'day'];
+  if (size >= 3600) return [seconds / 3600, 'hour'];
+  return size >= 60 ? [seconds / 60, 'minute'] : [seconds, 'second'];
+}
+
+export function duration(seconds: number): string {
+  const [value, unit] = inUnit(seconds);
+  return value.toLocaleString(locale(), { style: 'unit', unit, maximumFractionDigits: value < 10 ? 1 : 0 });
+}
+
+export function fromNow(time: string): string {
+  const seconds = (Date.parse(time) - Date.now()) / 1000;
+  if (Math.abs(seconds) < 10) return t('just now', '刚刚');
+  const [value, unit] = inUnit(seconds);
+  return new Intl.RelativeTimeFormat(locale()).format(Math.trunc(value), unit);
+}
+
+export function moment(time: string): string {
+  return new Date(time).toLocaleString(locale(), { dateStyle: 'medium', timeStyle: 'medium' });
+}
+
+export function dayName(day: string): string {
+  return new Date(day).toLocaleDateString(locale(), { month: 'short', day: 'numeric', timeZone: 'UTC' });
+}
+
+export function threadName(thread: string): string {
+  return thread.replace(/^github:/, '');
+}

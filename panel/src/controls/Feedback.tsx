@@ -1,0 +1,45 @@
+import type { ReactNode } from 'react';
+import type { ApiError } from '../app/api';
+import { t } from '../app/language';
+
+export type Tone = 'plain' | 'busy' | 'good' | 'warn' | 'bad' | 'merged';
+
+export function Badge({ tone, children }: { tone: Tone; children: ReactNode }) {
+  return <span className={`badge ${tone}`}>{children}</span>;
+}
+
+export function Notice({ tone, children }: { tone: Tone; children: ReactNode }) {
+  return (
+    <div className={`notice ${tone}`} role={tone === 'bad' ? 'alert' : 'status'}>
+      {children}
+    </div>
+  );
+}
+
+export function Failed({ error }: { error: ApiError | null }) {
+  return error && <Notice tone="bad">{error.message}</Notice>;
+}
+
+export function Empty({ title, children }: { title: string; children?: ReactNode }) {
+  return (
+    <div className="empty">
+      <strong>{title}</strong>
+      {children && <p>{children}</p>}
+    </div>
+  );
+}
+
+export function Loading() {
+  return <p className="empty loading">{t('Loading…', '加载中…')}</p>;
+}
+
+interface LoadedProps<Data> {
+  query: { data: Data | undefined; error: ApiError | null };
+  children: (data: Data) => ReactNode;
+}
+
+/** What was last read stays on the page while the server is away. */
+export function Loaded<Data>({ query: { data, error }, children }: LoadedProps<Data>) {
+  if (data !== undefined) return children(data);
+  return error ? <Empty title={error.message} /> : <Loading />;
+}

@@ -1,0 +1,30 @@
+import type { Health } from '../../../src/domain/health';
+import { t, type Words } from '../app/language';
+import { Badge, type Tone } from './Feedback';
+
+const PARTS: Partial<Record<string, Words>> = {
+  runtime: ['Runtime', '运行时'],
+  temporal: ['Temporal', 'Temporal'],
+  github: ['GitHub', 'GitHub'],
+  feishu: ['Feishu', '飞书'],
+  model: ['Model', '模型'],
+  sandbox: ['Sandbox', '沙箱'],
+  evals: ['Evals', '评估'],
+};
+
+const STATES: Record<string, [Tone, Words]> = {
+  running: ['good', ['Running', '正常']],
+  paused: ['plain', ['Waiting', '等待中']],
+  error: ['bad', ['Error', '出错']],
+  disabled: ['plain', ['Off', '已关闭']],
+  sandboxOff: ['warn', ['Off', '已关闭']],
+};
+
+export function partName(part: string): string {
+  return t(...(PARTS[part] ?? [part, part]));
+}
+
+export function HealthBadge({ health }: { health: Health }) {
+  const [tone, name] = STATES[health.code ?? ''] ?? STATES[health.state]!;
+  return <Badge tone={tone}>{t(...name)}</Badge>;
+}

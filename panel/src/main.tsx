@@ -1,0 +1,15 @@
+import { QueryClientProvider } from '@tanstack/react-query';
+import { createRoot } from 'react-dom/client';
+import { queries } from './app/api';
+import { App } from './app/App';
+import './styles/base.css';
+import './styles/shell.css';
+import './styles/controls.css';
+import './styles/forms.css';
+import './styles/pages.css';
+
+createRoot(document.getElementById('root')!).render(
+  <QueryClientProvider client={queries}>
+    <App />
+  </QueryClientProvider>,
+);

@@ -1,0 +1,55 @@
+import type { Attention } from '../../../src/api/shapes';
+import { useLive } from '../app/api';
+import { t } from '../app/language';
+import { Empty, Loaded } from '../controls/Feedback';
+import { Card } from '../controls/Layout';
+import { Outside } from '../controls/Text';
+import { DecisionRow } from '../eval/DecisionRow';
+import { Retry } from '../tickets/Actions';
+import { TicketRow } from '../tickets/TicketRow';
+
+function NextStep({ ticket }: { ticket: Attention['tickets'][number] }) {
+  if (ticket.stage === 'blocked' || ticket.stage === 'failed') return <Retry ticket={ticket} />;
+  const pull = ticket.pulls.findLast(({ state }) => state === 'open');
+  const review = ticket.stage === 'awaiting-review' && pull;
+  return (
+    <Outside className="button" href={review ? review.url : ticket.mandate.url}>
+      {review ? t('Review', '去评审') : t('Answer', '去回答')} ↗
+    </Outside>
+  );
+}
+
+export function NeedsPerson() {
+  return (
+    <Card title={t('Needs a person', '需要有人处理')}>
+      <Loaded query={useLive<Attention>('attention')}>
+        {({ tickets, moreTickets, evals }) =>
+          tickets.length + evals.length === 0 ? (
+            <Empty title={t('Nothing needs you.', '目前无需处理。')}>
+              {t('Questions, reviews and failures will appear here.', '提问、待评审和失败的工单会显示在这里。')}
+            </Empty>
+          ) : (
+            <ul className="rows">
+              {tickets.map((ticket) => (
+                <TicketRow
+                  key={ticket.id}
+                  ticket={ticket}
+                  note={ticket.summary}
+                  action={<NextStep ticket={ticket} />}
+                />
+              ))}
+              {evals.map((decision) => (
+                <DecisionRow key={`eval-${decision.id}`} decision={decision} />
+              ))}
+              {moreTickets > 0 && (
+                <li className="padded">
+                  <a href="#/tickets?show=person">{t(`${moreTickets} more`, `还有 ${moreTickets} 个`)}</a>
+                </li>
+              )}
+            </ul>
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}

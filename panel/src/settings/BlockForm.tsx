@@ -1,0 +1,44 @@
+import { t, type Words } from '../app/language';
+import { Card } from '../controls/Layout';
+import { Fields, type FieldProps } from './Field';
+
+/** How a long block is divided. A field that is named nowhere comes last. */
+const SECTIONS: Partial<Record<string, [title: Words | null, keys: string][]>> = {
+  policy: [
+    [null, 'sources'],
+    [null, 'rules'],
+  ],
+  instructions: [
+    [null, 'sections'],
+    [null, 'skills'],
+  ],
+  executor: [
+    [['Model', '模型'], 'model contextTokens'],
+    [
+      ['Limits', '限额'],
+      'maxWorkers reviewRounds ciRounds maxSteps maxTurnSeconds maxTokensPerTicket maxTokensPerDay backgroundSeconds idleDays',
+    ],
+    [['Directory', '工作目录'], 'directory prepare setup'],
+    [['Sandbox', '沙箱'], 'network allowedHosts readOnlyPaths blockedCommands env registries'],
+    [['Publishing', '发布'], 'protectedPaths publishForks autoMerge'],
+  ],
+};
+
+export function BlockForm({ name, ...field }: FieldProps & { name: string }) {
+  const all = Object.keys(field.schema.properties ?? {});
+  const sections = (SECTIONS[name] ?? []).map(([title, keys]) => ({
+    title,
+    keys: keys.split(' ').filter((key) => all.includes(key)),
+  }));
+  const rest = all.filter((key) => !sections.some(({ keys }) => keys.includes(key)));
+  const more: Words | null = sections.length ? ['More', '其他'] : null;
+  return [...sections, { title: more, keys: rest }]
+    .filter(({ keys }) => keys.length)
+    .map(({ title, keys }) => (
+      <Card key={keys[0]} title={title ? t(...title) : undefined}>
+        <div className="fields">
+          <Fields {...field} only={keys} />
+        </div>
+      </Card>
+    ));
+}

@@ -1,0 +1,44 @@
+import { isChinese, t, type Words } from '../app/language';
+import { FIELD_WORDS } from './field-words';
+import type { Path } from './schema';
+
+/** Texts that take several lines, though their schemas set no length. */
+export const LONG_TEXTS = ['prepare', 'setup'];
+
+const CHOICES: Partial<Record<string, Words>> = {
+  off: ['Off', '关闭'],
+  observe: ['Observe', '仅观察'],
+  auto: ['Auto', '自动'],
+  review: ['After approval', '审核后生效'],
+  explicit: ['Explicit', '明确请求'],
+  inferred: ['Inferred', '推断'],
+  ignore: ['Ignore', '忽略'],
+  anyone: ['Anyone', '任何人'],
+  writers: ['Writers', '有写权限的人'],
+  allowed: ['Allowed people', '允许名单上的人'],
+  public: ['Public addresses', '公网地址'],
+  allowlist: ['Allowed hosts only', '仅允许的主机'],
+};
+
+export function choiceName(choice: string): string {
+  return t(...(CHOICES[choice] ?? [choice, choice]));
+}
+
+/** By `parent.key` where a name has two meanings, and otherwise by the key. */
+export function wordsFor(path: Path) {
+  const names = path.filter((key) => typeof key === 'string');
+  return FIELD_WORDS[names.slice(-2).join('.')] ?? FIELD_WORDS[names.at(-1) ?? ''];
+}
+
+export function labelOf(path: Path): string {
+  const [english, chinese] = wordsFor(path) ?? [];
+  const spelt = String(path.at(-1))
+    .replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`)
+    .replace(/^./, (first) => first.toUpperCase());
+  return t(english ?? spelt, chinese ?? spelt);
+}
+
+/** The English is the schema's own, so that it is written once. */
+export function describe(path: Path, english: string | undefined): string | undefined {
+  return (isChinese() && wordsFor(path)?.[2]) || english;
+}

@@ -1,0 +1,104 @@
+import type { Setup, TicketList } from '../../../src/api/shapes';
+import { call, useAction, useLive } from '../app/api';
+import { t } from '../app/language';
+import { Badge, Failed, Loaded, Notice } from '../controls/Feedback';
+import { Card, Heading } from '../controls/Layout';
+import { Outside, Snippet } from '../controls/Text';
+import { useSettings } from '../settings/blocks';
+import { TicketRow } from '../tickets/TicketRow';
+import { STEPS, type StepProps } from './steps';
+
+/** Problems that a step's own question already puts in plain words. */
+const ASKED = ['repositoryUnset', 'allowedUnset', 'modelUnset'];
+
+function Steps({ setup, blocks }: StepProps) {
+  const { problem, checked, variables } = setup;
+  const steps = STEPS.filter(({ place }) => place !== 'feishu' || variables.FEISHU_APP_ID || problem?.place === place);
+  const current = steps.findIndex(({ place }) => place === problem?.place);
+  const cause = problem && !ASKED.includes(problem.code) && <Notice tone="warn">{problem.detail}</Notice>;
+  return (
+    <>
+      {current < 0 && cause}
+      <Card>
+        <ol className="rows steps">
+          {steps.map(({ place, name, Body }, index) => (
+            <li key={place}>
+              <details open={index === current}>
+                <summary>
+                  <strong>{t(...name)}</strong>
+                  {index === current ? (
+                    <Badge tone="warn">{t('To do', '待完成')}</Badge>
+                  ) : checked && (!problem || index < current) ? (
+                    <Badge tone="good">{t('Checked', '已通过')}</Badge>
+                  ) : (
+                    <Badge tone="plain">{t('Not checked yet', '尚未检查')}</Badge>
+                  )}
+                </summary>
+                <div className="stack">
+                  {index === current && cause}
+                  <Body setup={setup} blocks={blocks} />
+                </div>
+              </details>
+            </li>
+          ))}
+        </ol>
+      </Card>
+    </>
+  );
+}
+
+function FirstRequest({ setup: { account, repositoryUrl } }: { setup: Setup }) {
+  const latest = useLive<TicketList>('tickets?limit=1').data?.tickets[0];
+  const request = t('fix what this issue describes, and add a test', '请修复这个 Issue 描述的问题，并补一个测试');
+  return (
+    <Card
+      title={t('All set. Ask for a pull request', '配置完成，来请求一个拉取请求吧')}
+      aside={repositoryUrl && <Outside href={`${repositoryUrl}/issues`}>{t('Issues', 'Issue 列表')} ↗</Outside>}
+    >
+      <div className="stack tight padded">
+        <p>
+          {t('As one of the allowed people, write this on an issue:', '请用允许名单中的账号，在某个 Issue 下评论：')}
+        </p>
+        <Snippet text={`@${account} ${request}`} />
+        <p className="quiet">
+          {t(
+            'The agent reacts with 👀, and answers there with the link. Its Ticket appears below.',
+            '智能体会先回应 👀，随后在原处回复链接。它的工单会显示在下方。',
+          )}
+        </p>
+      </div>
+      {latest && (
+        <ul className="rows">
+          <TicketRow ticket={latest} />
+        </ul>
+      )}
+    </Card>
+  );
+}
+
+export function SetupPage() {
+  const setup = useLive<Setup>('setup');
+  const blocks = useSettings().data?.blocks;
+  const check = useAction(() => call('POST', 'setup/check'));
+  return (
+    <div className="stack narrow">
+      <Heading
+        title={t('Setup', '初始配置')}
+        lead={t('Each step is checked against the real service.', '每一步都会向真实服务验证。')}
+      >
+        <button disabled={check.isPending} onClick={() => check.mutate()}>
+          {check.isPending ? t('Checking…', '检查中…') : t('Check again', '重新检查')}
+        </button>
+      </Heading>
+      <Failed error={check.error} />
+      <Loaded query={setup}>
+        {(setup) => (
+          <>
+            {blocks && <Steps setup={setup} blocks={blocks} />}
+            {setup.account && <FirstRequest setup={setup} />}
+          </>
+        )}
+      </Loaded>
+    </div>
+  );
+}

@@ -1,0 +1,89 @@
+import type { Feed, SourceList } from '../../../src/api/shapes';
+import { useLive } from '../app/api';
+import { count } from '../app/format';
+import { t } from '../app/language';
+import { Empty, Loaded } from '../controls/Feedback';
+import { HealthBadge, partName } from '../controls/Health';
+import { Card, Heading } from '../controls/Layout';
+import { When } from '../controls/Text';
+
+function FeedRow({ feed }: { feed: Feed }) {
+  const { lastPollAt, rateLimit } = feed;
+  return (
+    <li className="row">
+      <HealthBadge health={feed} />
+      <div>
+        <strong className="title">{feed.feed}</strong>
+        {feed.detail && <p className="note">{feed.detail}</p>}
+        {lastPollAt && (
+          <p className="quiet small">
+            {t('Last poll: ', '上次轮询：')}
+            <When time={lastPollAt} />
+          </p>
+        )}
+      </div>
+      {rateLimit && (
+        <div className="row-end small">
+          {t(
+            `${count(rateLimit.remaining)} of ${count(rateLimit.limit)} requests left`,
+            `剩余请求 ${count(rateLimit.remaining)} / ${count(rateLimit.limit)}`,
+          )}
+          <progress aria-label={t('Rate limit', '速率限制')} value={rateLimit.remaining} max={rateLimit.limit} />
+          <span className="quiet">
+            {t('Resets: ', '重置：')}
+            <When time={rateLimit.resetAt} />
+          </span>
+        </div>
+      )}
+    </li>
+  );
+}
+
+export function SourcesPage() {
+  return (
+    <>
+      <Heading title={t('Sources', '来源')} lead={t('Where events come from.', '事件从哪里来。')} />
+      <Loaded query={useLive<SourceList>('sources')}>
+        {({ sources }) => (
+          <>
+            {sources.map((source) => (
+              <Card
+                key={source.name}
+                title={partName(source.name)}
+                aside={<a href={`#/settings/source:${source.name}`}>{t('Settings', '设置')}</a>}
+              >
+                {source.feeds.length ? (
+                  <ul className="rows">
+                    {source.feeds.map((feed) => (
+                      <FeedRow key={feed.feed} feed={feed} />
+                    ))}
+                  </ul>
+                ) : (
+                  <Empty
+                    title={
+                      source.code === 'disabled'
+                        ? t('Switched off.', '已关闭。')
+                        : t('Not listening yet.', '尚未开始监听。')
+                    }
+                  >
+                    {source.detail}
+                  </Empty>
+                )}
+              </Card>
+            ))}
+            {!sources.some(({ name }) => name === 'feishu') && (
+              <Card title={partName('feishu')}>
+                <Empty title={t('Not set up.', '未配置。')}>
+                  {t(
+                    'To take requests from Feishu or Lark, put FEISHU_APP_ID and FEISHU_APP_SECRET in .env and restart.',
+                    '如需接收飞书或 Lark 的请求，请在 .env 中设置 FEISHU_APP_ID 和 FEISHU_APP_SECRET，然后重启。',
+                  )}
+                </Empty>
+              </Card>
+            )}
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}

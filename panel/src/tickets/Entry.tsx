@@ -1,0 +1,65 @@
+import type { TranscriptEntry } from '../../../src/api/shapes';
+import { moment } from '../app/format';
+import { t } from '../app/language';
+import { Folded } from '../controls/Text';
+
+/** The argument that says most about a call, whatever the tool. */
+const SUBJECTS = ['command', 'path', 'title', 'status', 'name', 'id', 'number'];
+/** Arguments that explain themselves, with no name in front. */
+const PROSE = ['text', 'summary', 'body', 'task', 'reason'];
+
+function argumentText([name, value]: [string, unknown]): string {
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  if (name === 'old' || name === 'new') return text.replace(/^/gm, name === 'old' ? '- ' : '+ ');
+  return PROSE.includes(name) || name === 'content' ? text : `${name}: ${text}`;
+}
+
+function Call({ name, json, result }: { name: string; json: string; result: string | undefined }) {
+  const given = Object.entries(JSON.parse(json) ?? {});
+  const subject = given.find(([name]) => SUBJECTS.includes(name));
+  const looks: Partial<Record<string, string>> = { old: 'removed', new: 'added' };
+  return (
+    <div className="call">
+      <div className="call-head">
+        <span className="tool">{name}</span>
+        {subject && <Folded className="code" lines={4} text={String(subject[1])} />}
+      </div>
+      {given
+        .filter((argument) => argument !== subject && argument[1] !== null)
+        .map((argument) => (
+          <Folded
+            key={argument[0]}
+            className={PROSE.includes(argument[0]) ? 'prose' : `code ${looks[argument[0]] ?? ''}`}
+            text={argumentText(argument)}
+          />
+        ))}
+      <Folded className="code output" text={result ?? t('No result yet.', '尚无结果。')} />
+    </div>
+  );
+}
+
+export function Entry({ entry, results }: { entry: TranscriptEntry; results: Map<string | undefined, string> }) {
+  const { role, text, at, calls = [] } = entry;
+  if (role === 'tool') return <Folded className="call code output" text={text} />;
+  if (role === 'assistant') {
+    return (
+      <div className="stack tight">
+        {text.trim() && <Folded className="prose" lines={20} text={text} />}
+        {calls.map(({ id, name, arguments: json }) => (
+          <Call key={id} name={name} json={json} result={results.get(id)} />
+        ))}
+      </div>
+    );
+  }
+  return (
+    <div className="told">
+      <p className="spread quiet small">
+        <strong>
+          {role === 'user' ? t('To the Executor', '发给执行器') : t('Summary of earlier steps', '先前步骤的摘要')}
+        </strong>
+        <time dateTime={at}>{moment(at)}</time>
+      </p>
+      <Folded className="prose" lines={6} text={text} />
+    </div>
+  );
+}

@@ -1,0 +1,108 @@
+import type { Ticket } from '../../../src/api/shapes';
+import { useAddress } from '../app/address';
+import { useLive } from '../app/api';
+import { count, threadName } from '../app/format';
+import { t } from '../app/language';
+import { Loaded } from '../controls/Feedback';
+import { Card, Facts, Heading, tabOf, Tabs } from '../controls/Layout';
+import { Outside, When } from '../controls/Text';
+import { strengthName } from '../eval/DecisionRow';
+import { Retry, Stop } from './Actions';
+import { Diff } from './Diff';
+import { StageBadge } from './StageBadge';
+import { TranscriptView } from './Transcript';
+
+const VIEWS = { transcript: { name: ['Transcript', '执行记录'] }, diff: { name: ['Changes', '改动'] } } as const;
+const PULL_STATES = { open: ['open', '开启'], closed: ['closed', '已关闭'], merged: ['merged', '已合并'] } as const;
+
+function Record({ ticket: { mandate, pulls, usage, steps, createdAt } }: { ticket: Ticket }) {
+  return (
+    <div className="stack">
+      <Card title={t('Mandate', '授权')}>
+        <p className="padded scope">{mandate.scope}</p>
+        <Facts
+          facts={[
+            [t('Asked by', '请求人'), `@${mandate.requester}`],
+            [t('Accepted', '接受于'), <When key="at" time={createdAt} />],
+            [t('Strength', '强度'), strengthName(mandate.strength)],
+            [t('Rules', '规则'), mandate.rules.join(', ') || t('None', '无')],
+            [t('Policy version', '策略版本'), mandate.policyVersion],
+          ]}
+        />
+      </Card>
+      {pulls.map(({ number, url, state, branch, own, reviewRounds }) => (
+        <Card key={number} title={t('Pull request', '拉取请求')} aside={<Outside href={url}>#{number} ↗</Outside>}>
+          <Facts
+            facts={[
+              [
+                t('State', '状态'),
+                t(PULL_STATES[state][0], PULL_STATES[state][1]) + (own ? '' : t(', as a guest', '（协作）')),
+              ],
+              [t('Branch', '分支'), <code key="branch">{branch}</code>],
+              [t('Automated review rounds', '自动评审轮次'), reviewRounds],
+            ]}
+          />
+        </Card>
+      ))}
+      <Card title={t('Usage', '用量')}>
+        <Facts
+          facts={[
+            [t('Steps', '步数'), count(steps)],
+            [t('Input tokens', '输入 token'), count(usage.inputTokens)],
+            [t('Of those, cached', '其中缓存'), count(usage.cachedTokens)],
+            [t('Output tokens', '输出 token'), count(usage.outputTokens)],
+          ]}
+        />
+      </Card>
+    </div>
+  );
+}
+
+export function TicketPage({ id }: { id: string }) {
+  const view = tabOf(VIEWS, useAddress().query.view);
+  return (
+    <>
+      <a className="quiet back" href="#/tickets">
+        ← {t('Tickets', '工单')}
+      </a>
+      <Loaded query={useLive<Ticket>(`tickets/${id}`, 2000)}>
+        {(ticket) => (
+          <>
+            <Heading
+              title={ticket.title}
+              lead={
+                <span className="inline">
+                  <StageBadge ticket={ticket} />
+                  <span>{t(`Ticket ${ticket.id}`, `工单 ${ticket.id}`)}</span>
+                  <Outside href={ticket.mandate.url}>{threadName(ticket.thread)} ↗</Outside>
+                </span>
+              }
+            >
+              {ticket.historyUrl && (
+                <Outside className="button" href={ticket.historyUrl}>
+                  {t('History in Temporal', 'Temporal 历史')} ↗
+                </Outside>
+              )}
+              {(ticket.stage === 'blocked' || ticket.stage === 'failed') && <Retry ticket={ticket} />}
+              {ticket.stage !== 'ended' && <Stop ticket={ticket} />}
+            </Heading>
+            <div className="columns">
+              <Card>
+                <div className="card-head">
+                  <Tabs
+                    label={t('View', '视图')}
+                    tabs={VIEWS}
+                    current={view}
+                    href={(to) => `#/tickets/${id}?view=${to}`}
+                  />
+                </div>
+                {view === 'diff' ? <Diff ticket={ticket} /> : <TranscriptView ticket={ticket.id} />}
+              </Card>
+              <Record ticket={ticket} />
+            </div>
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}

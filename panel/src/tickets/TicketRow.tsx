@@ -1,0 +1,43 @@
+import type { ReactNode } from 'react';
+import type { Ticket } from '../../../src/api/shapes';
+import { compact, threadName } from '../app/format';
+import { t } from '../app/language';
+import { Outside, When } from '../controls/Text';
+import { StageBadge } from './StageBadge';
+
+interface TicketRowProps {
+  ticket: Ticket;
+  note?: string | null;
+  /** In place of its pull request and its usage. */
+  action?: ReactNode;
+}
+
+export function TicketRow({ ticket, note, action }: TicketRowProps) {
+  const pull = ticket.pulls.at(-1);
+  return (
+    <li className="row">
+      <StageBadge ticket={ticket} />
+      <div>
+        <a className="title" href={`#/tickets/${ticket.id}`}>
+          {ticket.title}
+        </a>
+        {note && <p className="note">{note}</p>}
+        <p className="meta">
+          <span>{threadName(ticket.thread)}</span>
+          <span>@{ticket.mandate.requester}</span>
+          <When time={ticket.updatedAt} />
+        </p>
+      </div>
+      <div className="row-end">
+        {action ?? (
+          <>
+            {pull && <Outside href={pull.url}>PR #{pull.number}</Outside>}
+            <span className="quiet small">
+              {compact(ticket.usage.inputTokens + ticket.usage.outputTokens)} {t('tokens', 'token')}
+            </span>
+          </>
+        )}
+      </div>
+    </li>
+  );
+}

@@ -1,0 +1,14 @@
+import { defineConfig } from 'vite';
+
+export default defineConfig({
+  base: './',
+  build: {
+    outDir: '../dist/panel',
+    emptyOutDir: true,
+    // The content security policy allows no `data:` address.
+    assetsInlineLimit: 0,
+    license: { fileName: 'LICENSES.md' },
+    // TanStack Query marks its files "use client", which means nothing without server rendering.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
+  },
+});
