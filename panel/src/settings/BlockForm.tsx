@@ -12,14 +12,23 @@ const SECTIONS: Partial<Record<string, [title: Words | null, keys: string][]>> =
     [null, 'sections'],
     [null, 'skills'],
   ],
+  eval: [
+    [['Accepting work', '接受工作'], 'mode'],
+    [['Router model', '路由模型'], 'model baseUrl apiKeyVariable api reasoningEffort vision timeoutSeconds'],
+    [null, 'fallback'],
+  ],
   executor: [
-    [['Model', '模型'], 'model contextTokens'],
+    [['Model', '模型'], 'model baseUrl apiKeyVariable api reasoningEffort vision contextTokens silenceSeconds'],
+    [null, 'fallback'],
     [
       ['Limits', '限额'],
       'maxWorkers reviewRounds ciRounds maxSteps maxTurnSeconds maxTokensPerTicket maxTokensPerDay backgroundSeconds idleDays',
     ],
-    [['Directory', '工作目录'], 'directory prepare setup'],
-    [['Sandbox', '沙箱'], 'network allowedHosts readOnlyPaths blockedCommands env registries'],
+    [['Directory', '工作目录'], 'directory prepare setup minFreeDiskMb'],
+    [
+      ['Sandbox', '沙箱'],
+      'network allowedHosts readOnlyPaths blockedCommands maxProcesses maxMemoryMb maxFileMb env registries',
+    ],
     [['Publishing', '发布'], 'protectedPaths publishForks autoMerge'],
   ],
 };

@@ -1,0 +1,105 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { serve } from '@hono/node-server';
+import { expect, jest, test } from '@jest/globals';
+import { createWebhookApp } from '../../src/api/webhooks.js';
+import { addTicket, openApi } from './backend.js';
+
+// `app.request` calls the app in this process: the names in these headers are never looked up or reached.
+const TOKEN = 'a-long-enough-token';
+const bearer = { authorization: `Bearer ${TOKEN}` };
+
+test.each([
+  [{}, 200],
+  [{ host: 'localhost:9000', origin: 'http://localhost:9000' }, 200],
+  [{ host: '[::1]:3082' }, 200],
+  [{ origin: 'http://localhost:3082' }, 200],
+  [{ 'x-orchestrator-request': '0' }, 403],
+  [{ host: 'other.example' }, 403],
+  [{ host: 'localhost.other.example:3082' }, 403],
+  [{ host: '127.0.0.1.other.example' }, 403],
+  [{ origin: 'http://other.example' }, 403],
+  [{ origin: 'http://localhost:3000' }, 403],
+  [{ origin: 'null' }, 403],
+])('on loopback, %j gets %i', async (headers, status) => {
+  const { call } = await openApi();
+  expect((await call('GET', 'state', undefined, headers)).status).toBe(status);
+});
+
+test.each([
+  [bearer, 200],
+  [{ ...bearer, host: 'agent.example', origin: 'https://agent.example' }, 200],
+  [{ ...bearer, host: 'agent.example', origin: 'https://other.example' }, 403],
+  [{}, 401],
+  [{ authorization: 'Bearer short' }, 401],
+  [{ authorization: TOKEN }, 401],
+])('with a token set, %j gets %i', async (headers, status) => {
+  const { call } = await openApi({ token: TOKEN });
+  expect((await call('GET', 'state', undefined, headers)).status).toBe(status);
+});
+
+test('refuses to serve beyond loopback with no token', async () => {
+  await expect(openApi({ host: '0.0.0.0' })).rejects.toThrow(/SUPERAGENT_API_TOKEN/);
+});
+
+test('probes and metrics need no header, no token and no known Host', async () => {
+  const { app, temporal } = await openApi({ token: TOKEN, metrics: async () => 'up 1\n' });
+  const probe = (path) => app.request(path, { headers: { host: 'pod.example' } });
+  expect(await (await probe('/metrics')).text()).toBe('up 1\n');
+  expect((await probe('/readyz')).status).toBe(200);
+  temporal.health = () => Promise.reject(new Error('down'));
+  expect([(await probe('/healthz')).status, (await probe('/readyz')).status]).toEqual([200, 503]);
+});
+
+test('no page can be framed or load anything from elsewhere, and no file outside the panel is served', async () => {
+  const { app } = await openApi();
+  const policy = (await app.request('/')).headers.get('content-security-policy');
+  expect(policy).toMatch(/default-src 'none'.*frame-ancestors 'none'/);
+  expect(policy).not.toMatch(/unsafe|data:|\*/);
+  expect((await app.request('/assets/..%2F..%2F..%2Fpackage.json')).status).toBe(404);
+});
+
+test('a secret that was stored before it was known is masked in replies and errors', async () => {
+  const { get, store, secrets, control } = await openApi();
+  const id = await addTicket(store, {}, 'Rotate hunter2-hunter2');
+  secrets.add('hunter2-hunter2');
+  control.diff.mockRejectedValue(new Error('git said hunter2-hunter2'));
+  expect((await get(`tickets/${id}`)).title).toBe('Rotate [secret]');
+  expect(await get(`tickets/${id}/diff`)).toEqual({ error: 'git said [secret]' });
+});
+
+/** The status of a request whose body never ends. */
+async function statusOfUnfinished(app, path, headers, start) {
+  const server = serve({ fetch: app.fetch, hostname: '127.0.0.1', port: 0, overrideGlobalObjects: false });
+  await once(server, 'listening');
+  const sent = request({ host: '127.0.0.1', port: server.address().port, method: 'POST', path, headers });
+  sent.on('error', () => {}).write(start);
+  const [response] = await once(sent, 'response');
+  sent.destroy();
+  server.close().closeAllConnections();
+  return response.statusCode;
+}
+
+test('a body past the limit gets 413 before it has all come, announced or not', async () => {
+  const { app } = await openApi();
+  const [path, own] = ['/orchestrator/api/executor/pause', { 'x-orchestrator-request': '1' }];
+  expect(await statusOfUnfinished(app, path, { ...own, 'content-length': 3e6 }, '{')).toBe(413);
+  expect(await statusOfUnfinished(app, path, own, ' '.repeat(3e6))).toBe(413);
+  const webhook = jest.fn();
+  expect(await statusOfUnfinished(createWebhookApp(webhook), '/webhooks/github', { 'content-length': 27e6 }, '{')).toBe(
+    413,
+  );
+  expect(webhook).not.toHaveBeenCalled();
+});
+
+test('the webhook port hands over the body as it came, and serves nothing else', async () => {
+  const app = createWebhookApp(async (headers, body) => ({
+    status: 401,
+    message: headers.get('x-github-event') + body,
+  }));
+  const delivery = { method: 'POST', headers: { 'x-github-event': 'ping' }, body: ' {"é": 1}\n' };
+  const response = await app.request('/webhooks/github', delivery);
+  expect([response.status, await response.json()]).toEqual([401, { error: 'ping {"é": 1}\n' }]);
+  for (const path of ['/', '/webhooks/github', '/orchestrator/api/state'])
+    expect((await app.request(path)).status).toBe(404);
+});

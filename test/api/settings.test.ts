@@ -1,0 +1,90 @@
+import { expect, test } from '@jest/globals';
+import { Outage } from '../../src/domain/failure.js';
+import { BLOCK_NAMES } from '../../src/domain/settings/blocks.js';
+import { openApi } from './backend.js';
+
+test('every block comes with its defaults, and can be saved as it came', async () => {
+  const { call, get } = await openApi();
+  const { blocks } = await get('settings');
+  expect(Object.keys(blocks)).toEqual(BLOCK_NAMES);
+  expect(blocks.executor).toMatchObject({ revision: 0, value: { maxWorkers: 3 } });
+  for (const name of BLOCK_NAMES) {
+    const saved = await call('PUT', `settings/${encodeURIComponent(name)}`, blocks[name]);
+    expect(saved.json).toMatchObject({ saved: true, revision: 1, policy_changed: false });
+  }
+});
+
+test('a save checks the setup, tells the workflows, and says whether the Policy changed', async () => {
+  const { call, get, control, checkSetup } = await openApi();
+  const { policyVersion } = await get('settings');
+  const { json } = await call('PUT', 'settings/eval', { value: { mode: 'auto' }, revision: 0 });
+  expect(json).toEqual({
+    saved: true,
+    revision: 1,
+    policy_changed: true,
+    restarting: false,
+    context_delivery: 'delivered',
+  });
+  expect([checkSetup.mock.calls.length, control.settingsChanged.mock.calls.length]).toEqual([1, 1]);
+  expect((await get('settings')).policyVersion).toBe(policyVersion + 1);
+});
+
+test('a save that Temporal cannot be told of is still called saved', async () => {
+  const { call, control, checkSetup } = await openApi();
+  for (const step of [checkSetup, control.settingsChanged]) step.mockRejectedValue(new Outage('down'));
+  const { json } = await call('PUT', 'settings/eval', { value: {}, revision: 0 });
+  expect(json).toMatchObject({ saved: true, context_delivery: 'pending' });
+});
+
+test('of two saves on one revision, one is refused', async () => {
+  const { call } = await openApi();
+  const save = (maxWorkers) => call('PUT', 'settings/executor', { value: { maxWorkers }, revision: 0 });
+  const refused = (await Promise.all([save(1), save(2)])).filter(({ status }) => status !== 200);
+  expect(refused).toEqual([{ status: 409, json: { error: 'Settings changed. Reload before saving.' } }]);
+});
+
+test.each([
+  ['source:github', { value: { config: { pollSeconds: -1 } }, revision: 0 }, 400, ['config', 'pollSeconds']],
+  ['eval', { value: {} }, 400, ['revision']],
+  ['eval', { value: {}, revision: 2 ** 40 }, 400, ['revision']],
+  ['eval', { revision: 0 }, 400, ['value']],
+  ['eval', '{"value":', 400, undefined],
+  ['constructor', { value: {}, revision: 0 }, 404, undefined],
+])('saving %s as %j gets %i and changes nothing', async (name, body, status, path) => {
+  const { call, get } = await openApi();
+  const before = await get('settings');
+  const answer = await call('PUT', `settings/${name}`, body);
+  expect([answer.status, typeof answer.json.error, answer.json.issues?.[0].path]).toEqual([status, 'string', path]);
+  expect(await get('settings')).toEqual(before);
+});
+
+test('every version of the instructions is kept, and restoring one makes a new one', async () => {
+  const { call, get } = await openApi();
+  const save = (scope, baseRevision) => call('PUT', 'prompts', { config: { sections: { scope } }, baseRevision });
+  const restore = (revision, baseRevision) => call('POST', 'prompts/restore', { revision, baseRevision });
+  await save('First.', 0);
+  await save('Second.', 1);
+  const refused = [await save('Late.', 1), await restore(1, 1), await restore(9, 2)];
+  expect(refused.map(({ status }) => status)).toEqual([409, 409, 404]);
+  await restore(1, 2);
+  expect(await get('prompts')).toMatchObject({ revision: 3, config: { sections: { scope: 'First.' } } });
+  expect(await get('prompts/versions?limit=2')).toMatchObject({
+    versions: [{ revision: 3 }, { revision: 2 }],
+    next: 2,
+  });
+  expect(await get('prompts/versions?limit=2&before=2')).toMatchObject({
+    versions: [{ revision: 1 }, { revision: 0 }],
+    next: null,
+  });
+});
+
+test('the OpenAPI document describes routes from their schemas, and every reference in it resolves', async () => {
+  const document = await (await openApi()).get('openapi.json');
+  expect(document.paths['/tickets/{id}'].get.parameters).toMatchObject([{ name: 'id', in: 'path', required: true }]);
+  expect(document.paths['/prompts'].put.requestBody.content['application/json'].schema.required).toContain(
+    'baseRevision',
+  );
+  for (const [, pointer] of JSON.stringify(document).matchAll(/"\$ref":"#\/([^"]*)"/g)) {
+    expect(document).toHaveProperty(pointer.split('/'));
+  }
+});

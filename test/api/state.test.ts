@@ -1,0 +1,67 @@
+import { afterEach, expect, jest, test } from '@jest/globals';
+import { openApi } from './backend.js';
+
+afterEach(() => void jest.restoreAllMocks());
+
+test('the runtime runs only once a check has found nothing missing', async () => {
+  const { get, store } = await openApi();
+  expect((await get('state')).health.runtime).toMatchObject({ state: 'paused', code: 'starting' });
+  const problem = { place: 'github', code: 'repositoryUnset', values: {}, detail: 'Name one.' };
+  await store.status.setSetupProblem(problem);
+  expect(await get('state')).toMatchObject({
+    setup: { problem },
+    load: { running: 0, queued: 0, maxWorkers: 3 },
+    health: { runtime: { state: 'paused', code: 'setupPending' }, github: { state: 'paused' } },
+  });
+  await store.status.setSetupProblem(null);
+  expect((await get('state')).health).toMatchObject({ runtime: { state: 'running' }, github: { state: 'running' } });
+});
+
+test('a failing feed is its Source’s error for as long as it is configured', async () => {
+  const { call, get, store } = await openApi();
+  await store.status.setSetupProblem(null);
+  const configure = (repository, revision) =>
+    call('PUT', 'settings/source:github', { value: { config: { repository } }, revision });
+  await store.marks.set('feed:github:acme/old', {
+    source: 'github',
+    feed: 'acme/old',
+    state: 'error',
+    detail: 'Gone.',
+  });
+  await configure('Acme/Old', 0);
+  expect((await get('state')).health.github).toEqual({ state: 'error', detail: 'Gone.' });
+  await configure('acme/new', 1);
+  expect(await get('sources')).toEqual({ sources: [{ name: 'github', state: 'running', feeds: [] }] });
+});
+
+test('a host’s trouble shows until that host has been silent for a minute', async () => {
+  const { get, store } = await openApi({ env: { SUPERAGENT_SANDBOX: 'off' } });
+  await store.status.setHost({ queue: 'a', sandbox: null, disk: 'Only 1 MB is free.' });
+  expect((await get('state')).health.sandbox).toMatchObject({ state: 'error', code: 'diskLow' });
+  jest.spyOn(Date, 'now').mockReturnValue(Date.now() + 61_000);
+  expect((await get('state')).health.sandbox).toMatchObject({ state: 'running', code: 'sandboxOff' });
+});
+
+test('the state is answered while Temporal is not', async () => {
+  const { get, temporal } = await openApi();
+  temporal.health = () => new Promise(() => {});
+  expect((await get('state')).health.temporal).toMatchObject({ state: 'error', code: 'unreachable' });
+});
+
+test('a pause is stored before the workflows are told', async () => {
+  const { call, get, control } = await openApi();
+  let seen;
+  control.settingsChanged.mockImplementation(async () => (seen = (await get('state')).paused));
+  await call('POST', 'executor/pause', { paused: true });
+  expect(seen).toBe(true);
+});
+
+test('setup says which variables are set, and not to what', async () => {
+  const { call } = await openApi({ env: { GITHUB_TOKEN: 'abc' } });
+  const { json } = await call('POST', 'setup/check');
+  expect(json).toMatchObject({
+    problem: null,
+    account: 'the-agent',
+    variables: { GITHUB_TOKEN: true, OPENAI_API_KEY: false },
+  });
+});

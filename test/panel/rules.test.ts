@@ -1,0 +1,60 @@
+import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { axisTop } from '../../panel/src/overview/scale.js';
+import { wordsFor } from '../../panel/src/settings/labels.js';
+import { merged } from '../../panel/src/settings/merge.js';
+import { filesOf } from '../../panel/src/tickets/patch.js';
+import { jsonSchema } from '../../src/api/openapi.js';
+import { Instructions } from '../../src/domain/instructions.js';
+import { BLOCKS } from '../../src/domain/settings/blocks.js';
+
+function* fieldsOf(schema, path = []) {
+  for (const [key, field] of Object.entries(schema.properties ?? {})) {
+    yield { path: [...path, key], field };
+    yield* fieldsOf(field, [...path, key]);
+  }
+  const inner = [schema.items, schema.additionalProperties, ...(schema.anyOf ?? [])].filter(Boolean);
+  for (const part of inner) yield* fieldsOf(part, path);
+}
+
+test('every setting has its Chinese label and description in panel/src/settings/field-words.ts', () => {
+  const fields = [...Object.values(BLOCKS), Instructions].flatMap((block) => [
+    ...fieldsOf(jsonSchema(block, 'output')),
+  ]);
+  const missing = fields.filter(({ path, field }) => !wordsFor(path)?.[field.description ? 2 : 1]);
+  expect(missing.map(({ path, field }) => `${path.join('.')}: ${field.description}`)).toEqual([]);
+});
+
+test('reloading a stale form keeps both people’s changes', () => {
+  const base = { a: 1, b: 1, env: { GONE: 'x', KEPT: 'x' }, list: [1] };
+  const mine = { a: 2, b: 1, env: { KEPT: 'x', MINE: 'x' }, list: [1, 2] };
+  const theirs = { a: 3, b: 3, env: { GONE: 'x', THEIRS: 'x' }, list: [1] };
+  expect(merged(base, mine, theirs)).toEqual({ a: 2, b: 3, env: { MINE: 'x', THEIRS: 'x' }, list: [1, 2] });
+});
+
+test('an axis holds its largest value, and its middle is a whole number', () => {
+  const holds = (largest) => {
+    const top = axisTop(largest);
+    return top >= largest && top <= Math.max(2, 2 * largest) && Number.isInteger(top / 2);
+  };
+  fc.assert(fc.property(fc.nat(), holds), { seed: 7 });
+  expect(axisTop(500, [60, 3600])).toBe(600);
+});
+
+test('a patch is split by file, and a changed line that looks like a header stays a changed line', () => {
+  const patch = [
+    ...[
+      'diff --git a/a b.sql b/a b.sql',
+      '--- a/a b.sql',
+      '+++ b/a b.sql',
+      '@@ -1 +1 @@',
+      '--- a comment',
+      '+diff --git x',
+    ],
+    ...['diff --git a/logo.png b/logo.png', 'Binary files differ', ''],
+  ];
+  expect(filesOf(patch.join('\n'))).toMatchObject([
+    { name: 'a b.sql', lines: [{ kind: 'aside' }, { kind: 'removed' }, { kind: 'added' }] },
+    { name: 'logo.png', lines: [{ text: 'Binary files differ' }] },
+  ]);
+});
