@@ -1,0 +1,132 @@
+import { join } from 'node:path';
+import { createExecutor } from '../../src/agent/executor/executor.js';
+import { BLOCKS } from '../../src/domain/settings/blocks.js';
+import { openStore } from '../../src/store/store.js';
+import { Model } from '../support/model.js';
+import { message, THREAD } from '../support/triggers.js';
+import { afterTest, never, silent, Site } from '../workspace/site.js';
+
+export async function startModel() {
+  const model = await Model.start();
+  afterTest(() => model.close());
+  return model;
+}
+
+/** An Executor on the real store and workspace, between a scripted model and a Source that holds one Thread. */
+export class Rig {
+  history = { title: 'A typo', url: '', messages: [], omitted: 0 };
+  source = {
+    name: 'github',
+    history: async () => this.history,
+    detail: async () => undefined,
+    variables: async () => ({}),
+  };
+  step = 0;
+
+  static async start({ files, settings = {} } = {}) {
+    const rig = new Rig();
+    const site = new Site({ files });
+    const model = await startModel();
+    const store = await openStore({ file: join(site.root, 'content.db') }, site.secrets, {
+      executor: { model: 'worker-model', ...settings },
+    });
+    afterTest(() => store.close());
+    const forge = {
+      remote: async () => site.remote,
+      account: async () => ({ login: 'agent', email: 'agent@example.com' }),
+    };
+    const env = { OPENAI_API_KEY: model.key, OPENAI_BASE_URL: `${model.url}/v1` };
+    const parts = {
+      env,
+      log: silent,
+      secrets: site.secrets,
+      store,
+      sources: [rig.source],
+      forge,
+      workspaces: site.workspaces,
+    };
+    return Object.assign(rig, { site, model, store, parts, env }).restart();
+  }
+
+  /** As after a crash: only the store and the directory are left. */
+  restart() {
+    const executor = (this.executor = createExecutor(this.parts));
+    afterTest(() => executor.close());
+    return this;
+  }
+
+  async configure(name, change) {
+    const { value, revision } = await this.store.settings.block(name);
+    await this.store.settings.save(name, BLOCKS[name].parse({ ...value, ...change }), revision);
+  }
+
+  /** Accepts a request whose Executor follows `steps`, and briefs it. */
+  async ask(steps, { text = 'Fix the typo.', mandate } = {}) {
+    const request = message({ id: 'request', text: `${text} ${this.model.script('task', steps)}` });
+    await this.store.triggers.add([request]);
+    const { version: policyVersion } = await this.store.policy();
+    const terms = {
+      requester: 'octocat',
+      thread: THREAD,
+      url: '',
+      request: [request.id],
+      strength: 'explicit',
+      scope: 'The typo.',
+    };
+    this.ticket = await this.store.tickets.add('eval', {
+      name: 'task-1',
+      title: 'Fix the typo',
+      repository: 'acme/widgets',
+      thread: THREAD,
+      mandate: { ...terms, rules: [], policyVersion, ...mandate },
+    });
+    await this.executor.brief(this.ticket);
+    return this;
+  }
+
+  ref(step = this.step, transcript = 'main') {
+    return { ticket: this.ticket, transcript, step };
+  }
+
+  think(ref = this.ref()) {
+    return this.executor.think(ref, never);
+  }
+
+  act(index = 0, ref = this.ref()) {
+    return this.executor.act({ ...ref, index }, never);
+  }
+
+  tell(tidings) {
+    return this.executor.tell(this.ref(), tidings, never);
+  }
+
+  /** Takes whole steps, and gives their calls' outcomes. */
+  async run(steps = 1) {
+    const outcomes = [];
+    for (const end = this.step + steps; this.step < end; this.step++) {
+      const { calls } = await this.think();
+      for (const index of calls.keys()) outcomes.push(await this.act(index));
+    }
+    return outcomes;
+  }
+
+  /** What the model was last sent. */
+  get seen() {
+    return this.model.of('executor').at(-1);
+  }
+
+  async entries(role) {
+    const all = await this.store.transcripts.after(this.ref(), 0);
+    return all.map(({ entry }) => entry).filter((entry) => entry.role === role);
+  }
+
+  async results() {
+    return (await this.entries('tool')).map(({ text }) => text);
+  }
+}
+
+/** A picture of one pixel. */
+export const PNG = Buffer.from(
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==',
+  'base64',
+);
