@@ -117,12 +117,19 @@ export const Attention = z.object({
 });
 export type Attention = z.infer<typeof Attention>;
 
+const Call = z.object({
+  id: z.string(),
+  name: z.string(),
+  arguments: z.string(),
+  transcript: z.string().optional().describe('For `delegate`: the name of the subagent’s transcript.'),
+});
+
 export const TranscriptEntry = z.object({
   id: z.number(),
   at: z.string(),
   role: z.enum(['user', 'assistant', 'tool', 'summary']),
   text: z.string(),
-  calls: z.array(z.object({ id: z.string(), name: z.string(), arguments: z.string() })).optional(),
+  calls: z.array(Call).optional(),
   callId: z.string().optional(),
 });
 export type TranscriptEntry = z.infer<typeof TranscriptEntry>;

@@ -60,8 +60,20 @@ export async function addTicket(store, state = {}, title = 'Fix the heading') {
 
 export function addDecision(store, fields = {}) {
   return store.decisions.add(`eval-${++serial}`, {
-    ...{ repository: 'acme/widgets', thread: 'github:acme/widgets#1', url: '', triggers: ['c1'], excerpt: 'Fix it' },
-    ...{ sender: 'octocat', strength: 'explicit', purpose: 'start', decision: 'ignore', wouldAccept: false },
-    ...{ reason: 'No work.', rules: [], ticket: null, policyVersion: 1, ...fields },
+    repository: 'acme/widgets',
+    thread: 'github:acme/widgets#1',
+    url: '',
+    triggers: ['c1'],
+    excerpt: 'Fix it',
+    sender: 'octocat',
+    strength: 'explicit',
+    purpose: 'start',
+    decision: 'ignore',
+    wouldAccept: false,
+    reason: 'No work.',
+    rules: [],
+    ticket: null,
+    policyVersion: 1,
+    ...fields,
   });
 }

@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { subagentTranscript } from '../../src/domain/step.js';
 import { newPull } from '../../src/domain/ticket/state.js';
 import { ticketWorkflowId } from '../../src/workflows/messages.js';
 import { addDecision, addTicket, openApi } from './backend.js';
@@ -63,6 +64,15 @@ test('a transcript is paged both ways, without what is stored for the model alon
     ['de', false],
   ]);
   expect(JSON.stringify(await get('tickets/1/transcript'))).not.toContain('AAAA');
+});
+
+test('a delegate call names its subagent’s transcript', async () => {
+  const { get, store } = await openApi();
+  const ref = { ticket: await addTicket(store), transcript: 'main' };
+  const calls = ['bash', 'delegate'].map((name) => ({ id: name, name, arguments: '{}' }));
+  await store.transcripts.append(ref, 'answer:4', { role: 'assistant', text: '', calls });
+  const transcript = subagentTranscript({ ...ref, step: 4, index: 1 });
+  expect((await get('tickets/1/transcript')).entries[0].calls).toEqual([calls[0], { ...calls[1], transcript }]);
 });
 
 test('what needs a person comes with the Report that led there, and never with an older one', async () => {

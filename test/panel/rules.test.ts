@@ -43,15 +43,15 @@ test('an axis holds its largest value, and its middle is a whole number', () => 
 
 test('a patch is split by file, and a changed line that looks like a header stays a changed line', () => {
   const patch = [
-    ...[
-      'diff --git a/a b.sql b/a b.sql',
-      '--- a/a b.sql',
-      '+++ b/a b.sql',
-      '@@ -1 +1 @@',
-      '--- a comment',
-      '+diff --git x',
-    ],
-    ...['diff --git a/logo.png b/logo.png', 'Binary files differ', ''],
+    'diff --git a/a b.sql b/a b.sql',
+    '--- a/a b.sql',
+    '+++ b/a b.sql',
+    '@@ -1 +1 @@',
+    '--- a comment',
+    '+diff --git x',
+    'diff --git a/logo.png b/logo.png',
+    'Binary files differ',
+    '',
   ];
   expect(filesOf(patch.join('\n'))).toMatchObject([
     { name: 'a b.sql', lines: [{ kind: 'aside' }, { kind: 'removed' }, { kind: 'added' }] },

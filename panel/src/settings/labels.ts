@@ -10,6 +10,8 @@ const CHOICES: Partial<Record<string, Words>> = {
   observe: ['Observe', '仅观察'],
   auto: ['Auto', '自动'],
   review: ['After approval', '审核后生效'],
+  chat: ['Chat Completions', 'Chat Completions'],
+  responses: ['Responses', 'Responses'],
   explicit: ['Explicit', '明确请求'],
   inferred: ['Inferred', '推断'],
   ignore: ['Ignore', '忽略'],

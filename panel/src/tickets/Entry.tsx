@@ -1,4 +1,5 @@
 import type { TranscriptEntry } from '../../../src/api/shapes';
+import { useAddress } from '../app/address';
 import { moment } from '../app/format';
 import { t } from '../app/language';
 import { Folded } from '../controls/Text';
@@ -14,14 +15,20 @@ function argumentText([name, value]: [string, unknown]): string {
   return PROSE.includes(name) || name === 'content' ? text : `${name}: ${text}`;
 }
 
-function Call({ name, json, result }: { name: string; json: string; result: string | undefined }) {
-  const given = Object.entries(JSON.parse(json) ?? {});
+function Call({ call, result }: { call: NonNullable<TranscriptEntry['calls']>[number]; result: string | undefined }) {
+  const { item } = useAddress();
+  const given = Object.entries(JSON.parse(call.arguments));
   const subject = given.find(([name]) => SUBJECTS.includes(name));
   const looks: Partial<Record<string, string>> = { old: 'removed', new: 'added' };
   return (
     <div className="call">
       <div className="call-head">
-        <span className="tool">{name}</span>
+        <span className="tool">{call.name}</span>
+        {call.transcript && (
+          <a href={`#/tickets/${item}?transcript=${call.transcript}`}>
+            {t('See the subagent’s steps', '查看子智能体的步骤')}
+          </a>
+        )}
         {subject && <Folded className="code" lines={4} text={String(subject[1])} />}
       </div>
       {given
@@ -45,8 +52,8 @@ export function Entry({ entry, results }: { entry: TranscriptEntry; results: Map
     return (
       <div className="stack tight">
         {text.trim() && <Folded className="prose" lines={20} text={text} />}
-        {calls.map(({ id, name, arguments: json }) => (
-          <Call key={id} name={name} json={json} result={results.get(id)} />
+        {calls.map((call) => (
+          <Call key={call.id} call={call} result={results.get(call.id)} />
         ))}
       </div>
     );

@@ -59,7 +59,8 @@ function Record({ ticket: { mandate, pulls, usage, steps, createdAt } }: { ticke
 }
 
 export function TicketPage({ id }: { id: string }) {
-  const view = tabOf(VIEWS, useAddress().query.view);
+  const { query } = useAddress();
+  const view = tabOf(VIEWS, query.view);
   return (
     <>
       <a className="quiet back" href="#/tickets">
@@ -95,8 +96,13 @@ export function TicketPage({ id }: { id: string }) {
                     current={view}
                     href={(to) => `#/tickets/${id}?view=${to}`}
                   />
+                  {query.transcript && <a href={`#/tickets/${id}`}>{t('Back from the subagent', '从子智能体返回')}</a>}
                 </div>
-                {view === 'diff' ? <Diff ticket={ticket} /> : <TranscriptView ticket={ticket.id} />}
+                {view === 'diff' ? (
+                  <Diff ticket={ticket} />
+                ) : (
+                  <TranscriptView ticket={ticket.id} transcript={query.transcript} />
+                )}
               </Card>
               <Record ticket={ticket} />
             </div>

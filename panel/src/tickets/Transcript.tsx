@@ -8,11 +8,11 @@ import { Entry } from './Entry';
 const PAGE = 60;
 
 /** A transcript only grows at its end, so each poll asks for what is new. `more` says that there are earlier entries. */
-function useTranscript(ticket: number) {
-  const queryKey = ['transcript', ticket];
+function useTranscript(ticket: number, transcript: string | undefined) {
+  const queryKey = ['transcript', ticket, transcript];
   const known = () => queries.getQueryData<Transcript>(queryKey) ?? { entries: [], more: false };
   const read = (place: { before?: number; after?: number }) =>
-    call<Transcript>('GET', withQuery(`tickets/${ticket}/transcript`, { ...place, limit: PAGE }));
+    call<Transcript>('GET', withQuery(`tickets/${ticket}/transcript`, { ...place, transcript, limit: PAGE }));
 
   async function queryFn(): Promise<Transcript> {
     const after = known().entries.at(-1)?.id;
@@ -33,8 +33,8 @@ function useTranscript(ticket: number) {
   };
 }
 
-export function TranscriptView({ ticket }: { ticket: number }) {
-  const { query, earlier } = useTranscript(ticket);
+export function TranscriptView({ ticket, transcript }: { ticket: number; transcript: string | undefined }) {
+  const { query, earlier } = useTranscript(ticket, transcript);
   return (
     <Loaded query={query}>
       {({ entries, more }) => {

@@ -1,7 +1,9 @@
 import { z } from 'zod';
-import { MAIN_TRANSCRIPT } from '../../domain/step.js';
+import { MAIN_TRANSCRIPT, subagentTranscript } from '../../domain/step.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { STAGES } from '../../domain/ticket/state.js';
+import { placeOf, type StoredEntry } from '../../domain/transcript.js';
+import type { TranscriptRef } from '../../store/transcripts.js';
 import { told, within } from '../deadline.js';
 import { repositoryUrl, temporalUrl } from '../links.js';
 import { conflict, notFound, paged, Paging, route, Serial, type Backend } from '../route.js';
@@ -14,6 +16,15 @@ export function ticketView(backend: Backend, ticket: TicketRecord): Ticket {
     url: `${repositoryUrl(backend, ticket.repository)}/pull/${pull.number}`,
   }));
   return Ticket.parse({ ...ticket, stage, outcome, steps, pulls: linked, historyUrl: temporalUrl(backend, ticket.id) });
+}
+
+/** Parsing leaves out what is stored for the model alone, such as pictures. */
+function entryView(ref: TranscriptRef, stored: StoredEntry): TranscriptEntry {
+  const view = TranscriptEntry.parse({ ...stored, ...stored.entry });
+  view.calls?.forEach((call, index) => {
+    if (call.name === 'delegate') call.transcript = subagentTranscript({ ...ref, ...placeOf(stored), index });
+  });
+  return view;
 }
 
 const params = z.object({ id: z.string().describe('The Ticket’s id, such as 12.') });
@@ -68,7 +79,7 @@ export const ticketRoutes = [
         before: Serial.optional().describe('An entry’s id.'),
         after: Serial.optional().describe('An entry’s id, or 0 for the start.'),
         limit: Paging.shape.limit,
-        transcript: z.string().default(MAIN_TRANSCRIPT).describe('A subagent’s is named for the call that began it.'),
+        transcript: z.string().default(MAIN_TRANSCRIPT).describe('A subagent’s name is on its `delegate` call.'),
       })
       .refine(({ before, after }) => before === undefined || after === undefined, 'Give before or after, not both.'),
     reply: Transcript,
@@ -79,8 +90,7 @@ export const ticketRoutes = [
       const found = await (after === undefined
         ? transcripts.list(ref, { before, limit: limit + 1 })
         : transcripts.after(ref, after, limit + 1));
-      // Parsing leaves out what is stored for the model alone, such as pictures.
-      const entries = found.slice(0, limit).map(({ id, at, entry }) => TranscriptEntry.parse({ ...entry, id, at }));
+      const entries = found.slice(0, limit).map((stored) => entryView(ref, stored));
       return { entries: entries.sort((a, b) => a.id - b.id), more: found.length > limit };
     },
   }),
