@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { copyFile, realpath, rename, rm, stat } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { cp, lstat, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
 import { Refusal } from '../domain/failure.js';
-import { borrow, startCommit } from './checkout.js';
+import { borrow, remoteTip, startCommit } from './checkout.js';
 import { Git } from './git.js';
 import type { Mirror } from './mirror.js';
 import { removeTree } from './ticket-folder.js';
@@ -20,9 +20,9 @@ export async function adopt(
   signal: AbortSignal,
 ): Promise<void> {
   const dotGit = join(made.folder, '.git');
-  if ((await realpath(made.folder)) !== join(await realpath(join(made.folder, '..')), basename(made.folder))) {
+  if (!(await lstat(made.folder)).isDirectory()) {
     throw new Refusal(
-      'The prepare command made a link. Have it make a folder or a git worktree at $DSH_SUPERAGENT_DIR.',
+      'The prepare command made a link or a file. Have it make a folder or a git worktree at $DSH_SUPERAGENT_DIR.',
     );
   }
   const prepared = existsSync(dotGit) ? await made.commit('HEAD') : undefined;
@@ -31,8 +31,12 @@ export async function adopt(
   const own = await borrow(mirror, checkout.remote, staging, signal);
   if (prepared) {
     if (!(await own.commit(head))) await own.run(['fetch', '--quiet', '--no-tags', made.folder, 'HEAD'], { signal });
-    const exclude = await gitPath(made, 'info/exclude');
-    if (existsSync(exclude)) await copyFile(exclude, join(staging, '.git/info/exclude'));
+    // The index knows which files a sparse checkout leaves out, and which ones a filter such as LFS has filled in.
+    await made.run(['update-index', '--no-split-index']);
+    for (const file of ['index', 'info/exclude']) {
+      const path = await gitPath(made, file);
+      if (existsSync(path)) await cp(path, join(staging, '.git', file), { preserveTimestamps: true });
+    }
     await detachSubmodules(made);
     await releaseWorktree(made, since);
   }
@@ -44,6 +48,11 @@ export async function adopt(
   await made.run(['reset', '--quiet'], { signal });
   // A folder with no repository gets the project's files around those that it has.
   if (!prepared) await made.attempt(['checkout-index', '--all', '--quiet'], { signal });
+  // The command knows nothing of what the Ticket has pushed from an earlier directory.
+  const tip = await remoteTip(mirror, checkout);
+  if (tip && !(await made.attempt(['merge-base', '--is-ancestor', tip, head])).ok) {
+    await made.run(['checkout', '--quiet', '--merge', '-B', checkout.branch, tip], { signal });
+  }
 }
 
 /**
@@ -51,17 +60,24 @@ export async function adopt(
  * would make the same command fail when it runs again.
  */
 export async function releaseWorktree(made: Git, since: number): Promise<void> {
-  if (!(await stat(join(made.folder, '.git')).catch(() => undefined))?.isFile()) return;
+  if (!existsSync(join(made.folder, '.git')) || !(await lstat(made.folder)).isDirectory()) return;
   const entry = await made.find(['rev-parse', '--absolute-git-dir']);
-  if (!entry || !existsSync(join(entry, 'commondir'))) return;
+  if (!entry || !existsSync(join(entry, 'gitdir'))) return;
+  // A copy of another worktree names that one's entry.
+  const listed = resolve(entry, (await readFile(join(entry, 'gitdir'), 'utf8')).trim());
+  if (listed !== (await realpath(join(made.folder, '.git')))) return;
   const branch = await made.find(['symbolic-ref', '--quiet', 'HEAD']);
-  if (branch) {
-    const traces = [await gitPath(made, `logs/${branch}`), await gitPath(made, branch)];
-    const trace = traces.find(existsSync);
-    // The file system's clock is a few milliseconds coarser than ours.
-    if (trace && (await stat(trace)).birthtimeMs >= since - 20) await made.attempt(['update-ref', '-d', branch]);
-  }
+  if (branch && (await isNewBranch(made, branch, since))) await made.attempt(['update-ref', '-d', branch]);
   await removeTree(entry);
+}
+
+async function isNewBranch(made: Git, branch: string, since: number): Promise<boolean> {
+  const [reflog, ref] = [await gitPath(made, `logs/${branch}`), await gitPath(made, branch)];
+  const trace = [reflog, ref].find(existsSync);
+  // The file system's clock is a few milliseconds coarser than ours.
+  if (!trace || (await stat(trace)).birthtimeMs < since - 20) return false;
+  // A bare clone keeps no reflog that would show the branch's creation, so there the name must be the Ticket's.
+  return branch.includes(basename(made.folder)) || (await readFile(trace, 'utf8')).startsWith('0'.repeat(40));
 }
 
 /** A submodule's repository lies inside the one that is about to go, so only its files can stay. */

@@ -11,14 +11,17 @@ import type { Checkout } from './workspace.js';
 export async function startCommit(mirror: Mirror, { remote, branch, pull }: Checkout): Promise<string> {
   await assertBranchName(mirror.git, branch);
   const fallback = pull === undefined ? `refs/heads/${remote.defaultBranch}` : `refs/pull/${pull}/head`;
-  // A fork's branch may be named like the default one.
-  const own = branch === remote.defaultBranch ? undefined : await mirror.git.commit(`refs/heads/${branch}`);
-  const commit = own ?? (await mirror.git.commit(fallback));
+  const commit = (await remoteTip(mirror, { remote, branch })) ?? (await mirror.git.commit(fallback));
   if (commit) return commit;
   if (pull !== undefined) throw new Refusal(`${remote.repository} does not offer the head of pull request #${pull}.`);
   throw new Refusal(
     `${remote.repository} is empty: ${remote.defaultBranch} has no commit to start from. Push a first one, then retry.`,
   );
+}
+
+/** Where the remote has the checkout's branch. A fork's branch may be named like the default one, and is another. */
+export async function remoteTip(mirror: Mirror, { remote, branch }: Checkout): Promise<string | undefined> {
+  return branch === remote.defaultBranch ? undefined : mirror.git.commit(`refs/heads/${branch}`);
 }
 
 export async function assertBranchName(git: Git, branch: string): Promise<void> {

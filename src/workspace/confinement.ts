@@ -115,11 +115,11 @@ export class Confinement {
         '/dev/shm': this.folder.path('shm'),
         [this.directory]: this.directory,
       },
-      // The working directory is where a `.env` file lies, and the two `etc` folders may hold an `npmrc`.
+      // The two `etc` folders may hold an `npmrc`.
       hidden: [
         host.stateDir,
         host.env.HOME || homedir(),
-        process.cwd(),
+        ...(existsSync('.env') ? [process.cwd()] : []),
         '/usr/etc',
         '/usr/local/etc',
         ...ticketFolders,

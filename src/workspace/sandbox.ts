@@ -12,7 +12,9 @@ export interface SandboxPolicy {
 
 const APART = ['--unshare-all', '--new-session', '--cap-drop', 'ALL', '--hostname', 'sandbox'];
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'];
-const CERTIFICATES = [
+const ETC_PARTS = [
+  'maven/m2.conf',
+  'maven/logging',
   'ssl/certs',
   'ssl/cert.pem',
   'ssl/openssl.cnf',
@@ -27,7 +29,7 @@ const ETC =
 /** The system's programs and the product's Node, each at its own path. */
 export function systemPaths(): Record<string, string> {
   const node = dirname(process.execPath);
-  const etc = [...readdirSync('/etc').filter((name) => ETC.test(name)), ...CERTIFICATES].map((name) => `/etc/${name}`);
+  const etc = [...readdirSync('/etc').filter((name) => ETC.test(name)), ...ETC_PARTS].map((name) => `/etc/${name}`);
   const nodePaths = [node, join(node, '../lib'), join(node, '../include')];
   return Object.fromEntries([...SYSTEM, ...etc, ...nodePaths].filter(existsSync).map((path) => [path, path]));
 }

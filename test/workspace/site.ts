@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
@@ -13,7 +13,8 @@ import { createWorkspaces } from '../../src/workspace/workspaces.js';
 
 export const SECRET = 'secret-0f9e8d7c6b5a';
 export const never = new AbortController().signal;
-export const silent = { debug() {}, info() {}, warn() {}, error() {} };
+setMaxListeners(0, never);
+const silent = { debug() {}, info() {}, warn() {}, error() {} };
 
 const PERSON = {
   PATH: process.env.PATH,

@@ -49,7 +49,10 @@ export function markedProcesses(mark, group) {
   const found = new Set(
     all.filter((one) => one.group === group || one.environment.includes(mark)).map(({ pid }) => pid),
   );
-  for (const parent of found) for (const child of all) if (child.parent === parent) found.add(child.pid);
+  /** @type {Map<number, number[]>} */
+  const children = new Map(all.map(({ pid }) => [pid, []]));
+  for (const { pid, parent } of all) children.get(parent)?.push(pid);
+  for (const pid of found) for (const child of children.get(pid) ?? []) found.add(child);
   return [...found];
 }
 
@@ -57,6 +60,8 @@ export function markedProcesses(mark, group) {
 export async function killMarked(mark, group) {
   const deadline = Date.now() + 1000;
   for (let pids; (pids = markedProcesses(mark, group)).length > 0; await sleep(2)) {
+    // The group goes in one stroke, which no loop of forks can outrun.
+    if (group) kill(-group);
     pids.forEach(kill);
     if (Date.now() > deadline) return;
   }

@@ -1,0 +1,35 @@
+import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { isProtectedPath } from '../../src/domain/protected-paths.js';
+
+test.each([
+  ['.github/workflows/', '.github/workflows/ci.yml', true],
+  ['/.github/workflows', '.GitHub/Workflows/a/b.yml', true],
+  ['.\\.github\\workflows', '.github/workflows/ci.yml', true],
+  ['.github/workflows/', '.github', true],
+  ['.github/workflows/', '.github/workflows-old/ci.yml', false],
+  ['.github/workflows/', '.github/CODEOWNERS', false],
+  ['.github/workflows/', 'docs/.github/workflows/ci.yml', false],
+  ['deploy/*.yaml', 'deploy/prod.yaml', true],
+  ['deploy/*.yaml', 'deploy/prodxyaml', false],
+  ['deploy/**', 'deploy/a/b', true],
+  ['**/Dockerfile', 'Dockerfile', true],
+  ['**/Dockerfile', 'a/b/Dockerfile', true],
+  ['**/Dockerfile', 'README.md', false],
+  ['*/secrets/', 'README.md', false],
+])('%s covers %s: %s', (entry, path, covered) => {
+  expect(isProtectedPath(path, [entry])).toBe(covered);
+});
+
+test('whatever a folder is called, it covers all that is under it and no sibling', () => {
+  const name = fc.string({ minLength: 1 }).filter((text) => !/[/\\*]|^\.$/.test(text));
+  fc.assert(
+    fc.property(
+      name,
+      name,
+      (folder, file) =>
+        isProtectedPath(`${folder}/${file}`, [folder]) && !isProtectedPath(`${folder}x/${file}`, [folder]),
+    ),
+    { seed: 1 },
+  );
+});
