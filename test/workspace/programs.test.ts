@@ -10,7 +10,7 @@ function machine(programs) {
   const root = temporaryFolder();
   mkdirSync(join(root, 'bin'));
   for (const [name, script] of Object.entries(programs)) {
-    writeFileSync(join(root, 'bin', name), `#!/bin/sh\nPATH=/usr/bin:/bin\n${script}`, { mode: 0o755 });
+    writeFileSync(join(root, 'bin', name), `#!/bin/sh\nPATH=/usr/bin:/bin\n${String(script)}`, { mode: 0o755 });
   }
   return {
     bin: join(root, 'bin'),

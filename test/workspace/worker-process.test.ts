@@ -55,7 +55,7 @@ function startWorker(site, settings, body, prelude = '') {
   });
   const exited = once(child, 'exit');
   afterTest(() => child.kill('SIGKILL'));
-  return { output: text(child.stdout), crash: () => (process.kill(-child.pid, 'SIGKILL'), exited) };
+  return { output: text(child.stdout), crash: () => (process.kill(-Number(child.pid), 'SIGKILL'), exited) };
 }
 
 test.each(['required', 'off'])(
