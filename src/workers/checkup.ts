@@ -33,7 +33,7 @@ const feishu: Check = async (parts) => {
   if (!source) return 'Not used. FEISHU_APP_ID and FEISHU_APP_SECRET turn it on.';
   if (!(await parts.store.settings.get('source:feishu')).enabled) return 'Turned off in the settings.';
   refuse(await source.check());
-  return 'The bot signs in, and can read its chats.';
+  return 'The bot signs in.';
 };
 
 const allowed: Check = async (parts) => {

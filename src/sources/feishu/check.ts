@@ -11,7 +11,7 @@ function problemOf(error: unknown, code: string, lead: string, values = {}): Set
   throw error;
 }
 
-/** Signs in, marks the first start, and reads from every listed chat. */
+/** Signs in, marks the first start, and reads from each newly listed chat. */
 export async function check(parts: Parts): Promise<SetupProblem | null> {
   const { enabled, config } = await parts.settings();
   if (!enabled) return null;
@@ -24,8 +24,12 @@ export async function check(parts: Parts): Promise<SetupProblem | null> {
   }
   await openCursor(parts);
   for (const { chatId, name } of config.chats) {
+    // A setup problem halts all work. Losing a chat that was once readable must not, and shows in the feed's health.
+    const key = `feishu:checked:${chatId}`;
+    if (await parts.intake.cursor(key)) continue;
     try {
       await readLatest(parts.api, 'chat', chatId, { since: 0, limit: 1 });
+      await parts.intake.saveCursor(key, true);
     } catch (error) {
       return problemOf(error, 'chat', `The chat ${name || chatId} cannot be read.`, { chat: chatId });
     }

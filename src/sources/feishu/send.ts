@@ -79,9 +79,9 @@ export async function findSent(
   return undefined;
 }
 
-/** Feishu keeps one reaction of a kind for each account, so this is safe to repeat. */
+/** Feishu keeps one reaction of a kind for each account, so this is safe to repeat. A recalled message gets none. */
 export async function react({ api }: Parts, { ref }: Trigger): Promise<void> {
   if (!ref?.message) return;
   const data = { reaction_type: { emoji_type: 'OnIt' } };
-  await api.call(`${messagePath(ref.message)}/reactions`, z.unknown(), { data });
+  await api.call(`${messagePath(ref.message)}/reactions`, z.unknown(), { data }).catch(unlessRefused);
 }

@@ -35,6 +35,13 @@ test('a listed chat that the bot is not in is named', async () => {
   expect(await source.check()).toMatchObject({ code: 'chat', detail: expect.stringMatching(/Design.*Add the bot/) });
 });
 
+test('losing a chat that was once readable is no setup problem', async () => {
+  const { source, feishu } = await rig();
+  await source.check();
+  delete feishu.chats[TEAM];
+  expect(await source.check()).toBeNull();
+});
+
 test('an outage is `unreachable`, and no secret is in the problem or the log', async () => {
   const { source, feishu, logged, secrets } = await rig();
   expect(await source.check()).toBeNull();
