@@ -1,0 +1,231 @@
+// GitHub's REST routes, with the quirks that the product must live with.
+import { randomUUID } from 'node:crypto';
+import type { GitHub } from './github.js';
+import type { Json, Repository } from './repository.js';
+
+type Request = { query: Json; body: Json };
+export type Routes = Record<string, (request: Request, ...parameters: any[]) => unknown>;
+
+export class Denied extends Error {
+  status: number;
+  errors?: Json[];
+
+  constructor(status: number, message: string, errors?: Json[]) {
+    super(message);
+    this.status = status;
+    this.errors = errors;
+  }
+}
+
+/** A list of which only the page that was asked for is made into JSON. */
+export class Listing {
+  items: Json[];
+  json: (item: Json) => Json;
+
+  constructor(items: Json[], json: (item: Json) => Json) {
+    this.items = items;
+    this.json = json;
+  }
+}
+
+export function found<T>(value: T | undefined | false): T {
+  if (!value) throw new Denied(404, 'Not Found');
+  return value;
+}
+
+const invalid = (message: string) => new Denied(422, 'Validation Failed', [{ code: 'custom', message }]);
+
+function validBody(body: unknown) {
+  if (typeof body === 'string' && body.trim() && body.length <= 65536) return body;
+  throw invalid('Body is blank or too long (maximum is 65536 characters)');
+}
+
+/** Applies `since`, `sort` and `direction`. Comment lists ignore `direction` without `sort`. */
+function ordered(items: Json[], query: Json, defaultDirection?: string) {
+  const since = query.since ? new Date(query.since).toISOString().replace(/\.\d+Z$/, 'Z') : '';
+  const field = query.sort?.startsWith('updated') ? 'updated_at' : 'created_at';
+  const direction =
+    (defaultDirection || query.sort ? query.direction : undefined) ?? defaultDirection ?? (query.sort ? 'desc' : 'asc');
+  const list = items
+    .filter((item) => item.updated_at >= since)
+    .sort((a, b) => (a[field] === b[field] ? a.id - b.id : a[field] < b[field] ? -1 : 1));
+  return direction === 'desc' ? list.reverse() : list;
+}
+
+export function accountRoutes(gh: GitHub): Routes {
+  const team = (organisation: string, slug: string) => found(gh.teams[`${organisation}/${slug}`.toLowerCase()]);
+  return {
+    'GET /user': () => gh.user(gh.agent),
+    'GET /users/:login': (_, login) => gh.user(login),
+    'GET /orgs/:org/teams/:slug': (_, org, slug) => team(org, slug) && { id: gh.idOf(`${org}/${slug}`), slug },
+    'GET /orgs/:org/teams/:slug/members': (_, org, slug) => team(org, slug).map((login) => gh.user(login)),
+    'GET /app': () => ({ id: gh.app!.id, slug: gh.agent.replace('[bot]', '') }),
+    'POST /app/installations/:id/access_tokens': () => {
+      const [token, expires] = [`ghs_${randomUUID().replaceAll('-', '')}`, Date.now() + gh.app!.tokenSeconds * 1000];
+      gh.appTokens.set(token, expires);
+      return { token, expires_at: new Date(expires + gh.clockSkewMs).toISOString() };
+    },
+  };
+}
+
+export function graphql(gh: GitHub, { query, variables: { id } }: Json) {
+  if (!gh.graphql)
+    return { data: null, errors: [{ type: 'FORBIDDEN', message: 'Resource not accessible by personal access token' }] };
+  if (query.includes('addReaction')) gh.reactions.push({ subject: Number(id.split('_')[1]), content: 'eyes' });
+  if (query.includes('pullRequestId')) {
+    const { pull } = found(gh.repositories.flatMap(({ pulls }) => pulls).find(({ node_id }) => node_id === id));
+    pull.draft = query.includes('convertPullRequestToDraft');
+  }
+  const edit = gh.edits.get(id);
+  const editor = edit && {
+    login: edit.editor,
+    __typename: gh.user(edit.editor).type,
+    databaseId: gh.idOf(edit.editor),
+  };
+  const nodes = edit?.bodies.map((diff: string) => ({ diff })) ?? [];
+  return { data: { node: { lastEditedAt: edit?.at ?? null, editor: editor ?? null, userContentEdits: { nodes } } } };
+}
+
+/** Paths are under /repos/owner/name. */
+export function repositoryRoutes(repo: Repository): Routes {
+  const { hub: gh, git } = repo;
+  const owner = repo.name.split('/')[0];
+  const issue = (number: string) => found(repo.issue(number));
+  const pull = (number: string) => found(issue(number).pull && issue(number));
+  const byId = (list: Json[], id: string) => found(list.findLast((item) => item.id === Number(id)));
+  const inState = (query: Json) => (item: Json) => query.state === 'all' || item.state === (query.state ?? 'open');
+  const onPull = (list: Json[], number: string, end = `/pulls/${pull(number).number}`) =>
+    list.filter((item) => item.pull_request_url.endsWith(end));
+  const checks = () => repo.checks.map(({ check_run }) => check_run);
+  const counted = (field: string, list: Json[]) => ({ total_count: list.length, [field]: list });
+  // Each check is an Actions run with one job, and all three share an id.
+  const asRun = ({ check_suite, name, html_url, started_at, completed_at }: Json) => ({
+    ...check_suite,
+    name,
+    html_url,
+    run_attempt: 1,
+    created_at: started_at,
+    updated_at: completed_at ?? started_at,
+  });
+  const react = ({ body: { content } }: Request, { id: subject }: Json) => {
+    const known = repo.reactions.find((reaction) => reaction.subject === subject && reaction.content === content);
+    if (!known)
+      repo.reactions.push({ id: gh.nextId(), subject, content, user: gh.user(gh.agent), at: performance.now() });
+    return known ?? repo.reactions.at(-1);
+  };
+  const update = (item: Json, { title = item.title, body = item.body, state = item.state }) =>
+    Object.assign(item, { title, body, state, updated_at: repo.now() });
+
+  return {
+    'GET ': () => repo.repository(),
+    'GET /installation': () => found(gh.app) && { id: gh.idOf(owner!) },
+    'GET /collaborators/:login/permission': (_, login) => ({
+      permission: repo.canWrite(login) ? 'write' : 'read',
+      user: gh.user(login),
+    }),
+    'GET /branches/:name': (_, name) => ({
+      name,
+      protected: repo.protectedBranches.includes(name),
+      commit: { sha: found(git.sha(name)) },
+    }),
+
+    'GET /issues': ({ query }) =>
+      new Listing(ordered(repo.issues.filter(inState(query)), query, 'desc'), (item) => repo.issueJson(item)),
+    'GET /issues/comments': ({ query }) => ordered(repo.comments, query),
+    'GET /issues/comments/:id': (_, id) => byId(repo.comments, id),
+    'POST /issues/comments/:id/reactions': (request, id) => react(request, byId(repo.comments, id)),
+    'GET /issues/:number': (_, number) => repo.issueJson(issue(number)),
+    'GET /issues/:number/events': (_, number) =>
+      repo.events.filter((event) => event.issue.number === issue(number).number),
+    'GET /issues/:number/comments': ({ query: { since } }, number, { url } = issue(number)) =>
+      ordered(
+        repo.comments.filter(({ issue_url }) => issue_url === url),
+        { since },
+      ),
+    'POST /issues/:number/comments': ({ body }, number) => repo.comment(gh.agent, issue(number), validBody(body.body)),
+    'POST /issues/:number/reactions': (request, number) => react(request, issue(number)),
+
+    'GET /pulls': ({ query: { since: _, ...query } }) => {
+      // GitHub ignores a `head` filter that lacks the owner.
+      const fromHead = ({ pull: { fork, head } }: Json) =>
+        !query.head?.includes(':') || query.head === `${(fork ?? repo).name.split('/')[0]}:${head}`;
+      return new Listing(ordered(repo.pulls.filter(inState(query)).filter(fromHead), query, 'desc'), (item) =>
+        repo.pullJson(item),
+      );
+    },
+    'POST /pulls': ({ body }) => {
+      const head = String(body.head).replace(`${owner}:`, '');
+      if (!git.sha(head) || !git.sha(body.base)) throw invalid('No such head or base');
+      if (repo.pulls.some((other) => other.state === 'open' && other.pull.head === head && !other.pull.fork))
+        throw invalid(`A pull request already exists for ${owner}:${head}.`);
+      if (!git.run('rev-list', '-1', `${git.sha(body.base)}..${git.sha(head)}`))
+        throw invalid(`No commits between ${body.base} and ${head}`);
+      return repo.pullJson(repo.openPull(gh.agent, { ...body, head, body: body.body ? validBody(body.body) : null }));
+    },
+    'GET /pulls/comments': ({ query }) => ordered(repo.reviewComments, query),
+    'GET /pulls/comments/:id': (_, id) => byId(repo.reviewComments, id),
+    'POST /pulls/comments/:id/reactions': (request, id) => react(request, byId(repo.reviewComments, id)),
+    'GET /pulls/:number': (_, number) => repo.pullJson(pull(number)),
+    'PATCH /pulls/:number': ({ body }, number) => repo.pullJson(update(pull(number), body)),
+    'PUT /pulls/:number/merge': ({ body }, number) => {
+      const { state, mergeable, head, base } = repo.pullJson(pull(number));
+      if (state !== 'open' || !mergeable || repo.protectedBranches.includes(base.ref))
+        throw new Denied(405, 'Pull Request is not mergeable');
+      if (body.sha && body.sha !== head.sha)
+        throw new Denied(409, 'Head branch was modified. Review and try the merge again.');
+      repo.closePull(gh.agent, pull(number), { merged: true });
+      return { merged: true, sha: git.sha(base.ref) };
+    },
+    'GET /pulls/:number/files': (_, number) =>
+      git
+        .run('diff', '--name-only', `${pull(number).pull.base}...refs/pull/${number}/head`)
+        .split('\n')
+        .filter(Boolean)
+        .map((filename) => ({ filename, status: 'modified' })),
+    'GET /pulls/:number/comments': ({ query }, number) => ordered(onPull(repo.reviewComments, number), query),
+    'POST /pulls/:number/comments/:id/replies': ({ body }, number, id) => {
+      if (byId(repo.reviewComments, id).in_reply_to_id) throw new Denied(422, 'Replies to replies are not supported');
+      return repo.review(gh.agent, pull(number), {
+        inline: [{ body: validBody(body.body), in_reply_to_id: Number(id) }],
+      }).comments[0];
+    },
+    'GET /pulls/:number/reviews': (_, number) => onPull(repo.reviews, number),
+    'GET /pulls/:number/reviews/:id': (_, number, id) => byId(onPull(repo.reviews, number), id),
+    'GET /pulls/:number/reviews/:id/comments': (_, number, id) =>
+      onPull(repo.reviewComments, number).filter((comment) => comment.pull_request_review_id === Number(id)),
+
+    'GET /commits/:ref': (_, ref) => ({ sha: found(git.resolve(ref)) }),
+    'GET /commits/:sha/comments': (_, sha) => repo.commitComments.filter(({ commit_id }) => commit_id === sha),
+    'POST /commits/:sha/comments': ({ body }, sha) => repo.commentOnCommit(gh.agent, sha, validBody(body.body)),
+    'GET /commits/:ref/check-runs': (_, ref, sha = git.resolve(ref)) =>
+      counted(
+        'check_runs',
+        checks().filter((run) => run.head_sha === sha),
+      ),
+    'GET /commits/:ref/status': (_, ref, sha = git.resolve(ref)) => {
+      const statuses = repo.statuses.filter((status) => status.sha === sha);
+      // The combined status of a commit with no statuses is `pending`.
+      const state =
+        statuses.length === 0 ? 'pending' : (statuses.find((status) => status.state !== 'success')?.state ?? 'success');
+      return { state, sha, ...counted('statuses', statuses) };
+    },
+    'GET /check-runs/:id': (_, id) => byId(checks(), id),
+    'GET /check-runs/:id/annotations': (_, id) => byId(checks(), id).output.annotations ?? [],
+    'GET /actions/runs': ({ query }) =>
+      counted(
+        'workflow_runs',
+        checks()
+          .map(asRun)
+          .filter((run) => run.head_sha === (query.head_sha ?? run.head_sha))
+          .reverse(),
+      ),
+    'GET /actions/runs/:id/jobs': (_, id) => counted('jobs', [byId(checks(), id)]),
+    'GET /actions/jobs/:id/logs': (_, id) => {
+      gh.files.set(
+        `/signed/logs/${id}`,
+        Buffer.from(found(repo.checks.find(({ check_run }) => check_run.id === Number(id))).log),
+      );
+      return new URL(`${gh.url}/signed/logs/${id}`);
+    },
+  };
+}
