@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Parts } from '../agent/parts.js';
 import type { Control } from '../domain/control.js';
 import { messageOf, Refusal } from '../domain/failure.js';
@@ -12,10 +11,6 @@ export interface SetupStep {
   check(): Promise<SetupProblem | null>;
 }
 
-const AGAIN_MS = 3000;
-/** Services lock out those who keep offering a wrong credential. */
-const AGAIN_IF_REFUSED_MS = 60_000;
-
 const PASSED_BEFORE = 'setup-passed';
 
 /** An empty list is a step not yet taken, unless somebody saved it so after the agent had been set up. */
@@ -27,7 +22,7 @@ export async function checkAllowed({ store, sources }: Pick<Parts, 'store' | 'so
   return { place: 'policy', code: 'allowedUnset', values: {}, detail };
 }
 
-export async function problemOf(step: SetupStep): Promise<SetupProblem | null> {
+async function problemOf(step: SetupStep): Promise<SetupProblem | null> {
   try {
     return await step.check();
   } catch (error) {
@@ -36,10 +31,15 @@ export async function problemOf(step: SetupStep): Promise<SetupProblem | null> {
   }
 }
 
-const isOutage = ({ code }: SetupProblem) => /unreachable/i.test(code);
-const isRefusal = ({ code }: SetupProblem) => /refused|credentials/i.test(code);
+const isOutage = ({ code }: SetupProblem) => code === 'unreachable';
 
-/** Keeps the stored setup problem true for this lifetime. Gives a way to check now. */
+/** Services lock out those who keep offering a wrong credential, so what was refused is tried ever more rarely. */
+function pauseMs(problem: SetupProblem, repeats: number): number {
+  const isHarmless = isOutage(problem) || problem.code.endsWith('Unset');
+  return Math.min(60_000, 3000 * 2 ** (isHarmless ? 0 : repeats));
+}
+
+/** Keeps the stored setup problem true for this lifetime. Gives a way to check all of it now. */
 export async function watchSetup(
   { store, log }: Pick<Parts, 'store' | 'log'>,
   control: Pick<Control, 'settingsChanged'>,
@@ -48,37 +48,46 @@ export async function watchSetup(
 ): Promise<() => Promise<SetupProblem | null>> {
   // What the last run found says nothing of this run's variables.
   await store.marks.delete('setup');
+  /** What the workflows were last told. */
   let told: SetupProblem | null | undefined;
-  let dueAt = 0;
-  let isChecking = false;
+  let [repeats, dueAt] = [0, 0];
+  /** A repeat begins at the step that failed, since those before it may cost requests or tokens. */
+  let left = steps;
+  let wantsAll = false;
 
-  const firstProblem = async (): Promise<SetupProblem | null> => {
-    for (const step of steps) {
+  async function firstProblem(): Promise<SetupProblem | null> {
+    if (wantsAll) [left, repeats, wantsAll] = [steps, 0, false];
+    for (const step of left) {
       const problem = await problemOf(step);
       // An outage is no fault of a setup that has passed: work waits it out, and health shows it.
       if (problem && !(told === null && isOutage(problem))) return problem;
+      left = left.slice(1);
     }
     return null;
-  };
+  }
+
+  async function record(problem: SetupProblem | null): Promise<void> {
+    await store.status.setSetupProblem(problem);
+    if (told !== undefined && problem?.detail === told?.detail) return;
+    if (!problem) await store.marks.set(PASSED_BEFORE, true);
+    await control.settingsChanged();
+    if (problem) log.warn({ place: problem.place, code: problem.code }, `Waiting for setup. ${problem.detail}`);
+    else log.info({}, 'Set up, and listening for requests.');
+    told = problem;
+  }
 
   const check = serially(async () => {
-    dueAt = 0;
-    isChecking = true;
-    const problem = await firstProblem().finally(() => (isChecking = false));
-    await store.status.setSetupProblem(problem);
-    if (!isDeepStrictEqual(problem, told)) {
-      if (problem) log.warn({ place: problem.place, code: problem.code }, `Waiting for setup. ${problem.detail}`);
-      else await store.marks.set(PASSED_BEFORE, true);
-      await control.settingsChanged();
-      if (!problem) log.info({}, 'Set up, and listening for requests.');
-      told = problem;
-    }
-    dueAt = problem ? Date.now() + (isRefusal(problem) ? AGAIN_IF_REFUSED_MS : AGAIN_MS) : Infinity;
+    dueAt = Infinity;
+    const problem = await firstProblem();
+    dueAt = Date.now() + 1000;
+    await record(problem);
+    dueAt = problem ? Date.now() + pauseMs(problem, repeats++) : Infinity;
     return problem;
   });
 
-  lifetime.every(1000, 'check the setup', async () => {
-    if (!isChecking && Date.now() >= dueAt) await check();
-  });
-  return check;
+  lifetime.every(500, 'check the setup', async () => Date.now() >= dueAt && check());
+  return () => {
+    wantsAll = true;
+    return check();
+  };
 }

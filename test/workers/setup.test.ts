@@ -47,11 +47,13 @@ test('the first problem is stored, and told once', async () => {
   expect([log.warn, control.settingsChanged, later.check].map(({ mock }) => mock.calls.length)).toEqual([1, 1, 0]);
 });
 
-test('a problem that is mended outside is noticed unasked', async () => {
+test('a problem that is mended outside is noticed unasked, with no earlier step paid for again', async () => {
   const { store, step, watch } = await given();
+  const earlier = { place: 'model', check: jest.fn(async () => null) };
   step.check.mockRejectedValueOnce(new Outage('GitHub is down.'));
-  expect(await (await watch(step))()).toMatchObject({ code: 'unreachable', detail: 'GitHub is down.' });
+  expect(await (await watch(earlier, step))()).toMatchObject({ code: 'unreachable', detail: 'GitHub is down.' });
   expect(await waitFor(async () => (await store.status.setupProblem()) === null, 30_000)).toBe(true);
+  expect(earlier.check).toHaveBeenCalledTimes(1);
 });
 
 test('once the setup has passed, an outage is no setup problem but a refusal is', async () => {

@@ -51,7 +51,9 @@ export async function embedTemporal(config: Config, ports: Ports, log: Log, life
   const { temporal: database, temporalPid } = stateFiles(config.stateDir);
   await endOrphan(temporalPid, database);
   await Promise.all([ports.server, ports.ui].map(awaitFree));
-  const command = [await findTemporal(config.env), ...serverArguments(ports, config.temporal.namespace, database)];
+  const slow = setTimeout(() => log.info({}, 'Installing Temporal’s CLI into the cache. This happens once.'), 2000);
+  const program = await findTemporal(config.env).finally(() => clearTimeout(slow));
+  const command = [program, ...serverArguments(ports, config.temporal.namespace, database)];
 
   const launch = async (): Promise<ServerProcess> => {
     const launched = spawnServer(command, (line) => log.debug({ part: 'temporal' }, line));
