@@ -4,6 +4,7 @@ import { WorkflowNotFoundError, type SignalDefinition, type Workflow } from '@te
 import type { Control } from '../domain/control.js';
 import {
   evaluateSignal,
+  feedbackSignal,
   newsSignal,
   retrySignal,
   ROUTER_ID,
@@ -28,6 +29,10 @@ function ticket(id: number, title?: string) {
     args: [id],
     staticSummary: title && `\`${title.replaceAll('`', "'")}\``,
   };
+}
+
+function lessons(id: number) {
+  return { type: 'lessons', workflowId: `lessons-${id}`, args: [id], staticSummary: `Learns from Ticket ${id}` };
 }
 
 export function createControl({ workflow }: Client): Control {
@@ -79,6 +84,7 @@ export function createControl({ workflow }: Client): Control {
     },
     stop: (id) => signal(ticket(id), stopSignal),
     retry: (id) => signal(ticket(id), retrySignal),
+    distil: (id) => signal(lessons(id), feedbackSignal),
     diff: (id) =>
       workflow.execute('diff', {
         ...START,

@@ -3,6 +3,7 @@ import { evalActivities, type EvalActivities } from './evals.js';
 import { executorActivities, type ExecutorActivities } from './executor.js';
 import { forgeActivities, type ForgeActivities } from './forge.js';
 import { hostActivities, type HostActivities } from './hosts.js';
+import { lessonActivities, type LessonActivities } from './lessons.js';
 import { routingActivities, type RoutingActivities } from './routing.js';
 import { sourceActivities, type SourceActivities } from './sources.js';
 import { ticketActivities, type TicketActivities } from './tickets.js';
@@ -14,6 +15,7 @@ export type Activities = SourceActivities &
   TicketActivities &
   ExecutorActivities &
   WorkspaceActivities &
+  LessonActivities &
   ForgeActivities &
   HostActivities;
 
@@ -25,6 +27,7 @@ export function createActivities(dependencies: Dependencies): Activities {
     ...ticketActivities(dependencies),
     ...executorActivities(dependencies),
     ...workspaceActivities(dependencies),
+    ...lessonActivities(dependencies),
     ...forgeActivities(dependencies),
     ...hostActivities(dependencies),
   };

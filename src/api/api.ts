@@ -10,6 +10,7 @@ import { createPanelApp } from './panel.js';
 import { createProbeApp } from './probes.js';
 import type { Backend, Route } from './route.js';
 import { decisionRoutes } from './routes/decisions.js';
+import { lessonRoutes } from './routes/lessons.js';
 import { overviewRoutes } from './routes/overview.js';
 import { promptRoutes } from './routes/prompts.js';
 import { settingsRoutes } from './routes/settings.js';
@@ -26,6 +27,7 @@ export const ROUTES: Route[] = [
   ...promptRoutes,
   ...ticketRoutes,
   ...decisionRoutes,
+  ...lessonRoutes,
 ];
 
 export interface ApiOptions extends Backend, Listener {

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { Decision } from '../domain/decision.js';
 import { Health, SetupProblem } from '../domain/health.js';
 import { Instructions } from '../domain/instructions.js';
+import { Lesson } from '../domain/lessons/lesson.js';
 import { Mandate } from '../domain/mandate.js';
 import { BLOCK_NAMES, BLOCKS } from '../domain/settings/blocks.js';
 import { OUTCOMES, STAGES } from '../domain/ticket/state.js';
@@ -109,6 +110,9 @@ export type TicketList = z.infer<typeof TicketList>;
 
 export const DecisionList = z.object({ decisions: z.array(Decision), next });
 export type DecisionList = z.infer<typeof DecisionList>;
+
+export const LessonList = z.object({ lessons: z.array(Lesson) });
+export type LessonList = z.infer<typeof LessonList>;
 
 export const Attention = z.object({
   tickets: z.array(Ticket.extend({ summary: z.string().nullable().describe('The Report that led to its stage.') })),

@@ -13,6 +13,8 @@ export interface Control {
   deliver(ticket: { id: number; title: string }, triggers: string[]): Promise<void>;
   stop(ticket: number): Promise<void>;
   retry(ticket: number): Promise<void>;
+  /** Has a Ticket's new feedback distilled into lessons. */
+  distil(ticket: number): Promise<void>;
   /** A Ticket's work so far, read on the host that has its directory. */
   diff(ticket: number): Promise<string>;
 }

@@ -8,8 +8,8 @@ export interface Candidate {
   thread: string;
   triggers: string[];
   strength: Strength;
-  /** `watch` reads a follow-up and can only stop. `stop` is a plain stop, and asks no model. */
-  purpose: 'start' | 'watch' | 'stop';
+  /** `watch` reads a follow-up and can only stop. `stop` and `remember` are plain commands, and ask no model. */
+  purpose: 'start' | 'watch' | 'stop' | 'remember';
 }
 
 /** The arguments of the router model's `decide`. It is advice until `settle` has checked it. */
@@ -35,8 +35,8 @@ export const Decision = z.object({
   excerpt: z.string(),
   sender: z.string(),
   strength: Strength,
-  purpose: z.enum(['start', 'watch', 'stop']),
-  decision: z.enum(['accept', 'ignore', 'stop', 'attach', 'unavailable']),
+  purpose: z.enum(['start', 'watch', 'stop', 'remember']),
+  decision: z.enum(['accept', 'ignore', 'stop', 'attach', 'remember', 'unavailable']),
   wouldAccept: z.boolean(),
   reason: z.string(),
   rules: z.array(z.string()),

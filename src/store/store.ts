@@ -7,6 +7,7 @@ import { openDatabase, type DatabasePlace } from './database.js';
 import { DecisionQueries } from './decisions.js';
 import { EffectQueries } from './effects.js';
 import { InstructionQueries } from './instructions.js';
+import { LessonQueries } from './lessons.js';
 import { MarkQueries } from './marks.js';
 import { PolicyQueries } from './policies.js';
 import { PostQueries } from './posts.js';
@@ -37,6 +38,7 @@ function queries(db: Kysely<Tables>, secrets: Secrets, seeds: Seeds) {
     stats: new StatsQueries(db, secrets),
     effects: new EffectQueries(db, secrets),
     posts: new PostQueries(db, secrets),
+    lessons: new LessonQueries(db, secrets),
   };
 }
 

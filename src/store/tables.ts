@@ -56,9 +56,21 @@ export interface Tables {
     ended_at: string | null;
   };
   subscriptions: { thread: string; ticket: number; role: Role };
-  deliveries: { ticket: number; trigger_id: string; input: Json };
+  deliveries: { ticket: number; trigger_id: string; input: Json; distilled: Generated<number> };
   entries: { id: Generated<number>; ticket: number; transcript: string; key: string; body: Json; created_at: string };
   effects: { key: string; ticket: number | null; claimed_at: string; deadline: string; result: Json | null };
   posts: { thread: string; message_id: string; ticket: number | null; review_thread: string | null };
+  lessons: {
+    id: Generated<number>;
+    /** In lower case, as GitHub takes any. */
+    repository: string;
+    text: string;
+    author: string;
+    url: string;
+    state: 'enabled' | 'disabled' | 'pending';
+    replaces_id: number | null;
+    replaces_text: string | null;
+    created_at: string;
+  };
   daily_usage: Tokens & { day: string };
 }

@@ -31,6 +31,12 @@ export class TriggerQueries extends Queries {
     return rows.map(({ body }) => JSON.parse(body));
   }
 
+  /** A Thread's latest, newest first. */
+  async on(thread: string, limit: number): Promise<Trigger[]> {
+    const query = this.db.selectFrom('triggers').select('body').where('thread', '=', thread);
+    return (await query.orderBy('seq', 'desc').limit(limit).execute()).map(({ body }) => JSON.parse(body));
+  }
+
   /** The oldest that the router has not dealt with, leaving out some Threads. */
   async unrouted(exceptThreads: string[], limit: number): Promise<Trigger[]> {
     const query = this.db.selectFrom('triggers').select('body').where('routing', 'is', null);

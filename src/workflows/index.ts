@@ -1,4 +1,5 @@
 export { diff } from './diff.js';
+export { lessons } from './lessons.js';
 export { router } from './router.js';
 export { slots } from './slots.js';
 export { source } from './source.js';

@@ -36,6 +36,9 @@ export const evaluateSignal = defineSignal<[Candidate]>('evaluate');
 // The router's and the slots'.
 export const settingsSignal = defineSignal('settings');
 
+// The lessons'.
+export const feedbackSignal = defineSignal('feedback');
+
 // The slots'.
 export const requestSlotSignal = defineSignal<[SlotRequest]>('request');
 export const releaseSlotSignal = defineSignal<[ticket: number]>('release');

@@ -4,7 +4,7 @@ import { waking } from '../domain/ticket/inbox.js';
 import { end, endingOf, idleUntil } from '../domain/ticket/stage.js';
 import type { Outcome, TicketState } from '../domain/ticket/state.js';
 import { beginTurn } from '../domain/ticket/turn.js';
-import { ifPossible, run } from './activities.js';
+import { ifPossible, run, store } from './activities.js';
 import { killJobs, tendJobs, watchJob } from './ticket/jobs.js';
 import { Life } from './ticket/life.js';
 import { isGranted, releaseSlot, takeSlot } from './ticket/slot.js';
@@ -71,4 +71,5 @@ async function finish(life: Life, outcome: Outcome): Promise<void> {
   if (!wasLive) return;
   await Promise.all([killJobs(life), releaseSlot(life)]);
   if (unread.length) await ifPossible(run('Hand back unread messages').handBack(state.id, unread));
+  await ifPossible(store.learnFrom(state.id));
 }

@@ -3,10 +3,12 @@ import { gateTrigger } from '../../domain/eval/gate.js';
 import { isAllowedPerson } from '../../domain/eval/routing.js';
 import { ignored, settle, type Settlement } from '../../domain/eval/settle.js';
 import { Outage } from '../../domain/failure.js';
+import type { NewLesson } from '../../domain/lessons/lesson.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { STAGES } from '../../domain/ticket/state.js';
 import { isMessage, type Trigger } from '../../domain/trigger.js';
 import { judge } from '../judge.js';
+import { assessLessons } from '../lessons/remember.js';
 import type { Parts } from '../parts.js';
 import type { Roster } from './roster.js';
 
@@ -19,6 +21,7 @@ export interface Assessment {
   strength: Candidate['strength'];
   verdict?: Verdict;
   settlement: Settlement;
+  lessons?: NewLesson[];
 }
 
 async function askRouter(parts: Parts, question: Parameters<typeof judge>[1], signal: AbortSignal): Promise<Verdict> {
@@ -39,6 +42,8 @@ export async function assess(
   messages: [Trigger, ...Trigger[]],
   signal: AbortSignal,
 ): Promise<Assessment> {
+  if (candidate.purpose === 'remember')
+    return { strength: 'explicit', ...(await assessLessons(parts, roster, messages)) };
   const { policy } = roster;
   const [first] = messages;
   const senders = await Promise.all(messages.map((message) => roster.senders(message)));

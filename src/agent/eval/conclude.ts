@@ -4,6 +4,7 @@ import { branchOf, freeName, safeName } from '../../domain/ticket/name.js';
 import { newPull, newTicketState } from '../../domain/ticket/state.js';
 import type { Trigger } from '../../domain/trigger.js';
 import type { Transaction } from '../../store/store.js';
+import { keepLessons } from '../lessons/remember.js';
 import type { Parts } from '../parts.js';
 import type { Assessment } from './assess.js';
 
@@ -75,6 +76,7 @@ export async function conclude(parts: Parts, finding: Finding): Promise<Conclusi
       await attach(store, finding, ticket);
       conclusion.deliver = { ticket, triggers: candidate.triggers };
     }
+    await keepLessons(store, finding.lessons);
     const { repository, thread, url, sender, text } = request;
     const about = {
       repository,

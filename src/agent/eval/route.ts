@@ -1,5 +1,6 @@
 import { route, type Routing, type Subscriber } from '../../domain/eval/routing.js';
 import { isMessage, type Trigger } from '../../domain/trigger.js';
+import { saysRemember } from '../lessons/remember.js';
 import type { Parts } from '../parts.js';
 import type { Roster } from './roster.js';
 
@@ -22,5 +23,6 @@ export async function routingOf(parts: Parts, roster: Roster, trigger: Trigger):
   const [senders, subscribers] = await Promise.all([roster.senders(trigger), subscribersOf(parts, roster, trigger)]);
   // Trust can cost a request to the Source, so it is asked only where it counts.
   const trusted = subscribers.length > 0 && isMessage(trigger) && !trigger.sender.bot && (await roster.trusts(trigger));
-  return route(trigger, { policy: roster.policy, senders, trusted, subscribers });
+  const remember = await saysRemember(parts, trigger, senders[0]);
+  return route(trigger, { policy: roster.policy, senders, trusted, remember, subscribers });
 }

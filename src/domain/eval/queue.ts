@@ -20,6 +20,7 @@ export function nextEvals(waiting: Candidate[], running: Candidate[]): Candidate
 export function isCandidate(value: Partial<Candidate> | null | undefined): value is Candidate {
   const { key, thread, triggers, strength = '', purpose = '' } = value ?? {};
   const isText = (part: unknown) => typeof part === 'string';
-  const isKnown = ['explicit', 'inferred'].includes(strength) && ['start', 'watch', 'stop'].includes(purpose);
+  const isKnown =
+    ['explicit', 'inferred'].includes(strength) && ['start', 'watch', 'stop', 'remember'].includes(purpose);
   return isKnown && Array.isArray(triggers) && [key, thread, ...triggers].every(isText);
 }

@@ -20,6 +20,8 @@ export interface RoutingFacts {
   senders: GateFacts['senders'];
   /** `followUps` lets the sender wake a Ticket. */
   trusted: boolean;
+  /** An allowed person gives the agent a lesson. */
+  remember?: boolean;
   /** Newest first. */
   subscribers: Subscriber[];
 }
@@ -61,7 +63,7 @@ function ownerOf(trigger: Trigger, subscribers: Subscriber[]): Subscriber | unde
 }
 
 /** Which Tickets hear a Trigger, and whether it goes to Eval. */
-export function route(trigger: Trigger, { policy, senders, trusted, subscribers }: RoutingFacts): Routing {
+export function route(trigger: Trigger, { policy, senders, trusted, remember, subscribers }: RoutingFacts): Routing {
   const toEval = (hasTicket: boolean, deliveries: Routing['deliveries'], before = ''): Routing => {
     const { strength, why } = gateTrigger(trigger, senders, hasTicket, policy);
     const evaluate = strength ? ({ purpose: 'start', strength } as const) : undefined;
@@ -79,6 +81,16 @@ export function route(trigger: Trigger, { policy, senders, trusted, subscribers 
   }
 
   const hearers = listening(subscribers).filter(({ ticket }) => trigger.kind !== 'note' || trigger.ticket === ticket);
+  if (remember) {
+    // Live Tickets were briefed without it, and read it at their next turn.
+    const input = { id: trigger.id, kind: 'context', trusted: true } as const;
+    return {
+      deliveries: hearers.flatMap(({ ticket, outcome }) => (outcome ? [] : { ticket, input })),
+      evaluate: { purpose: 'remember', strength: 'explicit' },
+      explicit: true,
+      why: 'An allowed person gave a lesson.',
+    };
+  }
   const owner = ownerOf(trigger, hearers);
   const deliveries = hearers.flatMap((hearer) => {
     const input = inputFor(trigger, senders[0], trusted, { ...hearer, owns: hearer === owner });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Memory } from '../lessons/lesson.js';
 import { FeishuSettings } from './feishu.js';
 import { GitHubSettings } from './github.js';
 import { Limits } from './limits.js';
@@ -17,6 +18,7 @@ const ExecutorSettings = z.object({
   maxWorkers: z.int().positive().max(1000).default(3).describe('Tickets that work at once.'),
   ...Limits.shape,
   ...WorkspaceSettings.shape,
+  memory: Memory.default('on').describe('Learn lessons from feedback. With review, each needs approval.'),
   publishForks: z.boolean().default(false).describe('Publish work on a fork’s pull request as a new pull request.'),
   hostLostSeconds: z.number().positive().default(600).describe('A host that is silent this long loses its Tickets.'),
 });

@@ -4,7 +4,7 @@ import { read, withNotice } from '../../domain/ticket/inbox.js';
 import { endTurn, postOf, type FinalStatus } from '../../domain/ticket/stage.js';
 import { withPull, type Outcome, type Turn } from '../../domain/ticket/state.js';
 import { afterAnswer, afterCall, haltOf, haltText, withTurn, type Halt } from '../../domain/ticket/turn.js';
-import { failureType, reasonOf, run, store } from '../activities.js';
+import { failureType, ifPossible, reasonOf, run, store } from '../activities.js';
 import { HostLost, onHost } from '../host.js';
 import { ticketWorkflowId } from '../messages.js';
 import { askModel } from '../model.js';
@@ -103,5 +103,6 @@ async function finishTurn(life: Life, { status, say }: Ending): Promise<Outcome 
   const { state, outcome } = ended();
   if (!outcome && !state.jobs.length) await killJobs(life);
   await life.save(state);
+  if (!outcome && state.replyTo) await ifPossible(store.learnFrom(state.id));
   return outcome;
 }

@@ -1,0 +1,101 @@
+import { z } from 'zod';
+import { clip } from '../../domain/excerpt.js';
+import { isFeedback, mayTeach } from '../../domain/lessons/feedback.js';
+import { LessonText, LONGEST_LESSON, type NewLesson } from '../../domain/lessons/lesson.js';
+import { ownWords, saysAnything } from '../../domain/lessons/own-words.js';
+import { lessonShare, mostRelevant } from '../../domain/lessons/relevance.js';
+import { cut } from '../../domain/text.js';
+import type { TicketRecord } from '../../domain/ticket/record.js';
+import type { Message, Trigger } from '../../domain/trigger.js';
+import { Roster } from '../eval/roster.js';
+import { argumentsFor, askOnce } from '../model/ask.js';
+import type { Parts } from '../parts.js';
+import { readPrompt } from '../prompts.js';
+import { quoted, sectioned } from '../wording.js';
+import { othersOn } from './others.js';
+
+/** In one request. */
+const MOST = { messages: 20, characters: 40_000, lessons: 20 };
+
+const PROMPT = readPrompt('memory');
+const reference = z.union([z.number(), z.string()]).nullish();
+const recordLessons = {
+  name: 'record_lessons',
+  description: 'Record the lasting conventions in the feedback, if there are any.',
+  parameters: z.object({
+    lessons: z.array(
+      z.object({
+        text: z.string(),
+        replaces: reference.describe('The id of the known lesson that this one takes the place of.'),
+        message: reference.describe('The number of the newest message that it comes from.'),
+      }),
+    ),
+  }),
+};
+
+function numberIn(named: z.infer<typeof reference>): number {
+  return Number(/\d+/.exec(String(named))?.[0]);
+}
+
+/** Those that are allowed people's feedback, each with its author's own words for its text. */
+async function feedbackAmong(parts: Parts, ticket: TicketRecord, triggers: Trigger[]): Promise<Message[]> {
+  const roster = await Roster.today(parts);
+  const messages: Message[] = [];
+  for (const trigger of triggers) {
+    const [sender] = await roster.senders(trigger);
+    if (mayTeach(trigger, sender) && isFeedback(trigger, ticket.mandate)) messages.push(trigger);
+  }
+  if (!messages.length) return [];
+  const othersBefore = await othersOn(parts, roster, [ticket.thread, ...messages.map(({ thread }) => thread)]);
+  return messages
+    .map((message) => ({ ...message, text: ownWords(message.text, othersBefore(message)) }))
+    .filter(({ text }) => saysAnything(text));
+}
+
+/** The model is shown nothing of the Ticket: its title, scope and diff may all hold a stranger's words. */
+async function askModel(
+  parts: Parts,
+  repository: string,
+  feedback: Message[],
+  signal: AbortSignal,
+): Promise<NewLesson[]> {
+  const newest = feedback.at(-1);
+  if (!newest) return [];
+  const { contextTokens, memory } = await parts.store.settings.get('executor');
+  const each = Math.floor(Math.min(MOST.characters, contextTokens) / feedback.length);
+  const said = feedback.map(({ sender, text }, index) =>
+    quoted(`Message ${index + 1}, from ${sender.login}`, clip(text, each)),
+  );
+  const standing = (await parts.store.lessons.list(repository)).filter(({ enabled, pending }) => enabled || pending);
+  const known = mostRelevant(standing, feedback.map(({ text }) => text).join('\n'), lessonShare(contextTokens));
+  const text = sectioned([
+    ['Known lessons', known.map(({ id, text }) => `- id ${id}: ${text}`).join('\n')],
+    ['Feedback', said.join('\n\n')],
+  ]);
+  const answer = await askOnce(parts, 'executor', { system: PROMPT, text, tools: [recordLessons] }, signal);
+  const { lessons } = argumentsFor(recordLessons, answer);
+  return lessons.slice(0, MOST.lessons).flatMap(({ text: written, replaces, message }) => {
+    const text = LessonText.safeParse(cut(written, LONGEST_LESSON)).data;
+    const { sender, url } = feedback[numberIn(message) - 1] ?? newest;
+    const older = known.find(({ id }) => id === numberIn(replaces));
+    return text
+      ? { repository, text, author: sender.login, url, pending: memory === 'review', replaces: older?.id }
+      : [];
+  });
+}
+
+/** Distils a Ticket's oldest feedback that memory has not read, and says whether more is left. */
+export async function distil(parts: Parts, id: number, signal: AbortSignal): Promise<{ more: boolean }> {
+  const { store } = parts;
+  const [ticket, waiting] = await Promise.all([store.tickets.get(id), store.lessons.undistilled(id)]);
+  const batch = waiting.slice(0, MOST.messages);
+  const isOff = (await store.settings.get('executor')).memory === 'off';
+  const feedback = isOff ? [] : await feedbackAmong(parts, ticket, batch);
+  const lessons = await askModel(parts, ticket.repository, feedback, signal);
+  const ids = batch.map((trigger) => trigger.id);
+  await store.transaction(async (inside) => {
+    // An attempt that was taken for dead may have got here first.
+    if (await inside.lessons.markDistilled(id, ids)) for (const lesson of lessons) await inside.lessons.add(lesson);
+  });
+  return { more: waiting.length > batch.length };
+}

@@ -1,0 +1,59 @@
+import { ignored } from '../../domain/eval/settle.js';
+import type { Standing } from '../../domain/eval/gate.js';
+import { mayTeach, toRemember } from '../../domain/lessons/feedback.js';
+import { LessonText, type NewLesson } from '../../domain/lessons/lesson.js';
+import { ownWords, QUOTED } from '../../domain/lessons/own-words.js';
+import type { Settlement } from '../../domain/eval/settle.js';
+import type { Trigger } from '../../domain/trigger.js';
+import type { Transaction } from '../../store/store.js';
+import type { Roster } from '../eval/roster.js';
+import type { Parts } from '../parts.js';
+import { othersOn } from './others.js';
+
+const NOT_OWN = 'A lesson cannot hold a quote, a code block or someone else’s words. Say it in your own.';
+
+/** Whether an allowed person says `@agent remember: …`, and not `@colleague remember: ask @agent`. */
+export async function saysRemember({ forge }: Parts, trigger: Trigger, sender: Standing): Promise<boolean> {
+  const asked = mayTeach(trigger, sender) && toRemember(trigger);
+  if (!asked) return false;
+  // In a chat the agent's name is `@agent`, and a direct message needs none.
+  if (!asked.handle || asked.handle === 'agent') return true;
+  return asked.handle === (await forge.account()).login.replace(/\[bot\]$/, '').toLowerCase();
+}
+
+/** The lessons that such messages give, and the one line that answers them. It asks no model, and stores nothing. */
+export async function assessLessons(
+  parts: Parts,
+  roster: Roster,
+  messages: [Trigger, ...Trigger[]],
+): Promise<{ settlement: Settlement; lessons?: NewLesson[] }> {
+  const { memory } = await parts.store.settings.get('executor');
+  if (memory === 'off')
+    return { settlement: ignored('Memory is off.', 'Not stored: memory is off. An operator can turn it on.') };
+  const othersBefore = await othersOn(parts, roster, [messages[0].thread]);
+  const pending = memory === 'review';
+  const lessons: NewLesson[] = [];
+  let problem: string | undefined;
+  for (const message of messages) {
+    if (!mayTeach(message, (await roster.senders(message))[0])) continue;
+    const { repository, sender, url } = message;
+    const words = ownWords(toRemember(message)?.text ?? '', othersBefore(message));
+    const { data: text, error } = LessonText.safeParse(words);
+    if (words.includes(QUOTED)) problem = NOT_OWN;
+    else if (text) lessons.push({ repository, text, author: sender.login, url, pending });
+    else problem = error?.issues[0]?.message;
+  }
+  if (!lessons.length)
+    return { settlement: ignored(problem ?? 'The sender is no longer allowed.', problem && `Not stored. ${problem}`) };
+  const stored = pending ? 'Noted. New Tickets get it once it is approved.' : 'Noted. New Tickets here will know it.';
+  const line = problem ? `Stored ${lessons.length} of ${messages.length}. ${problem}` : stored;
+  return { settlement: { ...ignored('An allowed person gave a lesson.', line), decision: 'remember' }, lessons };
+}
+
+/** Saying a lesson again brings it back if it was disabled. */
+export async function keepLessons(store: Transaction, lessons: NewLesson[] = []): Promise<void> {
+  for (const lesson of lessons) {
+    const { id, enabled } = await store.lessons.add(lesson);
+    if (!enabled && !lesson.pending) await store.lessons.change(id, { enabled: true });
+  }
+}

@@ -1,0 +1,17 @@
+import { setHandler } from '@temporalio/workflow';
+import { run } from './activities.js';
+import { feedbackSignal } from './messages.js';
+
+/** Nobody waits for a lesson, so it sits out some eight hours of a provider's outage in few attempts. */
+const PATIENTLY = { initialInterval: '1s', maximumInterval: '1h', maximumAttempts: 20 } as const;
+
+/** Distils one Ticket's feedback until none is left. It runs beside the Ticket, which neither waits nor fails with it. */
+export async function lessons(ticket: number): Promise<void> {
+  let due = true;
+  setHandler(feedbackSignal, () => void (due = true));
+  while (due) {
+    due = false;
+    const { more } = await run('Distil the feedback', { retry: PATIENTLY }).distil(ticket);
+    due ||= more;
+  }
+}
