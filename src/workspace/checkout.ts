@@ -11,7 +11,7 @@ import type { Checkout } from './workspace.js';
 export async function startCommit(mirror: Mirror, { remote, branch, pull }: Checkout): Promise<string> {
   await assertBranchName(mirror.git, branch);
   const fallback = pull === undefined ? `refs/heads/${remote.defaultBranch}` : `refs/pull/${pull}/head`;
-  const commit = (await remoteTip(mirror, { remote, branch })) ?? (await mirror.git.commit(fallback));
+  const commit = (await remoteTip(mirror, { remote, branch, pull })) ?? (await mirror.git.commit(fallback));
   if (commit) return commit;
   if (pull !== undefined) throw new Refusal(`${remote.repository} does not offer the head of pull request #${pull}.`);
   throw new Refusal(
@@ -19,9 +19,11 @@ export async function startCommit(mirror: Mirror, { remote, branch, pull }: Chec
   );
 }
 
-/** Where the remote has the checkout's branch. A fork's branch may be named like the default one, and is another. */
-export async function remoteTip(mirror: Mirror, { remote, branch }: Checkout): Promise<string | undefined> {
-  return branch === remote.defaultBranch ? undefined : mirror.git.commit(`refs/heads/${branch}`);
+/** Where the remote has the checkout's branch. A fork's branch may be named like one of the remote's, and is another. */
+export async function remoteTip({ git }: Mirror, { remote, branch, pull }: Checkout): Promise<string | undefined> {
+  const tip = branch === remote.defaultBranch ? undefined : await git.commit(`refs/heads/${branch}`);
+  const head = tip && pull !== undefined && (await git.commit(`refs/pull/${pull}/head`));
+  return head && !(await git.attempt(['merge-base', '--is-ancestor', head, tip])).ok ? undefined : tip;
 }
 
 export async function assertBranchName(git: Git, branch: string): Promise<void> {

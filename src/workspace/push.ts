@@ -41,7 +41,7 @@ export async function push(
   await mkdir(git.folder, { recursive: true });
   try {
     // Where the merged head was never fetched and its branch is gone, the last push is the nearest to it.
-    const merged = after ? [after, ...(tip ? [] : request.pushed.slice(-1))] : [];
+    const merged = after ? [after, ...(tip ? [] : [...folder.record.published, ...request.pushed].slice(-1))] : [];
     const head = await takeWork(
       confinement,
       mirror,

@@ -1,8 +1,10 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
+import type { Response } from 'undici';
 import { messageOf } from '../domain/failure.js';
 import type { Registry } from '../domain/settings/workspace.js';
 import type { Host } from './host.js';
+import { upstreamProxy } from './proxy.js';
 
 const ASKED = ['accept', 'user-agent', 'if-none-match', 'if-modified-since'];
 const ANSWERED = ['content-type', 'etag', 'last-modified', 'cache-control', 'retry-after', 'location'];
@@ -37,17 +39,8 @@ async function relay(
   const token = host.env[registry.tokenVariable]?.trim();
   if (!token) return refuse(502, `The operator has not set ${registry.tokenVariable}, this registry’s credential.`);
 
-  const headers = new Headers(
-    ASKED.flatMap((name) => (request.headers[name] ? [[name, String(request.headers[name])]] : [])),
-  );
-  headers.set(
-    'authorization',
-    registry.scheme === 'basic' ? `Basic ${Buffer.from(token).toString('base64')}` : `Bearer ${token}`,
-  );
-  const gone = new AbortController();
-  response.once('close', () => gone.abort());
-  // The client follows a redirect itself, so the credential stays with this origin.
-  const answer = await fetch(url, { method: request.method, headers, redirect: 'manual', signal: gone.signal });
+  const credential = registry.scheme === 'basic' ? `Basic ${Buffer.from(token).toString('base64')}` : `Bearer ${token}`;
+  const answer = await ask(host, url, credential, request, response);
 
   // Metadata names its downloads by the mirror's own address, where the client would have no credential.
   const localise = (text: string): string =>
@@ -63,4 +56,27 @@ async function relay(
   if (!answer.body) response.end();
   else if (isMetadata || !answer.ok) response.end(localise(await answer.text()));
   else await pipeline(answer.body, response);
+}
+
+/** The client follows a redirect itself, so the credential stays with this origin. */
+async function ask(
+  host: Host,
+  url: URL,
+  authorization: string,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<Response> {
+  // Loaded here, since most hosts have no registry.
+  const { fetch, ProxyAgent } = await import('undici');
+  const isHttp = url.protocol === 'http:';
+  const proxy = upstreamProxy({ host: url.hostname, port: Number(url.port || (isHttp ? 80 : 443)) }, isHttp, host.env);
+  const dispatcher = proxy ? new ProxyAgent(proxy) : undefined;
+  const gone = new AbortController();
+  response.once('close', () => {
+    gone.abort();
+    void dispatcher?.destroy();
+  });
+  const asked = Object.entries(request.headers).filter(([name]) => ASKED.includes(name));
+  const headers = { ...Object.fromEntries(asked.map(([name, value]) => [name, String(value)])), authorization };
+  return fetch(url, { method: request.method, headers, redirect: 'manual', signal: gone.signal, dispatcher });
 }

@@ -17,7 +17,7 @@ const CURES = {
   sandboxAppArmor:
     'AppArmor keeps bubblewrap from making user namespaces, as on Ubuntu 24.04. Give bwrap a profile with `userns,` (see docs/sandbox.md), or run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`.',
   sandboxContainer:
-    'This container may not make namespaces. In Docker, add `--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`. In Kubernetes, set `hostUsers: false`, `procMount: Unmasked`, and Unconfined seccomp and AppArmor profiles.',
+    'This container may not make namespaces. In Docker, add `--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`. In Kubernetes, set `hostUsers: false`, `procMount: Unmasked`, and Unconfined seccomp and AppArmor profiles. An Ubuntu 24.04 host also needs `sysctl kernel.apparmor_restrict_unprivileged_userns=0`.',
   sandboxNamespaces:
     'bubblewrap cannot make its namespaces. Allow them with `sudo sysctl user.max_user_namespaces=15000`, and on older Debian `kernel.unprivileged_userns_clone=1`.',
 };

@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
 import { describe, expect, test } from '@jest/globals';
 import { WorkspaceSettings } from '../../src/domain/settings/workspace.js';
 import { listen, never, Site, until } from './site.js';
@@ -140,6 +142,22 @@ describe('a private registry', () => {
     expect(await site.open({ registries, network: 'off' }).must(status('answer'))).toBe('403');
     delete site.env.NPM_TOKEN;
     expect(await workspace.must(curl('${MIRROR}answer'))).toMatch(/has not set NPM_TOKEN/);
+    expect(requests).toEqual(['GET /npm/answer']);
+  });
+
+  test('is reached through the operator’s own proxy', async () => {
+    const site = new Site({ env: { NPM_TOKEN: TOKEN } });
+    const { entry, requests } = await registry(site);
+    const upstream = await listen();
+    upstream.server.on('connect', (_, socket) => {
+      const target = connect(Number(new URL(entry.url).port), '127.0.0.1');
+      socket.write('HTTP/1.1 200 OK\r\n\r\n');
+      pipeline(socket, target, socket, () => undefined);
+    });
+    site.env.http_proxy = upstream.url;
+    // Only the stand-in for the operator's proxy is ever told this name.
+    const workspace = await site.prepared({ registries: [{ ...entry, url: 'http://packages.test/npm/' }] });
+    expect(await workspace.must(curl('${npm_config_registry}answer'))).toMatch(/"latest"/);
     expect(requests).toEqual(['GET /npm/answer']);
   });
 

@@ -15,6 +15,8 @@ describe('the default checkout', () => {
     expect(await (await site.prepared()).must(look)).toBe('agent/task-1\na.md');
     expect(await (await site.prepared({}, 2)).must(look)).toBe('agent/task-2\na.md\npushed.md');
     expect(await (await site.prepared({}, 3, { pull: 5 })).must(look)).toBe('agent/task-3\na.md\nfork.md');
+    const namesake = await site.prepared({}, 5, { pull: 5, branch: 'agent/task-2' });
+    expect(await namesake.must('ls')).toBe('a.md\nfork.md');
     await expect(site.prepared({}, 4, { pull: 6 })).rejects.toThrow(/pull request #6/);
   });
 

@@ -145,6 +145,13 @@ describe('after a merge', () => {
     expect(git(site.bare, 'log', '--format=%s', `main..${next.branch}`)).toBe('Add last.md\nAdd later.md');
   });
 
+  test('the last push stands in for a merged head that was never fetched', async () => {
+    const { site, work, next } = await merged('squash');
+    await work.must(commit('later.md'));
+    await work.push({ ...next, after: 'f'.repeat(40), pushed: [] });
+    expect(git(site.bare, 'log', '--format=%s', `main..${next.branch}`)).toBe('Add later.md');
+  });
+
   test('with no new commit there is nothing to publish', async () => {
     const { work, next } = await merged('squash');
     await expect(work.push(next)).rejects.toThrow(/nothing to publish/);
