@@ -16,8 +16,8 @@ const greeting: Question = {
 };
 const toolProbe: Question = {
   ...greeting,
-  entries: [{ role: 'user', text: 'Call the tool `confirm` with ok set to true.' }],
-  tools: [{ name: 'confirm', description: 'Confirms the set-up.', parameters: z.object({ ok: z.boolean() }) }],
+  entries: [{ role: 'user', text: 'Call the tool `decide` with ok set to true.' }],
+  tools: [{ name: 'decide', description: 'Says whether the set-up works.', parameters: z.object({ ok: z.boolean() }) }],
 };
 
 /** Aliases that answered. Setup is checked again and again, and each is paid for once. */
