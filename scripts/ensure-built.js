@@ -18,6 +18,6 @@ if (existsSync('src')) {
   const installed = 'node_modules/.package-lock.json';
   // `npm install` builds too, through `prepare`.
   if (isStale(installed, ['package-lock.json'])) npm('install', '--include=dev', '--no-audit', '--no-fund');
-  const sources = [installed, 'tsconfig.json', ...['src', 'panel'].filter(existsSync).flatMap(within)];
+  const sources = [installed, 'tsconfig.json', ...['src', 'panel'].flatMap(within)];
   if (isStale('dist/.built', sources)) npm('run', 'build');
 }

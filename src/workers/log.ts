@@ -1,5 +1,5 @@
 import { pino } from 'pino';
-import pretty from 'pino-pretty';
+import { prettyFactory } from 'pino-pretty';
 import type { Log } from '../domain/log.js';
 import type { Config } from './config.js';
 
@@ -17,5 +17,6 @@ export function createLog(
     hooks: { streamWrite: (line) => secrets.mask(line) },
   };
   if (!output.isTTY) return pino(options, output);
-  return pino(options, pretty({ destination: output, sync: true, singleLine: true, translateTime: 'SYS:HH:MM:ss' }));
+  const pretty = prettyFactory({ singleLine: true, translateTime: 'SYS:HH:MM:ss' });
+  return pino(options, { write: (line) => void output.write(pretty(line)) });
 }

@@ -15,7 +15,7 @@ test('a change keeps the other lines, the comments and the line ends', () => {
 
 test('any value reads back as it was given, also when it replaces another', () => {
   const value = fc
-    .string({ unit: fc.constantFrom(...'ab1 #=$"\n\\中'), minLength: 1 })
+    .string({ unit: fc.constantFrom('a', '1', ' ', '#', '=', '$', '"', '\n', '\\', '中'), minLength: 1 })
     .filter((it) => !it.endsWith('\\'));
   const property = fc.property(value, value, (first, second) => {
     const text = withChanges(`${withChanges('BEFORE=1', { KEY: first })}AFTER='2'`, { KEY: second });

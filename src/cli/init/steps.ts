@@ -4,6 +4,7 @@ import * as clack from '@clack/prompts';
 import { execa } from 'execa';
 import { repositoryName } from '../../domain/settings/github.js';
 import { CHECKS, type Check } from '../../workers/checkup.js';
+import { lockHolder } from '../../workers/lock.js';
 import type { Changes } from './env-file.js';
 import { answered, askSecret, askText, askYesNo } from './questions.js';
 
@@ -93,11 +94,15 @@ async function askSandbox(_: NodeJS.ProcessEnv, again: boolean): Promise<Changes
   return again && (await askYesNo(question, false)) ? { SUPERAGENT_SANDBOX: 'off' } : {};
 }
 
+/** An agent that is running cannot know of the new secret yet. */
+const webhooks: Check = async (parts, config) =>
+  lockHolder(config.stateDir) ? 'They are heard from the next restart.' : CHECKS.webhooks(parts, config);
+
 export const STEPS: Step[] = [
   { title: 'GitHub', ask: askGitHub, check: CHECKS.github },
   { title: 'Allowed people', ask: askAllowed, check: CHECKS.allowed },
   { title: 'Model', ask: askModel, check: CHECKS.model },
-  { title: 'Webhooks', ask: askWebhooks, check: CHECKS.webhooks },
+  { title: 'Webhooks', ask: askWebhooks, check: webhooks },
   { title: 'Feishu', ask: askFeishu, check: CHECKS.feishu },
   { title: 'Sandbox', ask: askSandbox, check: CHECKS.sandbox },
   { title: 'Temporal', ask: async () => ({}), check: CHECKS.temporal },
