@@ -70,11 +70,10 @@ export class Api {
     }
   }
 
-  async download(path: string, call: Call): Promise<{ mediaType: string; data: Buffer }> {
+  async download(path: string, call: Call): Promise<Buffer> {
     const answer = await this.#request(path, call, await this.#signIn());
-    const mediaType = answer.headers['content-type']?.split(';')[0] ?? '';
-    if (answer.status !== 200 || mediaType === 'application/json') this.#read(answer, z.never());
-    return { mediaType, data: answer.data };
+    const isFile = answer.status === 200 && !answer.headers['content-type']?.includes('json');
+    return isFile ? answer.data : this.#read(answer, z.never());
   }
 
   async #signIn(signal?: AbortSignal): Promise<string> {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Message } from '../../domain/trigger.js';
+import { visibleCharacters } from '../../domain/visible-text.js';
 import { parseJson } from './api.js';
 import type { ChatMessage } from './message.js';
 
@@ -30,13 +31,6 @@ const Plain = z.object({ text: optional, image_key: optional }).catch({});
 /** These say nothing that anyone waits to have answered. */
 const SILENT = ['sticker', 'system', 'recalled'];
 const UNREADABLE = new Map(Object.entries({ audio: 'voice note', media: 'video', file: 'file', interactive: 'card' }));
-
-/** Characters that take no room on the screen. A joiner or selector that shapes an emoji can be seen. */
-const HIDDEN = /(\p{Emoji}\uFE0F|(?<=\p{Emoji}\uFE0F?)\u200D(?=\p{Extended_Pictographic}))|[^\P{Cc}\n\t]|\p{DI}/gu;
-
-export function visible(text: string): string {
-  return text.replace(HIDDEN, '$1');
-}
 
 function unreadable(type: string): string {
   return `[a ${UNREADABLE.get(type) ?? 'message'} that the agent cannot read]`;
@@ -88,9 +82,11 @@ export function contentOf(message: ChatMessage, agent: string[]): Content | unde
 
   const lines = linesOf(message);
   const nodes = lines.flat();
-  const text = visible(lines.map((line) => line.map(render).join('')).join('\n')).trim();
+  const text = visibleCharacters(lines.map((line) => line.map(render).join('')).join('\n'))
+    .replace(/\r\n?/g, '\n')
+    .trim();
   if (!text) return undefined;
-  const first = nodes.find((node) => visible(render(node)).trim());
+  const first = nodes.find((node) => visibleCharacters(render(node)).trim());
   const opensToOther = first?.tag === 'at' && mentioned(first) && render(first) !== '@all';
   return {
     text,
@@ -107,7 +103,7 @@ const LINK = /(https?:\/\/[\w\-.~:/?#@!$&*+,;=%]*[\w/=#-])/;
  * they lead. In a plain text message Feishu would read `<at user_id="all">` and other tags as markup.
  */
 export function richText(text: string): string {
-  const lines = visible(text)
+  const lines = visibleCharacters(text)
     .replace(/<(?=\/?at\b)/gi, '＜')
     .split('\n');
   const content = lines.map((line) =>

@@ -1,6 +1,7 @@
+import { Refusal } from '../../domain/failure.js';
+import { imageTypeOf } from '../../domain/image.js';
 import { oneLine } from '../../domain/text.js';
 import type { Trigger } from '../../domain/trigger.js';
-import { messageOf, Refusal } from '../../domain/failure.js';
 import type { Picture, ThreadHistory } from '../source.js';
 import { chatUrl } from './app.js';
 import { contentOf } from './content.js';
@@ -39,10 +40,11 @@ export async function history({ api, people, threads }: Parts, thread: string): 
 async function picture({ api }: Parts, messageId: string, key: string): Promise<Picture> {
   try {
     const path = `${messagePath(messageId)}/resources/${encodeURIComponent(key)}`;
-    const file = await api.download(path, { params: { type: 'image' } });
-    return /^image\/(png|jpeg|gif|webp)$/.test(file.mediaType) ? file : { leftOut: 'It is no PNG, JPEG, GIF or WebP.' };
+    const data = await api.download(path, { params: { type: 'image' } });
+    const mediaType = imageTypeOf(data);
+    return mediaType ? { mediaType, data } : { leftOut: 'A picture was left out. It is no PNG, JPEG, GIF or WebP.' };
   } catch (error) {
-    if (error instanceof Refusal) return { leftOut: messageOf(error) };
+    if (error instanceof Refusal) return { leftOut: `A picture was left out. ${error.message}` };
     throw error;
   }
 }

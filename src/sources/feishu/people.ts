@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { oneLine } from '../../domain/text.js';
 import type { Sender } from '../../domain/trigger.js';
+import { visibleCharacters } from '../../domain/visible-text.js';
 import type { Api } from './api.js';
-import { visible } from './content.js';
 import { unlessRefused } from './failure.js';
 import type { ChatMessage } from './message.js';
 
@@ -57,7 +57,7 @@ export class People {
       this.#names.get(id) ??
       this.api
         .call(`contact/v3/users/${encodeURIComponent(id)}`, User, { signal: AbortSignal.timeout(NAME_TIMEOUT_MS) })
-        .then(({ data }) => oneLine(visible(data.user.name), 80), unlessRefused)
+        .then(({ data }) => oneLine(visibleCharacters(data.user.name), 80), unlessRefused)
         .catch(() => void this.#names.delete(id));
     this.#names.set(id, name);
     return name;

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { contentOf, richText, visible } from '../../../src/sources/feishu/content.js';
+import { visibleCharacters } from '../../../src/domain/visible-text.js';
+import { contentOf, richText } from '../../../src/sources/feishu/content.js';
 
 const mentions = [
   { key: '@_user_1', id: 'ou_bot', name: 'Widget Helper' },
@@ -92,7 +93,7 @@ test('any answer keeps its words, and becomes only text and links that show thei
       }
       const shown = lines.map((line) => line.map((node) => node.text).join('')).join('\n');
       expect(shown).not.toMatch(/<at\b/i);
-      expect(shown.replaceAll('＜', '<')).toBe(visible(text).replaceAll('＜', '<'));
+      expect(shown.replaceAll('＜', '<')).toBe(visibleCharacters(text).replaceAll('＜', '<'));
     }),
     { seed: 8 },
   );

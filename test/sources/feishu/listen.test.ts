@@ -2,7 +2,8 @@ import { AsyncLocalStorage, createHook } from 'node:async_hooks';
 import { expect, test } from '@jest/globals';
 import { Outage } from '../../../src/domain/failure.js';
 import { BOT, DIRECT, TEAM } from '../../support/feishu.js';
-import { rig, threadOf, until } from './rig.js';
+import { until } from '../../support/until.js';
+import { rig, threadOf } from './rig.js';
 
 const HOUR = 3_600_000;
 
@@ -55,7 +56,7 @@ test('a dropped connection comes back and catches up', async () => {
   await listen();
   feishu.disconnect();
   const missed = feishu.write(`<@${BOT}> while it was down`);
-  await until(() => triggerOf(missed));
+  await until('the missed message is stored', () => triggerOf(missed));
   expect(triggerOf(await feishu.say(`<@${BOT}> after`)).text).toBe('@agent after');
 });
 
@@ -93,9 +94,9 @@ test('turning the Source off closes the connection, and turning it on opens it',
   const { feishu, listen, settings, statuses } = await rig();
   await listen();
   settings.enabled = false;
-  await until(() => !feishu.connected && statuses.at(-1).state === 'paused');
+  await until('it is paused', () => !feishu.connected && statuses.at(-1).state === 'paused');
   settings.enabled = true;
-  await until(() => feishu.connected && statuses.at(-1).state === 'running');
+  await until('it is running', () => feishu.connected && statuses.at(-1).state === 'running');
   expect(statuses.map(({ state }) => state)).toEqual(['running', 'paused', 'running']);
 });
 
@@ -116,10 +117,10 @@ test.each([false, true])('aborting leaves no socket and no timer (in the handsha
   const holdingTheProcess = () => [...timers.values()].filter((timer) => timer.hasRef()).length;
   feishu.stalled = stalled;
   const { stop } = inside.run(true, begin);
-  await until(() => (stalled ? feishu.sockets.size : statuses.length));
+  await until('the stage is reached', () => (stalled ? feishu.sockets.size : statuses.length));
   expect(holdingTheProcess()).toBeGreaterThan(0);
   await stop();
   // Well before the handshake's own time limit would have cleared up.
-  await until(() => !feishu.sockets.size && !holdingTheProcess(), 10_000);
+  await until('all is cleared up', () => !feishu.sockets.size && !holdingTheProcess(), 10);
   hook.disable();
 });

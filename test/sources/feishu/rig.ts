@@ -1,21 +1,15 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach } from '@jest/globals';
 import { Secrets } from '../../../src/domain/secrets.js';
 import { FeishuSettings } from '../../../src/domain/settings/feishu.js';
 import { Trigger } from '../../../src/domain/trigger.js';
 import { createFeishu } from '../../../src/sources/feishu/feishu.js';
 import { FeishuStandIn, TEAM } from '../../support/feishu.js';
+import { until } from '../../support/until.js';
 
 const cleanups = [];
 afterEach(async () => {
   for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
 });
-
-export async function until(condition, ms = 30_000) {
-  for (const end = Date.now() + ms; !condition(); await sleep(10)) {
-    if (Date.now() > end) throw new Error(`Never true: ${condition}`);
-  }
-}
 
 /** The Source, between the stand-in and an intake in memory. */
 export async function rig(config = {}, env = {}) {
@@ -65,8 +59,8 @@ export async function rig(config = {}, env = {}) {
   async function listen() {
     state.statuses.length = 0;
     const { stop } = begin();
-    await until(() => state.statuses.length);
-    return () => stop().then(() => until(() => !feishu.connected));
+    await until('a status', () => state.statuses.length);
+    return () => stop().then(() => until('the connection is closed', () => !feishu.connected));
   }
 
   return Object.assign(state, {

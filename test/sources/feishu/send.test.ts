@@ -1,7 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { Outage, Refusal } from '../../../src/domain/failure.js';
 import { BOT, DIRECT, TEAM } from '../../support/feishu.js';
-import { rig, threadOf, until } from './rig.js';
+import { until } from '../../support/until.js';
+import { rig, threadOf } from './rig.js';
 
 const { signal } = new AbortController();
 
@@ -106,7 +107,7 @@ test('a send ends with its signal', async () => {
   const controller = new AbortController();
   feishu.fail(/reply/, 'never');
   const sending = source.send(post, controller.signal);
-  await until(() => feishu.requests.some(({ line }) => line.endsWith('reply')));
+  await until('the request arrives', () => feishu.requests.some(({ line }) => line.endsWith('reply')));
   controller.abort();
   await expect(sending).rejects.toThrow(/canceled/);
 });
