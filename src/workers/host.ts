@@ -7,7 +7,7 @@ import type { Config } from './config.js';
 import type { Lifetime } from './lifetime.js';
 import { serially } from './serially.js';
 
-export const HOST_REPORT_MS = 5000;
+const REPORT_MS = 5000;
 
 /** Where this host's Tickets run. With SQLite there is no other host, and one queue saves a hop at every step. */
 export function hostQueue({ database, hostName }: Pick<Config, 'database' | 'hostName'>): string {
@@ -23,6 +23,7 @@ export function reportHost(
 ): () => Promise<HostStatus> {
   let sandbox: SetupProblem | null | undefined;
   let told: string | undefined;
+  let reportedAt = 0;
   const report = serially(async () => {
     // A sandbox that has worked is not tried again: that would start a process every few seconds.
     if (sandbox !== null) sandbox = await workspaces.check();
@@ -30,10 +31,11 @@ export function reportHost(
     const status = { queue, sandbox, disk };
     await store.status.setHost(status);
     const gist = `${sandbox?.code} ${disk !== null}`;
-    if (gist !== told) await control.settingsChanged();
-    told = gist;
+    // After a gap, such as a laptop's sleep, the slots may have given this host up.
+    if (gist !== told || Date.now() - reportedAt > 3 * REPORT_MS) await control.settingsChanged();
+    [told, reportedAt] = [gist, Date.now()];
     return status;
   });
-  lifetime.every(HOST_REPORT_MS, 'report this host', report);
+  lifetime.every(REPORT_MS, 'report this host', report);
   return report;
 }

@@ -4,12 +4,14 @@ import { freePort } from '../ports.js';
 
 const LEVELS = { TRACE: 'debug', DEBUG: 'debug', INFO: 'info', WARN: 'warn', ERROR: 'error' } as const;
 
+/** `guardActivities` has told of a failed activity already, and a host's own queue is meant to have no workflows. */
+const NO_NEWS = /^(Activity failed|No workflows registered)/;
+
 /** Our own workflows and activities are heard as they speak. Of the SDK itself, only trouble is. */
 function levelOf({ level, message, meta }: LogEntry): keyof Log {
   const from: unknown = meta?.sdkComponent;
   if (from === 'workflow' || from === 'activity' || level === 'ERROR') return LEVELS[level];
-  // `guardActivities` has told of a failed activity already.
-  if (level !== 'WARN' || message === 'Activity failed') return 'debug';
+  if (level !== 'WARN' || NO_NEWS.test(message)) return 'debug';
   return from !== 'core' || message.includes('Failing workflow task') ? 'warn' : 'debug';
 }
 
