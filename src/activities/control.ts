@@ -15,6 +15,7 @@ import {
   ticketWorkflowId,
   triggersSignal,
 } from '../workflows/messages.js';
+import { scheduleRetention } from './retention.js';
 
 /** A workflow task that a killed worker was holding waits this long for the next one. */
 const START = { taskQueue: TASK_QUEUE, workflowTaskTimeout: '5s' } as const;
@@ -35,7 +36,7 @@ function lessons(id: number) {
   return { type: 'lessons', workflowId: `lessons-${id}`, args: [id], staticSummary: `Learns from Ticket ${id}` };
 }
 
-export function createControl({ workflow }: Client): Control {
+export function createControl({ workflow, schedule }: Client): Control {
   async function signal<Args extends unknown[]>(
     { type, ...options }: { type: string; workflowId: string },
     definition: SignalDefinition<Args>,
@@ -60,7 +61,12 @@ export function createControl({ workflow }: Client): Control {
           // A listener keeps no state, and a fresh one need not wait for the last one's heartbeat to run out.
           workflowIdConflictPolicy: 'TERMINATE_EXISTING',
         });
-      await Promise.all([control.news(), control.settingsChanged(), ...sources.map(listen)]);
+      await Promise.all([
+        control.news(),
+        control.settingsChanged(),
+        scheduleRetention(schedule),
+        ...sources.map(listen),
+      ]);
     },
     news: () => signal(ROUTER, newsSignal),
     async settingsChanged() {

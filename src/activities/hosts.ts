@@ -21,7 +21,8 @@ export function hostActivities({ parts: { store }, control }: Dependencies): Hos
   }
 
   async function usable(): Promise<HostStatus[]> {
-    return (await seenWithin(QUIET_SECONDS)).filter(({ sandbox, disk }) => !sandbox && !disk);
+    const [hosts, draining] = await Promise.all([seenWithin(QUIET_SECONDS), store.status.draining()]);
+    return hosts.filter(({ queue, sandbox, disk }) => !sandbox && !disk && !draining.includes(queue));
   }
 
   return {

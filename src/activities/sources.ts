@@ -1,6 +1,6 @@
 import { cancellationSignal, sleep } from '@temporalio/activity';
 import { sourceFor } from '../agent/parts.js';
-import { messageTo, post } from '../agent/post.js';
+import { messageTo, post, ticketPostKey } from '../agent/post.js';
 import { Report } from '../agent/tools/report.js';
 import type { CallRef } from '../domain/step.js';
 import { issueThread } from '../domain/thread.js';
@@ -52,7 +52,7 @@ export function sourceActivities({ parts, executor }: Dependencies): SourceActiv
       // A Source cuts a long message at its end, so there the links go first.
       const text = (words.length > 10_000 ? [missing, words] : [words, missing]).join('\n\n').trim();
       const to = onPull ? issueThread(ticket.repository, onPull) : await messageTo(parts, ticket);
-      await post(parts, { key: `post:${id}:${number}`, ticket: id, to, text }, cancellationSignal());
+      await post(parts, { key: ticketPostKey(id, number), ticket: id, to, text }, cancellationSignal());
     },
   };
 }

@@ -3,6 +3,7 @@ import { workspaceOf } from '../agent/parts.js';
 import { cut } from '../domain/text.js';
 import { nthBranch } from '../domain/ticket/name.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
+import type { Serial } from '../workspace/serial.js';
 import type { Checkout, Workspace } from '../workspace/workspace.js';
 import type { Dependencies } from './dependencies.js';
 
@@ -26,7 +27,7 @@ function startOf({ name, state: { pulls } }: TicketRecord): Omit<Checkout, 'remo
   return open ? { branch: open.branch || next, pull: open.number } : { branch: next };
 }
 
-export function workspaceActivities({ parts }: Dependencies): WorkspaceActivities {
+export function workspaceActivities({ parts }: Dependencies, directories: Serial): WorkspaceActivities {
   const { store, forge, workspaces } = parts;
   const workspace = async (ticket: number): Promise<Workspace> => workspaceOf(parts, await store.tickets.get(ticket));
 
@@ -35,7 +36,7 @@ export function workspaceActivities({ parts }: Dependencies): WorkspaceActivitie
       const ticket = await store.tickets.get(id);
       const [remote, directory] = await Promise.all([forge.remote(ticket.repository), workspaceOf(parts, ticket)]);
       const lost = `lost-directory:${id}:${ticket.state.steps}`;
-      if (await directory.isPrepared()) {
+      if (await directories.run(String(id), () => directory.isPrepared())) {
         await workspaces.refresh(remote, cancellationSignal());
       } else {
         if (ticket.state.steps > 0) await store.effects.finish(lost, id, true);

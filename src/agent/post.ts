@@ -23,6 +23,11 @@ export function publicKey({ store }: Parts, key: string): string {
   return createHash('sha256').update(`${store.installId}:${key}`).digest('hex').slice(0, 32);
 }
 
+/** The key of what a Ticket's workflow says, by its number. */
+export function ticketPostKey(ticket: number, number: number): string {
+  return `post:${ticket}:${number}`;
+}
+
 /** Posts exactly once. */
 export async function post(parts: Parts, { key, ticket, to, text }: Outgoing, signal: AbortSignal): Promise<void> {
   const thread = threadOf(to);

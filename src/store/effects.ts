@@ -21,10 +21,10 @@ export class EffectQueries extends Queries {
   }
 
   /** Claims a key that nobody has, and says whether it did. */
-  async claim(key: string, ticket: number | null, deadline: Date): Promise<boolean> {
+  async claim(key: string, ticket: number | null, deadline: Date, since = now()): Promise<boolean> {
     const insert = this.db
       .insertInto('effects')
-      .values({ key, ticket, claimed_at: now(), deadline: deadline.toISOString() });
+      .values({ key, ticket, claimed_at: since, deadline: deadline.toISOString() });
     return !!(await insert
       .onConflict((c) => c.doNothing())
       .returning('key')

@@ -2,11 +2,13 @@ import { Migrator, sql, type Kysely } from 'kysely';
 import { Refusal } from '../domain/failure.js';
 import { createCoreTables } from './migrations/001-core.js';
 import { createLessonTables } from './migrations/002-lessons.js';
+import { addRetention } from './migrations/003-retention.js';
 
 /** In order. A released migration never changes. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, postgres: boolean) => Promise<void>> = {
   '001-core': createCoreTables,
   '002-lessons': createLessonTables,
+  '003-retention': addRetention,
 };
 
 async function refuseNewer(db: Kysely<unknown>): Promise<void> {

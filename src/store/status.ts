@@ -48,6 +48,16 @@ export class StatusQueries {
     }));
   }
 
+  /** The hosts that are about to stop. `superagent drain` says so again for as long as it waits. */
+  async draining(): Promise<string[]> {
+    const marks = await this.marks.under<number>('drain:');
+    return marks.filter(({ value: until }) => until > Date.now()).map(({ name }) => name);
+  }
+
+  drain(queue: string, ms: number): Promise<void> {
+    return this.marks.set(`drain:${queue}`, Date.now() + ms);
+  }
+
   setHost(status: HostStatus): Promise<void> {
     return this.marks.set(`host:${status.queue}`, status);
   }

@@ -11,6 +11,7 @@ import { LessonQueries } from './lessons.js';
 import { MarkQueries } from './marks.js';
 import { PolicyQueries } from './policies.js';
 import { PostQueries } from './posts.js';
+import { RetentionQueries } from './retention.js';
 import { SettingsQueries } from './settings.js';
 import { StatsQueries } from './stats.js';
 import { StatusQueries } from './status.js';
@@ -48,6 +49,8 @@ export type Transaction = ReturnType<typeof queries>;
 export interface Store extends Transaction {
   /** Tells this install's posts from those of any other, or of an earlier one, on the same repository. */
   readonly installId: string;
+  /** It makes transactions of its own. */
+  readonly retention: RetentionQueries;
   /** Today's Policy, given a new version if the settings have changed it. */
   policy(): Promise<Policy>;
   /** SQLite has one connection, so inside `work` use only the queries that it is handed. */
@@ -62,6 +65,7 @@ export async function openStore(place: DatabasePlace, secrets: Secrets, seeds: S
   return {
     ...store,
     installId: String((await store.effects.get<string>('install'))?.result),
+    retention: new RetentionQueries(db, secrets),
     async policy() {
       const [{ rules, sources }, { mode }] = await Promise.all([
         store.settings.get('policy'),

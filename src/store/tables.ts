@@ -24,6 +24,8 @@ export interface Tables {
     body: Json;
     /** What the router did with it, and why. Null until then. */
     routing: string | null;
+    /** Retention leaves it alone. */
+    kept: Generated<number>;
     created_at: string;
   };
   decisions: {
@@ -54,6 +56,9 @@ export interface Tables {
     updated_at: string;
     first_pull_at: string | null;
     ended_at: string | null;
+    /** The `ended_at` after which retention removed each. */
+    directory_removed_for: string | null;
+    transcript_removed_for: string | null;
   };
   subscriptions: { thread: string; ticket: number; role: Role };
   deliveries: { ticket: number; trigger_id: string; input: Json; distilled: Generated<number> };

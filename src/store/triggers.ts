@@ -1,13 +1,21 @@
+import { isForgotten } from '../domain/retention.js';
 import type { Trigger } from '../domain/trigger.js';
 import { now, Queries } from './database.js';
+import { MarkQueries } from './marks.js';
 
 /** Rows to a statement, well under either database's limit on parameters. */
 const BATCH = 500;
 
+/** The mark that says when the latest Trigger that retention removed had been stored. */
+export const HORIZON = 'trigger-horizon';
+
 export class TriggerQueries extends Queries {
   /** Stores those that are new. */
   async add(triggers: Trigger[]): Promise<void> {
-    const rows = triggers.map((trigger) => {
+    if (!triggers.length) return;
+    const horizon = await new MarkQueries(this.db, this.secrets).get<string>(HORIZON);
+    const fresh = triggers.filter((trigger) => !isForgotten(trigger, horizon));
+    const rows = fresh.map((trigger) => {
       const { id, repository, thread } = trigger;
       return { id, repository, thread, body: this.json(trigger), created_at: now() };
     });

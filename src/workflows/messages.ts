@@ -10,6 +10,7 @@ export const TASK_QUEUE = 'superagent';
 
 export const ROUTER_ID = 'router';
 export const SLOTS_ID = 'slots';
+export const RETENTION_ID = 'retention';
 
 export function ticketWorkflowId(ticket: number): string {
   return `worker-${ticket}`;

@@ -55,6 +55,9 @@ export function ticketWorkspace(folder: TicketFolder, mirror: Mirror, shared: Sh
     async remove() {
       await killAll();
       await alone(async () => {
+        const record = folder.find();
+        // What a crash leaves of it must not pass for a directory.
+        if (record && record.stage !== 'claimed') await folder.save({ ...record, stage: 'claimed', prepare: '' });
         await removeDirectory(folder);
         await removeTree(folder.root);
       });

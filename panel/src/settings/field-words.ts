@@ -95,6 +95,12 @@ export const FIELD_WORDS: Partial<Record<string, FieldWords>> = {
   directMessages: ['Direct messages', '私聊', '读取私聊消息。'],
   otherChats: ['Other chats', '其他群聊', '读取未列出的群聊中的提及。'],
 
+  // retention
+  directoryDays: ['Keep directories', '目录保留天数', '工单结束后，其目录和任务输出保留的天数。'],
+  unpushedDays: ['Keep unpushed work', '未推送工作保留天数', '目录中有未推送的工作时，从发出提醒到删除的天数。'],
+  transcriptDays: ['Keep transcripts', '对话记录保留天数', '工单结束后，其对话记录保留的天数。'],
+  eventDays: ['Keep events', '事件保留天数', '不再被工单需要的触发事件和决策保留的天数。'],
+
   // The team's instructions
   sections: ['Sections', '章节'],
   communication: ['Communication', '沟通方式'],

@@ -5,6 +5,7 @@ import { GitHubSettings } from './github.js';
 import { Limits } from './limits.js';
 import { ExecutorModelSettings, ModelSettings } from './model.js';
 import { AcceptMode, PolicySettings } from './policy.js';
+import { RetentionSettings } from './retention.js';
 import { WorkspaceSettings } from './workspace.js';
 
 const EvalSettings = z.object({
@@ -30,6 +31,7 @@ export const BLOCKS = {
   executor: ExecutorSettings,
   'source:github': GitHubSettings,
   'source:feishu': FeishuSettings,
+  retention: RetentionSettings,
 };
 
 export type BlockName = keyof typeof BLOCKS;

@@ -1,0 +1,95 @@
+import { cancellationSignal, sleep } from '@temporalio/activity';
+import { ScheduleAlreadyRunning, type Client } from '@temporalio/client';
+import { workspaceOf } from '../agent/parts.js';
+import { messageTo, post } from '../agent/post.js';
+import { cutoff, unpushedWarning } from '../domain/retention.js';
+import type { TicketRecord } from '../domain/ticket/record.js';
+import { RETENTION_ID, TASK_QUEUE } from '../workflows/messages.js';
+import type { Serial } from '../workspace/serial.js';
+import type { Dependencies } from './dependencies.js';
+
+/** A host that has been quiet for longer keeps its directories until a later run. */
+const QUIET_MS = 60_000;
+
+export interface RetentionActivities {
+  /** One page of the Tickets whose directory has had its time, and the id that the next page comes after. */
+  expiredDirectories(after: number): Promise<{ due: { id: number; host: string }[]; next?: number }>;
+  /** Runs on the host that has it. Unpushed work is first announced, and goes at a later run. */
+  expireDirectory(ticket: number): Promise<void>;
+  removeOldRecords(): Promise<void>;
+}
+
+/** Makes sure that the Schedule exists. One that an operator has changed or paused stays as it is. */
+export async function scheduleRetention(schedule: Client['schedule']): Promise<void> {
+  try {
+    await schedule.create({
+      scheduleId: RETENTION_ID,
+      spec: { intervals: [{ every: '6h' }] },
+      action: { type: 'startWorkflow', workflowType: 'retention', taskQueue: TASK_QUEUE, workflowRunTimeout: '5h' },
+      // A machine that is off at these hours makes up for it when it starts.
+      policies: { overlap: 'SKIP', catchupWindow: '6h' },
+    });
+  } catch (error) {
+    if (!(error instanceof ScheduleAlreadyRunning)) throw error;
+  }
+}
+
+export function retentionActivities({ parts }: Dependencies, directories: Serial): RetentionActivities {
+  const { store, log } = parts;
+  const { retention } = store;
+
+  /** Warns on the Ticket's Thread, once for each end, and says whether that warning has run its time. */
+  async function hasWarned(ticket: TicketRecord, days: number): Promise<boolean> {
+    const key = `unpushed:${ticket.id}:${ticket.endedAt}`;
+    const earlier = await store.effects.get(`${key}:told`);
+    if (earlier) return earlier.claimedAt.toISOString() < cutoff(days);
+    const warning = { key, ticket: ticket.id, to: await messageTo(parts, ticket), text: unpushedWarning(ticket, days) };
+    await post(parts, warning, cancellationSignal());
+    await store.effects.finish(`${key}:told`, ticket.id, true);
+    return false;
+  }
+
+  async function expire(id: number): Promise<void> {
+    const [ticket, { directoryDays, unpushedDays }] = await Promise.all([
+      store.tickets.get(id),
+      store.settings.get('retention'),
+    ]);
+    if (!ticket.endedAt || ticket.endedAt >= cutoff(directoryDays)) return;
+    const directory = await workspaceOf(parts, ticket);
+    const unpushed = await directory.hasUnpushedWork();
+    if (unpushed && (unpushedDays === null || !(await hasWarned(ticket, unpushedDays)))) return;
+    await directory.remove();
+    await retention.markDirectoryRemoved(id, ticket.endedAt);
+    log.info({ ticket: id, unpushed }, 'Removed the directory of an ended Ticket.');
+  }
+
+  return {
+    async expiredDirectories(after) {
+      const { directoryDays } = await store.settings.get('retention');
+      const page = await retention.expired('directory', cutoff(directoryDays), after);
+      const hosts = (await store.status.hosts()).filter(({ seenAt }) => Date.now() - Date.parse(seenAt) < QUIET_MS);
+      const due = page.flatMap(({ id, host }) =>
+        host && hosts.some(({ queue }) => queue === host) ? { id, host } : [],
+      );
+      return { due, next: page.at(-1)?.id };
+    },
+
+    // A resume saves its stage and then prepares, in this same order. So it is seen here, or finds the directory gone.
+    expireDirectory: (id) => directories.run(String(id), () => expire(id)),
+
+    async removeOldRecords() {
+      const { transcriptDays, eventDays } = await store.settings.get('retention');
+      const [ended, stored] = [cutoff(transcriptDays), cutoff(eventDays)];
+      for (let page; (page = await retention.expired('transcript', ended)).length;) {
+        for (const { id } of page) await retention.removeTranscript(id, ended).then(yieldTurn);
+      }
+      while (await retention.removeTriggers(stored)) await yieldTurn();
+      await retention.removeRecords(stored);
+    },
+  };
+}
+
+/** SQLite answers at once, so a long run of its queries would keep heartbeats and the API waiting. */
+function yieldTurn(): Promise<void> {
+  return sleep(1);
+}

@@ -1,0 +1,119 @@
+import { sql, type Kysely } from 'kysely';
+import { isRequest, TRANSCRIPT_REMOVED, triggersNeededBy } from '../domain/retention.js';
+import { MAIN_TRANSCRIPT } from '../domain/step.js';
+import { entryKey } from '../domain/transcript.js';
+import type { Trigger } from '../domain/trigger.js';
+import { Queries } from './database.js';
+import { MarkQueries } from './marks.js';
+import type { Tables } from './tables.js';
+import { toTicket } from './tickets.js';
+import { TranscriptQueries } from './transcripts.js';
+import { HORIZON } from './triggers.js';
+
+type Part = 'directory' | 'transcript';
+
+/** Rows to a transaction. SQLite has one writer, and Tickets wait meanwhile. */
+const BATCH = 500;
+
+const isRemoved = (part: Part) =>
+  sql<boolean>`coalesce(${sql.ref(`${part}_removed_for`)}, '') = coalesce(ended_at, 'live')`;
+
+/** A part is removed once for each end, since a resume makes it anew. */
+const isExpired = (part: Part, before: string) =>
+  sql<boolean>`stage = 'ended' and ended_at < ${before} and not (${isRemoved(part)})`;
+
+/** Removes what is older than a time, and of no use to a Ticket that is live or may be resumed. */
+export class RetentionQueries extends Queries {
+  /** The next Tickets after the id `after` that ended before `before`, and still have `part`. */
+  expired(part: Part, before: string, after = 0): Promise<{ id: number; host: string | null }[]> {
+    const query = this.db.selectFrom('tickets').select(['id', 'host']).where(isExpired(part, before));
+    return query.where('id', '>', after).orderBy('id').limit(200).execute();
+  }
+
+  async markDirectoryRemoved(ticket: number, endedAt: string): Promise<void> {
+    await this.db.updateTable('tickets').set({ directory_removed_for: endedAt }).where('id', '=', ticket).execute();
+  }
+
+  /** Leaves the briefing and a summary that says what happened, which is all that a resume needs. */
+  removeTranscript(ticket: number, before: string): Promise<void> {
+    return this.db.transaction().execute(async (db) => {
+      // This locks the row that a resume saves first. So the resume comes before, and nothing goes, or it comes after.
+      const row = await db
+        .updateTable('tickets')
+        .set((eb) => ({ transcript_removed_for: eb.ref('ended_at') }))
+        .where('id', '=', ticket)
+        .where(isExpired('transcript', before))
+        .returningAll()
+        .executeTakeFirst();
+      if (!row) return;
+      const record = toTicket(row);
+      const needed = ['', ...triggersNeededBy(record)];
+      await db.updateTable('triggers').set({ kept: 1 }).where('id', 'in', needed).execute();
+      // The warning about its directory may still be running its time.
+      await db.deleteFrom('effects').where('ticket', '=', ticket).where('key', 'not like', 'unpushed:%').execute();
+      await this.#removeEntries(db, ticket, record.state.steps);
+    });
+  }
+
+  async #removeEntries(db: Kysely<Tables>, ticket: number, steps: number): Promise<void> {
+    const transcripts = new TranscriptQueries(db, this.secrets);
+    const main = { ticket, transcript: MAIN_TRANSCRIPT };
+    const [last] = await transcripts.list(main, { limit: 1 });
+    await db
+      .deleteFrom('entries')
+      .where('ticket', '=', ticket)
+      .where((eb) => eb.not(eb.and({ transcript: MAIN_TRANSCRIPT, key: entryKey.briefing })))
+      .execute();
+    if (!last || last.key === entryKey.briefing) return;
+    // As a summary it also empties the copy that a host may have in memory.
+    const summary = { role: 'summary', text: TRANSCRIPT_REMOVED, keptFrom: last.id + 1 } as const;
+    await transcripts.append(main, entryKey.summary(steps, 0), summary);
+  }
+
+  /** Removes a batch of routed Triggers, and says whether there may be more. A request loses only its text. */
+  removeTriggers(before: string): Promise<boolean> {
+    return this.db.transaction().execute(async (db) => {
+      const heard = db
+        .selectFrom('subscriptions')
+        .innerJoin('tickets', 'tickets.id', 'ticket')
+        .select('subscriptions.thread')
+        .where((eb) => eb.not(eb.parens(isRemoved('transcript'))));
+      const rows = await db
+        .selectFrom('triggers')
+        .select(['id', 'body', 'created_at'])
+        .where('created_at', '<', before)
+        .where('routing', 'is not', null)
+        .where('kept', '=', 0)
+        .where('thread', 'not in', heard)
+        .orderBy('seq')
+        .limit(BATCH)
+        .execute();
+      if (!rows.length) return false;
+      const marks = new MarkQueries(db, this.secrets);
+      const times = [(await marks.get<string>(HORIZON)) ?? '', ...rows.map(({ created_at }) => created_at)];
+      await marks.set(HORIZON, times.sort().at(-1));
+      const ids = rows.map(({ id }) => id);
+      for (const request of rows.map(({ body }): Trigger => JSON.parse(body)).filter(isRequest)) {
+        const body = this.json({ ...request, text: '' });
+        await db.updateTable('triggers').set({ body, kept: 1 }).where('id', '=', request.id).execute();
+      }
+      await db.deleteFrom('triggers').where('id', 'in', ids).where('kept', '=', 0).execute();
+      await db.deleteFrom('deliveries').where('trigger_id', 'in', ids).execute();
+      return rows.length === BATCH;
+    });
+  }
+
+  /** Removes Decisions that made no Ticket, the keys of Evals and of their answers, and hosts that are long gone. */
+  async removeRecords(before: string): Promise<void> {
+    const { db } = this;
+    const accepted = db.selectFrom('tickets').select('key');
+    await db.deleteFrom('decisions').where('created_at', '<', before).where('key', 'not in', accepted).execute();
+    await db
+      .deleteFrom('effects')
+      .where('claimed_at', '<', before)
+      .where((eb) => eb.or(['assessment', 'eval', 'answer'].map((kind) => eb('key', 'like', `${kind}:%`))))
+      .where('ticket', 'is', null)
+      .execute();
+    await db.deleteFrom('marks').where('key', 'like', 'host:%').where('updated_at', '<', before).execute();
+  }
+}
