@@ -1,18 +1,36 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { backup } from './commands/backup.js';
 import { doctor } from './commands/doctor.js';
+import { drain } from './commands/drain.js';
 import { evaluate } from './commands/eval.js';
 import { init } from './commands/init.js';
 import { restart } from './commands/restart.js';
+import { restore } from './commands/restore.js';
 import { serve } from './commands/serve.js';
 import { start } from './commands/start.js';
 import { status } from './commands/status.js';
 import { stop } from './commands/stop.js';
 import { ticket } from './commands/ticket.js';
+import { watchdog } from './commands/watchdog.js';
 import { examples } from './examples.js';
 
 /** Each imports its heavy parts inside its action, so that the light ones start quickly. */
-const COMMANDS = [init, doctor, serve, start, stop, restart, status, ticket, evaluate];
+const COMMANDS = [
+  init,
+  doctor,
+  serve,
+  start,
+  stop,
+  restart,
+  status,
+  ticket,
+  evaluate,
+  watchdog,
+  drain,
+  backup,
+  restore,
+];
 
 export function createProgram(): Command {
   const { version, description } = createRequire(import.meta.url)('../../package.json');

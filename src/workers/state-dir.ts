@@ -9,11 +9,15 @@ export function stateDirOf(env: NodeJS.ProcessEnv): string {
 }
 
 /** The files of the wiring. The mirrors and Ticket directories beside them are the workspace's. */
-export function stateFiles(stateDir: string): Record<'database' | 'temporal' | 'temporalPid' | 'log', string> {
+export function stateFiles(
+  stateDir: string,
+): Record<'database' | 'temporal' | 'temporalPid' | 'log' | 'stopped' | 'hold', string> {
   return {
     database: join(stateDir, 'superagent.db'),
     temporal: join(stateDir, 'temporal.db'),
     temporalPid: join(stateDir, 'temporal.pid'),
     log: join(stateDir, 'serve.log'),
+    stopped: join(stateDir, 'stopped'),
+    hold: join(stateDir, 'backup.hold'),
   };
 }

@@ -42,6 +42,7 @@ const Variables = z.object({
     .string()
     .regex(/^[\w.-]{1,200}$/, 'Use letters, digits, dots and dashes.')
     .optional(),
+  SUPERAGENT_ALERT_URL: address('https://hooks.example.com/superagent'),
   SUPERAGENT_LOG_LEVEL: choice(['debug', 'info', 'warn', 'error']).default('info'),
   SUPERAGENT_SANDBOX: choice(['required', 'off']).default('required'),
 

@@ -6,6 +6,7 @@ import { createExecutor } from '../agent/executor/executor.js';
 import type { Parts } from '../agent/parts.js';
 import type { Control } from '../domain/control.js';
 import { TASK_QUEUE } from '../workflows/messages.js';
+import { waitForBackup } from './backup/hold.js';
 import type { Lifetime } from './lifetime.js';
 import type { Temporal } from './temporal/temporal.js';
 
@@ -55,7 +56,7 @@ export async function runWorkers(
       ...options,
       ...(taskQueue === TASK_QUEUE && FOR_WORKFLOWS),
       taskQueue,
-      interceptors: { activity: [guardActivities(parts)] },
+      interceptors: { activity: [guardActivities(parts), waitForBackup(parts.env)] },
     });
     const running = worker.run().catch((error: unknown) => lifetime.fail(error));
     stops.push(() => stop(worker, running));

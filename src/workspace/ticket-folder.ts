@@ -74,7 +74,7 @@ export class TicketFolder {
 }
 
 /** A path from the settings. */
-export function hostPath(host: Host, path: string): string {
+export function hostPath(host: Pick<Host, 'stateDir' | 'env'>, path: string): string {
   return resolve(
     host.stateDir,
     path.replace(/^~(?=\/|$)/, () => host.env.HOME || homedir()),

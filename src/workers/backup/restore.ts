@@ -1,0 +1,79 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, rename } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ticketPostKey } from '../../agent/post.js';
+import { messageOf, Refusal } from '../../domain/failure.js';
+import { openStore } from '../../store/store.js';
+import { removeTree } from '../../workspace/ticket-folder.js';
+import type { Config } from '../config.js';
+import { lockHolder, takeLock } from '../lock.js';
+import { stateFiles } from '../state-dir.js';
+import { unpack, verify } from './archive.js';
+import { requireEmbedded } from './backup.js';
+import { areSound } from './databases.js';
+
+const STAGING = 'restore.copy';
+/** What a new volume, a look at it, or a restore that was killed leaves. */
+const NO_STATE = /^(lost\+found|\.DS_Store|stopped|restore\.copy|(serve|watchdog)\.(lock|json|log))$/;
+
+async function requireEmpty(stateDir: string): Promise<void> {
+  const holder = lockHolder(stateDir);
+  if (holder) throw new Refusal(`${stateDir} is in use by process ${holder.pid}. Restore into an empty directory.`);
+  const found = existsSync(stateDir) && (await readdir(stateDir)).find((name) => !NO_STATE.test(name));
+  if (found)
+    throw new Refusal(
+      `${stateDir} is not empty: it has ${found}. Move it away, or set SUPERAGENT_STATE_DIR to another.`,
+    );
+}
+
+/**
+ * The agent that was backed up may have finished the turns that were running. With the key of such a turn's last post
+ * claimed, the restored one looks for that post before it sends it. Opening the store also refuses a newer one.
+ */
+async function doubtRunningTurns({ secrets }: Config, staging: string, takenAt: string): Promise<void> {
+  const store = await openStore({ file: stateFiles(staging).database }, secrets);
+  try {
+    for (const { id, state } of await store.tickets.list({ limit: 1_000_000 }, { stages: ['queued', 'working'] })) {
+      for (const number of [state.posts, state.posts + 1])
+        await store.effects.claim(ticketPostKey(id, number), id, new Date(takenAt), takenAt);
+    }
+  } finally {
+    await store.close();
+  }
+}
+
+/** Fills an empty state directory from a backup, or changes nothing. Gives the time at which the backup was taken. */
+export async function restoreBackup(config: Config, file: string): Promise<string> {
+  const { stateDir } = config;
+  requireEmbedded(config);
+  if (!existsSync(file)) throw new Refusal(`There is no file ${file}.`);
+  await requireEmpty(stateDir);
+  const refuse = (error: unknown): never => {
+    if (error instanceof Refusal) throw error;
+    const isOurs = /ENOSPC|EDQUOT|EACCES|EROFS/.test(messageOf(error));
+    const what = isOurs ? 'could not be unpacked' : 'is damaged, or is not a backup';
+    throw new Refusal(`${file} ${what} (${messageOf(error)}). Nothing was changed.`);
+  };
+  await verify(file).catch(refuse);
+
+  const made = await mkdir(stateDir, { recursive: true, mode: 0o700 }).catch(refuse);
+  const before = await readdir(stateDir);
+  const lock = takeLock(stateDir);
+  const staging = join(stateDir, STAGING);
+  try {
+    await removeTree(staging);
+    await mkdir(staging, { mode: 0o700 });
+    const { takenAt } = await unpack(file, staging);
+    if (!areSound(staging)) throw new Error('a database fails its check');
+    await doubtRunningTurns(config, staging, takenAt);
+    for (const name of await readdir(staging)) await rename(join(staging, name), join(stateDir, name));
+    return takenAt;
+  } catch (error) {
+    const added = (await readdir(stateDir)).filter((name) => !before.includes(name));
+    for (const path of made ? [made] : added.map((name) => join(stateDir, name))) await removeTree(path);
+    return refuse(error);
+  } finally {
+    await removeTree(staging);
+    lock.release();
+  }
+}
