@@ -1,0 +1,32 @@
+# From the project's root: docker build -f deploy/Dockerfile -t durable-superagent .
+
+# The full image has the compiler that better-sqlite3 needs where its prebuilt file cannot be had.
+FROM node:22-bookworm AS build
+WORKDIR /app
+COPY package.json package-lock.json ./
+RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund && npm rebuild better-sqlite3
+COPY . .
+RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
+
+# A Ticket's commands see this image's /usr. Build on it to add your project's toolchain.
+FROM node:22-bookworm-slim
+RUN apt-get update \
+  && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git procps tini \
+  && rm -rf /var/lib/apt/lists/*
+COPY --from=temporalio/temporal:1.7.0 /usr/local/bin/temporal /usr/local/bin/temporal
+COPY --from=build /app/package.json /app/LICENSE /app/
+COPY --from=build /app/node_modules /app/node_modules
+COPY --from=build /app/dist /app/dist
+COPY --from=build /app/prompts /app/prompts
+RUN ln -s /app/dist/cli/main.js /usr/local/bin/superagent && install -d -o 1000 -g 1000 /var/lib/superagent
+
+# Listening beyond the container's loopback needs SUPERAGENT_API_TOKEN.
+ENV SUPERAGENT_STATE_DIR=/var/lib/superagent/state SUPERAGENT_HOST=0.0.0.0 SUPERAGENT_WEBHOOK_HOST=0.0.0.0
+USER 1000:1000
+WORKDIR /home/node
+VOLUME /var/lib/superagent
+EXPOSE 3082 3083
+HEALTHCHECK --start-period=60s CMD curl --fail --silent --noproxy '*' "http://127.0.0.1:${SUPERAGENT_PORT:-3082}/readyz"
+# Sandboxes are detached from the agent, so something must reap them.
+ENTRYPOINT ["tini", "--", "superagent"]
+CMD ["serve"]

@@ -1,0 +1,119 @@
+# The agent with PostgreSQL and Temporal. From the project's root:
+#   docker compose --env-file .env -f deploy/compose.yaml up --build --detach
+# .env holds the agent's variables, with SUPERAGENT_API_TOKEN and POSTGRES_PASSWORD.
+name: superagent
+
+x-password: &password ${POSTGRES_PASSWORD:?Set it in .env to what `openssl rand -hex 32` prints}
+
+x-agent: &agent
+  image: durable-superagent
+  build: { context: .., dockerfile: deploy/Dockerfile }
+  restart: unless-stopped
+  env_file: [{ path: ../.env, required: false }]
+  cap_drop: [ALL]
+  stop_grace_period: 15s
+  depends_on:
+    temporal-namespace: { condition: service_completed_successfully }
+
+x-environment: &environment
+  SUPERAGENT_API_TOKEN: ${SUPERAGENT_API_TOKEN:?Set it in .env to what `openssl rand -hex 32` prints}
+  SUPERAGENT_TEMPORAL_UI_URL: http://127.0.0.1:8233
+  DATABASE_URL: postgres://superagent:${POSTGRES_PASSWORD}@postgres:5432/superagent
+  TEMPORAL_ADDRESS: temporal:7233
+  # These win over a .env that was written for a run outside Docker.
+  SUPERAGENT_STATE_DIR: /var/lib/superagent/state
+  SUPERAGENT_HOST: 0.0.0.0
+  SUPERAGENT_PORT: 3082
+  SUPERAGENT_WEBHOOK_HOST: 0.0.0.0
+  SUPERAGENT_WEBHOOK_PORT: 3083
+
+services:
+  api:
+    <<: *agent
+    command: [serve, --role, api]
+    environment: *environment
+    security_opt: ['no-new-privileges:true']
+    ports: ['127.0.0.1:3082:3082', '127.0.0.1:3083:3083']
+
+  host:
+    <<: *agent
+    command: [serve, --role, host]
+    environment:
+      <<: *environment
+      # The name ties Tickets to this volume. Another host needs a service, a name and a volume of its own.
+      SUPERAGENT_HOST_NAME: one
+    # What bubblewrap needs to make its namespaces. It needs no capability and no root.
+    security_opt: ['no-new-privileges:true', seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
+    volumes: ['host-one:/var/lib/superagent']
+
+  postgres:
+    image: postgres:17
+    restart: unless-stopped
+    environment: { POSTGRES_USER: superagent, POSTGRES_PASSWORD: *password }
+    volumes: ['postgres:/var/lib/postgresql/data']
+    healthcheck:
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, superagent]
+      interval: 2s
+      retries: 60
+
+  temporal-schema:
+    image: temporalio/admin-tools:1.31.0
+    environment: { SQL_PASSWORD: *password }
+    entrypoint: [sh, -ec]
+    command:
+      - |
+        for part in temporal:temporal temporal_visibility:visibility; do
+          tool="temporal-sql-tool --plugin postgres12 --ep postgres -p 5432 -u superagent --db $${part%:*}"
+          $$tool create
+          $$tool setup-schema -v 0.0
+          $$tool update-schema -d "/etc/temporal/schema/postgresql/v12/$${part#*:}/versioned"
+        done
+    depends_on:
+      postgres: { condition: service_healthy }
+
+  temporal:
+    image: temporalio/server:1.31.0
+    restart: unless-stopped
+    environment:
+      DB: postgres12
+      DB_PORT: 5432
+      POSTGRES_SEEDS: postgres
+      POSTGRES_USER: superagent
+      POSTGRES_PWD: *password
+      BIND_ON_IP: 0.0.0.0
+      DYNAMIC_CONFIG_FILE_PATH: /etc/temporal/dynamic.yaml
+    configs: [{ source: temporal, target: /etc/temporal/dynamic.yaml }]
+    depends_on:
+      temporal-schema: { condition: service_completed_successfully }
+
+  temporal-namespace:
+    image: temporalio/admin-tools:1.31.0
+    environment: { TEMPORAL_ADDRESS: 'temporal:7233' }
+    entrypoint: [sh, -ec]
+    command:
+      - |
+        for attempt in $$(seq 60); do
+          temporal operator namespace describe --namespace default && exit
+          temporal operator namespace create --namespace default --retention 720h || sleep 2
+        done
+        exit 1
+    depends_on: [temporal]
+
+  temporal-ui:
+    image: temporalio/ui:2.49.1
+    restart: unless-stopped
+    environment: { TEMPORAL_ADDRESS: 'temporal:7233' }
+    # It has no login.
+    ports: ['127.0.0.1:8233:8080']
+    depends_on: [temporal]
+
+configs:
+  temporal:
+    content: |
+      history.transferProcessorMaxPollRPS: [{ value: 1000 }]
+      system.enableActivityEagerExecution: [{ value: true }]
+      frontend.enableServerVersionCheck: [{ value: false }]
+
+volumes:
+  postgres:
+  host-one:

@@ -1,0 +1,3 @@
+env:
+  SUPERAGENT_REPOSITORY: acme/widgets
+  SUPERAGENT_ALLOWED: octocat

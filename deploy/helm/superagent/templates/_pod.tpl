@@ -1,0 +1,128 @@
+{{/* Short enough for a StatefulSet, whose name goes into a label with a hash. */}}
+{{- define "superagent.name" -}}
+{{- ternary .Release.Name (printf "%s-superagent" .Release.Name) (contains "superagent" .Release.Name) | trunc 46 | trimSuffix "-" -}}
+{{- end }}
+
+{{- define "superagent.selector" -}}
+app.kubernetes.io/name: superagent
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "superagent.labels" -}}
+{{ include "superagent.selector" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end }}
+
+{{/* The pod of a role. It takes `root`, `role` and that role's `values`. */}}
+{{- define "superagent.pod" -}}
+{{- $all := .root.Values }}
+{{- $tls := $all.temporal.tls }}
+{{- $isHost := eq .role "host" }}
+{{- $sandboxed := and $isHost $all.sandbox.enabled -}}
+metadata:
+  labels:
+    {{- include "superagent.labels" .root | nindent 4 }}
+    app.kubernetes.io/component: {{ .role }}
+  annotations:
+    {{- merge (dict) .values.podAnnotations (dict "prometheus.io/scrape" "true" "prometheus.io/port" "3082") | toYaml | nindent 4 }}
+spec:
+  automountServiceAccountToken: false
+  # A Service named superagent would otherwise set SUPERAGENT_PORT.
+  enableServiceLinks: false
+  terminationGracePeriodSeconds: {{ add 20 (ternary $all.hosts.drainSeconds 0 $isHost) }}
+  {{- if $sandboxed }}
+  # Kubernetes unmasks /proc only in a pod with a user namespace of its own.
+  hostUsers: false
+  {{- end }}
+  securityContext:
+    runAsNonRoot: true
+    runAsUser: 1000
+    runAsGroup: 1000
+    fsGroup: 1000
+    fsGroupChangePolicy: OnRootMismatch
+    seccompProfile: { type: RuntimeDefault }
+  {{- with $all.image.pullSecrets }}
+  imagePullSecrets:
+    {{- range . }}
+    - name: {{ quote . }}
+    {{- end }}
+  {{- end }}
+  {{- range $key, $value := pick .values "nodeSelector" "tolerations" "affinity" }}
+  {{- with $value }}
+  {{ $key }}: {{- toYaml . | nindent 4 }}
+  {{- end }}
+  {{- end }}
+  containers:
+    - name: {{ .role }}
+      image: {{ printf "%s:%s" $all.image.repository (default .root.Chart.AppVersion $all.image.tag) | quote }}
+      imagePullPolicy: {{ $all.image.pullPolicy }}
+      args: [serve, --role, {{ .role }}]
+      envFrom:
+        {{- range $all.existingSecrets }}
+        - secretRef: { name: {{ quote . }} }
+        {{- end }}
+      env:
+        - name: SUPERAGENT_HOST_NAME
+          valueFrom: { fieldRef: { fieldPath: metadata.name } }
+        {{- range $name, $value := include "superagent.variables" $all | fromYaml }}
+        - name: {{ quote $name }}
+          value: {{ toString $value | replace "$" "$$" | quote }}
+        {{- end }}
+      ports:
+        - { name: http, containerPort: 3082 }
+        {{- if not $isHost }}
+        - { name: webhook, containerPort: 3083 }
+        {{- end }}
+      startupProbe:
+        httpGet: { path: /healthz, port: http }
+        periodSeconds: 2
+        failureThreshold: 150
+      readinessProbe:
+        httpGet: { path: /readyz, port: http }
+        timeoutSeconds: 5
+      # It asks neither PostgreSQL nor Temporal: their outage is waited out, and a restart would end running commands.
+      livenessProbe:
+        httpGet: { path: /healthz, port: http }
+        timeoutSeconds: 5
+        failureThreshold: 6
+        terminationGracePeriodSeconds: 20
+      {{- if $isHost }}
+      lifecycle:
+        preStop:
+          exec:
+            command: [superagent, drain, --seconds, {{ quote $all.hosts.drainSeconds }}]
+      {{- end }}
+      resources: {{- toYaml .values.resources | nindent 8 }}
+      securityContext:
+        allowPrivilegeEscalation: false
+        readOnlyRootFilesystem: true
+        capabilities: { drop: [ALL] }
+        {{- if $sandboxed }}
+        procMount: Unmasked
+        seccompProfile: {{- toYaml $all.sandbox.seccompProfile | nindent 10 }}
+        appArmorProfile: {{- toYaml $all.sandbox.appArmorProfile | nindent 10 }}
+        {{- end }}
+      volumeMounts:
+        - { name: state, mountPath: /var/lib/superagent }
+        - { name: home, mountPath: /home/node }
+        - { name: tmp, mountPath: /tmp }
+        {{- if $tls.clientSecret }}
+        - { name: temporal-client, mountPath: /etc/superagent/temporal-client, readOnly: true }
+        {{- end }}
+        {{- if $tls.caSecret }}
+        - { name: temporal-ca, mountPath: /etc/superagent/temporal-ca, readOnly: true }
+        {{- end }}
+  volumes:
+    - { name: home, emptyDir: {} }
+    - { name: tmp, emptyDir: {} }
+    {{- if not $isHost }}
+    - { name: state, emptyDir: {} }
+    {{- end }}
+    {{- with $tls.clientSecret }}
+    - { name: temporal-client, secret: { secretName: {{ quote . }}, defaultMode: 288 } }
+    {{- end }}
+    {{- with $tls.caSecret }}
+    - { name: temporal-ca, secret: { secretName: {{ quote . }} } }
+    {{- end }}
+{{- end }}
