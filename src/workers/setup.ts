@@ -39,7 +39,7 @@ function pauseMs(problem: SetupProblem, repeats: number): number {
   return Math.min(60_000, 3000 * 2 ** (isHarmless ? 0 : repeats));
 }
 
-/** Keeps the stored setup problem true for this lifetime. Gives a way to check all of it now. */
+/** Gives a way to check the whole setup and store the result. A problem is then checked again until it is gone. */
 export async function watchSetup(
   { store, log }: Pick<Parts, 'store' | 'log'>,
   control: Pick<Control, 'settingsChanged'>,
@@ -50,7 +50,7 @@ export async function watchSetup(
   await store.marks.delete('setup');
   /** What the workflows were last told. */
   let told: SetupProblem | null | undefined;
-  let [repeats, dueAt] = [0, 0];
+  let [repeats, dueAt] = [0, Infinity];
   /** A repeat begins at the step that failed, since those before it may cost requests or tokens. */
   let left = steps;
   let wantsAll = false;
