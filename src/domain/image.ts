@@ -1,7 +1,7 @@
 import type { Image } from './transcript.js';
 
 /** Base64 adds a third, and providers take about 5 MB. */
-const MAX_IMAGE_BYTES = 3_750_000;
+export const MAX_IMAGE_BYTES = 3_750_000;
 
 /** The formats that providers take, by their first bytes. */
 const SIGNATURES: Record<string, RegExp> = {

@@ -9,6 +9,7 @@ const SHAPING_OR_INVISIBLE = new RegExp(`(${SHAPING.source})|${INVISIBLE.source}
 const ADDRESS_ATTRIBUTE = /\s(?:src|href)\s*=\s*(?:"[^"\s]*"|'[^'\s]*'|[^\s"']+)/gi;
 /** Taking one hidden thing out can join its neighbours into another. */
 const PASSES = 4;
+const TANGLED = '(Left out: this text has too much markup to tell what readers see of it.)';
 
 /** Plain text, such as a title or a log, without zero-width, tag, direction and control characters. */
 export function visibleCharacters(text: string): string {
@@ -36,8 +37,9 @@ const destination = (url: string) =>
   url.replace(/[\s()<>]/g, (c) => `%${c.charCodeAt(0).toString(16).padStart(2, '0')}`);
 
 function withoutHiddenMarkup(markdown: string): string {
-  if (!/[<[]|&#/.test(markdown)) return markdown;
+  if (!/[<[]|&#|```|~~~/.test(markdown)) return markdown;
   const root = parseMarkdown(markdown);
+  if (!root) return TANGLED;
   const references = descendants(root).filter(({ type }) => type.endsWith('Reference'));
   const used = new Set(references.map((node) => ('identifier' in node ? node.identifier : '')));
 
@@ -61,7 +63,7 @@ function withoutHiddenMarkup(markdown: string): string {
     if (node.type === 'imageReference') return `![][${node.label}]`;
     if (node.type === 'definition') return used.has(node.identifier) ? `[${node.label}]: ${destination(node.url)}` : '';
     if (node.type === 'footnoteDefinition' && !used.has(node.identifier)) return '';
-    if (node.type === 'code' && node.meta) return source.replace(/^(\S+[ \t]*?(?<=[`~])[ \t]*[^\s`~]\S*).*/, '$1');
+    if (node.type === 'code' && node.meta) return source.replace(/^([`~]+[ \t]*\S+).*/, '$1');
     if (node.type === 'link' && source.startsWith('[')) {
       const labelEnd = node.children.at(-1)?.position?.end.offset;
       return labelEnd ? `${around(node.children, start, labelEnd)}](${destination(node.url)})` : '';
@@ -83,12 +85,13 @@ export function visibleText(markdown: string): string {
     if (visible === text) return text.replace(/^\s*\n/, '').trimEnd();
     text = visible;
   }
-  return '[Left out: this text hides markup in layers.]';
+  return TANGLED;
 }
 
 /** The addresses of the images that Markdown or HTML shows, in order. */
 export function imageAddresses(markdown: string): string[] {
-  const nodes = descendants(parseMarkdown(markdown));
+  const root = parseMarkdown(markdown);
+  const nodes = root ? descendants(root) : [];
   return nodes.flatMap((node) => {
     if (node.type === 'image') return [node.url];
     if (node.type === 'imageReference') {

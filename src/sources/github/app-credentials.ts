@@ -71,9 +71,11 @@ export function appCredentials(env: NodeJS.ProcessEnv, site: Site, secrets: Secr
       return (await grants.get(key, () => grant(repository))).token;
     },
     // `GET /user` refuses an installation's token.
-    async accountPath() {
+    async account(get) {
       const { slug } = await asApp('/app', z.object({ slug: z.string() }));
-      return `/users/${encodeURIComponent(`${slug}[bot]`)}`;
+      const login = `${slug}[bot]`;
+      // Some servers list an App's account only once it has written something.
+      return (await unlessDenied(get(`/users/${encodeURIComponent(login)}`), 404)) ?? { id: 0, login, type: 'Bot' };
     },
   };
 }

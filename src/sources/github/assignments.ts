@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Message } from '../../domain/trigger.js';
-import type { Repository } from './connection.js';
+import { type Repository, isAgent } from './connection.js';
 import { unlessDenied } from './failure.js';
 import { fromIssue, senderOf } from './messages.js';
 import { type Issue, Time, User, iso } from './shapes.js';
@@ -20,8 +20,7 @@ const isLabel = ({ config }: Repository, name = '') =>
 
 export function isHandedToAgent(repository: Repository, { assignees, labels }: Issue): boolean {
   return Boolean(
-    assignees?.some((user) => user?.id === repository.agent.id) ||
-    labels?.some(({ name }) => isLabel(repository, name)),
+    assignees?.some((user) => isAgent(repository, user)) || labels?.some(({ name }) => isLabel(repository, name)),
   );
 }
 
@@ -33,7 +32,7 @@ export async function assignmentsOf(repository: Repository, issue: Issue, since:
   // The opening post may be a stranger's, so it is quoted: the words are not those of the person who asks.
   const quoted = `${opening.message.sender.login} wrote:\n\n${opening.message.text.replace(/^/gm, '> ')}`;
   return events.flatMap(({ id, event, created_at, actor, assigner, assignee, label }) => {
-    const assigned = event === 'assigned' && assignee?.id === repository.agent.id;
+    const assigned = event === 'assigned' && isAgent(repository, assignee);
     if (created_at < since || !(assigned || (event === 'labeled' && isLabel(repository, label?.name)))) return [];
     const deed = assigned ? 'Assigned to you' : `Labelled “${repository.config.label}” for you`;
     return {

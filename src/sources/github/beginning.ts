@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { addresseeOf } from '../../domain/mention.js';
 import type { Intake } from '../source.js';
 import { type Repository, ifOffered } from './connection.js';
+import { unlessDenied } from './failure.js';
 import { Comment, Issue } from './shapes.js';
 
 const MOST_REMEMBERED = 1000;
@@ -38,9 +39,9 @@ export async function begin(repository: Repository, configuredName: string): Pro
   const now = api.client.now();
   if (!(await unaddressedEarlier(repository))) {
     const latest = { query: { state: 'all', sort: 'updated', direction: 'desc' }, pages: 1 };
-    const [issues, comments, inline = []] = await Promise.all([
+    const [issues, comments = [], inline = []] = await Promise.all([
       api.list('issues', Issue, latest),
-      api.list('issues/comments', Comment, latest),
+      unlessDenied(api.list('issues/comments', Comment, latest), 404),
       ifOffered(repository, 'inline comments', () => api.list('pulls/comments', Comment, latest)),
     ]);
     const unaddressed = ({ body }: Comment) => addresseeOf(body, agent.login) !== 'agent';

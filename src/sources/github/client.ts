@@ -34,11 +34,7 @@ export class Client {
   #clock = { theirs: Date.now(), ours: Date.now() };
 
   constructor(baseUrl: string) {
-    const wait = (seconds: number, { url }: { url: string }) => {
-      // GraphQL has a limit of its own.
-      if (!url.endsWith('/graphql')) this.#limitedUntil = Date.now() + Math.max(seconds, 1) * 1000;
-      return false;
-    };
+    const wait = (seconds: number, { url }: { url: string }) => this.#wait(seconds, url);
     this.#octokit = new ThrottledOctokit({
       baseUrl,
       userAgent: 'durable-superagent',
@@ -82,12 +78,20 @@ export class Client {
     } catch (error) {
       const { response } = error as Partial<RequestError>;
       if (response && this.#note(response).status === 304) return response;
+      // The plugin knows a secondary limit only by its wording.
+      if (response?.headers['retry-after']) this.#wait(Number(response.headers['retry-after']), url);
       if (response) this.#obeyLimit(response.status);
       throw failureOf(error, `${method} ${url.replace(/\?.*/, '')}`);
     } finally {
       clearTimeout(timer);
       signal?.removeEventListener('abort', abort);
     }
+  }
+
+  #wait(seconds: number, url: string): false {
+    // GraphQL has a limit of its own.
+    if (!url.endsWith('/graphql')) this.#limitedUntil = Date.now() + (seconds || 1) * 1000;
+    return false;
   }
 
   #obeyLimit(status = 429): void {

@@ -32,6 +32,11 @@ export interface Repository extends Pick<GitHubNeeds, 'intake' | 'secrets' | 'lo
   denied: Map<string, number>;
 }
 
+/** No person can have an App's login, so that is as sure as its id. */
+export function isAgent({ agent }: Repository, user: User | null | undefined): boolean {
+  return user?.id === agent.id || (agent.type === 'Bot' && user?.login === agent.login);
+}
+
 /** The configured repositories, the main one first, each once and in lower case. */
 export function repositoriesOf({ config }: GitHubSettings): string[] {
   return [...new Set([config.repository, ...config.repositories].filter(Boolean).map((name) => name.toLowerCase()))];
@@ -69,7 +74,7 @@ export class Connection {
     // Callers share these two requests, so no one caller's signal may end them.
     const shared = apiOf(name).with({ signal: undefined, remembered: this.#remembered });
     const facts = await this.#facts.get(key, () => this.#readFacts(shared, key), maxAgeMs);
-    const agent = await this.#agent.get(config.cli, async () => shared.get(await credentials.accountPath(), User));
+    const agent = await this.#agent.get(config.cli, () => credentials.account((path) => shared.get(path, User)));
     const denied = await this.#denied.get(key, async () => new Map());
     return {
       name: facts.full_name,
@@ -120,7 +125,7 @@ export function repositoryUnset(): SetupRefusal {
   );
 }
 
-const ASK_AGAIN_MS = 3_600_000;
+const ASK_AGAIN_MS = 600_000;
 
 /** Reads a part of the API that some tokens and servers lack. A denial costs rate limit, so it is remembered. */
 export async function ifOffered<T>(

@@ -1,4 +1,5 @@
 import type { Client } from './client.js';
+import type { User } from './shapes.js';
 
 /** What the agent signs in with. */
 export interface Credentials {
@@ -7,6 +8,6 @@ export interface Credentials {
   client(repository: string): Client;
   /** A token that is good now. With `refused`, another than that one if there can be another. */
   token(repository: string, refused?: string): Promise<string>;
-  /** The API path of the agent's own account. */
-  accountPath(): Promise<string>;
+  /** The agent's own account. `get` reads a user from the API. */
+  account(get: (path: string) => Promise<User>): Promise<User>;
 }

@@ -34,7 +34,8 @@ export function createGitHub(needs: GitHubNeeds): { source: Source; forge: Forge
     },
     async account() {
       const { agent, site } = await connection.openAny();
-      return { login: agent.login, email: `${agent.id}+${agent.login}@users.noreply.${site.host}` };
+      const name = agent.id ? `${agent.id}+${agent.login}` : agent.login;
+      return { login: agent.login, email: `${name}@users.noreply.${site.host}` };
     },
     hasBranch: async (name, branch) => Boolean(await branchOf(await open(name), branch)),
     isProtected: async (name, branch) => (await branchOf(await open(name), branch))?.protected ?? false,

@@ -1,7 +1,7 @@
 import { cut } from '../../domain/text.js';
 import { visibleCharacters } from '../../domain/visible-text.js';
 import type { ThreadHistory } from '../source.js';
-import type { Repository } from './connection.js';
+import { type Repository, isAgent } from './connection.js';
 import { unlessDenied } from './failure.js';
 import {
   type Written,
@@ -36,7 +36,7 @@ async function reviewMessages(repository: Repository, number: number): Promise<W
 }
 
 export async function historyOf(repository: Repository, number: number): Promise<ThreadHistory> {
-  const { api, agent, secrets } = repository;
+  const { api, secrets } = repository;
   const [issue, comments] = await Promise.all([
     api.get(`issues/${number}`, Issue),
     api.list(`issues/${number}/comments`, Comment),
@@ -45,7 +45,9 @@ export async function historyOf(repository: Repository, number: number): Promise
   const all = [...comments.flatMap((comment) => fromComment(repository, comment)), ...reviews];
   const later = inTimeOrder(all.map((written) => ({ ...written.message, written })));
   const crowding = new Set(
-    later.filter(({ sender }) => sender.bot && sender.id !== String(agent.id)).slice(0, -LATEST_BY_BOTS),
+    later
+      .filter(({ sender, written }) => sender.bot && !isAgent(repository, written.item.user))
+      .slice(0, -LATEST_BY_BOTS),
   );
   const kept = later
     .filter((message) => !crowding.has(message))

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MAX_IMAGE_BYTES, imageTypeOf } from '../../domain/image.js';
 import { issueOf } from '../../domain/thread.js';
 import { cut } from '../../domain/text.js';
 import { type Trigger, isMessage } from '../../domain/trigger.js';
@@ -8,16 +9,9 @@ import type { Repository } from './connection.js';
 import { unlessDenied } from './failure.js';
 
 const MOST_PICTURES = 5;
-const MOST_BYTES = 5 * 1024 * 1024;
 const MOST_REDIRECTS = 3;
 const DEADLINE_MS = 20_000;
 const Rendered = z.object({ body: z.string().nullish(), body_html: z.string().nullish() });
-const SIGNATURES = {
-  'image/png': /^.PNG\r\n/,
-  'image/jpeg': /^\xFF\xD8\xFF/,
-  'image/gif': /^GIF8[79]a/,
-  'image/webp': /^RIFF[^]{4}WEBP/,
-};
 
 /** Whether an address is on the forge's own hosts. GitHub's proxy for other sites' images, camo, is not one. */
 export function isForgeHost(url: URL, pages: URL): boolean {
@@ -55,12 +49,11 @@ async function download(repository: Repository, address: string): Promise<Pictur
       const chunks: Uint8Array[] = [];
       let size = 0;
       for await (const chunk of response.body as AsyncIterable<Uint8Array>) {
-        if ((size += chunk.length) > MOST_BYTES) return leftOut('it is larger than 5 MB');
+        if ((size += chunk.length) > MAX_IMAGE_BYTES) return leftOut(`it is larger than ${MAX_IMAGE_BYTES / 1e6} MB`);
         chunks.push(chunk);
       }
       const data = Buffer.concat(chunks);
-      const [mediaType] =
-        Object.entries(SIGNATURES).find(([, signature]) => signature.test(data.toString('latin1', 0, 12))) ?? [];
+      const mediaType = imageTypeOf(data);
       return mediaType ? { mediaType, data } : leftOut('it is not a PNG, JPEG, GIF or WebP image');
     }
     return leftOut('it is not on GitHub’s own hosts');

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { cut } from '../../domain/text.js';
-import type { Repository } from './connection.js';
+import { type Repository, isAgent } from './connection.js';
 import type { Authored } from './shapes.js';
 
 const LONGEST_BODY = 65_536;
@@ -17,6 +17,6 @@ export function signedBody({ config, secrets }: Repository, key: string, text: s
 }
 
 /** A marker counts only in what the agent's account wrote. */
-export function markerIn({ agent }: Repository, { user, body }: Authored): string | undefined {
-  return user?.id === agent.id ? MARKER.exec(body)?.[0] : undefined;
+export function markerIn(repository: Repository, { user, body }: Authored): string | undefined {
+  return isAgent(repository, user) ? MARKER.exec(body)?.[0] : undefined;
 }

@@ -3,7 +3,7 @@ import { cut } from '../../domain/text.js';
 import { issueThread } from '../../domain/thread.js';
 import type { Message, Sender } from '../../domain/trigger.js';
 import { visibleCharacters, visibleText } from '../../domain/visible-text.js';
-import type { Repository } from './connection.js';
+import { type Repository, isAgent } from './connection.js';
 import { markerIn } from './marker.js';
 import { type Authored, type Comment, type InlineComment, type Issue, type Review, type User, iso } from './shapes.js';
 
@@ -105,7 +105,7 @@ export function fromReview(repository: Repository, review: Review): Written[] {
 
 /** A person may share the agent's account, so the account alone settles it only for an App. */
 export async function isOwn(repository: Repository, { message, item }: Written): Promise<boolean> {
-  if (item.user?.id !== repository.agent.id) return false;
+  if (!isAgent(repository, item.user)) return false;
   return (
     message.sender.bot || Boolean(markerIn(repository, item)) || repository.intake.isOwn(message.thread, message.id)
   );

@@ -88,7 +88,11 @@ export async function verdictOn(
   number: number,
   head: string,
 ): Promise<{ checksPassed: boolean; approvers: string[] }> {
-  const [checks, reviews] = await Promise.all([checksOf(repository, head), submittedReviews(repository, number)]);
+  // A merge rests on this, so what was denied earlier is asked for again.
+  const [checks, reviews] = await Promise.all([
+    checksOf({ ...repository, denied: new Map() }, head),
+    submittedReviews(repository, number),
+  ]);
   // A review that only comments leaves its author's verdict standing.
   const latest = new Map(
     reviews.filter(({ state }) => !state.startsWith('COMMENT')).map((review) => [review.user?.id, review]),

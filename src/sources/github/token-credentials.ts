@@ -41,7 +41,7 @@ export function tokenCredentials({ env, site, secrets, cli }: Needs): Credential
   return {
     isApp: false,
     client: () => client,
-    accountPath: async () => '/user',
+    account: (get) => get('/user'),
     async token(_repository, refused) {
       const given = env.GITHUB_TOKEN?.trim();
       if (given) return accept(given);
