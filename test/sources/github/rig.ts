@@ -1,7 +1,6 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { afterEach } from '@jest/globals';
 import { Secrets } from '../../../src/domain/secrets.js';
 import { GitHubSettings } from '../../../src/domain/settings/github.js';
@@ -9,19 +8,14 @@ import { Connection } from '../../../src/sources/github/connection.js';
 import { createGitHub } from '../../../src/sources/github/github.js';
 import { Poller } from '../../../src/sources/github/poller.js';
 import { GitHub, REPOSITORY } from '../../support/github/github.js';
+import { until as eventually } from '../../support/until.js';
 
 export const cleanUps: (() => unknown)[] = [];
 afterEach(async () => {
   for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
 });
 
-export async function until(probe) {
-  for (const end = Date.now() + 30_000; Date.now() < end; await setTimeout(10)) {
-    const value = await probe();
-    if (value) return value;
-  }
-  throw new Error(`Never true: ${probe}`);
-}
+export const until = (probe) => eventually(String(probe), probe);
 
 /** The Source and the Forge over an intake in memory. `restart` keeps the intake and loses all else. */
 export function agentOn(env, config = {}) {

@@ -1,0 +1,113 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { startGitea } from '../../support/gitea.js';
+import { agentOn, signal, until } from './rig.js';
+
+const NAME = 'acme/widgets';
+const root = mkdtempSync(join(tmpdir(), 'gitea-'));
+let gitea, agent;
+const octocat = (method, path, body?) => gitea.as('octocat')(method, `/repos/${NAME}/${path}`, body);
+const polled = (wanted) => until(async () => (await agent.poll(), agent.stored().find(wanted)));
+
+beforeAll(async () => {
+  gitea = await startGitea(root, { 'pricing.md': '# Prcing\n' });
+  agent = agentOn(gitea.env);
+  expect(await agent.source.check()).toBeNull();
+}, 600_000);
+
+afterAll(async () => {
+  await gitea?.close();
+  rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+});
+
+test('a comment is heard, acknowledged and answered once', async () => {
+  const issue = await octocat('POST', 'issues', { title: 'A typo', body: 'See the heading.<!-- hidden -->' });
+  const comment = await octocat('POST', `issues/${issue.number}/comments`, { body: '@my-agent fix it' });
+  const request = await polled(({ kind }) => kind === 'comment');
+  expect(request).toMatchObject({
+    addressee: 'agent',
+    thread: `github:${NAME}#${issue.number}`,
+    sender: { id: await agent.source.identify('OctoCat') },
+  });
+  expect(await agent.source.lookUp(comment.html_url)).toEqual(request);
+
+  await agent.source.acknowledge(request);
+  await agent.source.acknowledge(request);
+  expect(await octocat('GET', `issues/comments/${comment.id}/reactions`)).toMatchObject([{ content: 'eyes' }]);
+  const post = { key: 'answer', thread: request.thread, answers: request, text: 'Done, @my-agent says.' };
+  expect(await agent.source.findSent(post, new Date())).toBeUndefined();
+  const id = await agent.source.send(post, signal());
+  expect(await agent.source.findSent(post, new Date())).toBe(id);
+  expect(await agent.poll()).toEqual([]);
+  expect((await agent.source.history(request.thread)).messages).toMatchObject([
+    { text: 'A typo\n\nSee the heading.' },
+    { own: false },
+    { id, own: true },
+  ]);
+  expect(await agent.source.isPrivate(request.thread)).toBe(true);
+});
+
+test('more comments than fit on a page are all read', async () => {
+  const issue = await octocat('POST', 'issues', { title: 'Talk' });
+  for (let index = 0; index < 35; index++)
+    await octocat('POST', `issues/${issue.number}/comments`, { body: `${index}` });
+  expect(await agent.poll()).toHaveLength(36);
+});
+
+test('a pull request is opened once, reviewed, checked and merged', async () => {
+  const { forge, source } = agent;
+  const branch = 'agent/fix-#7';
+  await gitea.commit(branch, { 'new.md': 'New.\n' }, 'main');
+  expect([
+    await forge.hasBranch(NAME, branch),
+    await forge.hasBranch(NAME, 'none'),
+    await forge.isProtected(NAME, branch),
+  ]).toEqual([true, false, false]);
+  const text = { key: 'pull', title: 'Fix', body: 'Fixes it.', branch, base: 'main' };
+  const pull = await forge.openPull(NAME, text, signal());
+  expect(pull).toMatchObject({ state: 'open', branch, base: 'main', fork: false });
+  expect(await forge.openPull(NAME, text, signal())).toMatchObject({ number: pull.number, changedLines: 1 });
+  await forge.updatePull(NAME, pull.number, { ...text, title: 'Fix it' });
+  expect(JSON.parse(await forge.read(NAME, `pulls/${pull.number}`))).toMatchObject({
+    title: 'Fix it',
+    user: 'my-agent',
+  });
+
+  const thread = agent.follow(pull);
+  await octocat('POST', `pulls/${pull.number}/reviews`, {
+    event: 'APPROVED',
+    body: 'Good.',
+    comments: [{ path: 'new.md', new_position: 1, body: 'A nit.' }],
+  });
+  await octocat('POST', `statuses/${pull.head}`, { context: 'build', state: 'success' });
+  expect(await polled(({ kind }) => kind === 'review')).toMatchObject({
+    thread,
+    pull: pull.number,
+    review: { approves: true },
+  });
+  expect(await polled(({ kind }) => kind === 'check')).toMatchObject({
+    result: 'passed',
+    allPassed: true,
+    head: pull.head,
+  });
+  expect(await forge.verdict(NAME, pull.number, pull.head)).toEqual({
+    checksPassed: true,
+    approvers: [await source.identify('octocat')],
+  });
+
+  const inline = await polled(({ kind }) => kind === 'inline');
+  const post = { key: 'nit', thread, answers: inline, text: 'Mended.' };
+  expect(await source.send(post, signal())).toBe(await source.findSent(post, new Date()));
+  expect((await source.history(thread)).messages.map(({ text }) => text)).toContain('On new.md: A nit.');
+
+  await until(() =>
+    octocat('POST', `pulls/${pull.number}/merge`, { Do: 'merge' }).then(
+      () => true,
+      () => false,
+    ),
+  );
+  expect(await polled(({ kind }) => kind === 'merged')).toMatchObject({ thread });
+  expect(await forge.findPull(NAME, branch)).toMatchObject({ state: 'merged' });
+});
