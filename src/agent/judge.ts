@@ -1,5 +1,5 @@
 import { Verdict, type Candidate } from '../domain/decision.js';
-import { clip, fairLength, latestWithin } from '../domain/excerpt.js';
+import { latestWithin } from '../domain/excerpt.js';
 import { messageOf } from '../domain/failure.js';
 import type { Rule } from '../domain/settings/policy.js';
 import { oneLine } from '../domain/text.js';
@@ -8,7 +8,7 @@ import { isMessage, type Trigger } from '../domain/trigger.js';
 import { argumentsFor, askOnce } from './model/ask.js';
 import { sourceFor, type Parts } from './parts.js';
 import { readPrompt } from './prompts.js';
-import { headline, quoted, sectioned, threadContext } from './wording.js';
+import { headline, quoted, quotedAll, sectioned, threadContext, type Quotation } from './wording.js';
 
 const THREAD_CHARACTERS = 8000;
 const MESSAGE_CHARACTERS = 16_000;
@@ -42,16 +42,9 @@ async function context(parts: Parts, { candidate: { thread }, messages }: Case):
   }
 }
 
-function toJudge(messages: Trigger[]): string {
-  const length = fairLength(
-    messages.map(({ text }) => text),
-    MESSAGE_CHARACTERS,
-  );
-  const addressed = (message: Trigger) =>
-    isMessage(message) && message.addressee === 'agent' ? ', addressed to the agent' : '';
-  return messages
-    .map((message) => quoted(headline(message) + addressed(message), clip(message.text, length)))
-    .join('\n\n');
+function toJudge(message: Trigger): Quotation {
+  const addressed = isMessage(message) && message.addressee === 'agent';
+  return { head: `${headline(message)}${addressed ? ', addressed to the agent' : ''}`, text: message.text };
 }
 
 /** One attempt of the router model. What it says is advice: code decides what comes of it. */
@@ -70,7 +63,7 @@ export async function judge(parts: Parts, matter: Case, signal: AbortSignal): Pr
     ['Tickets', latestWithin(nearestLast, TICKET_CHARACTERS, ({ length }) => length).join('\n')],
     [`${threadLabel(candidate.thread)} so far, as context`, await context(parts, matter)],
     ['Your choices', choices(candidate)],
-    ['To judge', toJudge(messages)],
+    ['To judge', quotedAll(messages.map(toJudge), MESSAGE_CHARACTERS)],
   ]);
   return argumentsFor(decide, await askOnce(parts, 'eval', { system: PROMPT, text, tools: [decide] }, signal));
 }

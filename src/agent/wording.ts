@@ -1,4 +1,4 @@
-import { clip, latestWithin, quote } from '../domain/excerpt.js';
+import { clip, fairLength, latestWithin, quote } from '../domain/excerpt.js';
 import { oneLine } from '../domain/text.js';
 import { issueOf, threadLabel } from '../domain/thread.js';
 import { isMessage, type Message, type Sender, type Trigger } from '../domain/trigger.js';
@@ -38,8 +38,23 @@ export function headline(trigger: Trigger): string {
   }
 }
 
-export function quoted(head: string, text: string): string {
-  return text.trim() ? `${head}:\n${quote(text)}` : `${head}.`;
+/** `text` under `head`, quoted in about `length` characters. */
+export function quoted(head: string, text: string, length = Infinity): string {
+  return text.trim() ? `${head}:\n${clip(quote(text), length).replace(/\n(?!> )/g, '\n> ')}` : `${head}.`;
+}
+
+export interface Quotation {
+  head: string;
+  text: string;
+}
+
+/** Each text under its head, in about `length` characters together. The longest are clipped first. */
+export function quotedAll(quotations: Quotation[], length: number): string {
+  const each = fairLength(
+    quotations.map(({ text }) => quote(text)),
+    length,
+  );
+  return quotations.map(({ head, text }) => quoted(head, text, each)).join('\n\n');
 }
 
 /** A Thread in about `length` characters: its opening post, its latest messages, and a word on the rest. */
@@ -53,7 +68,7 @@ export function threadContext(
   const [opening = '', ...later] = history.messages.map(({ id, sender, text, own }, index) => {
     if (skipped.has(id)) return '';
     const share = index === 0 ? length / 3 : length / (sender.bot && !own ? 24 : 6);
-    return quoted(`${id} from ${own ? 'the agent' : nameOf(sender)}`, clip(text, Math.floor(share)));
+    return quoted(`${id} from ${own ? 'the agent' : nameOf(sender)}`, text, Math.floor(share));
   });
   const others = later.filter(Boolean);
   const latest = latestWithin(others, length - opening.length, (message) => message.length);

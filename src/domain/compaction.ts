@@ -4,6 +4,8 @@ import { imagesOf, type Entry, type StoredEntry, type SummaryEntry } from './tra
 export const CHARACTERS_PER_TOKEN = 4;
 const KEPT_TOKENS = 20_000;
 const IMAGE_TOKENS = 1500;
+/** A heavy picture counts for more, which bounds a request's bytes as well. */
+const IMAGE_CHARACTERS_PER_TOKEN = 250;
 const ENTRY_TOKENS = 10;
 const SHORTEST_EXCERPT = 200;
 
@@ -14,7 +16,10 @@ export function tokensIn(text: string): number {
 
 export function tokensOf(entry: Entry): number {
   const thought = entry.role === 'assistant' ? JSON.stringify([entry.calls, entry.reasoning?.fields]) : '';
-  return ENTRY_TOKENS + tokensIn(entry.text) + tokensIn(thought) + imagesOf(entry).length * IMAGE_TOKENS;
+  return imagesOf(entry).reduce(
+    (sum, { base64 }) => sum + Math.max(IMAGE_TOKENS, Math.ceil(base64.length / IMAGE_CHARACTERS_PER_TOKEN)),
+    ENTRY_TOKENS + tokensIn(entry.text) + tokensIn(thought),
+  );
 }
 
 export function totalTokens(entries: StoredEntry[]): number {

@@ -21,7 +21,7 @@ function originalIndex(text: string, index: number): number {
 export function edited(file: Buffer, old: string, replacement: string): Buffer {
   const { text, encoding } = decode(file);
   const [plain, sought] = [unix(text), unix(old)];
-  const found = plain.indexOf(sought);
+  const found = old.isWellFormed() ? plain.indexOf(sought) : -1;
   if (found < 0) throw new Refusal('`old` matches nothing, so nothing was changed. Read the file and copy it exactly.');
   if (plain.includes(sought, found + 1)) {
     throw new Refusal('`old` matches more than once, so nothing was changed. Add the lines around the one you mean.');

@@ -4,7 +4,7 @@ import { BLOCKS } from '../../src/domain/settings/blocks.js';
 import { openStore } from '../../src/store/store.js';
 import { Model } from '../support/model.js';
 import { message, THREAD } from '../support/triggers.js';
-import { afterTest, never, silent, Site } from '../workspace/site.js';
+import { afterTest, silent, Site } from '../workspace/site.js';
 
 export async function startModel() {
   const model = await Model.start();
@@ -89,15 +89,15 @@ export class Rig {
   }
 
   think(ref = this.ref()) {
-    return this.executor.think(ref, never);
+    return this.executor.think(ref, new AbortController().signal);
   }
 
   act(index = 0, ref = this.ref()) {
-    return this.executor.act({ ...ref, index }, never);
+    return this.executor.act({ ...ref, index }, new AbortController().signal);
   }
 
   tell(tidings) {
-    return this.executor.tell(this.ref(), tidings, never);
+    return this.executor.tell(this.ref(), tidings, new AbortController().signal);
   }
 
   /** Takes whole steps, and gives their calls' outcomes. */

@@ -10,8 +10,12 @@ export function asChat({ input, tools, ...rest }) {
     const last = messages.at(-1);
     const answer = () => (last?.role === 'assistant' ? last : messages[messages.push({ role: 'assistant' }) - 1]);
     if (item.type === 'reasoning') messages.push({ role: 'assistant', reasoning_content: item.encrypted_content });
-    else if (item.type === 'function_call') (answer().tool_calls ??= []).push({ id: item.call_id, function: item });
-    else if (item.type === 'function_call_output')
+    else if (item.type === 'function_call') {
+      const made = answer();
+      (made.tool_calls ??= []).push({ id: item.call_id, function: item });
+      // Only a call that names its own item needs the reasoning that came with it.
+      if (!item.id) made.reasoning_content ??= 'Not needed.';
+    } else if (item.type === 'function_call_output')
       messages.push({ role: 'tool', tool_call_id: item.call_id, content: item.output });
     else if (item.role === 'assistant') answer().content = item.content;
     else messages.push(item);

@@ -1,16 +1,15 @@
 import { messageOf } from '../../domain/failure.js';
-import { toImage } from '../../domain/image.js';
+import { MAX_IMAGES, toImage } from '../../domain/image.js';
 import { oneLine } from '../../domain/text.js';
 import type { Image } from '../../domain/transcript.js';
 import { isMessage, type Trigger } from '../../domain/trigger.js';
 import { sourceFor, type Parts } from '../parts.js';
 
-const MAX_IMAGES = 6;
-
 /** A Trigger's text, with what its Source left out of it. The work goes on without that if it cannot be had. */
 export async function fullText(parts: Parts, trigger: Trigger): Promise<string> {
   try {
-    return [trigger.text, await sourceFor(parts, trigger.thread).detail(trigger)].filter(Boolean).join('\n\n');
+    const detail = await sourceFor(parts, trigger.thread).detail(trigger);
+    return detail ? `${trigger.text}\n\n${parts.secrets.mask(detail)}` : trigger.text;
   } catch (error) {
     return `${trigger.text}\n\n[The details could not be read: ${oneLine(messageOf(error), 300)}]`;
   }

@@ -1,4 +1,4 @@
-import { clip, fairLength, quote } from '../../domain/excerpt.js';
+import { clip, quote } from '../../domain/excerpt.js';
 import { Refusal } from '../../domain/failure.js';
 import { MAIN_TRANSCRIPT, subagentTranscript, type CallRef } from '../../domain/step.js';
 import { threadLabel } from '../../domain/thread.js';
@@ -8,7 +8,7 @@ import { entryKey } from '../../domain/transcript.js';
 import type { Trigger } from '../../domain/trigger.js';
 import { giveLessons } from '../lessons/given.js';
 import { sourceFor, type Parts } from '../parts.js';
-import { headline, quoted, sectioned, threadContext } from '../wording.js';
+import { headline, quotedAll, sectioned, threadContext } from '../wording.js';
 import { fullText, picturesOf } from './attachments.js';
 import { guidanceOf } from './repository.js';
 
@@ -71,9 +71,8 @@ function mandateOf({ mandate: { requester, strength, scope } }: TicketRecord): s
 }
 
 async function requestText(parts: Parts, request: Trigger[], length: number): Promise<string> {
-  const texts = await Promise.all(request.map((trigger) => fullText(parts, trigger)));
-  const each = fairLength(texts, length);
-  return request.map((trigger, index) => quoted(headline(trigger), clip(texts[index] ?? '', each))).join('\n\n');
+  const quotation = async (trigger: Trigger) => ({ head: headline(trigger), text: await fullText(parts, trigger) });
+  return quotedAll(await Promise.all(request.map(quotation)), length);
 }
 
 /** Begins a Ticket's transcript: what is stable first, and the request last. */

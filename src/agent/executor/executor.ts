@@ -8,6 +8,7 @@ import {
 } from '../../domain/step.js';
 import { oneLine } from '../../domain/text.js';
 import type { ToolCall } from '../../domain/transcript.js';
+import { McpServers } from '../mcp/servers.js';
 import type { Parts } from '../parts.js';
 import { TOOLS } from '../tools/list.js';
 import type { Tool } from '../tools/tool.js';
@@ -37,9 +38,13 @@ export interface Executor {
 
 export function createExecutor(parts: Parts): Executor {
   const windows = new Windows(parts.store.transcripts);
+  const mcp = new McpServers(parts);
 
   async function toolsFor({ transcript }: StepRef): Promise<Tool[]> {
-    return TOOLS.filter(({ forSubagents }) => forSubagents || transcript === MAIN_TRANSCRIPT);
+    const { mcpServers } = await parts.store.settings.get('executor');
+    return [...TOOLS, ...(await mcp.tools(mcpServers))].filter(
+      ({ forSubagents }) => forSubagents || transcript === MAIN_TRANSCRIPT,
+    );
   }
 
   function summarize(call: ToolCall, tools: Tool[]): { summary: string } {
@@ -60,6 +65,6 @@ export function createExecutor(parts: Parts): Executor {
     act: async (call, signal) => act(parts, await toolsFor(call), call, signal),
     finishDelegation: (call, problem) => finishDelegation(parts, call, problem),
     argumentsOf: async (call) => JSON.parse((await storedCall(parts, call)).arguments),
-    close: async () => {},
+    close: () => mcp.close(),
   };
 }

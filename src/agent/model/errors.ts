@@ -40,10 +40,12 @@ const TOO_LONG =
 const NO_BALANCE = /insufficient[ _](quota|balance|credits?|funds)|credit balance is too low|billing_hard_limit/i;
 const NO_MODEL =
   /model_not_found|(unknown|invalid|no such|not a valid) model|model\b.{0,100}\bnot (exist|found)|supported (api )?model names/i;
-const PICTURE = /image|vision|multi-?modal|content.{0,20} must be a string/i;
+const PICTURE = /image|\bvision (is|input)|support vision|multi-?modal|content.{0,20} must be a string/i;
 
 export function isAboutPictures(error: unknown): boolean {
-  return error instanceof ModelRefusal && error.code !== 'tooLong' && PICTURE.test(error.said);
+  if (!(error instanceof ModelRefusal)) return false;
+  // 413 is about bytes, not tokens, and nearly all of those are the pictures'.
+  return error.code === 'tooLong' ? error.said.startsWith('413') : PICTURE.test(error.said);
 }
 
 function retryAfterMs(headers: Headers | undefined): number | undefined {

@@ -24,16 +24,16 @@ export const DIALECTS: Record<Endpoint['api'], Dialect> = { chat, responses };
 /** What providers have refused. A restart forgets it, which costs one refused request. */
 export const quirks = { refusedPictures: new WeakSet<Entry>(), needsReasoning: new Set<string>() };
 
+const UNSHOWN = /^(\$schema|pattern|multipleOf|(exclusiveM|m)(in|ax)\w+)$/;
 const offers = new WeakMap<ModelTool, ToolOffer>();
 
 /** Every request pays for a schema's tokens, so limits and `null` are checked but not shown. */
-function lean(_: string, schema: { anyOf?: { type?: string }[]; type?: unknown } | null): unknown {
-  if (!schema?.anyOf && typeof schema?.type !== 'string') return schema;
-  const { anyOf, ...rest } = schema;
-  const shown = Object.entries({ ...anyOf?.[0], ...rest });
-  return Object.fromEntries(
-    shown.filter(([key]) => !/^(\$schema|pattern|multipleOf|(exclusiveM|m)(in|ax)\w+)$/.test(key)),
-  );
+function lean(key: string, part: unknown): unknown {
+  if (key === 'type' && Array.isArray(part)) return part.find((type) => type !== 'null');
+  // A parameter may have any of these names, and is an object.
+  if (typeof part !== 'object') return UNSHOWN.test(key) ? undefined : part;
+  const { anyOf, ...rest } = { ...part } as { anyOf?: object[] };
+  return anyOf ? { ...anyOf[0], ...rest } : part;
 }
 
 export function offerOf(tool: ModelTool): ToolOffer {

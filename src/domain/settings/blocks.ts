@@ -3,6 +3,7 @@ import { Memory } from '../lessons/lesson.js';
 import { FeishuSettings } from './feishu.js';
 import { GitHubSettings } from './github.js';
 import { Limits } from './limits.js';
+import { McpSettings } from './mcp.js';
 import { ExecutorModelSettings, ModelSettings } from './model.js';
 import { AcceptMode, PolicySettings } from './policy.js';
 import { RetentionSettings } from './retention.js';
@@ -20,6 +21,7 @@ const ExecutorSettings = z.object({
   ...Limits.shape,
   ...WorkspaceSettings.shape,
   memory: Memory.default('on').describe('Learn lessons from feedback. With review, each needs approval.'),
+  ...McpSettings.shape,
   publishForks: z.boolean().default(false).describe('Publish work on a fork’s pull request as a new pull request.'),
   hostLostSeconds: z.number().positive().default(600).describe('A host that is silent this long loses its Tickets.'),
 });

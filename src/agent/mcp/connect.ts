@@ -1,0 +1,75 @@
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { messageOf, Refusal } from '../../domain/failure.js';
+import type { McpServer } from '../../domain/settings/mcp.js';
+
+const MAX_MESSAGE_BYTES = 10_000_000;
+const STDERR_CHARACTERS = 2000;
+
+function credential(env: NodeJS.ProcessEnv, variable: string): string {
+  const value = env[variable]?.trim();
+  if (!value) throw new Refusal(`${variable} is not set in the agent’s environment.`);
+  return value;
+}
+
+/** The SDK bounds a message on stdio, but not over HTTP. */
+function boundedFetch(onFlood: () => void): (url: string | URL, init?: RequestInit) => Promise<Response> {
+  return async (url, init) => {
+    const response = await fetch(url, init);
+    let bytes = 0;
+    const counter = new TransformStream<Uint8Array, Uint8Array>({
+      transform(chunk, controller) {
+        if ((bytes += chunk.length) <= MAX_MESSAGE_BYTES) return controller.enqueue(chunk);
+        onFlood();
+        controller.terminate();
+      },
+    });
+    return response.body ? new Response(response.body.pipeThrough(counter), response) : response;
+  };
+}
+
+/** Starts or reaches a server. A program gets the variables named for it, and no other credential of the host's. */
+export async function connect(server: McpServer, env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<Client> {
+  const { command, args, url, tokenVariable, secretVariables } = server;
+  const client = new Client({ name: 'durable-superagent', version: '1' });
+  let stderr = '';
+
+  function overStdio() {
+    const variables = {
+      ...server.env,
+      ...Object.fromEntries(secretVariables.map((name) => [name, credential(env, name)])),
+    };
+    const transport = new StdioClientTransport({
+      command,
+      args,
+      env: variables,
+      stderr: 'pipe',
+      maxBufferSize: MAX_MESSAGE_BYTES,
+    });
+    transport.stderr?.on('data', (chunk) => (stderr = (stderr + String(chunk)).slice(-STDERR_CHARACTERS)));
+    return transport;
+  }
+
+  function overHttp() {
+    const headers = tokenVariable ? { authorization: `Bearer ${credential(env, tokenVariable)}` } : undefined;
+    return new StreamableHTTPClientTransport(new URL(url), {
+      requestInit: { headers },
+      fetch: boundedFetch(() => void client.close()),
+    });
+  }
+
+  // The SDK would keep listening to a signal, and cancel a request that is long over.
+  const giveUp = () => void client.close();
+  signal.throwIfAborted();
+  signal.addEventListener('abort', giveUp);
+  try {
+    await client.connect(url ? overHttp() : overStdio());
+    return client;
+  } catch (error) {
+    await client.close();
+    throw new Refusal(`${messageOf(signal.aborted ? signal.reason : error)} ${stderr}`.trim());
+  } finally {
+    signal.removeEventListener('abort', giveUp);
+  }
+}

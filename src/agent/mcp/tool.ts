@@ -1,0 +1,79 @@
+import { createHash } from 'node:crypto';
+import type { CallToolResult, Tool as Listed } from '@modelcontextprotocol/sdk/types.js';
+import { z } from 'zod';
+import { messageOf, Refusal } from '../../domain/failure.js';
+import { MAX_IMAGES, toImage } from '../../domain/image.js';
+import { callName } from '../../domain/step.js';
+import { cut, oneLine } from '../../domain/text.js';
+import type { Image } from '../../domain/transcript.js';
+import { defineTool, type Tool, type ToolResult } from '../tools/tool.js';
+import type { Connection } from './connection.js';
+
+const MAX_NAME = 64;
+const MAX_SCHEMA_CHARACTERS = 20_000;
+const UNKNOWN = 'Its outcome is unknown, so check before you repeat it.';
+
+/** `server__tool`, as providers allow a name. One that had to be changed ends in a hash, to stay its own. */
+function nameOf(server: string, tool: string): string {
+  const name = `${server}__${tool}`;
+  const plain = name.replace(/[^\w-]/g, '_');
+  if (plain === name && name.length <= MAX_NAME) return name;
+  return `${plain.slice(0, MAX_NAME - 7)}_${createHash('sha256').update(name).digest('hex').slice(0, 6)}`;
+}
+
+function resultOf({ content, structuredContent, isError }: CallToolResult): ToolResult {
+  const images: Image[] = [];
+  const texts = content.map((part) => {
+    if (part.type === 'text') return part.text;
+    if (part.type === 'resource_link') return `${part.name}: ${part.uri}`;
+    if (part.type === 'resource' && 'text' in part.resource) return part.resource.text;
+    if (part.type !== 'image') return `[Binary ${part.type} left out]`;
+    const image =
+      images.length < MAX_IMAGES ? toImage(Buffer.from(part.data, 'base64')) : { leftOut: 'there are too many' };
+    if ('leftOut' in image) return `[A picture was left out: ${image.leftOut}]`;
+    images.push(image);
+    return '[A picture]';
+  });
+  const text = texts.join('\n') || JSON.stringify(structuredContent ?? {});
+  return { text: isError ? `Error: ${text}` : text, images };
+}
+
+/** One of a server's tools as the Executor's own. Whatever goes wrong with it is that call's result. */
+export function mcpTool(connection: Connection, { name, description = '', inputSchema }: Listed): Tool {
+  const { $schema: _, ...schema } = inputSchema;
+  const timeout = connection.server.timeoutSeconds * 1000;
+  return defineTool({
+    name: nameOf(connection.name, name),
+    description: cut(description, 1024),
+    parameters: z.record(z.string(), z.unknown()),
+    jsonSchema: {
+      type: 'object',
+      properties: {},
+      ...(JSON.stringify(schema).length <= MAX_SCHEMA_CHARACTERS && schema),
+    },
+    // A subagent cannot post or publish, and such a tool may do either.
+    forSubagents: false,
+    summarize: () => '',
+    async run(args, { parts: { store, secrets }, ticket, call, signal }) {
+      const reason = (error: unknown) => oneLine(secrets.mask(messageOf(error)), 500);
+      const key = `mcp:${ticket.id}:${callName(call)}`;
+      const interrupted = new Refusal(`This call was interrupted. ${UNKNOWN}`);
+      if (await store.effects.get(key)) throw interrupted;
+      const client = await connection.client().catch((error: unknown) => {
+        throw new Refusal(`The MCP server ${connection.name} is down, so nothing ran: ${reason(error)}`);
+      });
+      signal.throwIfAborted();
+      if (!(await store.effects.claim(key, ticket.id, new Date(Date.now() + timeout)))) throw interrupted;
+      try {
+        return resultOf(
+          (await client.callTool({ name, arguments: args }, undefined, { timeout, signal })) as CallToolResult,
+        );
+      } catch (error) {
+        signal.throwIfAborted();
+        // Any other error is the transport's, such as a session that the server has forgotten.
+        if ((error as Error).name !== 'McpError') await client.close();
+        throw new Refusal(`The call failed: ${reason(error)}. ${UNKNOWN}`);
+      }
+    },
+  });
+}

@@ -1,0 +1,60 @@
+import { expect, test } from '@jest/globals';
+import { judge } from '../../src/agent/judge.js';
+import { Outage } from '../../src/domain/failure.js';
+import { accept, call } from '../support/model.js';
+import { message, policy, THREAD } from '../support/triggers.js';
+import { never } from '../workspace/site.js';
+import { Rig, startModel } from './rig.js';
+
+function assess(rig, candidate, rest) {
+  const tickets = [{ id: 4, title: 'Footer', thread: THREAD, stage: 'working', scope: 'The footer.' }];
+  const matter = { messages: [message()], rules: policy().rules, tickets, ...rest };
+  return judge(
+    rig.parts,
+    { ...matter, candidate: { thread: THREAD, strength: 'explicit', purpose: 'start', ...candidate } },
+    never,
+  );
+}
+
+test('the router gets one tool and the Triggers last, and its usage counts', async () => {
+  const rig = await Rig.start();
+  rig.history.messages = [message({ id: 'c0', text: 'The heading is misspelt.' }), message()];
+  rig.model.router = () => accept('typo');
+  expect(await assess(rig)).toMatchObject({ decision: 'accept', name: 'typo' });
+  const [{ text, tools, body }] = rig.model.requests;
+  expect([tools, body.model]).toEqual([['decide'], 'worker-model']);
+  expect(text).toMatch(/copy-fixes.*Ticket 4 on #1, working.*misspelt.*Explicit.*> Please fix it\.$/s);
+  expect(text.match(/Please fix it/g)).toHaveLength(1);
+  expect((await rig.store.usage.today()).outputTokens).toBe(20);
+});
+
+test.each([
+  [{ strength: 'inferred' }, 'only if the work falls plainly under a rule'],
+  [{ purpose: 'watch' }, 'its Ticket has it already'],
+])('it is told what %j allows, also when the Thread cannot be read', async (candidate, words) => {
+  const rig = await Rig.start();
+  rig.source.history = () => Promise.reject(new Outage('Down.'));
+  await assess(rig, candidate, { messages: [message({ text: 'long '.repeat(100_000) })] });
+  expect(rig.model.requests[0].text).toContain(words);
+  expect(rig.model.requests[0].text.length).toBeLessThan(20_000);
+});
+
+test.each([['Accept it.'], [call('decide', '{"decision": "acc')], [call('decide', { decision: 'maybe', reason: '' })]])(
+  'the answer %j is an outage',
+  async (answer) => {
+    const rig = await Rig.start();
+    rig.model.router = () => answer;
+    await expect(assess(rig)).rejects.toThrow(Outage);
+  },
+);
+
+test('the router can have a provider of its own, which never gets the Executor’s key', async () => {
+  const [rig, other] = [await Rig.start(), await startModel()];
+  await rig.configure('eval', { model: 'router-model', baseUrl: other.url, reasoningEffort: 'low' });
+  await expect(assess(rig)).rejects.toMatchObject({ name: 'Refusal', code: 'keyUnset' });
+  rig.env.ROUTER_KEY = other.key;
+  await rig.configure('eval', { apiKeyVariable: 'ROUTER_KEY' });
+  await assess(rig);
+  expect(other.requests[0].body).toMatchObject({ model: 'router-model', reasoning_effort: 'low' });
+  expect([rig.model.requests, rig.parts.secrets.mask(other.key)]).toEqual([[], '[secret]']);
+});

@@ -1,0 +1,161 @@
+import { LLMock } from '@copilotkit/aimock';
+import { expect, test } from '@jest/globals';
+import { checkModels } from '../../../src/agent/model/check.js';
+import { call, report } from '../../support/model.js';
+import { afterTest, listen } from '../../workspace/site.js';
+import { Rig, startModel } from '../rig.js';
+
+const progress = report('progress');
+
+test.each(['chat', 'responses'])('a call and its result go through aimock’s %s API', async (api) => {
+  const mock = new LLMock({ port: 0, host: '127.0.0.1', chunkSize: 3 });
+  mock.onToolResult('call_1', { content: 'All done.' });
+  const args = JSON.stringify({ status: 'progress', summary: 'Half way 😀' });
+  mock.onMessage('Fix the typo', {
+    reasoning: 'Let me think.',
+    toolCalls: [{ id: 'call_1', name: 'report', arguments: args }],
+  });
+  const baseUrl = `${await mock.start()}/v1`;
+  afterTest(() => mock.stop());
+  const rig = await (await Rig.start({ settings: { api, baseUrl } })).ask([]);
+  await rig.run(2);
+  const [first, second] = await rig.entries('assistant');
+  expect([first.calls, second.text]).toEqual([[{ id: 'call_1', name: 'report', arguments: args }], 'All done.']);
+  expect(JSON.stringify(first.reasoning)).toContain('Let me think.');
+  expect(first.usage.inputTokens).toBeGreaterThan(0);
+});
+
+/** A provider that streams `events` to every request, and keeps the requests. */
+async function streaming(events, settings) {
+  const bodies = [];
+  const { url } = await listen(async (req, res) => {
+    bodies.push(JSON.parse(Buffer.concat(await req.toArray())));
+    res.end(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(''));
+  });
+  return Object.assign(await (await Rig.start({ settings: { baseUrl: url, ...settings } })).ask([]), { bodies });
+}
+
+test('reasoning goes back under the name it came by, and calls with no index or a repeated id stay apart', async () => {
+  const made = (id, rest) => ({ id, function: { name: 'skill', arguments: '{"name":"a"}' }, ...rest });
+  const signed = { extra_content: { google: { thought_signature: 'sig' } } };
+  const deltas = [
+    { reasoning: 'Hm' },
+    { reasoning: 'm.', reasoning_details: [{ data: 'x' }] },
+    { tool_calls: [made('a', signed)] },
+    { tool_calls: [made('b')] },
+  ];
+  const rig = await streaming([
+    ...deltas.map((delta) => ({ choices: [{ delta }] })),
+    { choices: [{ finish_reason: 'stop' }] },
+  ]);
+  await rig.run(3);
+  const answers = rig.bodies[2].messages.filter(({ role }) => role === 'assistant');
+  expect(answers[0]).toMatchObject({
+    reasoning: 'Hmm.',
+    reasoning_details: [{ data: 'x' }],
+    tool_calls: [made('a', signed), made('b')],
+  });
+  expect(answers[0]).not.toHaveProperty('reasoning_content');
+  expect(new Set(answers.flatMap(({ tool_calls }) => tool_calls.map(({ id }) => id))).size).toBe(4);
+  expect((await rig.store.tickets.get(rig.ticket)).usage.inputTokens).toBeGreaterThan(1000);
+});
+
+test.each([
+  ['chat', { error: { code: 502, message: 'Upstream died.' } }, 'Outage'],
+  ['chat', { error: { code: 402, message: 'No credits.' } }, 'Refusal'],
+  ['responses', { type: 'response.failed', response: { error: { code: 'server_error', message: 'Oops.' } } }, 'Outage'],
+  ['responses', { type: 'error', code: 'context_length_exceeded', message: 'Too much.' }, 'Exhausted'],
+])('in a %s stream, %j is an %s', async (api, event, name) => {
+  await expect((await streaming([event], { api })).think()).rejects.toMatchObject({ name });
+});
+
+test('each status is an outage or a refusal with its cause', async () => {
+  const rig = await (await Rig.start()).ask([]);
+  for (const [fault, expected] of [
+    [{ status: 408 }, { name: 'Outage' }],
+    [{ status: 429, message: 'Request too large for this minute.' }, { name: 'Outage' }],
+    [
+      { status: 503, headers: { 'retry-after-ms': '250' } },
+      { name: 'Outage', retryAfterMs: 250 },
+    ],
+    [
+      { status: 429, code: 'insufficient_quota' },
+      { name: 'Refusal', code: 'noBalance' },
+    ],
+    [{ status: 402 }, { name: 'Refusal', code: 'noBalance' }],
+    [
+      { status: 401, message: 'Wrong key sk-te…' },
+      { code: 'keyRefused', message: expect.not.stringContaining('sk-te') },
+    ],
+    [{ status: 400, message: 'Model Not Exist' }, { code: 'modelUnknown' }],
+    [
+      { status: 400, message: `Bad ${rig.model.key}` },
+      { code: 'requestRefused', message: expect.stringContaining('Bad [secret]') },
+    ],
+  ]) {
+    rig.model.faults.push({ role: 'executor', ...fault });
+    await expect(rig.think()).rejects.toMatchObject(expected);
+  }
+});
+
+test('a second model at another provider takes over while the first is down', async () => {
+  const second = await startModel();
+  const fallback = { model: 'spare-model', baseUrl: second.url, apiKeyVariable: 'SPARE_KEY' };
+  const rig = await (await Rig.start({ settings: { api: 'responses', fallback } })).ask([progress]);
+  rig.env.SPARE_KEY = second.key;
+  second.script('task', [progress, progress, progress]);
+  await rig.run();
+  rig.model.faults.push({ role: 'executor', status: 503 });
+  await rig.run(2);
+  expect([rig.model.requests.length, second.requests.map(({ step }) => step)]).toEqual([1, [1, 2]]);
+  expect(second.requests[1].raw).not.toContain('sealed');
+  expect(await rig.store.status.health('model')).toMatchObject({ state: 'running', code: 'fallback' });
+
+  second.faults.push({ role: 'executor', status: 402 });
+  await expect(rig.think()).rejects.toMatchObject({
+    name: 'Outage',
+    message: expect.stringContaining('fallback failed too'),
+  });
+  await rig.think();
+  expect([rig.seen.step, rig.model.violations]).toEqual([3, []]);
+});
+
+test('a listed model is checked for free, and an alias with one request', async () => {
+  const rig = await Rig.start();
+  rig.env.OPENAI_BASE_URL = ` ${rig.model.url}/v1/chat/completions/ `;
+  expect([await checkModels(rig.parts), rig.model.requests.length]).toEqual([null, 0]);
+  await rig.configure('eval', { model: 'alias' });
+  expect([await checkModels(rig.parts), await checkModels(rig.parts), rig.model.requests.length]).toEqual([
+    null,
+    null,
+    1,
+  ]);
+});
+
+test.each([
+  ['keyUnset', 'OPENAI_API_KEY', (rig) => delete rig.env.OPENAI_API_KEY],
+  ['keyRefused', 'OPENAI_API_KEY', (rig) => (rig.env.OPENAI_API_KEY = 'wrong-key')],
+  ['keyRefused', 'Copy it again', (rig) => (rig.env.OPENAI_API_KEY = '“sk-quoted”')],
+  [
+    'modelUnknown',
+    'worker-model',
+    ({ model }) => Object.assign(model, { models: [], faults: [{ role: 'summary', status: 404 }] }),
+  ],
+  ['unreachable', 'ECONNREFUSED', (rig) => rig.model.close()],
+  ['unreachable', 'Begin it with', (rig) => (rig.env.OPENAI_BASE_URL = '127.0.0.1:1/v1')],
+])('set-up finds %s, and names %s', async (code, words, spoil) => {
+  const rig = await Rig.start();
+  await spoil(rig);
+  expect(await checkModels(rig.parts)).toMatchObject({ place: 'model', code, detail: expect.stringContaining(words) });
+});
+
+test('set-up finds that no model is chosen', async () => {
+  expect(await checkModels((await Rig.start({ settings: { model: '' } })).parts)).toMatchObject({ code: 'modelUnset' });
+});
+
+test('the doctor’s check wants a real tool call', async () => {
+  const rig = await Rig.start();
+  expect(await checkModels(rig.parts, { toolCall: true })).toMatchObject({ code: 'noToolCall' });
+  rig.model.summary = () => call('confirm', { ok: true });
+  expect(await checkModels(rig.parts, { toolCall: true })).toBeNull();
+});

@@ -1,0 +1,137 @@
+import { expect, test } from '@jest/globals';
+import { subagentTranscript } from '../../../src/domain/step.js';
+import { bash, call, report } from '../../support/model.js';
+import { PNG, Rig } from '../rig.js';
+
+async function start(steps, options) {
+  const rig = await (await Rig.start(options)).ask(steps);
+  rig.workspace = await rig.site.prepared(options?.settings, rig.ticket);
+  return rig;
+}
+
+test('a command runs once, and gives its output and exit code', async () => {
+  const rig = await start([[bash('echo run >> ledger; echo out; exit 3'), bash('cat ledger'), bash('true')]]);
+  expect((await rig.think()).calls[1]).toEqual({ summary: 'bash: cat ledger' });
+  const [first, second] = await Promise.all([rig.act(), rig.restart().act()]);
+  expect([second, await rig.act()]).toEqual([first, first]);
+  await rig.run();
+  expect(await rig.results()).toEqual(['out\n\n[Exit code 3]', 'run\n', '[No output]']);
+});
+
+test('the same call has the same fingerprint until its result changes', async () => {
+  const flood = bash('seq 100000; cat a.md');
+  const outcomes = await (await start([flood, flood, bash('echo B > a.md'), flood])).run(4);
+  expect(outcomes[1]).toEqual(outcomes[0]);
+  expect(outcomes[3]).not.toEqual(outcomes[0]);
+});
+
+test('a long command becomes a job, whose end is told or waited for', async () => {
+  const job = (action, id = '0-0') => call('job', { id, action });
+  const rig = await start([
+    bash('until test -e go; do sleep 0.1; done; echo built'),
+    job('output'),
+    [bash('touch go'), job('wait'), job('kill', '9-9')],
+  ]);
+  expect((await rig.run(3)).map(({ effect }) => effect)).toEqual([
+    { kind: 'jobRunning', job: '0-0' },
+    undefined,
+    undefined,
+    { kind: 'jobOver', job: '0-0' },
+    undefined,
+  ]);
+  expect((await rig.results()).slice(-2)).toEqual([
+    'built\n\n[Job 0-0 ended with exit code 0]',
+    expect.stringMatching(/^Error: /),
+  ]);
+  await rig.tell([{ job: '0-0' }, { job: '8-0' }]);
+  expect((await rig.entries('user')).at(-1).text).toMatch(
+    /^Job 0-0 ended with exit code 0:\n> built\n\nJob 8-0 was lost/,
+  );
+});
+
+test('a blocked command is the model’s result', async () => {
+  const rig = await start([bash('npm publish')], { settings: { blockedCommands: ['npm publish'] } });
+  await rig.run();
+  expect(await rig.results()).toEqual([expect.stringMatching(/^Error: .*npm publish/)]);
+});
+
+test('files are written, and read in pages', async () => {
+  const read = (path, rest) => call('read', { path, ...rest });
+  const lines = Array.from({ length: 2500 }, (_, index) => `line ${index + 1}\n`).join('');
+  const files = {
+    lines,
+    wide: '😀'.repeat(60_000),
+    binary: Buffer.from([1, 0, 2]),
+    latin: Buffer.from('café\r\n', 'latin1'),
+  };
+  const reads = [
+    read('new/b.md'),
+    read('lines', { offset: 2499, limit: 1 }),
+    read('lines'),
+    read('lines', { offset: 9999 }),
+    ...['wide', 'binary', 'latin', 'absent'].map((path) => read(path)),
+  ];
+  const rig = await start([[call('write', { path: 'new/b.md', content: 'B\n' }), ...reads]], { files });
+  await rig.run();
+  expect((await rig.results()).slice(1)).toEqual([
+    'B\n',
+    'line 2499\n\n[Lines 2499-2499 of 2500. Go on with offset 2500.]',
+    expect.stringMatching(/line 2000\n\n\[Lines 1-2000 of 2500/),
+    'Error: The file has only 2500 lines.',
+    expect.stringMatching(/^😀+\n\[This line is longer/u),
+    expect.stringContaining('binary'),
+    'café\n',
+    expect.stringMatching(/^Error: .*absent/),
+  ]);
+});
+
+test('an image that is read reaches the model after all results of its step', async () => {
+  const rig = await start([[call('read', { path: 'shot.png' }), report('progress')], report('ready')], {
+    files: { 'shot.png': PNG },
+  });
+  await rig.run(2);
+  expect(rig.seen.body.messages.slice(-3).map(({ role }) => role)).toEqual(['tool', 'tool', 'user']);
+  expect(rig.seen.body.messages.at(-1).content[1].image_url.url).toContain(PNG.toString('base64'));
+});
+
+test('an edit is made once, though the process dies between the write and its result', async () => {
+  const rig = await start([call('edit', { path: 'a.md', old: 'A', new: 'A $& more' })]);
+  await rig.think();
+  const { transcripts } = rig.store;
+  transcripts.append = () => Promise.reject(new Error('Crashed.'));
+  await expect(rig.act()).rejects.toThrow('Crashed.');
+  delete transcripts.append;
+  await rig.restart().act();
+  expect([await rig.workspace.output('cat a.md'), await rig.results()]).toEqual(['A $& more', ['Edited a.md.']]);
+});
+
+test('a subagent has a transcript and tools of its own, and its Report is the call’s result', async () => {
+  const rig = await start([[call('delegate', { task: 'Count. [[sub]]' }), call('delegate', { task: 'More.' })]], {
+    files: { 'AGENTS.md': 'Be brief.' },
+  });
+  rig.model.script('sub', [[call('reply', { text: 'Hi' }), report('ready', 'Three lines.')]]);
+  await rig.think();
+  expect([await rig.act(), await rig.act(), await rig.results()]).toEqual([
+    { effect: { kind: 'delegated' } },
+    { effect: { kind: 'delegated' } },
+    [],
+  ]);
+
+  const delegation = { ...rig.ref(), index: 0 };
+  const step = rig.ref(0, subagentTranscript(delegation));
+  await rig.think(step);
+  expect(rig.seen.tools).toEqual(['bash', 'job', 'read', 'write', 'edit', 'github_read', 'skill', 'report']);
+  expect(rig.seen.text).toMatch(/for a colleague.*Be brief.*Count\./s);
+  expect(rig.seen.text).not.toContain('Fix the typo');
+  expect([(await rig.act(0, step)).effect, (await rig.act(1, step)).effect]).toEqual([
+    undefined,
+    { kind: 'reported', status: 'ready' },
+  ]);
+
+  for (const _ of [1, 2]) await rig.executor.finishDelegation(delegation);
+  await rig.executor.finishDelegation({ ...delegation, index: 1 }, 'It ran out of steps.');
+  expect(await rig.results()).toEqual([
+    'The subagent reports ready:\nThree lines.',
+    'The subagent did not finish: It ran out of steps.',
+  ]);
+});

@@ -1,0 +1,62 @@
+import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { soundCalls } from '../../src/domain/calls.js';
+import { digest, keptBy, planCompaction, totalTokens } from '../../src/domain/compaction.js';
+import { clip, fairLength, quote } from '../../src/domain/excerpt.js';
+
+const holds = (...property) => fc.assert(fc.property(...property), { seed: 1 });
+const text = fc.string({ unit: fc.constantFrom('a', '😀', '中', '\n', '\r', '\u2028'), maxLength: 200, size: 'max' });
+
+test('a clipped text fits, and is never cut inside an emoji', () => {
+  holds(
+    text,
+    fc.nat(120),
+    (whole, length) => clip(whole, length).length <= length && clip(whole, length).isWellFormed(),
+  );
+});
+
+test('a fair length fits the budget, and one more would not', () => {
+  holds(fc.array(text), fc.nat(600), (texts, budget) => {
+    const total = (each) => texts.reduce((sum, { length }) => sum + Math.min(length, each), 0);
+    const each = fairLength(texts, budget);
+    return total(each) <= budget && (each === Infinity || total(each + 1) > budget);
+  });
+});
+
+test('every line of a quote is marked', () => {
+  holds(text, (words) =>
+    quote(words)
+      .split(/[\n\r\u2028]/)
+      .every((line) => line.startsWith('> ')),
+  );
+});
+
+test('any calls become valid ones, each with an id of its own', () => {
+  const id = fc.constantFrom('', 'a', 'a_1', 'a_2', 'b'.repeat(40));
+  const call = fc.record({ id, name: fc.string(), arguments: fc.oneof(fc.json(), fc.string()) });
+  holds(fc.array(call), fc.array(id), (calls, used) => {
+    const sound = soundCalls(calls, new Set(used));
+    expect(new Set(sound.map((each) => each.id)).size).toBe(calls.length);
+    for (const each of sound) {
+      expect(used).not.toContain(each.id);
+      expect(`${each.id} ${each.name} ${each.arguments.trim()}`).toMatch(/^\w{1,40} [\w-]{1,64} \{/);
+      expect(() => JSON.parse(each.arguments)).not.toThrow();
+    }
+  });
+});
+
+test('what a compaction keeps takes half the room at most, and parts no call from its result', () => {
+  const long = fc.tuple(fc.constantFrom('x', '中'), fc.nat(20_000)).map(([unit, count]) => unit.repeat(count));
+  const step = fc
+    .array(long, { maxLength: 4 })
+    .map((results) => [
+      { role: 'assistant', text: '', calls: results.map(() => ({ id: 'a', name: 'bash', arguments: '{}' })) },
+      ...results.map((result) => ({ role: 'tool', text: result })),
+    ]);
+  const told = long.map((words) => [{ role: 'user', text: words }]);
+  holds(fc.array(fc.oneof(step, told)), fc.integer({ min: 500, max: 100_000 }), (steps, room) => {
+    const entries = steps.flat().map((entry, index) => ({ id: index + 2, entry }));
+    const kept = keptBy(entries, planCompaction(entries, room));
+    return totalTokens(kept) <= room / 2 && kept[0]?.entry.role !== 'tool' && digest(steps.flat(), room).length <= room;
+  });
+});
