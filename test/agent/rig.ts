@@ -1,10 +1,11 @@
 import { join } from 'node:path';
+import { pino } from 'pino';
 import { createExecutor } from '../../src/agent/executor/executor.js';
 import { BLOCKS } from '../../src/domain/settings/blocks.js';
 import { openStore } from '../../src/store/store.js';
 import { Model } from '../support/model.js';
 import { message, THREAD } from '../support/triggers.js';
-import { afterTest, silent, Site } from '../workspace/site.js';
+import { afterTest, Site } from '../workspace/site.js';
 
 export async function startModel() {
   const model = await Model.start();
@@ -38,7 +39,7 @@ export class Rig {
     const env = { OPENAI_API_KEY: model.key, OPENAI_BASE_URL: `${model.url}/v1` };
     const parts = {
       env,
-      log: silent,
+      log: pino({ enabled: false }),
       secrets: site.secrets,
       store,
       sources: [rig.source],
