@@ -71,7 +71,10 @@ export async function startGitea(root: string, files: Record<string, string>) {
   );
 
   const server = execa(program, ['-c', config, 'web'], { ...options, reject: false, all: true });
-  const close = async () => void (server.kill('SIGKILL'), await server);
+  const close = async () => {
+    server.kill('SIGKILL');
+    await server;
+  };
   const url = `http://127.0.0.1:${port}`;
   const as =
     (login: string) =>

@@ -27,9 +27,11 @@ function nodesOf(node: Nodes): Nodes[] {
 
 /** `text` without its quotes and code blocks, in Markdown or HTML. A code block is how a tool's output is pasted. */
 export function withoutQuotes(text: string): string {
+  const root = parseMarkdown(text);
+  if (!root) return QUOTED;
   const spans: Span[] = [];
   const opened: number[] = [];
-  for (const { type, position } of nodesOf(parseMarkdown(text))) {
+  for (const { type, position } of nodesOf(root)) {
     const [start, end] = [position?.start.offset ?? 0, position?.end.offset ?? text.length];
     if (type === 'blockquote' || type === 'code') spans.push([start, end]);
     if (type !== 'html') continue;

@@ -19,7 +19,10 @@ test('an App signs in to emulate, is sent a signed delivery, and answers as its 
   const [port] = await freePorts(1);
   const url = `http://127.0.0.1:${port}`;
   const app = {
-    ...{ app_id: 7, slug: 'my-agent', name: 'My agent', events: ['issues', 'issue_comment'] },
+    app_id: 7,
+    slug: 'my-agent',
+    name: 'My agent',
+    events: ['issues', 'issue_comment'],
     permissions: { metadata: 'read', contents: 'write', issues: 'write', pull_requests: 'write' },
     webhook_url: `http://127.0.0.1:${(listener.address() as { port: number }).port}/webhooks/github`,
     webhook_secret: 'a-webhook-secret',

@@ -78,7 +78,7 @@ test('hundreds of comments in one second are each read once, past items that are
 test('a poll that cannot store moves no cursor', async () => {
   const { github, agent } = await started();
   github.comment('octocat', github.oldIssue('reporter', null), 'Kept');
-  const { add } = agent.intake;
+  const add = agent.intake.add.bind(agent.intake);
   agent.intake.add = () => Promise.reject(new Error('The disk is full.'));
   await expect(agent.poll()).rejects.toThrow('disk is full');
   agent.intake.add = add;

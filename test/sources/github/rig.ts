@@ -48,7 +48,12 @@ export function agentOn(env, config = {}) {
 
   const agent = {
     ...fresh(),
-    ...{ intake, settings, adds, own, feeds, secrets: needs.secrets },
+    intake,
+    settings,
+    adds,
+    own,
+    feeds,
+    secrets: needs.secrets,
     restart: () => void Object.assign(agent, fresh()),
     stored: (kind?: string) => [...triggers.values()].filter((trigger) => !kind || trigger.kind === kind),
     /** One poll, and the Triggers that were new in it. */

@@ -145,12 +145,13 @@ export function repositoryRoutes(repo: Repository): Routes {
     'POST /issues/:number/comments': ({ body }, number) => repo.comment(gh.agent, issue(number), validBody(body.body)),
     'POST /issues/:number/reactions': (request, number) => react(request, issue(number)),
 
-    'GET /pulls': ({ query: { since: _, ...query } }) => {
+    'GET /pulls': ({ query }) => {
       // GitHub ignores a `head` filter that lacks the owner.
       const fromHead = ({ pull: { fork, head } }: Json) =>
         !query.head?.includes(':') || query.head === `${(fork ?? repo).name.split('/')[0]}:${head}`;
-      return new Listing(ordered(repo.pulls.filter(inState(query)).filter(fromHead), query, 'desc'), (item) =>
-        repo.pullJson(item),
+      return new Listing(
+        ordered(repo.pulls.filter(inState(query)).filter(fromHead), { ...query, since: '' }, 'desc'),
+        (item) => repo.pullJson(item),
       );
     },
     'POST /pulls': ({ body }) => {
