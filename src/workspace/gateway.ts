@@ -5,6 +5,7 @@ import type { AddressInfo, Socket } from 'node:net';
 import { join } from 'node:path';
 import type { WorkspaceSettings } from '../domain/settings/workspace.js';
 import type { Confinement } from './confinement.js';
+import { PROXY_VARIABLE } from './host.js';
 import type { Bridge } from './protocol.js';
 import { createProxy } from './proxy.js';
 import { createRegistryRelay } from './registry.js';
@@ -60,7 +61,7 @@ export class Gateways {
       }
     } else {
       for (const [name, value] of Object.entries(host.env))
-        if (value && /^(https?|all|no)_proxy$/i.test(name)) variables[name] = value;
+        if (value && PROXY_VARIABLE.test(name)) variables[name] = value;
     }
     for (const [index, { url, variable }] of settings.registries.entries()) {
       const relay = (): Server =>

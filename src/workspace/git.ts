@@ -1,9 +1,9 @@
 import { Outage, Refusal } from '../domain/failure.js';
 import type { Remote } from '../domain/remote.js';
 import { runChild, type Outcome } from './child.js';
-import type { Host } from './host.js';
+import { PROXY_VARIABLE, type Host } from './host.js';
 
-const NETWORK_VARIABLES = /^((https?|all|no)_proxy|GIT_SSL_\w+|SSL_CERT_(FILE|DIR)|CURL_CA_BUNDLE)$/i;
+const CERTIFICATE_VARIABLE = /^(GIT_SSL_\w+|SSL_CERT_(FILE|DIR)|CURL_CA_BUNDLE)$/;
 const LASTING =
   /returned error: 4(?!08|29)\d\d|Authentication failed|could not read Username|not found|does not appear to be a git repo|certificate|dubious ownership/i;
 
@@ -65,12 +65,16 @@ export class Git {
     const credential = Buffer.from(`x-access-token:${remote?.token}`).toString('base64');
     return {
       ...(remote
-        ? Object.fromEntries(Object.entries(env).filter(([name]) => NETWORK_VARIABLES.test(name)))
+        ? Object.fromEntries(
+            Object.entries(env).filter(([name]) => PROXY_VARIABLE.test(name) || CERTIFICATE_VARIABLE.test(name)),
+          )
         : { GIT_CONFIG_NOSYSTEM: '1' }),
       PATH: env.PATH,
       LC_ALL: 'C',
       GIT_CONFIG_GLOBAL: '/dev/null',
       GIT_TERMINAL_PROMPT: '0',
+      // Or the mirror's reflog, which sandboxes can read, would hold each fetch's whole command line.
+      GIT_REFLOG_ACTION: 'superagent',
       ...configVariables({
         ...NO_HOOKS,
         'credential.helper': '',

@@ -10,3 +10,5 @@ export interface Host {
   secrets: Secrets;
   log: Log;
 }
+
+export const PROXY_VARIABLE = /^(https?|all|no)_proxy$/i;

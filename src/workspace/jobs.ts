@@ -1,10 +1,11 @@
-import { closeSync, constants, existsSync, fstatSync, openSync, readSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { blockedCommandIn } from '../domain/blocked-commands.js';
 import { Outage, Refusal } from '../domain/failure.js';
-import { OUTPUT_END_BYTES, outputText, type OutputEnds } from '../domain/output.js';
+import { outputText } from '../domain/output.js';
 import { cut, oneLine } from '../domain/text.js';
 import type { Confinement } from './confinement.js';
+import { readEnds } from './file-ends.js';
 import type { Gateways } from './gateway.js';
 import { Ending, parseJson } from './protocol.js';
 import type { Supervisor } from './supervisor.js';
@@ -84,27 +85,5 @@ export class Jobs {
 
   #file(id: string, kind: string): string {
     return join(this.confinement.folder.path('jobs'), `${id}.${kind}`);
-  }
-}
-
-/** The Executor can replace a job's files, so a link or a pipe in their place counts as no file. */
-function readEnds(path: string): OutputEnds | undefined {
-  let file: number;
-  try {
-    file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-  } catch {
-    return undefined;
-  }
-  try {
-    const stats = fstatSync(file);
-    if (!stats.isFile()) return undefined;
-    const read = (position: number, length: number): Buffer => {
-      const bytes = Buffer.allocUnsafe(length);
-      return bytes.subarray(0, readSync(file, bytes, 0, length, position));
-    };
-    if (stats.size <= 2 * OUTPUT_END_BYTES) return { start: read(0, stats.size) };
-    return { start: read(0, OUTPUT_END_BYTES), end: read(stats.size - OUTPUT_END_BYTES, OUTPUT_END_BYTES) };
-  } finally {
-    closeSync(file);
   }
 }

@@ -5,6 +5,7 @@ import { z } from 'zod';
 export interface Bounds {
   maxProcesses: number;
   maxMemoryMb: number;
+  minFreeDiskMb: number;
 }
 
 export interface Start {

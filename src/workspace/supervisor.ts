@@ -97,14 +97,14 @@ export class Supervisor {
     await Promise.all([removeTree(folder.path('tmp')), removeTree(folder.path('shm'))]);
     await mkdir(folder.path('tmp'));
     const { PATH, HOME } = confinement.environment();
-    const { maxProcesses, maxMemoryMb } = folder.spec.settings;
+    const { maxProcesses, maxMemoryMb, minFreeDiskMb } = folder.spec.settings;
     const start: Start = {
       owner: folder.owner,
       shell: (await findOnPath('bash', { PATH })) ? 'bash' : 'sh',
       directory,
       jobs: confinement.inside('jobs'),
       control: confinement.inside('control'),
-      bounds: confinement.sandboxed ? { maxProcesses, maxMemoryMb } : undefined,
+      bounds: confinement.sandboxed ? { maxProcesses, maxMemoryMb, minFreeDiskMb } : undefined,
     };
     const program = [process.execPath, join(confinement.inside('supervisor'), 'main.mjs'), JSON.stringify(start)];
     const line = await confinement.commandLine(program, folder.path('tmp'));

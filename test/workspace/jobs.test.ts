@@ -177,6 +177,12 @@ describe('a runaway command is ended with the reason, and the Ticket goes on', (
       /128 MiB of memory/,
     ],
     ['processes', { maxProcesses: 64 }, 'for i in $(seq 80); do sleep 100 & done; wait', /64 processes/],
+    [
+      'disk',
+      { minFreeDiskMb: 2 ** 40 },
+      'for i in $(seq 10); do head -c 8000000 /dev/zero > $i; done; sleep 100',
+      /disk is nearly full/,
+    ],
     ['file size', { maxFileMb: 8 }, 'head -c 9000000 /dev/zero > big', /File size limit/],
   ])('%s', async (_, settings, command, reason) => {
     const workspace = await new Site().prepared(settings);

@@ -133,6 +133,7 @@ describe('the operator’s prepare', () => {
     const site = new Site();
     const failing = site.open({ prepare: `${worktree(site)}; echo no-such-mirror ${SECRET} >&2; exit 3` });
     await expect(failing.make()).rejects.toThrow(/prepare command failed[^]*no-such-mirror \[secret\]/);
+    await expect(site.prepared({ prepare: 'if fi' })).rejects.toThrow(/syntax error/i);
     const [pause, stop] = [uniqueSleep(), new AbortController()];
     const stopped = site
       .open({ prepare: `${worktree(site)} && touch ${site.root}/made && ${pause}` })

@@ -1,41 +1,63 @@
+import { statfsSync } from 'node:fs';
 import { kill, listProcesses, procFile } from './processes.mjs';
 
 /** @import { Bounds } from '../protocol.js' */
 /** @import { Jobs } from './jobs.mjs' */
 
 const INTERVAL_MS = 250;
+const MIB = 1024 * 1024;
+/** What a Ticket may still write when the disk is nearly full: enough to commit, and to clean up. */
+const LAST_WRITES_MB = 64;
 
 /**
  * Kills the job that uses most whenever the sandbox is past a bound. Without a cgroup the kernel has no limit for the
- * memory of many processes, and it exempts root from the limit on their number.
- * @param {Bounds} bounds @param {Jobs} jobs @returns {void}
+ * memory or the files of many processes, and it exempts root from the limit on their number.
+ * @param {Bounds} bounds @param {string} directory @param {Jobs} jobs @returns {void}
  */
-export function watchBounds(bounds, jobs) {
+export function watchBounds(bounds, directory, jobs) {
   setTimeout(() => {
-    void enforce(bounds, jobs)
+    void enforce(bounds, directory, jobs)
       .catch(() => undefined)
-      .then(() => watchBounds(bounds, jobs));
+      .then(() => watchBounds(bounds, directory, jobs));
   }, INTERVAL_MS);
 }
 
-/** @param {Bounds} bounds @param {Jobs} jobs */
-async function enforce(bounds, jobs) {
-  const processes = listProcesses().map(({ pid, environment }) => {
-    const status = procFile(pid, 'status');
-    /** @param {string} name */
-    const field = (name) => Number(new RegExp(`^${name}:\\s*(\\d+)`, 'm').exec(status)?.[1] ?? 0);
-    const job = /SUPERAGENT_JOB=\w+\/([a-z0-9-]+)\//.exec(environment)?.[1] ?? '';
-    return { pid, job, maxProcesses: field('Threads'), maxMemoryMb: (field('RssAnon') + field('RssShmem')) / 1024 };
-  });
-  for (const bound of /** @type {const} */ (['maxProcesses', 'maxMemoryMb'])) {
+/** @param {Bounds} bounds @param {string} directory @param {Jobs} jobs */
+async function enforce({ maxProcesses, maxMemoryMb, minFreeDiskMb }, directory, jobs) {
+  const { bavail, bsize } = statfsSync(directory);
+  const writable = (bavail * bsize) / MIB < minFreeDiskMb / 2 ? LAST_WRITES_MB : Infinity;
+  const rules = /** @type {const} */ ([
+    ['threads', maxProcesses, `this Ticket may have at most ${maxProcesses} processes and threads (maxProcesses)`],
+    ['memory', maxMemoryMb, `this Ticket may use at most ${maxMemoryMb} MiB of memory (maxMemoryMb)`],
+    ['written', writable, 'the disk is nearly full, and this command writes much (minFreeDiskMb)'],
+  ]);
+  // The first process is bubblewrap's, which is credited with the writes of orphans that have long ended.
+  const processes = listProcesses()
+    .filter(({ pid }) => pid !== 1)
+    .map(measure);
+  for (const [resource, bound, reason] of rules) {
+    if (processes.reduce((sum, one) => sum + one[resource], 0) <= bound) continue;
     /** @type {Map<string, number>} */
     const use = new Map();
-    for (const one of processes) use.set(one.job, (use.get(one.job) ?? 0) + one[bound]);
-    if ([...use.values()].reduce((sum, part) => sum + part, 0) <= bounds[bound]) continue;
+    for (const one of processes) use.set(one.job, (use.get(one.job) ?? 0) + one[resource]);
     const [job = ''] = [...use].sort((a, b) => b[1] - a[1])[0] ?? [];
-    const what = bound === 'maxProcesses' ? 'processes and threads' : 'MiB of memory';
-    if (job) await jobs.kill(job, `Killed: this Ticket may use at most ${bounds[bound]} ${what} (${bound}).`);
+    if (job) await jobs.kill(job, `Killed: ${reason}.`);
     else for (const one of processes) if (!one.job) kill(one.pid);
     return;
   }
+}
+
+/** @param {{ pid: number, environment: string }} process */
+function measure({ pid, environment }) {
+  const figures = procFile(pid, 'status') + procFile(pid, 'io');
+  /** @param {string} name */
+  const field = (name) => Number(new RegExp(`^${name}:\\s*(\\d+)`, 'm').exec(figures)?.[1] ?? 0);
+  return {
+    pid,
+    job: /SUPERAGENT_JOB=\w+\/([a-z0-9-]+)\//.exec(environment)?.[1] ?? '',
+    threads: field('Threads'),
+    memory: (field('RssAnon') + field('RssShmem')) / 1024,
+    // The first misses a file system in memory, and the second a mapped file.
+    written: Math.max(field('write_bytes'), field('wchar')) / MIB,
+  };
 }

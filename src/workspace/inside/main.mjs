@@ -61,7 +61,7 @@ function answer(request) {
 }
 
 const idle = setInterval(leaveIfIdle, IDLE_MS);
-if (start.bounds) watchBounds(start.bounds, jobs);
+if (start.bounds) watchBounds(start.bounds, start.directory, jobs);
 
 const server = createServer({ allowHalfOpen: true }, (socket) => {
   idle.refresh();
