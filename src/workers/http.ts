@@ -5,11 +5,21 @@ import type { Hono } from 'hono';
 import type { Lifetime } from './lifetime.js';
 import { listenRefusal, type Listener } from './ports.js';
 
+/** The server's own Request only looks like one, and the body limit cannot copy it when a body has no stated length. */
+function real({ url, method, headers, body, signal }: Request): Request {
+  return new Request(url, { method, headers, body, signal, duplex: 'half' });
+}
+
 /** Serves `app` for this lifetime. */
 export async function listen(app: Pick<Hono, 'fetch'>, listener: Listener, lifetime: Lifetime): Promise<void> {
   const { host: hostname, port } = listener;
   // Other libraries in this process must keep the real Request and Response.
-  const server = serve({ fetch: app.fetch, hostname, port, overrideGlobalObjects: false }) as Server;
+  const server = serve({
+    fetch: (request) => app.fetch(real(request)),
+    hostname,
+    port,
+    overrideGlobalObjects: false,
+  }) as Server;
   await once(server, 'listening').catch((error: unknown) => {
     throw listenRefusal(listener, error);
   });
