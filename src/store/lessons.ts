@@ -22,7 +22,7 @@ export class LessonQueries extends Queries {
 
   /** Gives the lesson: a new one or, as it stands, one that the repository has with this text. */
   async add({ pending, replaces, author, url, ...lesson }: NewLesson): Promise<Lesson> {
-    const [repository, text] = [lesson.repository.toLowerCase(), this.secrets.mask(lesson.text)];
+    const [repository, text] = [lesson.repository.toLowerCase(), this.secrets.mask(lesson.text).toWellFormed()];
     const known = await this.list(repository);
     const same = known.find((other) => other.text.toLowerCase() === text.toLowerCase());
     if (same) return same;

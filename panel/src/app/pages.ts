@@ -2,6 +2,7 @@ import type { ComponentType } from 'react';
 import type { IconName } from '../controls/Icon';
 import { EvalPage } from '../eval/EvalPage';
 import { InstructionsPage } from '../instructions/InstructionsPage';
+import { LessonsPage } from '../lessons/LessonsPage';
 import { OverviewPage } from '../overview/OverviewPage';
 import { SettingsPage } from '../settings/SettingsPage';
 import { SetupPage } from '../setup/SetupPage';
@@ -16,6 +17,7 @@ export const PAGES: { path: string; name: Words; icon: IconName; Page: Component
   { path: 'eval', name: ['Eval', '评估'], icon: 'funnel', Page: EvalPage },
   { path: 'sources', name: ['Sources', '来源'], icon: 'signal', Page: SourcesPage },
   { path: 'instructions', name: ['Instructions', '团队指令'], icon: 'book', Page: InstructionsPage },
+  { path: 'lessons', name: ['Lessons', '经验'], icon: 'bulb', Page: LessonsPage },
   { path: 'settings', name: ['Settings', '设置'], icon: 'sliders', Page: SettingsPage },
   { path: 'setup', name: ['Setup', '初始配置'], icon: 'checked', Page: SetupPage },
 ];

@@ -12,6 +12,7 @@ const LOOKS: Record<Decision['decision'] | 'wouldAccept', [Tone, Words]> = {
   ignore: ['plain', ['Ignored', '已忽略']],
   attach: ['merged', ['Attached', '已关联']],
   stop: ['warn', ['Stopped', '已停止']],
+  remember: ['good', ['Remembered', '已记住']],
   unavailable: ['bad', ['Eval unavailable', '评估不可用']],
 };
 

@@ -72,6 +72,7 @@ export const FIELD_WORDS: Partial<Record<string, FieldWords>> = {
   maxMemoryMb: ['Memory', '内存', '一个工单所有进程合计的内存，单位 MiB。'],
   maxFileMb: ['File size', '文件大小', '命令写入的单个文件的大小，单位 MiB。'],
   minFreeDiskMb: ['Free disk', '剩余磁盘', '剩余磁盘少于此值（MiB）时，不再开始新工单。'],
+  memory: ['Memory', '记忆', '从反馈中学习经验。选择审核后生效时，每一条都需要批准。'],
   publishForks: ['Publish for forks', '为复刻发布', '把针对复刻仓库拉取请求的工作发布为新的拉取请求。'],
   hostLostSeconds: ['Host silence, in seconds', '主机失联（秒）', '主机沉默这么久后，其工单会转给其他主机。'],
 

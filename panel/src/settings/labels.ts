@@ -6,6 +6,7 @@ import type { Path } from './schema';
 export const LONG_TEXTS = ['prepare', 'setup'];
 
 const CHOICES: Partial<Record<string, Words>> = {
+  on: ['On', '开启'],
   off: ['Off', '关闭'],
   observe: ['Observe', '仅观察'],
   auto: ['Auto', '自动'],

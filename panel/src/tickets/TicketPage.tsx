@@ -7,6 +7,7 @@ import { Loaded } from '../controls/Feedback';
 import { Card, Facts, Heading, tabOf, Tabs } from '../controls/Layout';
 import { Outside, When } from '../controls/Text';
 import { strengthName } from '../eval/DecisionRow';
+import { LessonsGiven } from '../lessons/LessonsGiven';
 import { Retry, Stop } from './Actions';
 import { Diff } from './Diff';
 import { StageBadge } from './StageBadge';
@@ -15,7 +16,7 @@ import { TranscriptView } from './Transcript';
 const VIEWS = { transcript: { name: ['Transcript', '执行记录'] }, diff: { name: ['Changes', '改动'] } } as const;
 const PULL_STATES = { open: ['open', '开启'], closed: ['closed', '已关闭'], merged: ['merged', '已合并'] } as const;
 
-function Record({ ticket: { mandate, pulls, usage, steps, createdAt } }: { ticket: Ticket }) {
+function Record({ ticket: { id, mandate, pulls, usage, steps, createdAt } }: { ticket: Ticket }) {
   return (
     <div className="stack">
       <Card title={t('Mandate', '授权')}>
@@ -44,6 +45,7 @@ function Record({ ticket: { mandate, pulls, usage, steps, createdAt } }: { ticke
           />
         </Card>
       ))}
+      <LessonsGiven ticket={id} />
       <Card title={t('Usage', '用量')}>
         <Facts
           facts={[

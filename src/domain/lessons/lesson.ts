@@ -9,7 +9,7 @@ export type Memory = z.infer<typeof Memory>;
 /** One line, so that no lesson can pass for a heading of the prompt or of an export. */
 export const LessonText = z
   .string()
-  .overwrite((text) => oneLine(text.toWellFormed(), Infinity))
+  .overwrite((text) => oneLine(text, Infinity))
   .min(1, 'A lesson needs a text.')
   .max(LONGEST_LESSON, `A lesson is a sentence or two, of at most ${LONGEST_LESSON} characters.`);
 
