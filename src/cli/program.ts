@@ -7,6 +7,7 @@ import { evaluate } from './commands/eval.js';
 import { init } from './commands/init.js';
 import { restart } from './commands/restart.js';
 import { restore } from './commands/restore.js';
+import { run } from './commands/run.js';
 import { serve } from './commands/serve.js';
 import { start } from './commands/start.js';
 import { status } from './commands/status.js';

@@ -1,0 +1,85 @@
+import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { Command } from 'commander';
+import { messageOf, Refusal } from '../../domain/failure.js';
+import { EXIT_CODES, type RunResult } from '../../domain/run.js';
+import type { Seeds } from '../../domain/settings/blocks.js';
+import type { LocalRepository } from '../../sources/local/repository.js';
+import { ENV_FILE, readEnvironment } from '../../workers/environment.js';
+import { examples } from '../examples.js';
+import { printJson, table } from '../print.js';
+import { terminal } from '../terminal.js';
+
+const LONGEST_TASK = 65_536;
+
+async function taskOf(words: string[]): Promise<string> {
+  const task = (words.join(' ') === '-' ? await text(process.stdin) : words.join(' ')).replaceAll('\r\n', '\n').trim();
+  if (!task) throw new Refusal('The task is empty. Say what is to be done: superagent run "Fix the typo in README.md"');
+  if (task.length > LONGEST_TASK)
+    throw new Refusal(`The task has ${task.length} characters, and the limit is ${LONGEST_TASK}. Shorten it.`);
+  return task;
+}
+
+async function settingsIn(file: string | undefined): Promise<Seeds['executor']> {
+  if (!file) return {};
+  const [{ BLOCKS }, { z }] = await Promise.all([import('../../domain/settings/blocks.js'), import('zod')]);
+  try {
+    return BLOCKS.executor.strict().parse(JSON.parse((await readFile(file, 'utf8')).trim()));
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    throw new Refusal(`${file} is not an executor settings block in JSON.\n${cause}`);
+  }
+}
+
+/** A `.env` that came with a clone could send the model key elsewhere, or turn the sandbox off. */
+async function environmentIn(repository: LocalRepository): Promise<NodeJS.ProcessEnv> {
+  if (!(await repository.tracks(resolve(ENV_FILE)))) return readEnvironment();
+  terminal.note(`${ENV_FILE} is part of the repository, so it is not read.`);
+  return readEnvironment('');
+}
+
+function summarize({ outcome, branch, leftover, usage }: RunResult): string {
+  return table([
+    ['Outcome', outcome === 'question' ? 'question: run it again, with the answer in the task' : outcome],
+    ['Branch', branch ?? 'none: nothing was committed'],
+    ...(leftover ? [['Leftover', leftover]] : []),
+    ['Usage', `${usage.steps} steps, ${usage.inputTokens} tokens in, ${usage.outputTokens} out`],
+  ]);
+}
+
+async function action(words: string[], options: { json?: boolean; settings?: string }): Promise<void> {
+  const { LocalRepository } = await import('../../sources/local/repository.js');
+  const repository = await LocalRepository.at(process.cwd());
+  const [task, settings] = [await taskOf(words), await settingsIn(options.settings)];
+  const env = await environmentIn(repository);
+  if (await repository.hasChanges()) terminal.note('Work starts from HEAD, without your uncommitted changes.');
+  const { runLocally } = await import('../../workers/local/run.js');
+
+  const stopping = new AbortController();
+  stopping.signal.addEventListener('abort', () => terminal.note('Stopping, and keeping the work so far.'));
+  // The handlers stay: under npm one Ctrl-C arrives twice, and the second must not cut the end short.
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stopping.abort());
+  const result = await runLocally({ task, repository, env, settings, terminal, signal: stopping.signal });
+
+  if (result.leftover) terminal.note(`Some work is on no branch. See ${result.leftover}/work.patch`);
+  if (options.json) printJson(result);
+  else console.log(summarize(result));
+  process.exitCode = EXIT_CODES[result.outcome];
+}
+
+export function run(): Command {
+  return new Command('run')
+    .description('do one task on this git repository, with no GitHub, and leave a branch')
+    .argument('<task...>', 'what is to be done, or - to read it from standard input')
+    .option('--json', 'print the outcome, patch and usage as JSON')
+    .option('--settings <file>', 'a JSON file with fields of the executor settings block')
+    .addHelpText(
+      'after',
+      examples({
+        'run "Fix the failing date test"': 'needs OPENAI_API_KEY and SUPERAGENT_MODEL',
+        'run --json - < issue.txt': 'for a script that scores the patch',
+      }),
+    )
+    .action(action);
+}

@@ -1,0 +1,92 @@
+import { join } from 'node:path';
+import { createControl } from '../../activities/control.js';
+import { createIntake } from '../../activities/intake.js';
+import { conclude } from '../../agent/eval/conclude.js';
+import { checkModels } from '../../agent/model/check.js';
+import type { Parts } from '../../agent/parts.js';
+import type { Control } from '../../domain/control.js';
+import { Refusal } from '../../domain/failure.js';
+import type { Log } from '../../domain/log.js';
+import { oneLine } from '../../domain/text.js';
+import { createLocalForge } from '../../sources/local/forge.js';
+import type { LocalRepository, Origin } from '../../sources/local/repository.js';
+import type { LocalSource } from '../../sources/local/source.js';
+import { TASK_QUEUE } from '../../workflows/messages.js';
+import type { Config } from '../config.js';
+import { reportHost } from '../host.js';
+import type { Lifetime } from '../lifetime.js';
+import { createParts, openConfiguredStore } from '../parts.js';
+import { openTemporal } from '../temporal/temporal.js';
+import { runWorkers } from '../workers.js';
+
+export interface LocalAgent {
+  parts: Parts;
+  control: Control;
+  source: LocalSource;
+  repository: LocalRepository;
+  origin: Origin;
+}
+
+async function requireReady(parts: Parts): Promise<void> {
+  const { workspaces, store } = parts;
+  const problem =
+    ((await checkModels(parts)) ?? (await workspaces.check()))?.detail ??
+    (await workspaces.diskProblem(await store.settings.get('executor')));
+  if (problem) throw new Refusal(problem);
+  await store.status.setSetupProblem(null);
+}
+
+/** The workflows, Workers and sandbox of `serve`, around the terminal and a local repository. */
+export async function startLocalAgent(
+  config: Config,
+  { source, repository, log }: Pick<LocalAgent, 'source' | 'repository'> & { log: Log },
+  lifetime: Lifetime,
+): Promise<LocalAgent> {
+  const store = await openConfiguredStore(config, lifetime);
+  const origin = await repository.lend(join(config.stateDir, 'origin.git'));
+  const forge = createLocalForge(repository, origin);
+  const intake = createIntake(store, { news: () => control.news() });
+  const parts = createParts(config, { store, sources: [source], forge, log, intake }, lifetime);
+  await requireReady(parts);
+  const temporal = await openTemporal(config, log, lifetime);
+  const control: Control = createControl(temporal.client);
+  await reportHost(parts, control, TASK_QUEUE, lifetime)();
+  await runWorkers({ parts, control, temporal }, [TASK_QUEUE], lifetime);
+  return { parts, control, source, repository, origin };
+}
+
+/** What the user types needs no gate and no router. */
+async function hear({ parts: { store }, source }: LocalAgent, text: string) {
+  const message = source.typed(text);
+  await store.transaction(async ({ triggers }) => {
+    await triggers.add([message]);
+    await triggers.markRouted([message.id], 'It was typed at the terminal.');
+  });
+  return message;
+}
+
+/** Starts the Ticket for a task, and gives its id. */
+export async function openTicket(agent: LocalAgent, task: string): Promise<number> {
+  const request = await hear(agent, task);
+  const { id: key, thread } = request;
+  const title = oneLine(agent.parts.secrets.mask(task), 120);
+  const accepted = { decision: 'accept', reason: 'The user asked for it at the terminal.' } as const;
+  const { deliver } = await conclude(agent.parts, {
+    candidate: { key, thread, triggers: [key], strength: 'explicit', purpose: 'start' },
+    request,
+    strength: 'explicit',
+    verdict: { ...accepted, title, name: title.split(' ', 6).join(' '), scope: 'All that the request asks for.' },
+    settlement: { ...accepted, wouldAccept: false, rules: [], tickets: [] },
+    policyVersion: (await agent.parts.store.policy()).version,
+  });
+  const id = Number(deliver?.ticket);
+  await agent.control.deliver({ id, title }, []);
+  return id;
+}
+
+export async function answerTicket(agent: LocalAgent, ticket: number, text: string): Promise<void> {
+  const { store } = agent.parts;
+  const { id, thread } = await hear(agent, text);
+  await store.subscriptions.addDeliveries(ticket, [{ id, kind: 'person', thread }]);
+  await agent.control.deliver(await store.tickets.get(ticket), [id]);
+}
