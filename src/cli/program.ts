@@ -20,6 +20,7 @@ import { examples } from './examples.js';
 const COMMANDS = [
   init,
   doctor,
+  run,
   serve,
   start,
   stop,
