@@ -83,8 +83,9 @@ export class FeishuStandIn {
     return { FEISHU_APP_ID: APP_ID, FEISHU_APP_SECRET: APP_SECRET, FEISHU_DOMAIN: this.url };
   }
 
+  /** From the first ping on: the SDK drops a frame that arrives together with the handshake. */
   get connected() {
-    return this.#ws.clients.size > 0;
+    return [...this.#ws.clients].some((client) => client.pinged);
   }
 
   /** What the agent has posted, each with its `text` as a reader sees it. */
@@ -161,7 +162,10 @@ export class FeishuStandIn {
     for (const [seq, part] of [bytes.subarray(0, 40), bytes.subarray(40)].entries()) {
       client.send(encodeFrame(1, { type: 'event', message_id, sum: 2, seq, trace_id: message_id }, part));
     }
-    return new Promise<number>((resolve) => this.#acks.set(message_id, resolve));
+    return new Promise<number>((resolve, reject) => {
+      this.#acks.set(message_id, resolve);
+      setTimeout(reject, 30_000, new Error(`${event_type} was never acknowledged.`)).unref();
+    });
   }
 
   #upgrade(request, socket, head) {
@@ -171,6 +175,7 @@ export class FeishuStandIn {
       client.on('message', (bytes) => {
         const frame = decodeFields(bytes);
         const headers = Object.fromEntries(frame[5].map(decodeFields).map((pair) => [`${pair[1]}`, `${pair[2]}`]));
+        client.pinged = true;
         if (headers.type === 'ping') client.send(encodeFrame(0, { type: 'pong' }, JSON.stringify(CLIENT_CONFIG)));
         else this.#acks.get(headers.message_id)?.(JSON.parse(frame[8][0]).code);
       }),
