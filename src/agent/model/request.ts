@@ -50,8 +50,8 @@ export function offerOf(tool: ModelTool): ToolOffer {
 /** An entry as JSON. A result's pictures come `after` all results of the step, in a message that can hold them. */
 interface Written {
   manner: string;
-  json: string;
-  after: string;
+  json: Buffer;
+  after?: Buffer;
 }
 
 /** Each entry is masked and written once, however many requests it is in. */
@@ -72,36 +72,34 @@ function itemsOf(entry: Entry, endpoint: Endpoint): [items: object[], after?: ob
   if (entry.role !== 'tool') return [[dialect.user(text, images)]];
   return [
     [dialect.result({ ...entry, text })],
-    images.length ? [dialect.user(`From call ${entry.callId}:`, images)] : [],
+    images.length ? [dialect.user(`From call ${entry.callId}:`, images)] : undefined,
   ];
 }
 
 /** The request's JSON: well formed, with no known secret, and the transcript last so that it only grows at its end. */
-export function requestBody({ system, entries, tools }: Question, endpoint: Endpoint, secrets: Secrets): string {
+export function requestBody({ system, entries, tools }: Question, endpoint: Endpoint, secrets: Secrets): Buffer {
   const dialect = DIALECTS[endpoint.api];
   const toJson = (value: object) =>
     JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? secrets.mask(part).toWellFormed() : part));
-  const toList = (items: object[] = []) => items.map((item) => `,${toJson(item)}`).join('');
+  const toList = (items: object[]) => Buffer.from(items.map((item) => `,${toJson(item)}`).join(''));
   const origin = dialect.origin(endpoint);
   const manner = [origin, endpoint.vision, quirks.needsReasoning.has(origin), secrets.forms.length].join();
 
   const options = toJson(dialect.options(endpoint, tools.map(offerOf))).slice(0, -1);
-  const pieces = [`${options},"${dialect.list}":[`, toJson({ role: 'system', content: system })];
-  let pictures = '';
+  const pieces: Buffer[] = [
+    Buffer.from(`${options},"${dialect.list}":[${toJson({ role: 'system', content: system })}`),
+  ];
+  const pictures: Buffer[] = [];
   for (const entry of entries) {
     let known = written.get(entry);
     const itsManner = quirks.refusedPictures.has(entry) ? `${manner},blind` : manner;
     if (known?.manner !== itsManner) {
       const [items, after] = itemsOf(entry, endpoint);
-      written.set(entry, (known = { manner: itsManner, json: toList(items), after: toList(after) }));
+      written.set(entry, (known = { manner: itsManner, json: toList(items), after: after && toList(after) }));
     }
-    if (pictures && entry.role !== 'tool') {
-      pieces.push(pictures);
-      pictures = '';
-    }
+    if (pictures.length && entry.role !== 'tool') pieces.push(...pictures.splice(0));
     pieces.push(known.json);
-    pictures += known.after;
+    if (known.after) pictures.push(known.after);
   }
-  pieces.push(pictures, ']}');
-  return pieces.join('');
+  return Buffer.concat(pieces.concat(pictures, [Buffer.from(']}')]));
 }

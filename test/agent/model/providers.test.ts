@@ -155,7 +155,8 @@ test('set-up finds that no model is chosen', async () => {
 
 test('the doctor’s check wants a real tool call', async () => {
   const rig = await Rig.start();
+  rig.model.router = () => 'OK.';
   expect(await checkModels(rig.parts, { toolCall: true })).toMatchObject({ code: 'noToolCall' });
-  rig.model.summary = () => call('confirm', { ok: true });
+  rig.model.router = () => call('decide', { ok: true });
   expect(await checkModels(rig.parts, { toolCall: true })).toBeNull();
 });
