@@ -1,8 +1,10 @@
 import Sqlite from 'better-sqlite3';
-import { Kysely, PostgresDialect, SqliteAdapter, SqliteDialect, type Dialect, type DialectAdapter } from 'kysely';
+import { CompiledQuery, Kysely, PostgresDialect, SqliteAdapter, SqliteDialect } from 'kysely';
+import type { Dialect, DialectAdapter, Driver } from 'kysely';
 import type { Secrets } from '../domain/secrets.js';
 import { migrate } from './migrate.js';
 import type { Tables } from './tables.js';
+import { withoutNul } from './without-nul.js';
 
 /** A SQLite file, or a PostgreSQL server. */
 export type DatabasePlace = { file: string } | { url: string };
@@ -11,6 +13,15 @@ export type DatabasePlace = { file: string } | { url: string };
 class TransactionalSqlite extends SqliteDialect {
   override createAdapter(): DialectAdapter {
     return Object.defineProperty(new SqliteAdapter(), 'supportsTransactionalDdl', { value: true });
+  }
+
+  /** A transaction that read first would fail at once, and not wait, if another process such as a backup had the lock. */
+  override createDriver(): Driver {
+    const driver = super.createDriver();
+    driver.beginTransaction = async (connection) => {
+      await connection.executeQuery(CompiledQuery.raw('begin immediate'));
+    };
+    return driver;
   }
 }
 
@@ -33,7 +44,8 @@ async function postgres(connectionString: string): Promise<Dialect> {
 }
 
 export async function openDatabase(place: DatabasePlace): Promise<Kysely<Tables>> {
-  const db = new Kysely<Tables>({ dialect: 'url' in place ? await postgres(place.url) : sqlite(place.file) });
+  const dialect = 'url' in place ? await postgres(place.url) : sqlite(place.file);
+  const db = new Kysely<Tables>({ dialect, plugins: [withoutNul] });
   try {
     await migrate(db as Kysely<unknown>, 'url' in place);
   } catch (error) {

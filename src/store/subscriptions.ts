@@ -39,6 +39,7 @@ export class SubscriptionQueries extends Queries {
   }
 
   async addDeliveries(ticket: number, inputs: Input[]): Promise<void> {
+    if (!inputs.length) return;
     const rows = inputs.map((input) => ({ ticket, trigger_id: input.id, input: JSON.stringify(input) }));
     await this.db
       .insertInto('deliveries')

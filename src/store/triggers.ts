@@ -57,7 +57,11 @@ export class TriggerQueries extends Queries {
   }
 
   async markRouted(ids: string[], routing: string): Promise<void> {
-    await this.db.updateTable('triggers').set({ routing }).where('id', 'in', ids).execute();
+    await this.db
+      .updateTable('triggers')
+      .set({ routing })
+      .where('id', 'in', ['', ...ids])
+      .execute();
   }
 
   /** What the router did with a Trigger and why. Null while it waits, and undefined if it was never seen. */

@@ -14,7 +14,7 @@ function tokens(table: Table): Table {
 }
 
 export async function createCoreTables({ schema }: Kysely<unknown>, postgres: boolean): Promise<void> {
-  const keyed = (name: string, key: string, type: 'text' | 'integer' = 'text'): Table =>
+  const keyed = (name: string, key: string, type: 'text' | 'bigint' = 'text'): Table =>
     schema.createTable(name).addColumn(key, type, (c) => c.primaryKey());
   const numbered = (name: string, key = 'id'): Table =>
     postgres
@@ -27,9 +27,9 @@ export async function createCoreTables({ schema }: Kysely<unknown>, postgres: bo
       .columns(columns);
 
   const statements = [
-    keyed('settings', 'name').$call(texts('value')).addColumn('revision', 'integer', required),
-    keyed('policies', 'version', 'integer').$call(texts('value', 'created_at')),
-    keyed('instructions', 'revision', 'integer').$call(texts('config', 'created_at')),
+    keyed('settings', 'name').$call(texts('value')).addColumn('revision', 'bigint', required),
+    keyed('policies', 'version', 'bigint').$call(texts('value', 'created_at')),
+    keyed('instructions', 'revision', 'bigint').$call(texts('config', 'created_at')),
     keyed('marks', 'key').$call(texts('value', 'updated_at')),
     keyed('daily_usage', 'day').$call(tokens),
 
@@ -63,29 +63,29 @@ export async function createCoreTables({ schema }: Kysely<unknown>, postgres: bo
     index('tickets', 'name').unique(),
     index('tickets', 'stage', 'repository'),
 
-    schema.createTable('subscriptions').$call(texts('thread', 'role')).addColumn('ticket', 'integer', required),
+    schema.createTable('subscriptions').$call(texts('thread', 'role')).addColumn('ticket', 'bigint', required),
     index('subscriptions', 'thread', 'ticket').unique(),
     index('subscriptions', 'ticket'),
 
-    schema.createTable('deliveries').$call(texts('trigger_id', 'input')).addColumn('ticket', 'integer', required),
+    schema.createTable('deliveries').$call(texts('trigger_id', 'input')).addColumn('ticket', 'bigint', required),
     index('deliveries', 'ticket', 'trigger_id').unique(),
 
     numbered('entries')
       .$call(texts('transcript', 'key', 'body', 'created_at'))
-      .addColumn('ticket', 'integer', required),
+      .addColumn('ticket', 'bigint', required),
     index('entries', 'ticket', 'transcript', 'key').unique(),
     index('entries', 'ticket', 'transcript', 'id'),
 
     keyed('effects', 'key')
       .$call(texts('claimed_at', 'deadline'))
-      .addColumn('ticket', 'integer')
+      .addColumn('ticket', 'bigint')
       .addColumn('result', 'text'),
     index('effects', 'ticket'),
 
     schema
       .createTable('posts')
       .$call(texts('thread', 'message_id'))
-      .addColumn('ticket', 'integer')
+      .addColumn('ticket', 'bigint')
       .addColumn('review_thread', 'text'),
     index('posts', 'thread', 'message_id').unique(),
   ];
