@@ -91,6 +91,12 @@ export async function playDay(world: World, say: Say): Promise<string> {
   ];
   await world.ok('PUT', 'prompts', { config, baseRevision: revision });
 
+  const lesson = 'Prices shown to customers always include tax.';
+  const talk = github.oldIssue(ada, 'Some pages show prices without tax.', 'How we show prices');
+  github.comment(ada, talk, `@${AGENT} remember: ${lesson}`);
+  await until('the lesson is stored', () => world.said(talk).length, 120);
+  say(`${ada} gives a lesson, which every later Ticket is told: ${lesson}`);
+
   const typo = ask(world, 'pricing-heading');
   const others = [
     [ask(world, 'explain-shipping'), 'ended'],

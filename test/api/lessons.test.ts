@@ -46,7 +46,9 @@ test('the export holds the enabled lessons, by repository', async () => {
   expect(await get('lessons/export?repository=Acme/Widgets')).toEqual({
     markdown: '## Conventions\n\n- Use tabs.\n- Squash.\n',
   });
-  expect((await get('lessons/export')).markdown).toMatch(/^## Conventions of acme\/api\n\n- Use Go.\n\n## .* acme\/widgets/);
+  expect((await get('lessons/export')).markdown).toMatch(
+    /^## Conventions of acme\/api\n\n- Use Go.\n\n## .* acme\/widgets/,
+  );
 });
 
 test('a Ticket keeps the record of a lesson that has since been deleted', async () => {

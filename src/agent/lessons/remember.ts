@@ -1,9 +1,8 @@
-import { ignored } from '../../domain/eval/settle.js';
 import type { Standing } from '../../domain/eval/gate.js';
+import { ignored, type Settlement } from '../../domain/eval/settle.js';
 import { mayTeach, toRemember } from '../../domain/lessons/feedback.js';
 import { LessonText, type NewLesson } from '../../domain/lessons/lesson.js';
 import { ownWords, QUOTED } from '../../domain/lessons/own-words.js';
-import type { Settlement } from '../../domain/eval/settle.js';
 import type { Trigger } from '../../domain/trigger.js';
 import type { Transaction } from '../../store/store.js';
 import type { Roster } from '../eval/roster.js';

@@ -46,7 +46,14 @@ test('a message that only quotes says nothing', () => {
 test('no word of a stranger’s sentence survives, wherever it is pasted or quoted', () => {
   const words = (prefix, minLength) =>
     fc.array(fc.nat(50), { minLength, maxLength: 12 }).map((all) => all.map((n) => prefix + n).join(' '));
-  const frame = fc.constantFrom([' ', ' '], [' "', '" '], ['\n\n> ', '\n\n'], [' `', '` '], [' **', '** '], ['\n- ', '\n']);
+  const frame = fc.constantFrom(
+    [' ', ' '],
+    [' "', '" '],
+    ['\n\n> ', '\n\n'],
+    [' `', '` '],
+    [' **', '** '],
+    ['\n- ', '\n'],
+  );
   const property = fc.property(words('own', 1), words('their', 3), frame, (own, theirs, [before, after]) => {
     const left = ownWords(own + before + theirs + after + own, [theirs]);
     expect(left).not.toContain('their');
