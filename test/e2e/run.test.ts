@@ -64,7 +64,7 @@ test(
     const task = w.model.script('long', [commit('done.md'), bash(`echo half > half.md; setsid ${sleep} & ${sleep}`)]);
     const ran = start(w, folder, ['--json', task]);
     await until('the job runs', () => processesWith(sleep).length > 1, 90);
-    kill(-ran.child.pid, 'SIGINT');
+    kill(-Number(ran.child.pid), 'SIGINT');
     expect((await ran.ended).code).toBe(130);
     const { outcome, branch, leftover } = JSON.parse(ran.stdout);
     expect([outcome, git(folder, 'show', `${branch}:done.md`)]).toEqual(['stopped', 'done.md\n']);

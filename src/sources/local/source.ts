@@ -41,7 +41,7 @@ export function createLocalSource(repository: string): LocalSource {
     findSent: async ({ key }) => (sent.has(key) ? key : undefined),
     detail: async ({ kind }) => (kind === 'opened' ? CIRCUMSTANCES : undefined),
     history: async () => ({ title: 'A task from the terminal', url: '', messages: [], omitted: 0 }),
-    listen: async (signal) => void (await once(signal, 'abort')),
+    listen: (signal) => once(signal, 'abort').then(() => {}),
     check: async () => null,
     acknowledge: async () => {},
     identify: async () => USER.id,
