@@ -1,0 +1,112 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
+import { findTemporal } from '../../src/workers/temporal/program.js';
+import { bash, publish, report } from '../support/model.js';
+import { Postgres } from '../support/postgres.js';
+import { kill } from '../support/processes.js';
+import type { Product } from '../support/product.js';
+import { commit, FIX, held, until, World } from '../support/world.js';
+
+const LONG = 400_000;
+let postgres: Postgres;
+let temporal: ChildProcess;
+let w: World;
+let hosts: Product[];
+
+async function startTemporal() {
+  const args = ['server', 'start-dev', '--headless', '--ip', '127.0.0.1', '--port', String(w.ports.temporal)];
+  const store = ['--db-filename', join(w.root, 'temporal.db'), '--sqlite-pragma', 'journal_mode=wal'];
+  const quiet = ['--dynamic-config-value', 'frontend.enableServerVersionCheck=false'];
+  const env = { TEMPORAL_VERSION_CHECK_DISABLED: '1' };
+  temporal = spawn(await findTemporal(process.env), [...args, ...store, ...quiet], { env, stdio: 'ignore' });
+  await until('Temporal answers', () => w.temporal('operator', 'namespace', 'describe', '-n', 'default'), 90);
+}
+
+async function killTemporal() {
+  if (temporal.kill('SIGKILL')) await once(temporal, 'exit');
+}
+
+const hostOf = ({ id }: { id: number }) =>
+  hosts.find(({ stateDir }) => existsSync(join(stateDir, 'tickets', `${id}`)))!;
+const pullsOf = (name: string) => w.github.pulls.filter((pull) => JSON.stringify(pull).includes(`"agent/${name}"`));
+
+beforeAll(async () => {
+  [postgres, w] = await Promise.all([Postgres.create(), World.create()]);
+  Object.assign(w.env, { DATABASE_URL: await postgres.database(), TEMPORAL_ADDRESS: `127.0.0.1:${w.ports.temporal}` });
+  await startTemporal();
+  w.args = ['--role', 'api'];
+  hosts = await Promise.all(['one', 'two'].map((name) => w.another(name, ['--role', 'host'])));
+  // All three at once, on an empty database and a new namespace.
+  await Promise.all([w.start(), ...hosts.map((host) => host.start('ready'))]);
+}, 900_000);
+
+afterEach(() => w.assertClean());
+
+afterAll(async () => {
+  await w?.close();
+  await postgres?.close();
+});
+
+test(
+  'a restart of PostgreSQL and of Temporal in the middle of a Ticket loses nothing',
+  async () => {
+    const [first, second] = [held(commit('first.md')), held(commit('second.md'))];
+    const issue = w.ask('steady', [first, second, publish(), report('ready', 'Two pages.')]);
+    await w.step('steady', 0);
+    await postgres.stop();
+    first.release();
+    const meanwhile = w.ask('meanwhile', FIX);
+    await until('it is not ready', async () => (await fetch(`${w.url}/readyz`)).status === 503);
+    await postgres.start();
+
+    await w.step('steady', 1, 120);
+    await killTemporal();
+    second.release();
+    await until('it is not ready', async () => (await fetch(`${w.url}/readyz`)).status === 503);
+    await startTemporal();
+
+    await Promise.all([issue, meanwhile].map((one) => w.reaches(one, 'awaiting-review', 180)));
+    const files = ['first.md', 'second.md'].map((file) => w.github.git.read('agent/steady', file));
+    expect(files.map((text) => text?.trim())).toEqual(['first.md', 'second.md']);
+    expect([w.said(issue).length, w.said(meanwhile).length, w.github.pulls.length]).toEqual([1, 1, 2]);
+    expect([w, ...hosts].map(({ isRunning }) => isRunning)).toEqual([true, true, true]);
+  },
+  LONG,
+);
+
+test(
+  'when a host is gone for good, its Ticket goes on from what was pushed, and each is delivered once',
+  async () => {
+    await w.configure('executor', { hostLostSeconds: 12 });
+    const work = [];
+    // One after the other, so that the second goes to the host with less work.
+    for (const name of ['lost', 'spared']) {
+      const next = held(bash('git status'));
+      const before = [commit('pushed.md'), publish(), commit('unpushed.md')];
+      const issue = w.ask(name, [...before, next, commit('after.md'), publish(), report('ready', 'Done.')]);
+      await w.step(name, 3);
+      work.push({ name, issue, next, host: hostOf((await w.tickets(issue))[0]) });
+    }
+    const [lost, spared] = work;
+    expect(lost.host.root).not.toBe(spared.host.root);
+
+    const draining = spared.host.cli('drain');
+    for (const pid of lost.host.processes()) kill(pid, 'SIGKILL');
+    for (const { next } of work) next.release();
+    expect((await draining).stdout).toContain('No Ticket is working here');
+
+    for (const { name, issue } of work) {
+      await w.reaches(issue, 'awaiting-review', 180);
+      expect([w.said(issue).length, pullsOf(name).length]).toEqual([1, 1]);
+      for (const file of ['pushed.md', 'after.md']) expect(w.github.git.read(`agent/${name}`, file)?.trim()).toBe(file);
+    }
+    const wasTold = ({ name }) => w.model.of('executor', name).at(-1).text.includes('Your directory was lost');
+    expect(work.map(wasTold)).toEqual([true, false]);
+    expect(w.github.git.read('agent/spared', 'unpushed.md')).toContain('unpushed.md');
+    expect(() => w.github.git.read('agent/lost', 'unpushed.md')).toThrow('does not exist');
+  },
+  LONG,
+);
