@@ -75,6 +75,20 @@ test(
 );
 
 test(
+  'a run that reaches a limit keeps the directory of commits that may not be published',
+  unstarted(async (w) => {
+    const folder = makeCheckout(join(w.root, 'project'));
+    writeFileSync(join(w.root, 'settings.json'), '{"maxSteps": 1, "protectedPaths": ["logo.bin"]}');
+    const task = w.model.script('logo', [bash('head -c 9 /dev/zero > logo.bin; git add .; git commit -qm Logo')]);
+    const ran = await start(w, folder, ['--json', '--settings', '../settings.json', task]).ended;
+    const { outcome, branch, leftover } = JSON.parse(ran.stdout);
+    expect([ran.code, outcome, branch]).toEqual([3, 'blocked', null]);
+    expect(ran.stderr).toContain('protectedPaths');
+    expect(readdirSync(leftover, { recursive: true })).toContainEqual(expect.stringMatching(/\/logo\.bin$/));
+  }),
+);
+
+test(
   'a question ends a run that has no terminal',
   unstarted(async (w) => {
     const ran = start(w, makeCheckout(join(w.root, 'project')), ['-']);

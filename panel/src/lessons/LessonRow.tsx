@@ -55,7 +55,9 @@ export function LessonRow({ lesson }: { lesson: Lesson }) {
           </p>
         )}
         <p className="meta">
-          <Outside href={url}>@{author}</Outside>
+          <span>
+            <Outside href={url}>@{author}</Outside>
+          </span>
           <span>{repository}</span>
           <When time={createdAt} />
         </p>

@@ -62,6 +62,8 @@ async function action(words: string[], options: { json?: boolean; settings?: str
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stopping.abort());
   const result = await runLocally({ task, repository, env, settings, terminal, signal: stopping.signal });
 
+  if (['blocked', 'failed', 'waiting'].includes(result.outcome))
+    terminal.note('A local run ends here. To go on, run it again: from its branch, if it left one.');
   if (result.leftover) terminal.note(`Some work is on no branch. See ${result.leftover}/work.patch`);
   if (options.json) printJson(result);
   else console.log(summarize(result));
