@@ -3,7 +3,8 @@ import { AGENT } from '../support/github/github.js';
 import { accept, bash, decide, report } from '../support/model.js';
 import { held, inWorld, until } from '../support/world.js';
 
-const allow = (w, ...ids) => w.configure('policy', ({ sources }) => (sources.github.allowed = ids.map((id) => ({ id }))));
+const allow = (w, ...ids) =>
+  w.configure('policy', ({ sources }) => (sources.github.allowed = ids.map((id) => ({ id }))));
 const ask = (w, name, login) => w.ask(name, [report('ready', 'Done.')], login);
 
 test(
@@ -16,9 +17,15 @@ test(
     w.github.release('octocat');
     const taken = ask(w, 'impostor', 'octocat');
     const flooded = w.github.oldIssue('reporter', 'Popular.');
-    for (let count = 0; count < 5000; count++) w.github.comment(`stranger-${count % 700}`, flooded, `@${AGENT} flood ${count}`);
+    for (let count = 0; count < 5000; count++)
+      w.github.comment(`stranger-${count % 700}`, flooded, `@${AGENT} flood ${count}`);
     await w.reaches(ask(w, 'behind', 'maintainer'), 'ended');
-    expect([w.model.of('router').length, w.github.reactions.length, w.said(taken), w.said(flooded)]).toEqual([2, 2, [], []]);
+    expect([w.model.of('router').length, w.github.reactions.length, w.said(taken), w.said(flooded)]).toEqual([
+      2,
+      2,
+      [],
+      [],
+    ]);
 
     const { code, stdout } = await w.cli('eval', taken.request.html_url);
     expect([code, stdout]).toEqual([0, expect.stringContaining('not on the allowed list')]);
@@ -39,7 +46,9 @@ test(
     const { decision, policyVersion } = await until('its Decision', async () => (await w.decisions(late))[0]);
     expect([decision, policyVersion]).toEqual(['ignore', (await w.get('settings')).policyVersion]);
     const [ticket] = await w.tickets(working);
-    await until('the note is delivered', async () => (await w.history(ticket)).text.includes(`policy:${policyVersion}`));
+    await until('the note is delivered', async () =>
+      (await w.history(ticket)).text.includes(`policy:${policyVersion}`),
+    );
     thinking.release();
     expect((await w.step('working', 1)).text).toContain('octocat could no longer start this work');
     expect((await w.reaches(working, 'ended')).outcome).toBe('completed');
@@ -75,13 +84,18 @@ test(
 test(
   'the router continues as new without losing a request',
   inWorld(async (w) => {
-    const runOf = async () => JSON.parse(await w.temporal('workflow', 'describe', '-w', 'router', '-o', 'json')).workflowExecutionInfo.execution.runId;
+    const runOf = async () =>
+      JSON.parse(await w.temporal('workflow', 'describe', '-w', 'router', '-o', 'json')).workflowExecutionInfo.execution
+        .runId;
     const first = await runOf();
     w.model.router = () => decide('ignore');
     const issues = [];
     while ((await runOf()) === first) {
       issues.push(...Array.from({ length: 20 }, () => ask(w, 'many')));
-      await until('the last but one batch is decided', async () => issues.length < 40 || (await w.get(`decisions?limit=1`)).decisions[0]?.id >= issues.length - 20);
+      await until(
+        'the last but one batch is decided',
+        async () => issues.length < 40 || (await w.get(`decisions?limit=1`)).decisions[0]?.id >= issues.length - 20,
+      );
     }
     await until('all are decided', async () => (await w.get('decisions?limit=1')).decisions[0].id === issues.length);
     expect(w.model.of('router').length).toBe(issues.length);

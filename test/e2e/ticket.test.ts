@@ -4,7 +4,8 @@ import { accept, bash, call, decide, publish, reply, report } from '../support/m
 import { commit, FIX, held, inWorld, processesWith, revision, uniqueSleep, until } from '../support/world.js';
 
 const stateOf = async (w, { id }) =>
-  JSON.parse(await w.temporal('workflow', 'query', '-w', `worker-${id}`, '--name', 'state', '-o', 'json')).queryResult[0];
+  JSON.parse(await w.temporal('workflow', 'query', '-w', `worker-${id}`, '--name', 'state', '-o', 'json'))
+    .queryResult[0];
 
 test(
   'a request becomes a pull request, which goes through review and CI to a merge, and a person resumes it',
@@ -26,7 +27,9 @@ test(
 
     w.github.finishCheck(pull, { conclusion: 'success' });
     w.github.review('maintainer', pull, { state: 'APPROVED' });
-    await until('it has heard that approval', async () => (await stateOf(w, ticket)).inbox.some(({ kind }) => kind === 'context'));
+    await until('it has heard that approval', async () =>
+      (await stateOf(w, ticket)).inbox.some(({ kind }) => kind === 'context'),
+    );
     expect(pull.pull.merged_at).toBeNull();
     w.github.review('octocat', pull, { state: 'APPROVED' });
     expect((await w.reaches(issue, 'ended')).outcome).toBe('merged');
@@ -65,9 +68,17 @@ test(
     const issue = w.ask('first', [last]);
     await w.step('first', 0);
     const [{ id }] = await w.tickets(issue);
-    const signals = [[`worker-${id}`, 'triggers'], [`worker-${id}`, 'slot'], [`worker-${id}`, 'retry'], ['router', 'evaluate'], ['slots', 'request'], ['slots', 'release']];
+    const signals = [
+      [`worker-${id}`, 'triggers'],
+      [`worker-${id}`, 'slot'],
+      [`worker-${id}`, 'retry'],
+      ['router', 'evaluate'],
+      ['slots', 'request'],
+      ['slots', 'release'],
+    ];
     for (const [workflow, name] of signals) {
-      for (const input of [[], ['--input', '{"a":[null]}'], ['--input', '[7,"forged"]']]) await w.temporal('workflow', 'signal', '-w', workflow, '--name', name, ...input);
+      for (const input of [[], ['--input', '{"a":[null]}'], ['--input', '[7,"forged"]']])
+        await w.temporal('workflow', 'signal', '-w', workflow, '--name', name, ...input);
     }
 
     w.github.comment('octocat', issue, `And this too. ${w.model.script('second', [report('ready', 'That too.')])}`);
@@ -85,7 +96,13 @@ describe('on a pull request that it did not open', () => {
       const fork = w.github.fork('visitor');
       fork.git.commit('topic', { 'theirs.md': 'Theirs.\n' });
       const pull = w.github.openPull('visitor', { head: 'topic', fork });
-      const steps = [commit('ours.md'), publish(), report('ready', 'Read it.'), publish(), report('ready', 'Published.')];
+      const steps = [
+        commit('ours.md'),
+        publish(),
+        report('ready', 'Read it.'),
+        publish(),
+        report('ready', 'Published.'),
+      ];
       w.github.comment('octocat', pull, `@${AGENT} have a look ${w.model.script('guest', steps)}`);
       expect((await w.step('guest', 2)).results).toMatch(/publishForks/);
       expect((await w.reaches(pull, 'ended')).outcome).toBe('completed');
@@ -104,10 +121,18 @@ test(
   'Tickets follow, attach, pass notes, answer each message in its place, and delegate',
   inWorld(async (w) => {
     const other = w.github.oldIssue('reporter', 'A related fault.');
-    const answerBoth = ({ text }) => [reply('On the other issue.'), reply('On the first.', { to: /\bid="?([^\s"]+)/.exec(text)?.[1] }), report('ready')];
+    const answerBoth = ({ text }) => [
+      reply('On the other issue.'),
+      reply('On the first.', { to: /Message (\S+) from/.exec(text)?.[1] }),
+      report('ready'),
+    ];
     const { issue, ticket } = await w.delivered('hearer', [answerBoth]);
     const task = `Count. ${w.model.script('sub', [bash('echo 3 > count'), report('ready', 'There are three.')])}`;
-    const calls = [call('follow', { number: other.number }), call('note', { number: issue.number, text: 'Mind the helper.' }), call('delegate', { task })];
+    const calls = [
+      call('follow', { number: other.number }),
+      call('note', { number: issue.number, text: 'Mind the helper.' }),
+      call('delegate', { task }),
+    ];
     await w.reaches(w.ask('teller', [calls, report('ready')]), 'ended');
     expect((await w.step('teller', 1)).results).toMatch(/Following.*Passed on.*There are three/s);
     expect(w.steps('hearer')).toBe(3);
