@@ -46,6 +46,8 @@ export function hostActivities({ parts: { store }, control }: Dependencies): Hos
 
     async isHostLost(queue) {
       const { hostLostSeconds } = await store.settings.get('executor');
+      // After a long stop of the whole cluster every host has been silent, and may be only moments behind.
+      if (process.uptime() < hostLostSeconds) return false;
       return !(await seenWithin(hostLostSeconds)).some((host) => host.queue === queue);
     },
 
