@@ -1,8 +1,10 @@
+import { rmSync } from 'node:fs';
 import { Command } from 'commander';
 import { readEnvironment } from '../../workers/environment.js';
 import { takeLock } from '../../workers/lock.js';
 import { urlOf } from '../../workers/ports.js';
 import type { Role } from '../../workers/role.js';
+import { stateFiles } from '../../workers/state-dir.js';
 import { examples } from '../examples.js';
 import { roleOption } from '../role-option.js';
 
@@ -15,6 +17,7 @@ async function run({ role }: { role: Role }): Promise<void> {
   await runInForeground(log, async (lifetime) => {
     const lock = takeLock(config.stateDir);
     lifetime.defer(() => lock.release());
+    rmSync(stateFiles(config.stateDir).stopped, { force: true });
     const { serve } = await import('../../workers/serve.js');
     await serve(config, role, log, lifetime);
     lock.describe({ url: urlOf(config.api), role });

@@ -1,6 +1,7 @@
+import { writeFile } from 'node:fs/promises';
 import { Command } from 'commander';
 import { readEnvironment } from '../../workers/environment.js';
-import { stateDirOf } from '../../workers/state-dir.js';
+import { stateDirOf, stateFiles } from '../../workers/state-dir.js';
 import { stopAgent } from '../background.js';
 import { examples } from '../examples.js';
 
@@ -9,7 +10,10 @@ export function stop(): Command {
     .description('stop the agent; its Tickets go on at the next start')
     .addHelpText('after', examples({ stop: 'returns once it has ended', 'ticket stop 12': 'stops one Ticket instead' }))
     .action(async () => {
-      const stopped = await stopAgent(stateDirOf(readEnvironment()));
+      const stateDir = stateDirOf(readEnvironment());
+      // So that a watchdog leaves it stopped. The next `serve` takes this away.
+      await writeFile(stateFiles(stateDir).stopped, '').catch(() => {});
+      const stopped = await stopAgent(stateDir);
       console.log(stopped ? `Stopped process ${stopped.pid}.` : 'The agent is not running.');
     });
 }
