@@ -104,7 +104,7 @@ export async function playDay(world: World, say: Say): Promise<string> {
     [ask(world, 'order-dates'), 'awaiting-answer'],
     [ask(world, 'flaky-cart-test'), 'working'],
   ] as const;
-  const unasked = Object.keys(UNASKED).map((text) => github.openIssue(lin, text, text));
+  const unasked = Object.keys(UNASKED).map((text) => github.openIssue(lin, null, text));
   const stranger = github.comment('demo-stranger', unasked[1]!, `@${AGENT} build gift cards now`);
 
   const { pulls } = await world.reaches(typo, 'awaiting-review', 120);
@@ -116,7 +116,7 @@ export async function playDay(world: World, say: Say): Promise<string> {
   for (const issue of unasked) {
     const { wouldAccept } = await until('it is assessed', async () => (await world.decisions(issue))[0]);
     say(
-      `Nobody asked on #${issue.number}, ${issue.body} The agent ${wouldAccept ? 'would have taken it on' : 'leaves it'}.`,
+      `Nobody asked on #${issue.number}: ${issue.title} The agent ${wouldAccept ? 'would have taken it on' : 'leaves it'}.`,
     );
   }
   return stranger.html_url;

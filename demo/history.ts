@@ -34,7 +34,7 @@ export async function addHistory({ stateDir, github }: World): Promise<void> {
       const [name, requester] = [safeName(title), PEOPLE[id % PEOPLE.length]!];
       const issue = github.oldIssue(requester, title, title);
       const thread = `github:${github.name}#${issue.number}`;
-      const ending = { stage: 'ended', outcome: id % 7 === 3 ? 'closed' : 'merged' } as const;
+      const ending = { stage: 'ended', outcome: id % 9 === 7 ? 'closed' : 'merged' } as const;
       const pull = {
         ...newPull({ number: github.oldIssue(requester, title).number, branch: `agent/${name}`, own: true }),
         state: ending.outcome,

@@ -43,8 +43,10 @@ export function Plot({ measure, stats: { days, total } }: { measure: Measure; st
         <span className="spread quiet">
           {t(...name)} <span>{pointed && dayName(pointed.day)}</span>
         </span>
-        <span className="figure">{text(pointed ?? total)}</span>{' '}
-        <span className="quiet small">{note(pointed ?? total)}</span>
+        <span className="spread">
+          <span className="figure">{text(pointed ?? total)}</span>
+          <span className="quiet small">{note(pointed ?? total)}</span>
+        </span>
       </figcaption>
       <svg
         role="img"

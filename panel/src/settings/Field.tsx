@@ -2,7 +2,7 @@ import { useId, useState, type ReactNode } from 'react';
 import type { Issue } from '../app/api';
 import { t } from '../app/language';
 import { Input } from './Input';
-import { describe, labelOf, LONG_TEXTS } from './labels';
+import { describe, labelOf, LONG_TEXTS, newKeyLabel } from './labels';
 import { blank, kindOf, unwrapped, type Path, type Schema } from './schema';
 
 export interface FieldProps {
@@ -45,9 +45,9 @@ function Items({ schema: { items = {} }, path, value, change, issues }: FieldPro
   );
 }
 
-function NewKey({ add }: { add: (key: string) => void }) {
+function NewKey({ label, add }: { label: string; add: (key: string) => void }) {
   const [key, setKey] = useState('');
-  const label = t('Name of a new entry', '新条目的名称');
+
   function submit(event: { preventDefault(): void }): void {
     event.preventDefault();
     if (key.trim()) add(key.trim());
@@ -93,7 +93,10 @@ export function Fields({ schema, path, value, change, issues, only }: FieldProps
             .map((key) => (
               <Field key={key} schema={extra} label={key} remove={() => change(without(key))} {...field(key)} />
             ))}
-          <NewKey add={(key) => set(key, Object.hasOwn(record, key) ? record[key] : blank(extra))} />
+          <NewKey
+            label={newKeyLabel(path)}
+            add={(key) => set(key, Object.hasOwn(record, key) ? record[key] : blank(extra))}
+          />
         </>
       )}
     </>

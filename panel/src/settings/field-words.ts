@@ -1,4 +1,5 @@
-type FieldWords = [english: string, chinese: string, chineseDescription?: string];
+/** An English description belongs here only where the schema has none. */
+type FieldWords = [english: string, chinese: string, chineseDescription?: string, englishDescription?: string];
 
 /** A field that is missing here is shown by its key, with its schema's description. */
 export const FIELD_WORDS: Partial<Record<string, FieldWords>> = {
@@ -17,7 +18,12 @@ export const FIELD_WORDS: Partial<Record<string, FieldWords>> = {
   bots: ['Listed bots', '机器人名单', '其消息可以建议工作的机器人。'],
   reviewers: ['Automated reviewers', '自动评审账号', '其消息算作自动评审的账号。'],
   followUps: ['Follow-ups', '后续消息', '谁的消息能唤醒工单。未设置时：私有仓库为任何人，公开仓库为有写权限的人。'],
-  admission: ['Admission table', '准入表'],
+  admission: [
+    'Admission table',
+    '准入表',
+    '明确请求总会被处理；推断的消息只在自动模式下且符合规则时才会开始工作。',
+    'An explicit message is a request in any mode. An inferred one starts work only in auto mode, under a rule.',
+  ],
   issues: ['Issues', 'Issue'],
   pulls: ['Pull requests', '拉取请求'],
   comments: ['Comments', '评论'],
@@ -107,7 +113,12 @@ export const FIELD_WORDS: Partial<Record<string, FieldWords>> = {
   communication: ['Communication', '沟通方式'],
   scope: ['Ticket scope', '工单范围'],
   delivery: ['Delivery requirements', '交付要求'],
-  skills: ['Skills', '技能'],
+  skills: [
+    'Skills',
+    '技能',
+    '执行器能看到每个技能的用途，并在需要时加载其正文。',
+    'An Executor sees when to use each, and loads its text when it needs to.',
+  ],
   description: ['When to use it', '何时使用'],
   body: ['Text', '正文'],
 };

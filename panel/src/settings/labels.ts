@@ -43,5 +43,12 @@ export function labelOf(path: Path): string {
 
 /** The English is the schema's own, so that it is written once. */
 export function describe(path: Path, english: string | undefined): string | undefined {
-  return (isChinese() && wordsFor(path)?.[2]) || english;
+  const [, , chinese, missingEnglish] = wordsFor(path) ?? [];
+  return (isChinese() && chinese) || english || missingEnglish;
+}
+
+export function newKeyLabel(path: Path): string {
+  return path.at(-1) === 'admission'
+    ? t('A listed chat’s id', '已列出群聊的 ID')
+    : t('Name of a new entry', '新条目的名称');
 }
