@@ -85,6 +85,7 @@ export const Ticket = z.object({
   thread: z.string(),
   stage: z.enum(STAGES),
   outcome: z.enum(OUTCOMES).nullable(),
+  halt: z.string().nullable().describe('Why the product itself, and no Report, left it blocked or failed.'),
   mandate: Mandate,
   pulls: z.array(
     z.object({
@@ -115,7 +116,9 @@ export const LessonList = z.object({ lessons: z.array(Lesson) });
 export type LessonList = z.infer<typeof LessonList>;
 
 export const Attention = z.object({
-  tickets: z.array(Ticket.extend({ summary: z.string().nullable().describe('The Report that led to its stage.') })),
+  tickets: z.array(
+    Ticket.extend({ summary: z.string().nullable().describe('The Report or the halt that led to its stage.') }),
+  ),
   moreTickets: z.number().describe('How many were left out.'),
   evals: z.array(Decision).describe('`unavailable`, and not yet evaluated again.'),
 });

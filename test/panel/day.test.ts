@@ -92,6 +92,17 @@ test('a working Ticket is stopped from the keyboard', async () => {
   expect((await world.get(`tickets/${id}`)).outcome).toBe('stopped');
 });
 
+test('a Ticket that the product failed says why, and goes on after a retry', async () => {
+  await world.configure('executor', { prepare: 'echo the disk is on holiday; exit 1' });
+  world.model.router = () => accept('retried', { scope: '[[retried]]' });
+  const issue = world.ask('retried', [report('dropped')], 'demo-ada');
+  const page = await visit(world, '#/overview');
+  const row = page.locator('.row', { hasText: 'the disk is on holiday' });
+  await row.waitFor().finally(() => world.configure('executor', { prepare: '' }));
+  await row.getByRole('button', { name: 'Retry' }).click();
+  expect(await world.reaches(issue, 'ended')).toMatchObject({ outcome: 'dropped', halt: null });
+});
+
 test('a bad value is named beside its field, and a stale save loses nobody’s change', async () => {
   const page = await visit(world, '#/settings/executor');
   const slots = page.getByLabel('Slots', { exact: true });

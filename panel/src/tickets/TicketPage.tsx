@@ -3,7 +3,7 @@ import { useAddress } from '../app/address';
 import { useLive } from '../app/api';
 import { count, threadName } from '../app/format';
 import { t } from '../app/language';
-import { Loaded } from '../controls/Feedback';
+import { Loaded, Notice } from '../controls/Feedback';
 import { Card, Facts, Heading, tabOf, Tabs } from '../controls/Layout';
 import { Outside, When } from '../controls/Text';
 import { strengthName } from '../eval/DecisionRow';
@@ -89,6 +89,7 @@ export function TicketPage({ id }: { id: string }) {
               {(ticket.stage === 'blocked' || ticket.stage === 'failed') && <Retry ticket={ticket} />}
               {ticket.stage !== 'ended' && <Stop ticket={ticket} />}
             </Heading>
+            {ticket.halt && <Notice tone="bad">{ticket.halt}</Notice>}
             <div className="columns">
               <Card>
                 <div className="card-head">

@@ -42,7 +42,8 @@ export const overviewRoutes = [
       for (const [stage, status] of NEEDS) {
         total += await store.tickets.count(stage);
         for (const ticket of await store.tickets.list({ limit: SHOWN }, { stages: [stage] })) {
-          tickets.push({ ...ticketView(backend, ticket), summary: await summaryOf(store, ticket, status) });
+          const view = ticketView(backend, ticket);
+          tickets.push({ ...view, summary: view.halt ?? (await summaryOf(store, ticket, status)) });
         }
       }
       const moreTickets = Math.max(0, total - tickets.length);

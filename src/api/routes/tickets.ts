@@ -9,13 +9,24 @@ import { repositoryUrl, temporalUrl } from '../links.js';
 import { conflict, notFound, paged, Paging, route, Serial, type Backend } from '../route.js';
 import { Done, Ticket, TicketList, Transcript, TranscriptEntry } from '../shapes.js';
 
+const isHalted = ({ state }: TicketRecord) => state.stage === 'blocked' || state.stage === 'failed';
+
 export function ticketView(backend: Backend, ticket: TicketRecord): Ticket {
   const { stage, outcome, steps, pulls } = ticket.state;
   const linked = pulls.map((pull) => ({
     ...pull,
     url: `${repositoryUrl(backend, ticket.repository)}/pull/${pull.number}`,
   }));
-  return Ticket.parse({ ...ticket, stage, outcome, steps, pulls: linked, historyUrl: temporalUrl(backend, ticket.id) });
+  const halt = (isHalted(ticket) && ticket.state.halt) || null;
+  return Ticket.parse({
+    ...ticket,
+    stage,
+    outcome,
+    halt,
+    steps,
+    pulls: linked,
+    historyUrl: temporalUrl(backend, ticket.id),
+  });
 }
 
 /** Parsing leaves out what is stored for the model alone, such as pictures. */
@@ -125,8 +136,9 @@ export const ticketRoutes = [
     params,
     reply: Done,
     async handle(backend, request) {
-      const { id, state } = await ticketOf(backend, request.params);
-      if (state.stage !== 'blocked' && state.stage !== 'failed') {
+      const ticket = await ticketOf(backend, request.params);
+      const { id, state } = ticket;
+      if (!isHalted(ticket)) {
         conflict(`Ticket ${id} is ${state.stage}. Only a blocked or failed Ticket can be retried.`);
       }
       await told(backend.control.retry(id));

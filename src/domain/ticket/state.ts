@@ -95,6 +95,8 @@ export interface TicketState {
   /** Background jobs, and when they are killed if no turn has begun by then. */
   jobs: string[];
   jobsUntil: number | null;
+  /** What the product said, if it ended the last turn in place of a Report. */
+  halt?: string;
   /** When it last did or heard something. */
   activeAt: number;
 }

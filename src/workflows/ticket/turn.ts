@@ -1,5 +1,6 @@
 import { executeChild } from '@temporalio/workflow';
 import { MAIN_TRANSCRIPT, subagentTranscript, type CallRef } from '../../domain/step.js';
+import { cut } from '../../domain/text.js';
 import { read, withNotice } from '../../domain/ticket/inbox.js';
 import { endTurn, postOf, type FinalStatus } from '../../domain/ticket/stage.js';
 import { withPull, type Outcome, type Turn } from '../../domain/ticket/state.js';
@@ -102,7 +103,7 @@ async function finishTurn(life: Life, { status, say }: Ending): Promise<Outcome 
   if (post) await life.post({ say, ...post });
   const { state, outcome } = ended();
   if (!outcome && !state.jobs.length) await killJobs(life);
-  await life.save(state);
+  await life.save({ ...state, halt: typeof say === 'string' ? cut(say, 1000) : undefined });
   if (!outcome && state.replyTo) await ifPossible(store.learnFrom(state.id));
   return outcome;
 }
