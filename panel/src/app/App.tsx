@@ -11,7 +11,8 @@ import { SignIn } from './SignIn';
 export function App() {
   const preferences = usePreferences();
   const { page, item, query } = useAddress();
-  const { data: state, error, isError } = useAgentState();
+  const { data: state, error } = useAgentState();
+  const isError = error !== null;
   const main = useRef<HTMLElement>(null);
 
   useEffect(() => {

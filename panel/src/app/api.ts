@@ -1,4 +1,5 @@
 import { keepPreviousData, QueryClient, useMutation, useQuery } from '@tanstack/react-query';
+import { useState } from 'react';
 import type { Failure, State } from '../../../src/api/shapes';
 import { t } from './language';
 
@@ -58,7 +59,16 @@ export function withQuery(path: string, query: Record<string, string | number | 
 /** A GET that is read again while its page is open. */
 export function useLive<Reply>(path: string, refetchInterval: number | false = 3000) {
   const queryFn = () => call<Reply>('GET', path);
-  return useQuery({ queryKey: [path], queryFn, refetchInterval, placeholderData: keepPreviousData });
+  const { data, error, isFetching } = useQuery({
+    queryKey: [path],
+    queryFn,
+    refetchInterval,
+    placeholderData: keepPreviousData,
+  });
+  // A query with no data forgets its error while it tries again, and the page would flicker.
+  const [lasting, setLasting] = useState(error);
+  if (!isFetching && error !== lasting) setLasting(error);
+  return { data, error: lasting };
 }
 
 export function useAgentState() {

@@ -30,6 +30,7 @@ const SECTIONS: Partial<Record<string, [title: Words | null, keys: string][]>> =
       'network allowedHosts readOnlyPaths blockedCommands maxProcesses maxMemoryMb maxFileMb env registries',
     ],
     [['Publishing', '发布'], 'protectedPaths publishForks autoMerge'],
+    [null, 'mcpServers'],
   ],
 };
 

@@ -27,10 +27,10 @@ export function choiceName(choice: string): string {
   return t(...(CHOICES[choice] ?? [choice, choice]));
 }
 
-/** By `parent.key` where a name has two meanings, and otherwise by the key. */
+/** By `ancestor.key` where a name has two meanings, and otherwise by the key. */
 export function wordsFor(path: Path) {
-  const names = path.filter((key) => typeof key === 'string');
-  return FIELD_WORDS[names.slice(-2).join('.')] ?? FIELD_WORDS[names.at(-1) ?? ''];
+  const key = String(path.at(-1));
+  return path.map((ancestor) => FIELD_WORDS[`${ancestor}.${key}`]).find(Boolean) ?? FIELD_WORDS[key];
 }
 
 export function labelOf(path: Path): string {
