@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { messageOf, Outage, Refusal } from '../domain/failure.js';
 import { readEnvironment, secretsOf } from '../workers/environment.js';
+import { useOperatorProxy } from '../workers/outbound.js';
 import { createProgram } from './program.js';
 
 /** A failure that we foresaw is its message. Any other shows where it came from. */
@@ -14,7 +15,11 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 
 let secrets = secretsOf(process.env);
 try {
-  const program = createProgram().hook('preAction', () => void (secrets = secretsOf(readEnvironment())));
+  const program = createProgram().hook('preAction', async () => {
+    const env = readEnvironment();
+    secrets = secretsOf(env);
+    await useOperatorProxy(env);
+  });
   await program.parseAsync();
 } catch (error) {
   console.error(secrets.mask(describe(error)));
