@@ -1,0 +1,31 @@
+import { isMet, shown, type Figure, type Result } from './figure.js';
+
+/** As many decimals as it takes to tell a ratio from its target. */
+export function valueOf({ unit, target }: Figure, value: number): string {
+  const isTight = 'most' in target && target.most < 1.1;
+  return shown(value, unit === '×' ? (isTight ? 3 : 2) : 0);
+}
+
+export const targetOf = ({ target, unit }: Figure) =>
+  'most' in target ? `≤ ${target.most}${unit}` : `≥ ${target.least}${unit}`;
+
+function row(name: string, figure: Figure): string[] {
+  return [
+    `\`${name}\``,
+    figure.label,
+    `**${valueOf(figure, figure.value)}${figure.unit}**`,
+    figure.spread?.map((end) => valueOf(figure, end)).join('–') ?? '',
+    figure.behind,
+    `${targetOf(figure)}, ${isMet(figure) ? 'met' : '**missed**'}`,
+  ];
+}
+
+/** The results as Markdown: a table, and the notes below it. */
+export function table(results: Record<string, Result>): string {
+  const head = ['Name', 'Measure', 'Result', 'Spread', 'Behind it', 'Target'];
+  const entries = Object.entries(results);
+  const rows = entries.flatMap(([name, { figures }]) => figures.map((figure) => row(name, figure)));
+  const notes = entries.flatMap(([name, result]) => (result.notes ?? []).map((note) => `- \`${name}\`: ${note}`));
+  const lines = [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`);
+  return [...lines, '', ...notes].join('\n');
+}

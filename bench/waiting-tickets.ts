@@ -1,0 +1,52 @@
+import { Client, Connection } from '@temporalio/client';
+import { createControl } from '../src/activities/control.js';
+import { openDatabase } from '../src/store/database.js';
+import { stateFiles } from '../src/workers/state-dir.js';
+import { until, type World } from '../test/support/world.js';
+import { range } from './figure.js';
+
+const DAY_MS = 86_400_000;
+
+/**
+ * Adds copies of the first Ticket, which awaits review, as if delivered yesterday. Each has its own issue, pull request,
+ * Subscriptions and running workflow, but no directory or transcript: really delivering each would take a second.
+ */
+export async function addWaitingTickets(world: World, count: number): Promise<void> {
+  const { github } = world;
+  const db = await openDatabase({ file: stateFiles(world.stateDir).database });
+  const connection = await Connection.connect({ address: `127.0.0.1:${world.ports.temporal}` });
+  const client = new Client({ connection });
+  const control = createControl(client);
+  const original = await db.selectFrom('tickets').selectAll().orderBy('id').executeTakeFirstOrThrow();
+  const state = JSON.parse(original.state!);
+  const before = (await world.tickets()).length;
+  const activeAt = Date.now() - DAY_MS;
+  const yesterday = { created_at: github.now(DAY_MS), updated_at: github.now(DAY_MS) };
+
+  for (const id of range(count).map((index) => before + index + 1)) {
+    const [name, branch] = [`waiting-${id}`, `agent/waiting-${id}`];
+    github.git.setRef(`heads/${branch}`, github.git.sha(state.pulls[0].branch)!);
+    const issue = github.oldIssue('reporter', 'The heading is misspelt.');
+    const { webhook } = github;
+    github.webhook = undefined;
+    const pull = Object.assign(github.openPull(github.agent, { head: branch }), yesterday);
+    github.webhook = webhook;
+    const threads = [issue, pull].map(({ number }) => `github:${github.name}#${number}`);
+    const pulls = [{ ...state.pulls[0], number: pull.number, branch }];
+    const own = { id, key: name, name, thread: threads[0]!, state: JSON.stringify({ ...state, id, pulls, activeAt }) };
+    await db
+      .insertInto('tickets')
+      .values({ ...original, ...own, ...yesterday })
+      .execute();
+    await db
+      .insertInto('subscriptions')
+      .values(threads.map((thread) => ({ ticket: id, thread, role: 'own' as const })))
+      .execute();
+    await control.deliver({ id, title: name }, []);
+  }
+
+  const query = "WorkflowType = 'ticket' AND ExecutionStatus = 'Running' AND Stage = 'awaiting-review'";
+  const isWaiting = async () => (await client.workflow.count(query)).count === before + count;
+  await until('every workflow awaits review', isWaiting, 300);
+  await Promise.all([db.destroy(), connection.close()]);
+}
