@@ -21,7 +21,7 @@ export const prefix: Measure = () =>
     ];
     const issue = world.ask('prefix', turns.flat());
     const pull = () => github.pulls[0]!;
-    const wakes = [
+    const wakes: (() => unknown)[] = [
       () => {},
       () => github.comment('octocat', issue, 'What is the price now?'),
       () => github.review('octocat', pull(), { state: 'CHANGES_REQUESTED', inline: [{ body: 'Add a note.' }] }),
