@@ -1,9 +1,13 @@
-import { cancellationSignal } from '@temporalio/activity';
+import { activityInfo, cancellationSignal } from '@temporalio/activity';
 import { workspaceOf } from '../agent/parts.js';
-import { Exhausted } from '../domain/failure.js';
+import { Exhausted, Outage, Refusal } from '../domain/failure.js';
 import type { Answer, CallOutcome, CallRef, StepRef, Tiding } from '../domain/step.js';
 import { overBudget } from '../domain/ticket/caps.js';
 import type { Dependencies } from './dependencies.js';
+
+const PATIENCE_MS = 3_600_000;
+/** The workflows' longest pause between attempts. */
+const RETRY_MS = 10_000;
 
 /** A turn's time is the sum of these, so that hours in which the product was down do not count against it. */
 type Timed<Result> = Result & { ms: number };
@@ -21,6 +25,19 @@ async function timed<Result>(work: () => Promise<Result>): Promise<Timed<Result>
   return { ...(await work()), ms: Math.round(performance.now() - start) };
 }
 
+/** Waits out a provider's outage for about an hour, be that many quick failures or a few long silences. */
+async function withPatience<Result>(ask: () => Promise<Result>): Promise<Result> {
+  const start = performance.now();
+  try {
+    return await ask();
+  } catch (error) {
+    if (!(error instanceof Outage)) throw error;
+    const attemptMs = performance.now() - start + (error.retryAfterMs ?? RETRY_MS);
+    if (activityInfo().attempt * attemptMs < PATIENCE_MS) throw error;
+    throw new Refusal(`The model has been unavailable for too long to wait. ${error.message}`);
+  }
+}
+
 export function executorActivities({ parts, executor }: Dependencies): ExecutorActivities {
   const { store } = parts;
   return {
@@ -36,7 +53,7 @@ export function executorActivities({ parts, executor }: Dependencies): ExecutorA
       ]);
       const problem = overBudget(usage, today, limits);
       if (problem) throw new Exhausted(problem);
-      return timed(() => executor.think(step, cancellationSignal()));
+      return timed(() => withPatience(() => executor.think(step, cancellationSignal())));
     },
 
     async useTool(call) {

@@ -1,11 +1,11 @@
 import { CancellationScope, continueAsNew, workflowInfo } from '@temporalio/workflow';
 import { capToTell } from '../domain/ticket/caps.js';
 import { waking } from '../domain/ticket/inbox.js';
-import { end, endingOf, idleUntil } from '../domain/ticket/stage.js';
+import { end, endingOf, hasOverdueJobs, idleUntil } from '../domain/ticket/stage.js';
 import type { Outcome, TicketState } from '../domain/ticket/state.js';
 import { beginTurn } from '../domain/ticket/turn.js';
 import { ifPossible, run, store } from './activities.js';
-import { killJobs, tendJobs, watchJob } from './ticket/jobs.js';
+import { killJobs, killOverdueJobs, letGo, watchJob } from './ticket/jobs.js';
 import { Life } from './ticket/life.js';
 import { isGranted, releaseSlot, takeSlot } from './ticket/slot.js';
 import { takeStep } from './ticket/turn.js';
@@ -43,6 +43,8 @@ async function live(life: Life): Promise<Outcome> {
     } else if (life.state.turn) {
       const reported = await takeStep(life, life.state.turn);
       if (reported) return reported;
+    } else if (hasOverdueJobs(life.state, Date.now())) {
+      await killOverdueJobs(life);
     } else if (waking(life.state, life.limits).length) {
       if (await takeSlot(life)) await life.save(beginTurn(life.state, life.limits));
     } else {
@@ -53,7 +55,7 @@ async function live(life: Life): Promise<Outcome> {
 
 /** Waits for people, CI or jobs. Unless a job is awaited, it holds no slot and no process meanwhile. */
 async function rest(life: Life): Promise<void> {
-  await tendJobs(life);
+  await letGo(life);
   const { id, stage, pulls, jobsUntil } = life.state;
   if (life.limits.autoMerge && stage === 'awaiting-review') {
     for (const { number } of pulls.filter(({ own, ready, state }) => own && ready && state === 'open')) {
@@ -65,11 +67,10 @@ async function rest(life: Life): Promise<void> {
 
 async function finish(life: Life, outcome: Outcome): Promise<void> {
   const wasLive = !life.state.outcome;
-
   const { state, unread } = end(life.state, outcome);
   await life.save(state);
   if (!wasLive) return;
   await Promise.all([killJobs(life), releaseSlot(life)]);
-  if (unread.length) await ifPossible(run('Hand back unread messages').handBack(state.id, unread));
+  if (unread.length && !life.isStopped) await ifPossible(run('Hand back unread messages').handBack(state.id, unread));
   await ifPossible(store.learnFrom(state.id));
 }

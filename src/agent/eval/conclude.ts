@@ -1,4 +1,5 @@
 import type { Candidate, Conclusion } from '../../domain/decision.js';
+import { Refusal } from '../../domain/failure.js';
 import { cut, oneLine } from '../../domain/text.js';
 import { branchOf, freeName, safeName } from '../../domain/ticket/name.js';
 import { newPull, newTicketState } from '../../domain/ticket/state.js';
@@ -51,8 +52,13 @@ async function attach(store: Transaction, { candidate, request }: Finding, ticke
 }
 
 function chooseName({ store, forge }: Parts, { verdict, request }: Finding): Promise<string> {
-  const isTaken = async (name: string) =>
-    (await store.tickets.hasName(name)) || forge.hasBranch(request.repository, branchOf(name));
+  // If the repository refuses us, the Ticket is made all the same: it fails at its first step, and says why.
+  const isBranch = (name: string) =>
+    forge.hasBranch(request.repository, branchOf(name)).catch((error: unknown) => {
+      if (error instanceof Refusal) return false;
+      throw error;
+    });
+  const isTaken = async (name: string) => (await store.tickets.hasName(name)) || isBranch(name);
   return freeName(safeName(verdict?.name || verdict?.title || ''), isTaken);
 }
 

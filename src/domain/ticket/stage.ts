@@ -68,6 +68,10 @@ export function endTurn(
   }
 }
 
+export function hasOverdueJobs({ jobs, jobsUntil }: TicketState, now: number): boolean {
+  return jobs.length > 0 && jobsUntil !== null && now >= jobsUntil;
+}
+
 export function idleUntil(state: TicketState, limits: Limits): number {
   return state.activeAt + limits.idleDays * DAY_MS;
 }

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { Outage } from '../../domain/failure.js';
 import type { Log } from '../../domain/log.js';
 import type { Answer, Call, Client } from './client.js';
 import type { Credentials } from './credentials.js';
@@ -99,7 +100,12 @@ export class Api {
   /** The data of a GraphQL answer, or a `Denial`. */
   async graphql<T>(query: string, variables: object, shape: z.ZodType<T>): Promise<T> {
     const answer = await this.#signedIn(this.needs.site.graphql, { method: 'POST', body: { query, variables } });
-    const { data, errors } = answer.data as { data?: unknown; errors?: { message: string }[] };
+    const { data, errors } = answer.data as { data?: unknown; errors?: { message: string; type?: string }[] };
+    // Taken for a refusal, a passing error would give an editor the author's strength for good.
+    const passing = errors?.find(({ type, message }) =>
+      /rate.?limit|timeout|timed out|unavailable/i.test(`${type} ${message}`),
+    );
+    if (passing) throw new Outage(`GitHub’s GraphQL API did not answer: ${passing.message}`);
     if (errors?.[0]) throw new Denial(403, `GitHub’s GraphQL API refused: ${errors[0].message}`);
     return parse(shape, data, 'a GraphQL query');
   }

@@ -22,22 +22,25 @@ export async function killJobs(life: Life): Promise<void> {
   if (host) await ifPossible(onHost(host, 'End its processes', (on) => on.killJobs(id)));
 }
 
-/** Between turns: ends what is left once the jobs are over or past their limit, and gives up a slot that is not in use. */
-export async function tendJobs(life: Life): Promise<void> {
+const KILLED = 'The commands that I was waiting for ran past their time limit, so I ended them. Write here to go on.';
+
+export async function killOverdueJobs(life: Life): Promise<void> {
+  await life.save(withNotice({ ...life.state, jobs: [], jobsUntil: null }, 'jobsKilled'));
+  await killJobs(life);
+  // After any Report but `waiting`, people have had their answer.
+  if (life.state.stage === 'working') await life.post({ say: KILLED });
+}
+
+/** With no job left to wait for, a resting Ticket keeps neither processes nor a slot. */
+export async function letGo(life: Life): Promise<void> {
   const { jobs, jobsUntil, stage } = life.state;
-  const overdue = jobs.length > 0 && jobsUntil !== null && Date.now() >= jobsUntil;
-  if (jobsUntil !== null && (overdue || !jobs.length)) {
-    const cleared = { ...life.state, jobs: [], jobsUntil: null };
-    await life.save(overdue ? withNotice(cleared, 'jobsKilled') : cleared);
+  if (!jobs.length && jobsUntil !== null) {
+    await life.save({ ...life.state, jobsUntil: null });
     await killJobs(life);
   }
   // It may also have queued for a failed check that has since gone stale.
-  if (stage === 'queued' || (stage === 'working' && !life.state.jobs.length)) {
+  if (stage === 'queued' || (stage === 'working' && !jobs.length)) {
     await releaseSlot(life);
     await life.save({ ...life.state, stage: waitingStage(life.state) });
-    if (overdue)
-      await life.post({
-        say: 'The commands that I was waiting for ran past their time limit, so I ended them. Write here to go on.',
-      });
   }
 }

@@ -62,6 +62,10 @@ export class Life {
     }
   }
 
+  get isStopped(): boolean {
+    return this.#stopped;
+  }
+
   enqueue(input: Input): void {
     this.#events.push(input);
   }

@@ -28,13 +28,14 @@ export function isGranted(life: Life): boolean {
 
 /** Queues for a slot, and says whether it has one. It gives up early when there is mail, and keeps its place. */
 export async function takeSlot(life: Life): Promise<boolean> {
-  const { id, stage, host, steps, queuings } = life.state;
+  const { id, stage, host, steps, queuings, jobs, jobsUntil } = life.state;
   // A Ticket that waits for its jobs has kept its slot.
   if (isGranted(life) || (stage === 'working' && !life.limits.paused)) return true;
   if (stage !== 'queued') await life.save({ ...life.state, stage: 'queued', outcome: null, queuings: queuings + 1 });
   const followUp = steps > 0 && waking(life.state, life.limits).some(({ kind }) => kind === 'person');
   await tellSlots(requestSlotSignal, { ticket: id, key: keyOf(life), followUp, isNew: !host });
-  await life.waitForMail(Date.now() + ASK_AGAIN_MS, () => isGranted(life));
+  const until = Math.min(Date.now() + ASK_AGAIN_MS, (jobs.length && jobsUntil) || Infinity);
+  await life.waitForMail(until, () => isGranted(life));
   return false;
 }
 

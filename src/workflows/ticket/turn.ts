@@ -4,11 +4,11 @@ import { cut } from '../../domain/text.js';
 import { read, withNotice } from '../../domain/ticket/inbox.js';
 import { endTurn, postOf, type FinalStatus } from '../../domain/ticket/stage.js';
 import { withPull, type Outcome, type Turn } from '../../domain/ticket/state.js';
-import { afterAnswer, afterCall, haltOf, haltText, withTurn, type Halt } from '../../domain/ticket/turn.js';
+import { afterAnswer, afterCall, haltOf, haltText, NEW_TURN, withTurn, type Halt } from '../../domain/ticket/turn.js';
 import { failureType, ifPossible, reasonOf, run, store } from '../activities.js';
 import { HostLost, onHost } from '../host.js';
 import { ticketWorkflowId } from '../messages.js';
-import { askModel } from '../model.js';
+
 import type { subagent } from '../subagent.js';
 import { killJobs, watchJob } from './jobs.js';
 import type { Life } from './life.js';
@@ -62,7 +62,7 @@ async function step(life: Life, host: string): Promise<Ending | undefined> {
   life.state = { ...state, steps: ref.step };
   if (tidings.length) await life.save();
 
-  const { calls, ms } = await askModel(ref);
+  const { calls, ms } = await run(`Model: step ${ref.step}`).askModel(ref);
   life.state = afterAnswer(life.state, calls.length, ms);
   if (!calls.length && life.state.jobs.length) return { status: 'waiting', say: '' };
 
@@ -73,23 +73,26 @@ async function step(life: Life, host: string): Promise<Ending | undefined> {
     const { effect } = outcome;
     if (effect?.kind === 'jobRunning' && !life.state.jobs.includes(effect.job)) watchJob(life, effect.job);
     if (effect?.kind === 'reported' && effect.status !== 'progress') ending = { status: effect.status, say: call };
-    const delegatedMs = effect?.kind === 'delegated' ? await delegate(life, host, call, summary) : 0;
-    life.state = afterCall(life.state, outcome, callMs + delegatedMs);
+    if (effect?.kind === 'delegated') await delegate(life, host, call, summary);
+    life.state = afterCall(life.state, outcome, callMs);
     if (effect && effect.kind !== 'reported') await life.save();
   }
   return ending;
 }
 
-async function delegate(life: Life, host: string, call: CallRef, summary: string): Promise<number> {
-  const { ms, problem } = await executeChild<typeof subagent>('subagent', {
+async function delegate(life: Life, host: string, call: CallRef, summary: string): Promise<void> {
+  const { turn, problem } = await executeChild<typeof subagent>('subagent', {
     workflowId: `${ticketWorkflowId(call.ticket)}-${subagentTranscript(call)}`,
-    args: [{ call, host, limits: life.limits }],
+    args: [
+      { call, host, limits: life.limits },
+      { ...NEW_TURN, ...life.state.turn, repeats: [] },
+    ],
     staticSummary: summary,
     cancellationType: 'TRY_CANCEL',
     workflowTaskTimeout: '5s',
   });
   await run('Take the subagent’s summary').finishDelegation(call, problem);
-  return ms;
+  life.state = withTurn(life.state, { steps: turn.steps, workedMs: turn.workedMs });
 }
 
 async function finishTurn(life: Life, { status, say }: Ending): Promise<Outcome | undefined> {
