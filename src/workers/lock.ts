@@ -19,7 +19,7 @@ export interface Lock {
   release(): void;
 }
 
-const isBusy = (error: unknown) => error instanceof Sqlite.SqliteError && error.code === 'SQLITE_BUSY';
+const isBusy = (error: unknown) => (error as { code?: string }).code === 'SQLITE_BUSY';
 
 function open(stateDir: string, name: string): Sqlite.Database {
   try {

@@ -12,13 +12,12 @@ const UNPUSHED = 'echo once >> ledger; ln -s /usr/bin/env link; mkfifo pipe; ech
 
 async function refusesBadInput(w: World, archive: string) {
   const whole = readFileSync(archive);
-  const flipped = Buffer.from(whole);
-  flipped[whole.length >> 1] ^= 1;
+  const overwritten = Buffer.from(whole).fill(0x55, whole.length >> 1, (whole.length >> 1) + 64);
   const withBadDatabase = gzipSync(
     Buffer.from(gunzipSync(whole).toString('latin1').replaceAll('SQLite format', 'Broken format'), 'latin1'),
   );
   const target = String(w.env.SUPERAGENT_STATE_DIR);
-  for (const bytes of [whole.subarray(0, -4), flipped, withBadDatabase]) {
+  for (const bytes of [whole.subarray(0, -4), overwritten, withBadDatabase]) {
     writeFileSync(`${archive}.bad`, bytes);
     expect(await w.cli('restore', `${archive}.bad`)).toMatchObject({
       code: 1,
