@@ -62,7 +62,10 @@ async function rest(life: Life): Promise<void> {
       await ifPossible(run(`Merge #${number} if it is approved`).mergeIfApproved(id, number));
     }
   }
-  await life.waitForMail(Math.min(jobsUntil ?? Infinity, idleUntil(life.state, life.limits)));
+  await life.waitForMail(
+    stage === 'working' ? 'Wait for its jobs' : `Rest: ${stage}`,
+    Math.min(jobsUntil ?? Infinity, idleUntil(life.state, life.limits)),
+  );
 }
 
 async function finish(life: Life, outcome: Outcome): Promise<void> {

@@ -75,8 +75,8 @@ export class Life {
   }
 
   /** Waits for mail, for `also` to hold, or until a time. Settings may have changed by then. */
-  async waitForMail(until: number, also = (): boolean => false): Promise<void> {
-    await condition(() => this.hasMail() || also(), Math.max(1, until - Date.now()));
+  async waitForMail(summary: string, until: number, also = (): boolean => false): Promise<void> {
+    await condition(() => this.hasMail() || also(), Math.max(1, until - Date.now()), { summary });
     await this.readLimits();
   }
 

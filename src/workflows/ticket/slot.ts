@@ -35,7 +35,7 @@ export async function takeSlot(life: Life): Promise<boolean> {
   const followUp = steps > 0 && waking(life.state, life.limits).some(({ kind }) => kind === 'person');
   await tellSlots(requestSlotSignal, { ticket: id, key: keyOf(life), followUp, isNew: !host });
   const until = Math.min(Date.now() + ASK_AGAIN_MS, (jobs.length && jobsUntil) || Infinity);
-  await life.waitForMail(until, () => isGranted(life));
+  await life.waitForMail('Wait for a slot', until, () => isGranted(life));
   return false;
 }
 

@@ -58,7 +58,7 @@ async function prepare(life: Life): Promise<void> {
 async function step(life: Life, host: string): Promise<Ending | undefined> {
   const ref = { ticket: life.state.id, transcript: MAIN_TRANSCRIPT, step: life.state.steps + 1 };
   const { state, tidings } = read(life.state, life.limits);
-  if (tidings.length) await onHost(host, `Tell the Executor ${tidings.length} new`, (on) => on.tell(ref, tidings));
+  if (tidings.length) await onHost(host, 'Tell the Executor what is new', (on) => on.tell(ref, tidings));
   life.state = { ...state, steps: ref.step };
   if (tidings.length) await life.save();
 
