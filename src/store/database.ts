@@ -1,6 +1,6 @@
 import Sqlite from 'better-sqlite3';
 import { CompiledQuery, Kysely, PostgresDialect, SqliteAdapter, SqliteDialect } from 'kysely';
-import type { Dialect, DialectAdapter, Driver } from 'kysely';
+import type { Dialect, DialectAdapter, Driver, SqliteDatabase } from 'kysely';
 import type { Secrets } from '../domain/secrets.js';
 import { migrate } from './migrate.js';
 import type { Tables } from './tables.js';
@@ -25,12 +25,29 @@ class TransactionalSqlite extends SqliteDialect {
   }
 }
 
+/** Lists of different lengths make different statements, so there is no end of them. */
+const MOST_STATEMENTS = 500;
+
+/** Kysely prepares a statement anew for each query, which takes longer than most take to run. */
+function reusingStatements(database: Sqlite.Database): SqliteDatabase {
+  const statements = new Map<string, Sqlite.Statement>();
+  return {
+    close: () => database.close(),
+    prepare(sql) {
+      if (statements.size >= MOST_STATEMENTS) statements.clear();
+      const statement = statements.get(sql) ?? database.prepare(sql);
+      statements.set(sql, statement);
+      return statement;
+    },
+  };
+}
+
 function sqlite(file: string): Dialect {
   const database = new Sqlite(file);
   database.pragma('journal_mode = WAL');
   // What Temporal is told has been stored must outlast a power cut too.
   database.pragma('synchronous = FULL');
-  return new TransactionalSqlite({ database });
+  return new TransactionalSqlite({ database: reusingStatements(database) });
 }
 
 async function postgres(connectionString: string): Promise<Dialect> {
@@ -45,7 +62,7 @@ async function postgres(connectionString: string): Promise<Dialect> {
 
 export async function openDatabase(place: DatabasePlace): Promise<Kysely<Tables>> {
   const dialect = 'url' in place ? await postgres(place.url) : sqlite(place.file);
-  const db = new Kysely<Tables>({ dialect, plugins: [withoutNul] });
+  const db = new Kysely<Tables>({ dialect: withoutNul(dialect) });
   try {
     await migrate(db as Kysely<unknown>, 'url' in place);
   } catch (error) {

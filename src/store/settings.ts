@@ -1,10 +1,18 @@
-import type { Kysely } from 'kysely';
+import type { CompiledQuery, Kysely, Selectable } from 'kysely';
 import type { Secrets } from '../domain/secrets.js';
 import { BLOCKS, type BlockName, type Seeds, type Settings } from '../domain/settings/blocks.js';
 import { Queries } from './database.js';
 import type { Tables } from './tables.js';
 
+interface Known {
+  query: CompiledQuery<Selectable<Tables['settings']>>;
+  json: string | undefined;
+  value: object;
+}
+
 export class SettingsQueries extends Queries {
+  readonly #known = new Map<BlockName, Known>();
+
   constructor(
     db: Kysely<Tables>,
     secrets: Secrets,
@@ -13,14 +21,25 @@ export class SettingsQueries extends Queries {
     super(db, secrets);
   }
 
-  /** A block with its defaults filled in. One that was never saved has revision 0, and the environment's values. */
+  /**
+   * A block with its defaults filled in. One that was never saved has revision 0, and the environment's values.
+   * A step asks for several, so each is parsed once for all callers, who must not change it.
+   */
   async block<Name extends BlockName>(name: Name): Promise<{ value: Settings[Name]; revision: number }> {
-    const row = await this.db.selectFrom('settings').selectAll().where('name', '=', name).executeTakeFirst();
+    const known = this.#known.get(name);
+    const query = known?.query ?? this.db.selectFrom('settings').selectAll().where('name', '=', name).compile();
+    const [row] = (await this.db.executeQuery(query)).rows;
+    const value = known && known.json === row?.value ? known.value : this.#parse(name, row?.value);
+    this.#known.set(name, { query, json: row?.value, value });
+    return { value: value as Settings[Name], revision: row?.revision ?? 0 };
+  }
+
+  #parse(name: BlockName, json: string | undefined): object {
     const seed: object = this.seeds[name] ?? {};
-    const value = BLOCKS[name].parse(row ? JSON.parse(row.value) : seed) as Settings[Name];
+    const value = BLOCKS[name].parse(json ? JSON.parse(json) : seed);
     // A model has no default of its own, so a save that leaves it out keeps the environment's.
     if ('model' in value && 'model' in seed && typeof seed.model === 'string') value.model ||= seed.model;
-    return { value, revision: row?.revision ?? 0 };
+    return value;
   }
 
   async get<Name extends BlockName>(name: Name): Promise<Settings[Name]> {
