@@ -41,6 +41,8 @@ export interface WorldOptions {
   env?: Variables;
   /** Further files for the repository. */
   files?: Record<string, string>;
+  /** GitHub's API is under /api/v3. */
+  enterprise?: boolean;
 }
 
 const threadOf = (issue: { number: number }) => `github:${REPOSITORY}#${issue.number}`;
@@ -50,10 +52,10 @@ export class World extends Product {
   model!: Model;
   readonly #others: Product[] = [];
 
-  static async create({ env, files }: WorldOptions = {}): Promise<World> {
+  static async create({ env, files, enterprise }: WorldOptions = {}): Promise<World> {
     const world = new World();
     const root = mkdtempSync(join(tmpdir(), 'superagent-'));
-    world.github = await GitHub.start(join(root, 'github'), { ...FILES, ...files });
+    world.github = await GitHub.start(join(root, 'github'), { ...FILES, ...files }, { enterprise });
     world.model = await Model.start();
     const setup = {
       SUPERAGENT_REPOSITORY: REPOSITORY,

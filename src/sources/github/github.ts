@@ -29,7 +29,8 @@ export function createGitHub(needs: GitHubNeeds): { source: Source; forge: Forge
 
   const forge: Forge = {
     async remote(name) {
-      const { facts, api } = await open(name, { maxAgeMs: ACCESS_MS });
+      // git cannot renew a token, so a conditional request first shows that this one is still good.
+      const { facts, api } = await open(name, { maxAgeMs: 0 });
       return { repository: name, url: facts.clone_url, defaultBranch: facts.default_branch, token: await api.token() };
     },
     async account() {
