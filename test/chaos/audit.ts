@@ -67,16 +67,18 @@ async function auditProcesses(world: World): Promise<void> {
   await until('no process is left', () => !world.processes().length, 10);
 }
 
-export async function audit(
-  world: World,
-  stories: Story[],
-  executors: Executor[],
-  maxWorkers: number,
-): Promise<string[]> {
+export async function audit(world: World, stories: Story[], maxWorkers: number): Promise<string[]> {
   const faults: string[] = [];
   const clean = async () => world.assertClean();
   for (const check of [() => auditSlots(world, maxWorkers), () => auditProcesses(world), clean]) {
     await check().catch((error: Error) => faults.push(error.message));
   }
-  return [...stories.flatMap(auditStory), ...auditLedgers(world, executors), ...faults];
+  return [
+    ...stories.flatMap(auditStory),
+    ...auditLedgers(
+      world,
+      stories.map(({ executor }) => executor),
+    ),
+    ...faults,
+  ];
 }

@@ -31,7 +31,7 @@ test(
       w.bin = join(copy, 'dist/cli/main.js');
 
       expect((await chaos(w, 1, 0, () => {})).faults).toContainEqual(
-        expect.stringMatching(/posts on #\d+: .*Delivered.*Delivered.*Delivered/),
+        expect.stringMatching(/posts on #\d+: .*(superagent:\w+).*\1/),
       );
     },
     { start: false },

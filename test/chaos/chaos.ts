@@ -4,7 +4,7 @@ import { report } from '../support/model.js';
 import { kill } from '../support/processes.js';
 import { until, type World } from '../support/world.js';
 import { audit } from './audit.js';
-import { Executor } from './executor.js';
+
 import { PLOTS, Story } from './stories.js';
 
 const STORIES_AT_ONCE = 4;
@@ -37,6 +37,7 @@ export async function chaos(world: World, seed: number, kills: number, say: (lin
   const [fate, casting] = [randomFrom(seed), randomFrom(seed + 1e6)];
   const { github, model } = world;
   model.keepBodies = false;
+  world.env.SUPERAGENT_POLL_SECONDS = 1;
   await world.start();
   await world.configure('executor', {
     maxWorkers: MAX_WORKERS,
@@ -47,8 +48,11 @@ export async function chaos(world: World, seed: number, kills: number, say: (lin
 
   // One Ticket works throughout, so that there is always work to go on with.
   let isOver = false;
-  const steady = new Executor('steady', () => (isOver ? { answer: report('ready') } : { run: 'sleep 0.4' }));
-  const steadyIssue = world.ask('steady', steady.script);
+  const steadyStory = new Story(world, 'steady', () =>
+    isOver ? { answer: report('ready', 'Done.') } : { run: 'sleep 0.5' },
+  );
+  const steady = steadyStory.executor;
+  steadyStory.asks();
   await until('the steady Ticket works', () => steady.made, 120);
 
   const stories: Story[] = [];
@@ -97,11 +101,12 @@ export async function chaos(world: World, seed: number, kills: number, say: (lin
 
   isOver = true;
   await Promise.all(load);
-  await until('the steady Ticket ends', () => world.said(steadyIssue).length, 120);
+  await steadyStory.hears(steadyStory.issue, /Done\./);
+  stories.push(steadyStory);
   github.faults.length = 0;
-  const executors = [steady, ...stories.map(({ executor }) => executor)];
+  const executors = stories.map(({ executor }) => executor);
   return {
-    faults: await audit(world, stories, executors, MAX_WORKERS),
+    faults: await audit(world, stories, MAX_WORKERS),
     stories: stories.length,
     commands: executors.flatMap(({ asked }) => asked).length,
     lostJobs: executors.flatMap(({ lost }) => lost).length,

@@ -19,8 +19,10 @@ export class Story {
   constructor(
     readonly world: World,
     readonly name: string,
+    /** Makes up the moves of a story that has no fixed end. */
+    improvise?: () => Move,
   ) {
-    this.executor = new Executor(name, (index) => this.moves[index]);
+    this.executor = new Executor(name, (index) => (improvise ? (this.moves[index] = improvise()) : this.moves[index]));
   }
 
   get pulls() {
