@@ -88,8 +88,8 @@ export async function chaos(world: World, seed: number, kills: number, say: (lin
 
     const [restarted, made] = [performance.now(), steady.made];
     if (victim !== 'Temporal') await world.start();
-    // Some kills fall into the recovery from the last one.
-    if (fate.next() < 0.3 && count < kills) {
+    // Half of the kills fall into the recovery from the last one.
+    if (fate.next() < 0.5 && count < kills) {
       say(`kill ${count}: ${victim}, and the next at once`);
       continue;
     }
