@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { Refusal } from '../domain/failure.js';
-import { countWords } from '../domain/text.js';
+import { countWords, cutWords } from '../domain/text.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
 import { isMessage, type Trigger } from '../domain/trigger.js';
 import { once } from './once.js';
@@ -33,7 +33,14 @@ export async function post(parts: Parts, { key, ticket, to, text }: Outgoing, si
   const thread = threadOf(to);
   const answers = typeof to === 'string' ? undefined : to;
   const source = sourceFor(parts, thread);
-  const message = { key: publicKey(parts, key), thread, answers, text: parts.secrets.mask(text) };
+  const masked = parts.secrets.mask(text);
+  // A model is made to shorten its words. The product's own, such as a failed command's output, are cut.
+  const message = {
+    key: publicKey(parts, key),
+    thread,
+    answers,
+    text: source.maxWords ? cutWords(masked, source.maxWords) : masked,
+  };
   const messageId = await once(
     parts.store.effects,
     { key, ticket, send: (request) => source.send(message, request), look: (since) => source.findSent(message, since) },

@@ -9,8 +9,18 @@ export function oneLine(text: string, length: number): string {
   return cut(text.replace(/[\s\p{Cc}]+/gu, ' ').trim(), length);
 }
 
-/** Counts words as a reader does, also in scripts that have no spaces. */
+/** Where each word begins, as a reader counts them: also in scripts that have no spaces, and a link as one. */
+function wordStarts(text: string): number[] {
+  const plain = text.replace(/https?:\S+/g, (link) => 'x'.repeat(link.length));
+  const segments = new Intl.Segmenter(undefined, { granularity: 'word' }).segment(plain);
+  return [...segments].filter(({ isWordLike }) => isWordLike).map(({ index }) => index);
+}
+
 export function countWords(text: string): number {
-  const segments = new Intl.Segmenter(undefined, { granularity: 'word' }).segment(text.replace(/https?:\S+/g, 'link'));
-  return [...segments].filter(({ isWordLike }) => isWordLike).length;
+  return wordStarts(text).length;
+}
+
+export function cutWords(text: string, words: number): string {
+  const end = wordStarts(text)[words];
+  return end === undefined ? text : `${text.slice(0, end).trimEnd()}…`;
 }

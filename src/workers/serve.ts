@@ -63,6 +63,8 @@ async function serveApi(agent: Agent, config: Config, isHost: boolean, lifetime:
   const { store, log, sources } = parts;
   const queue = hostQueue(config);
   await store.policy();
+  // The last run's error may be of a key that has since been replaced.
+  await store.status.setHealth('model', { state: 'running' });
   await control.start(sources.map(({ name }) => name));
   const report = isHost ? reportHost(parts, control, queue, lifetime) : undefined;
   const checkSetup = await watchSetup(parts, control, setupSteps(parts, report), lifetime);

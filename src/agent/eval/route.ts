@@ -1,4 +1,5 @@
 import { route, type Routing, type Subscriber } from '../../domain/eval/routing.js';
+import type { TicketRecord } from '../../domain/ticket/record.js';
 import { isMessage, type Trigger } from '../../domain/trigger.js';
 import { saysRemember } from '../lessons/remember.js';
 import type { Parts } from '../parts.js';
@@ -7,10 +8,15 @@ import type { Roster } from './roster.js';
 async function subscribersOf({ store }: Parts, roster: Roster, trigger: Trigger): Promise<Subscriber[]> {
   const root = isMessage(trigger) && trigger.inline?.root;
   const speakers = root ? await store.posts.speakers(trigger.thread, root) : [];
+  const cameLater = async ({ mandate }: TicketRecord) => {
+    const [request] = isMessage(trigger) ? [] : await store.triggers.all(mandate.request);
+    return !!request && Date.parse(trigger.at) < Date.parse(request.at);
+  };
   const subscribers = (await store.subscriptions.on(trigger.thread)).map(async ({ ticket, role }) => ({
     ticket: ticket.id,
     role,
     isOrigin: ticket.thread === trigger.thread,
+    cameLater: await cameLater(ticket),
     outcome: ticket.state.outcome,
     spokeThere: speakers.includes(ticket.id),
     mandateHolds: !ticket.state.outcome || (await roster.upholds(ticket)),

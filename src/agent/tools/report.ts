@@ -18,9 +18,8 @@ export const report = defineTool({
   summarize: ({ status }) => status,
   async run({ status, summary }, { parts, ticket, call }) {
     const asked = ticket.mandate.strength === 'explicit';
-    if (call.transcript === MAIN_TRANSCRIPT && status !== 'progress' && postOf(ticket.state, status, asked)) {
-      refuseIfTooLong(parts, await messageTo(parts, ticket), summary);
-    }
+    const post = call.transcript === MAIN_TRANSCRIPT && status !== 'progress' && postOf(ticket.state, status, asked);
+    if (post) refuseIfTooLong(parts, await messageTo(parts, ticket), summary + ' link'.repeat(post.links.length));
     return { text: 'Recorded.', effect: { kind: 'reported', status } };
   },
 });

@@ -6,6 +6,8 @@ export interface Hearer {
   role: Role;
   /** The Thread is the one that the Ticket came from. */
   isOrigin: boolean;
+  /** The Trigger happened before the Ticket was asked for. */
+  cameLater: boolean;
   /** A message here is this Ticket's to act on. */
   owns: boolean;
 }
@@ -45,6 +47,7 @@ export function inputFor(trigger: Trigger, sender: Standing, trusted: boolean, h
     case 'conflict':
       return pull && hearer.role === 'own' ? { id, kind: 'failure', pull, head: trigger.head } : context;
     default:
-      return pull || hearer.isOrigin ? { id, kind: trigger.kind, pull } : context;
+      // Work can be asked for on a Thread that is closed already.
+      return (pull || hearer.isOrigin) && !hearer.cameLater ? { id, kind: trigger.kind, pull } : context;
   }
 }

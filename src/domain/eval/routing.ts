@@ -9,6 +9,7 @@ export interface Subscriber {
   ticket: number;
   role: Role;
   isOrigin: boolean;
+  cameLater: boolean;
   outcome: Outcome | null;
   /** It has spoken in the review thread that the Trigger replies in. */
   spokeThere: boolean;

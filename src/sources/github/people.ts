@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Sender } from '../../domain/trigger.js';
 import type { Source } from '../source.js';
 import type { Connection } from './connection.js';
 import { unlessDenied } from './failure.js';
@@ -7,6 +8,8 @@ import { User } from './shapes.js';
 
 /** Long enough that a flood of messages costs few requests, and short enough that a removal soon counts. */
 export const ACCESS_MS = 5000;
+/** GitHub calls a writer unassociated if it hides their membership, so those are asked about too, but not in a flood. */
+const OUTSIDERS_ASKED_PER_MINUTE = 20;
 const Identified = z.object({ id: z.number() });
 const Permission = z.object({ permission: z.string(), user: User.nullish() });
 
@@ -19,6 +22,14 @@ function locate(entry: string): { path: string; organisation?: string } {
 export function people(connection: Connection): Pick<Source, 'identify' | 'members' | 'canWrite'> {
   const teams = new Memo<string[]>(ACCESS_MS);
   const writers = new Memo<boolean>(ACCESS_MS);
+
+  let outsidersAsked: number[] = [];
+
+  function mayAskAbout({ association = '' }: Sender): boolean {
+    if (!/^(NONE|FIRST_TIME)/.test(association)) return true;
+    outsidersAsked = outsidersAsked.filter((at) => Date.now() - at < 60_000);
+    return outsidersAsked.length < OUTSIDERS_ASKED_PER_MINUTE && outsidersAsked.push(Date.now()) > 0;
+  }
 
   async function identify(entry: string): Promise<string | undefined> {
     const { path, organisation } = locate(entry);
@@ -40,6 +51,7 @@ export function people(connection: Connection): Pick<Source, 'identify' | 'membe
     members: async (entry, id) => (entry.includes('/') ? teams.get(id, () => teamMembers(entry, id)) : [id]),
     canWrite: (repository, sender) =>
       writers.get(`${repository} ${sender.id}`, async () => {
+        if (!mayAskAbout(sender)) return false;
         const { api } = await connection.open(repository);
         const path = `collaborators/${encodeURIComponent(sender.login)}/permission`;
         const { permission = 'none', user } = (await unlessDenied(api.get(path, Permission), 403, 404)) ?? {};

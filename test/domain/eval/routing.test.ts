@@ -83,6 +83,14 @@ describe('a message on a subscribed Thread', () => {
   });
 });
 
+test('a close from before the request ends no Ticket', () => {
+  const { addressee: _, ...closed } = message({ kind: 'closed' });
+  const kind = (cameLater) =>
+    route(closed, { policy: policy(), senders: [SENDERS.allowed], subscribers: [subscriber({ cameLater })] })
+      .deliveries[0].input.kind;
+  expect([kind(false), kind(true)]).toEqual(['closed', 'context']);
+});
+
 test.each([
   ['@my-agent stop', true],
   ['@My-Agent, STOP!!', true],

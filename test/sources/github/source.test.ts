@@ -139,6 +139,14 @@ test('people and teams are known by ids that a new holder of the name does not h
   ]).toEqual([[], false]);
 });
 
+test('a flood of outsiders costs few requests about access, and a collaborator is still asked about', async () => {
+  const { github, agent, request } = await asked('@my-agent hello');
+  for (let count = 0; count < 100; count++)
+    await agent.source.canWrite(github.name, { id: `${count}`, login: `stranger-${count}`, association: 'NONE' });
+  expect(github.requests.filter(({ path }) => path.endsWith('/permission')).length).toBe(20);
+  expect(await agent.source.canWrite(github.name, request.sender)).toBe(true);
+});
+
 test('pictures come from the forge’s signed addresses, and any other is left out with a word', async () => {
   const { github, agent, issue, comment, request } = await asked('@my-agent see ![it](/user-attachments/unsigned)');
   const png = Buffer.from('\x89PNG\r\n\x1a\nrest', 'latin1');
