@@ -11,7 +11,7 @@ export interface HostActivities {
   /** The task queue of the host with the least work. */
   chooseHost(): Promise<string>;
   isHostLost(queue: string): Promise<boolean>;
-  /** Brings back the long-lived workflows, should someone have terminated one. */
+  /** Starts the slots workflow again, should someone have terminated it. */
   restartSlots(): Promise<void>;
 }
 

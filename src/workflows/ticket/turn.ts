@@ -8,7 +8,6 @@ import { afterAnswer, afterCall, haltOf, haltText, NEW_TURN, withTurn, type Halt
 import { failureType, ifPossible, reasonOf, run, store } from '../activities.js';
 import { HostLost, onHost } from '../host.js';
 import { ticketWorkflowId } from '../messages.js';
-
 import type { subagent } from '../subagent.js';
 import { killJobs, watchJob } from './jobs.js';
 import type { Life } from './life.js';
