@@ -16,12 +16,8 @@ export interface HostActivities {
 }
 
 export function hostActivities({ parts: { store }, control }: Dependencies): HostActivities {
-  async function seenWithin(seconds: number): Promise<HostStatus[]> {
-    return (await store.status.hosts()).filter(({ seenAt }) => Date.now() - Date.parse(seenAt) < seconds * 1000);
-  }
-
   async function usable(): Promise<HostStatus[]> {
-    const [hosts, draining] = await Promise.all([seenWithin(QUIET_SECONDS), store.status.draining()]);
+    const [hosts, draining] = await Promise.all([store.status.hosts(QUIET_SECONDS), store.status.draining()]);
     return hosts.filter(({ queue, sandbox, disk }) => !sandbox && !disk && !draining.includes(queue));
   }
 
@@ -48,7 +44,7 @@ export function hostActivities({ parts: { store }, control }: Dependencies): Hos
       const { hostLostSeconds } = await store.settings.get('executor');
       // After a long stop of the whole cluster every host has been silent, and may be only moments behind.
       if (process.uptime() < hostLostSeconds) return false;
-      return !(await seenWithin(hostLostSeconds)).some((host) => host.queue === queue);
+      return !(await store.status.hosts(hostLostSeconds)).some((host) => host.queue === queue);
     },
 
     restartSlots: () => control.settingsChanged(),

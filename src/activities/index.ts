@@ -1,4 +1,4 @@
-import { Serial } from '../workspace/serial.js';
+import { Serial } from '../domain/serial.js';
 import type { Dependencies } from './dependencies.js';
 import { evalActivities, type EvalActivities } from './evals.js';
 import { executorActivities, type ExecutorActivities } from './executor.js';

@@ -14,6 +14,6 @@ export function createIntake(store: Store, control: Pick<Control, 'news'>): Inta
     followed: (repository) => store.subscriptions.followed(repository),
     cursor: (key) => store.marks.get(`cursor:${key}`),
     saveCursor: (key, value) => store.marks.set(`cursor:${key}`, value),
-    report: (status) => store.marks.set(`feed:${status.source}:${status.feed}`, status),
+    report: (status) => store.status.setFeed(status),
   };
 }

@@ -2,9 +2,9 @@ import { cancellationSignal } from '@temporalio/activity';
 import { distil } from '../agent/lessons/distil.js';
 import { Outage } from '../domain/failure.js';
 import { overBudget } from '../domain/ticket/caps.js';
+import { DAY_MS } from '../domain/time.js';
 import type { Dependencies } from './dependencies.js';
 
-const DAY_MS = 86_400_000;
 const NOTHING = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
 
 export interface LessonActivities {

@@ -3,13 +3,13 @@ import { ScheduleAlreadyRunning, type Client } from '@temporalio/client';
 import { workspaceOf } from '../agent/parts.js';
 import { messageTo, post } from '../agent/post.js';
 import { cutoff, unpushedWarning } from '../domain/retention.js';
+import type { Serial } from '../domain/serial.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
 import { RETENTION_ID, TASK_QUEUE } from '../workflows/messages.js';
-import type { Serial } from '../workspace/serial.js';
 import type { Dependencies } from './dependencies.js';
 
 /** A host that has been quiet for longer keeps its directories until a later run. */
-const QUIET_MS = 60_000;
+const QUIET_SECONDS = 60;
 
 export interface RetentionActivities {
   /** One page of the Tickets whose directory has had its time, and the id that the next page comes after. */
@@ -67,7 +67,7 @@ export function retentionActivities({ parts }: Dependencies, directories: Serial
     async expiredDirectories(after) {
       const { directoryDays } = await store.settings.get('retention');
       const page = await retention.expired('directory', cutoff(directoryDays), after);
-      const hosts = (await store.status.hosts()).filter(({ seenAt }) => Date.now() - Date.parse(seenAt) < QUIET_MS);
+      const hosts = await store.status.hosts(QUIET_SECONDS);
       const due = page.flatMap(({ id, host }) =>
         host && hosts.some(({ queue }) => queue === host) ? { id, host } : [],
       );

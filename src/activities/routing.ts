@@ -4,7 +4,7 @@ import { noteFor } from '../agent/note.js';
 import { addToBatch, emptyBatch, type Batch } from '../domain/eval/batch.js';
 import type { Routing } from '../domain/eval/routing.js';
 import { Refusal } from '../domain/failure.js';
-import { STAGES } from '../domain/ticket/state.js';
+import { LIVE_STAGES } from '../domain/ticket/state.js';
 import type { Dependencies } from './dependencies.js';
 
 const BATCH_SIZE = 100;
@@ -66,10 +66,7 @@ export function routingActivities({ parts, control }: Dependencies): RoutingActi
       const told = await store.marks.get<number>(POLICY_TOLD);
       if (told === version) return version;
       const before = await store.policies.get(told ?? version);
-      const live = await store.tickets.list(
-        { limit: 1_000_000 },
-        { stages: STAGES.filter((stage) => stage !== 'ended') },
-      );
+      const live = await store.tickets.inStages(LIVE_STAGES);
       for (const ticket of live.filter(({ mandate }) => mandate.policyVersion < version)) {
         const changes = ticket.mandate.rules.flatMap((id) => {
           const [old, rule] = [before?.rules ?? [], rules].map(

@@ -1,9 +1,9 @@
 import { cancellationSignal } from '@temporalio/activity';
 import { workspaceOf } from '../agent/parts.js';
+import type { Serial } from '../domain/serial.js';
 import { cut } from '../domain/text.js';
 import { nthBranch } from '../domain/ticket/name.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
-import type { Serial } from '../workspace/serial.js';
 import type { Checkout, Workspace } from '../workspace/workspace.js';
 import type { Dependencies } from './dependencies.js';
 

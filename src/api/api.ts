@@ -66,10 +66,8 @@ function statusOf(error: Error): ContentfulStatusCode {
 /** The Management API, the panel, the probes and the metrics. */
 export function createApi(options: ApiOptions): Hono {
   const { secrets, log } = options.parts;
-  const answer = (c: Context, value: unknown, status: ContentfulStatusCode = 200) => {
-    const json = JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? secrets.mask(part) : part));
-    return c.body(json, status, { 'content-type': 'application/json', 'cache-control': 'no-store' });
-  };
+  const answer = (c: Context, value: unknown, status: ContentfulStatusCode = 200) =>
+    c.body(secrets.json(value), status, { 'content-type': 'application/json', 'cache-control': 'no-store' });
 
   const app = new Hono();
   app.use(HEADERS);

@@ -2,6 +2,7 @@ import { createHash, timingSafeEqual } from 'node:crypto';
 import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
+import { isLoopback } from '../domain/address.js';
 import { Refusal } from '../domain/failure.js';
 import { REQUEST_HEADER } from './shapes.js';
 
@@ -11,21 +12,19 @@ export interface Listener {
   token?: string;
 }
 
-const LOOPBACK = /^(localhost|127(\.\d{1,3}){3}|\[::1\]|::1)$/i;
-
 function forbid(message: string): never {
   throw new HTTPException(403, { message });
 }
 
 /** Keeps other sites' pages out. A name that was rebound to this machine still shows in `Host`. */
 export function ownSite({ host, port, token }: Listener): MiddlewareHandler {
-  if (!token && !LOOPBACK.test(host)) {
+  if (!token && !isLoopback(host)) {
     throw new Refusal(`The API would listen on ${host} with no token. Set SUPERAGENT_API_TOKEN, or use 127.0.0.1.`);
   }
   const ownOrigins = token ? [] : ['127.0.0.1', 'localhost', '[::1]'].map((name) => `http://${name}:${port}`);
   return (c, next) => {
     const asked = (c.req.header('host') ?? new URL(c.req.url).host).toLowerCase();
-    if (!token && !LOOPBACK.test(asked.replace(/:\d+$/, ''))) forbid(`Foreign Host. Use http://127.0.0.1:${port}.`);
+    if (!token && !isLoopback(asked.replace(/:\d+$/, ''))) forbid(`Foreign Host. Use http://127.0.0.1:${port}.`);
     const origin = c.req.header('origin');
     if (origin !== undefined && ![`http://${asked}`, `https://${asked}`, ...ownOrigins].includes(origin)) {
       forbid('Requests from other sites are refused.');

@@ -1,13 +1,13 @@
 import type { Parts } from '../agent/parts.js';
 import { messageOf } from '../domain/failure.js';
 import type { Health, SetupProblem } from '../domain/health.js';
-import type { FeedStatus } from '../sources/source.js';
+import { DAY_MS } from '../domain/time.js';
 import { within } from './deadline.js';
 import type { Backend } from './route.js';
 import type { SourceList, State } from './shapes.js';
 
-const HOST_SILENCE_MS = 60_000;
-const RECENT_EVAL_MS = 86_400_000;
+const HOST_SILENCE_SECONDS = 60;
+
 const RUNNING: Health = { state: 'running' };
 
 type Problem = SetupProblem | null | undefined;
@@ -32,7 +32,7 @@ export function temporalHealth(temporal: Pick<Backend['temporal'], 'health'>): P
 }
 
 async function sandboxHealth({ store, env }: Parts): Promise<Health> {
-  const hosts = (await store.status.hosts()).filter(({ seenAt }) => Date.now() - Date.parse(seenAt) < HOST_SILENCE_MS);
+  const hosts = await store.status.hosts(HOST_SILENCE_SECONDS);
   for (const { sandbox, disk } of hosts) {
     if (sandbox) return { state: 'error', code: sandbox.code, detail: sandbox.detail };
     if (disk) return { state: 'error', code: 'diskLow', detail: disk };
@@ -41,22 +41,22 @@ async function sandboxHealth({ store, env }: Parts): Promise<Health> {
     return { state: 'running', code: 'sandboxOff', detail: 'SUPERAGENT_SANDBOX is off: commands run unconfined.' };
   }
   if (hosts.length) return RUNNING;
-  const state = process.uptime() * 1000 < HOST_SILENCE_MS ? 'paused' : 'error';
+  const state = process.uptime() < HOST_SILENCE_SECONDS ? 'paused' : 'error';
   return { state, code: 'noHost', detail: 'No host that runs Tickets has reported in the last minute.' };
 }
 
 async function evalsHealth({ store }: Parts): Promise<Health> {
   const [latest] = await store.decisions.unavailable(1);
-  if (!latest || Date.now() - Date.parse(latest.createdAt) > RECENT_EVAL_MS) return RUNNING;
+  if (!latest || Date.now() - Date.parse(latest.createdAt) > DAY_MS) return RUNNING;
   const detail = `The Eval of ${latest.thread} was unavailable, and can be evaluated again in the panel. ${latest.reason}`;
   return { state: 'error', code: 'evalUnavailable', detail };
 }
 
 /** Each Source with the feeds that are still configured. It is as well as the worst of them. */
 export async function sourceStates({ store, sources }: Parts): Promise<SourceList['sources']> {
-  const [problem, marks, github, feishu] = await Promise.all([
+  const [problem, allFeeds, github, feishu] = await Promise.all([
     store.status.setupProblem(),
-    store.marks.under<FeedStatus>('feed:'),
+    store.status.feeds(),
     store.settings.get('source:github'),
     store.settings.get('source:feishu'),
   ]);
@@ -64,11 +64,9 @@ export async function sourceStates({ store, sources }: Parts): Promise<SourceLis
   const names = new Set(['github', ...sources.map(({ name }) => name)]);
   return [...names].map((name) => {
     if (!(name === 'feishu' ? feishu : github).enabled) return { name, state: 'paused', code: 'disabled', feeds: [] };
-    const feeds = marks
-      .map(({ value }) => value)
-      .filter(
-        ({ source, feed }) => source === name && (name !== 'github' || repositories.includes(feed.toLowerCase())),
-      );
+    const feeds = allFeeds.filter(
+      ({ source, feed }) => source === name && (name !== 'github' || repositories.includes(feed.toLowerCase())),
+    );
     const worst = feeds.find(({ state }) => state === 'error') ?? feeds.find(({ state }) => state === 'paused');
     const waiting: Health | undefined = problem === null ? undefined : { state: 'paused', code: 'setupPending' };
     const { state, code, detail } = held(name, problem) ?? worst ?? waiting ?? RUNNING;

@@ -1,10 +1,9 @@
+import { siteOf } from '../sources/github/site.js';
 import type { Backend } from './route.js';
 
 /** A repository's page, on github.com or on the server whose API the agent uses. */
 export function repositoryUrl({ parts }: Backend, repository: string): string {
-  const api = parts.env.GITHUB_API_URL?.trim() || 'https://api.github.com';
-  const site = api.replace(/\/+$/, '').replace(/\/api\/v\d$|(?<=\/\/)api\.(?=[^/]+$)/, '');
-  return `${site}/${repository}`;
+  return `${siteOf(parts.env.GITHUB_API_URL).pages}/${repository}`;
 }
 
 /** The workflows of the agent's namespace in Temporal's web UI, or one Ticket's. */

@@ -1,7 +1,7 @@
 /** The Management API's replies. The CLI and the panel share these types. */
 import { z } from 'zod';
 import { Decision } from '../domain/decision.js';
-import { Health, SetupProblem } from '../domain/health.js';
+import { Feed, Health, SetupProblem } from '../domain/health.js';
 import { Instructions } from '../domain/instructions.js';
 import { Lesson } from '../domain/lessons/lesson.js';
 import { Mandate } from '../domain/mandate.js';
@@ -40,13 +40,6 @@ export const Setup = z.object({
   variables: z.record(z.string(), z.boolean()).describe('Whether each variable is set. Never its value.'),
 });
 export type Setup = z.infer<typeof Setup>;
-
-export const Feed = Health.extend({
-  feed: z.string(),
-  lastPollAt: z.string().optional(),
-  rateLimit: z.object({ remaining: z.number(), limit: z.number(), resetAt: z.string() }).optional(),
-});
-export type Feed = z.infer<typeof Feed>;
 
 export const SourceList = z.object({ sources: z.array(Health.extend({ name: z.string(), feeds: z.array(Feed) })) });
 export type SourceList = z.infer<typeof SourceList>;

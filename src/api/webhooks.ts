@@ -1,8 +1,7 @@
 import { Hono } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import type { Webhook } from '../sources/github/webhook.js';
 import { atMost } from './guard.js';
-
-export type Webhook = (headers: Headers, rawBody: string) => Promise<{ status: number; message: string }>;
 
 /** All that the public port serves. GitHub sends at most 25 MB. */
 export function createWebhookApp(webhook: Webhook): Hono {

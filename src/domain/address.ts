@@ -64,3 +64,16 @@ export function bypassesProxy(target: Target, noProxy: string): boolean {
     return host === entry.host || host.endsWith(`.${entry.host}`);
   });
 }
+
+export function isLoopback(host: string): boolean {
+  return /^(localhost|127(\.\d{1,3}){3}|\[::1\]|::1)$/i.test(host);
+}
+
+/** The operator's own proxies, from the usual variables in either case, and the hosts that go without. */
+export function operatorProxy(env: NodeJS.ProcessEnv): { http?: string; https?: string; all?: string; exempt: string } {
+  const variable = (name: string) => env[name] || env[name.toUpperCase()];
+  const [http, https, all] = ['http_proxy', 'https_proxy', 'all_proxy']
+    .map(variable)
+    .map((url) => url && (url.includes('://') ? url : `http://${url}`));
+  return { http, https, all, exempt: variable('no_proxy') ?? '' };
+}

@@ -15,3 +15,12 @@ export const Health = z.object({
   detail: z.string().optional(),
 });
 export type Health = z.infer<typeof Health>;
+
+/** How one part of a Source is doing: a repository, or a connection. */
+export const Feed = Health.extend({
+  feed: z.string(),
+  lastPollAt: z.string().optional(),
+  rateLimit: z.object({ remaining: z.number(), limit: z.number(), resetAt: z.string() }).optional(),
+});
+export type Feed = z.infer<typeof Feed>;
+export type FeedStatus = Feed & { source: string };

@@ -1,7 +1,6 @@
 import type { TicketRecord } from './ticket/record.js';
+import { DAY_MS } from './time.js';
 import { isMessage, type Trigger } from './trigger.js';
-
-const DAY_MS = 86_400_000;
 
 /** What is older than this has had its `days`. Nothing is older than the empty string. */
 export function cutoff(days: number | null, now = Date.now()): string {

@@ -20,4 +20,9 @@ export class Secrets {
   mask(text: string): string {
     return this.#forms.reduce((masked, form) => masked.replaceAll(form, '[secret]'), text);
   }
+
+  /** `value` as JSON, with each of its texts masked. */
+  json(value: unknown): string {
+    return JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? this.mask(part) : part));
+  }
 }

@@ -1,4 +1,4 @@
-import type { Health, SetupProblem } from '../domain/health.js';
+import type { FeedStatus, SetupProblem } from '../domain/health.js';
 import type { Sender, Trigger } from '../domain/trigger.js';
 
 /** What a Source is handed. It keeps nothing durable of its own. */
@@ -16,13 +16,6 @@ export interface Intake {
   saveCursor(key: string, value: unknown): Promise<void>;
   /** Says how one feed (a repository, a connection) is doing. */
   report(status: FeedStatus): Promise<void>;
-}
-
-export interface FeedStatus extends Health {
-  source: string;
-  feed: string;
-  lastPollAt?: string;
-  rateLimit?: { remaining: number; limit: number; resetAt: string };
 }
 
 export interface Post {

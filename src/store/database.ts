@@ -80,7 +80,7 @@ export abstract class Queries {
   ) {}
 
   protected json(value: unknown): string {
-    return JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? this.secrets.mask(part) : part));
+    return this.secrets.json(value);
   }
 }
 

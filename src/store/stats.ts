@@ -1,7 +1,6 @@
 import type { Figures, Stats } from '../domain/stats.js';
+import { DAY_MS } from '../domain/time.js';
 import { Queries } from './database.js';
-
-const DAY_MS = 86_400_000;
 
 function median(values: number[]): number | null {
   const sorted = values.toSorted((a, b) => a - b);

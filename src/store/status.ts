@@ -1,4 +1,4 @@
-import type { Health, SetupProblem } from '../domain/health.js';
+import type { FeedStatus, Health, SetupProblem } from '../domain/health.js';
 import type { MarkQueries } from './marks.js';
 
 /** What a host that runs Tickets says of itself every few seconds. */
@@ -41,11 +41,19 @@ export class StatusQueries {
       await this.marks.set(`health:${part}`, health);
   }
 
-  async hosts(): Promise<(HostStatus & { seenAt: string })[]> {
-    return (await this.marks.under<HostStatus>('host:')).map(({ value, updatedAt }) => ({
-      ...value,
-      seenAt: updatedAt,
-    }));
+  feeds(): Promise<FeedStatus[]> {
+    return this.marks.under<FeedStatus>('feed:').then((marks) => marks.map(({ value }) => value));
+  }
+
+  setFeed(status: FeedStatus): Promise<void> {
+    return this.marks.set(`feed:${status.source}:${status.feed}`, status);
+  }
+
+  /** The hosts that have reported in the last `seconds`. */
+  async hosts(seconds = Infinity): Promise<(HostStatus & { seenAt: string })[]> {
+    return (await this.marks.under<HostStatus>('host:'))
+      .map(({ value, updatedAt }) => ({ ...value, seenAt: updatedAt }))
+      .filter(({ seenAt }) => Date.now() - Date.parse(seenAt) < seconds * 1000);
   }
 
   /** The hosts that are about to stop. `superagent drain` says so again for as long as it waits. */

@@ -65,6 +65,10 @@ export class TicketQueries extends Queries {
     return (await query.execute()).map(toTicket);
   }
 
+  async inStages(stages: readonly Stage[]): Promise<TicketRecord[]> {
+    return (await this.db.selectFrom('tickets').selectAll().where('stage', 'in', stages).execute()).map(toTicket);
+  }
+
   /** How many Tickets are in `stage`, on one host or on all. */
   async count(stage: Stage, host?: string): Promise<number> {
     let query = this.db

@@ -1,10 +1,11 @@
 import { hostname } from 'node:os';
+import { isLoopback } from '../domain/address.js';
 import { Refusal } from '../domain/failure.js';
 import type { Secrets } from '../domain/secrets.js';
 import type { Seeds } from '../domain/settings/blocks.js';
 import type { DatabasePlace } from '../store/database.js';
 import { secretsOf } from './environment.js';
-import { isLoopback, type Listener } from './ports.js';
+import { type Listener } from './ports.js';
 import { stateDirOf, stateFiles } from './state-dir.js';
 import { outsideTemporal, type TemporalTarget } from './temporal/target.js';
 import { parseVariables, type Variables } from './variables.js';

@@ -1,11 +1,11 @@
 import type { Parts } from '../agent/parts.js';
 import type { Control } from '../domain/control.js';
 import type { SetupProblem } from '../domain/health.js';
+import { serially } from '../domain/serial.js';
 import type { HostStatus } from '../store/status.js';
 import { TASK_QUEUE } from '../workflows/messages.js';
 import type { Config } from './config.js';
 import type { Lifetime } from './lifetime.js';
-import { serially } from './serially.js';
 
 const REPORT_MS = 5000;
 

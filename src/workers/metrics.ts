@@ -1,6 +1,6 @@
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
+import type { FeedStatus } from '../domain/health.js';
 import { STAGES } from '../domain/ticket/state.js';
-import type { FeedStatus } from '../sources/source.js';
 import type { Store } from '../store/store.js';
 
 type Sample = [value: number, labels?: Record<string, string>];
@@ -23,7 +23,7 @@ function addInstallMetrics(registry: Registry, store: Store): void {
     });
   const feedGauge = (name: string, help: string, read: (status: FeedStatus) => number | undefined) =>
     gauge(`feed_${name}`, help, ['source', 'feed'], async () =>
-      (await store.marks.under<FeedStatus>('feed:')).flatMap(({ value: status }): Sample[] => {
+      (await store.status.feeds()).flatMap((status): Sample[] => {
         const value = read(status);
         return value === undefined ? [] : [[value, { source: status.source, feed: status.feed }]];
       }),

@@ -9,10 +9,6 @@ export interface Listener {
   variable: string;
 }
 
-export function isLoopback(host: string): boolean {
-  return /^(localhost|::1|127(\.\d+){3})$/i.test(host);
-}
-
 /** Where a program on this machine reaches a listener. */
 export function urlOf({ host, port }: Pick<Listener, 'host' | 'port'>): string {
   const name = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;

@@ -2,8 +2,8 @@ import type { Parts } from '../agent/parts.js';
 import type { Control } from '../domain/control.js';
 import { messageOf, Refusal } from '../domain/failure.js';
 import type { SetupProblem } from '../domain/health.js';
+import { serially } from '../domain/serial.js';
 import type { Lifetime } from './lifetime.js';
-import { serially } from './serially.js';
 
 /** One thing that must be right before the agent works. It throws when it cannot tell. */
 export interface SetupStep {

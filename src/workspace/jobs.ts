@@ -2,12 +2,13 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { blockedCommandIn } from '../domain/blocked-commands.js';
 import { Outage, Refusal } from '../domain/failure.js';
+import { parseJson } from '../domain/json.js';
 import { outputText } from '../domain/output.js';
 import { cut, oneLine } from '../domain/text.js';
 import type { Confinement } from './confinement.js';
 import { readEnds } from './file-ends.js';
 import type { Gateways } from './gateway.js';
-import { Ending, parseJson } from './protocol.js';
+import { Ending } from './protocol.js';
 import type { Supervisor } from './supervisor.js';
 import type { Job } from './workspace.js';
 

@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { appendFile, mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Remote } from '../domain/remote.js';
+import { serially } from '../domain/serial.js';
 import { Git } from './git.js';
 import type { Host } from './host.js';
 
@@ -19,18 +20,21 @@ autoDetach = false
 const FOLLOWED_PULLS = 200;
 const LARGEST_FILE = 10_000_000;
 
-interface Batch {
-  remote: Remote;
-  pulls: Set<number>;
-  done: Promise<void>;
-}
-
 /** The host's bare copy of a repository, which every sandbox reads. Only the remote's own commits enter it. */
 export class Mirror {
   readonly path: string;
   readonly git: Git;
-  #running: Promise<unknown> = Promise.resolve();
-  #next: Batch | undefined;
+  /** What has been asked for since the last fetch began. */
+  readonly #wanted: { remote: Remote; pull: number | undefined }[] = [];
+  readonly #fetchWanted = serially(async () => {
+    const wanted = this.#wanted.splice(0);
+    const latest = wanted.at(-1);
+    if (latest)
+      await this.#fetch(
+        latest.remote,
+        wanted.flatMap(({ pull }) => pull ?? []),
+      );
+  });
   #head: string | undefined;
 
   constructor(
@@ -46,11 +50,11 @@ export class Mirror {
   /** A fetch that is under way may have looked too early, so all who ask meanwhile share the one after it. */
   async refresh(remote: Remote, signal: AbortSignal, pull?: number): Promise<void> {
     signal.throwIfAborted();
-    const batch = (this.#next ??= this.#queue(remote));
-    batch.remote = remote;
-    if (pull !== undefined) batch.pulls.add(pull);
+    this.#wanted.push({ remote, pull });
     const over = new AbortController();
-    await Promise.race([batch.done, once(signal, 'abort', { signal: over.signal })]).finally(() => over.abort());
+    await Promise.race([this.#fetchWanted(), once(signal, 'abort', { signal: over.signal })]).finally(() =>
+      over.abort(),
+    );
     signal.throwIfAborted();
   }
 
@@ -68,16 +72,6 @@ export class Mirror {
     const [, blob, size] = /^([0-9a-f]+) blob (\d+)\n/.exec(stdout) ?? [];
     if (!blob || Number(size) > LARGEST_FILE) return undefined;
     return (await this.git.run(['cat-file', 'blob', blob])).replace(/^\uFEFF/, '');
-  }
-
-  #queue(remote: Remote): Batch {
-    const done = this.#running.then((): Promise<void> => {
-      this.#next = undefined;
-      return this.#fetch(batch.remote, [...batch.pulls]);
-    });
-    const batch: Batch = { remote, pulls: new Set(), done };
-    this.#running = done.catch(() => undefined);
-    return batch;
   }
 
   async #defaultHead(remote: Remote): Promise<string | undefined> {

@@ -43,11 +43,3 @@ export const Ending = z.union([
   z.object({ state: z.literal('exited'), exitCode: z.int() }),
 ]);
 export type Ending = z.infer<typeof Ending>;
-
-export function parseJson<T>(schema: z.ZodType<T>, text: string): T | undefined {
-  try {
-    return schema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
-}

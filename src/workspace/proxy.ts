@@ -4,7 +4,7 @@ import { Agent, type Server as HttpServer } from 'node:http';
 import { isIP, type LookupFunction, type Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { RequestError, Server, type PrepareRequestFunctionResult } from 'proxy-chain';
-import { bypassesProxy, canonicalHost, isPublicAddress, reachOf } from '../domain/address.js';
+import { bypassesProxy, canonicalHost, isPublicAddress, operatorProxy, reachOf } from '../domain/address.js';
 import type { NetworkPolicy, Target } from '../domain/address.js';
 
 /** The library drops a connection that has no remote address, and one over a Unix socket never has. */
@@ -37,10 +37,9 @@ export function createProxy(options: ProxyOptions): HttpServer {
 
 /** The operator's own proxy for a target, if there is one. */
 export function upstreamProxy(target: Target, isHttp: boolean, env: NodeJS.ProcessEnv): string | undefined {
-  const variable = (name: string): string | undefined => env[name] || env[name.toUpperCase()];
-  const url = variable(isHttp ? 'http_proxy' : 'https_proxy') || variable('all_proxy');
-  if (!url || bypassesProxy(target, `localhost,127.0.0.0/8,::1,${variable('no_proxy') ?? ''}`)) return undefined;
-  return url.includes('://') ? url : `http://${url}`;
+  const { http, https, all, exempt } = operatorProxy(env);
+  if (bypassesProxy(target, `localhost,127.0.0.0/8,::1,${exempt}`)) return undefined;
+  return (isHttp ? http : https) || all || undefined;
 }
 
 async function route(target: Target, isHttp: boolean, options: ProxyOptions): Promise<PrepareRequestFunctionResult> {

@@ -4,11 +4,12 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { addAbortSignal } from 'node:stream';
 import { Outage, Refusal } from '../domain/failure.js';
+import { parseJson } from '../domain/json.js';
+import type { Serial } from '../domain/serial.js';
 import type { Confinement } from './confinement.js';
 import { killMarked } from './inside/processes.mjs';
 import { findOnPath } from './programs.js';
-import { parseJson, Reply, type Request, type Start } from './protocol.js';
-import type { Serial } from './serial.js';
+import { Reply, type Request, type Start } from './protocol.js';
 import { connectTo } from './sockets.js';
 import { removeTree } from './ticket-folder.js';
 

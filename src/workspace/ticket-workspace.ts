@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import type { Serial } from '../domain/serial.js';
 import { Confinement } from './confinement.js';
 import { accessFile } from './files.js';
 import type { Gateways } from './gateway.js';
@@ -8,7 +9,6 @@ import { isPrepared, prepare, removeDirectory } from './prepare.js';
 import { diff, hasUnpushedWork } from './progress.js';
 import { push } from './push.js';
 import type { Bubblewrap } from './sandbox-check.js';
-import type { Serial } from './serial.js';
 import { Supervisor } from './supervisor.js';
 import { removeTree, type TicketFolder } from './ticket-folder.js';
 import type { Workspace } from './workspace.js';

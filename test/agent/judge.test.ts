@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { judge } from '../../src/agent/judge.js';
+import { judge } from '../../src/agent/eval/judge.js';
 import { Outage } from '../../src/domain/failure.js';
 import { accept, call } from '../support/model.js';
 import { message, policy, THREAD } from '../support/triggers.js';

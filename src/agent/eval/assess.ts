@@ -5,16 +5,15 @@ import { ignored, settle, type Settlement } from '../../domain/eval/settle.js';
 import { Outage } from '../../domain/failure.js';
 import type { NewLesson } from '../../domain/lessons/lesson.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
-import { STAGES } from '../../domain/ticket/state.js';
+import { LIVE_STAGES } from '../../domain/ticket/state.js';
 import { isMessage, type Trigger } from '../../domain/trigger.js';
-import { judge } from '../judge.js';
+import { judge } from './judge.js';
 import { assessLessons } from '../lessons/remember.js';
 import type { Parts } from '../parts.js';
 import type { Roster } from './roster.js';
 
 /** How many of the repository's live Tickets the router is shown, beside the Thread's own. */
 const TICKETS_SHOWN = 20;
-const LIVE = STAGES.filter((stage) => stage !== 'ended');
 
 export interface Assessment {
   /** As today's Policy has it. */
@@ -56,7 +55,7 @@ export async function assess(
   const here = subscribers.map(({ ticket }) => ticket).filter(({ state }) => !state.outcome);
   const recent = await parts.store.tickets.list(
     { limit: TICKETS_SHOWN },
-    { stages: LIVE, repository: first.repository },
+    { stages: LIVE_STAGES, repository: first.repository },
   );
   const live = [...new Map([...here, ...recent].map((ticket) => [ticket.id, ticket])).values()].filter(
     ({ id }) => id !== giver,

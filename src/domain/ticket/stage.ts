@@ -1,11 +1,10 @@
 import type { Limits } from '../settings/limits.js';
 import type { ReportStatus } from '../step.js';
+import { DAY_MS } from '../time.js';
 import { waking } from './inbox.js';
 import type { Outcome, PullState, Stage, TicketState } from './state.js';
 
 export type FinalStatus = Exclude<ReportStatus, 'progress'>;
-
-const DAY_MS = 86_400_000;
 
 /** A guest that pushed nothing has no stake in the pull request. */
 function holdsWork({ own, pushed }: PullState): boolean {

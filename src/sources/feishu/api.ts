@@ -1,6 +1,7 @@
 import { Client } from '@larksuiteoapi/node-sdk';
 import { z } from 'zod';
 import { messageOf, Outage, Refusal } from '../../domain/failure.js';
+import { parseJson } from '../../domain/json.js';
 import type { Secrets } from '../../domain/secrets.js';
 import { appProblem, type App } from './app.js';
 import { failureOf, STALE_TOKEN } from './failure.js';
@@ -30,14 +31,6 @@ const Page = z.object({
     page_token: z.string().optional(),
   }),
 });
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** Feishu's HTTP API. The token is kept here, as the SDK would fetch it with no time limit and keep a revoked one. */
 export class Api {
@@ -116,7 +109,7 @@ export class Api {
   }
 
   #read<Shape>({ status, headers, data }: Answer, shape: z.ZodType<Shape>): Shape {
-    const body = Envelope.safeParse(parseJson(data.toString())).data;
+    const body = parseJson(Envelope, data.toString());
     if (body && STALE_TOKEN.includes(body.code)) this.#token = undefined;
     const parsed = shape.safeParse(body);
     if (body?.code === 0 && parsed.success) return parsed.data;

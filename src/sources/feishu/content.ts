@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { parseJson } from '../../domain/json.js';
 import type { Message } from '../../domain/trigger.js';
 import { visibleCharacters } from '../../domain/visible-text.js';
-import { parseJson } from './api.js';
 import type { ChatMessage } from './message.js';
 
 export interface Content {
@@ -26,7 +26,7 @@ type Node = z.infer<typeof Node>;
 const RichText = z.object({ title: optional, content: z.array(z.array(Node.catch({ tag: 'text' })).catch([])) });
 /** Rich text comes bare, or under the name of its language. */
 const Post = z.union([RichText, z.record(z.string(), RichText).transform((all) => Object.values(all)[0])]);
-const Plain = z.object({ text: optional, image_key: optional }).catch({});
+const Plain = z.object({ text: optional, image_key: optional });
 
 /** These say nothing that anyone waits to have answered. */
 const SILENT = ['sticker', 'system', 'recalled'];
@@ -38,14 +38,13 @@ function unreadable(type: string): string {
 
 /** Every kind of message as lines of rich text. */
 function linesOf({ type, content }: ChatMessage): Node[][] {
-  const body = parseJson(content);
-  const { text, image_key } = Plain.parse(body);
+  const { text, image_key } = parseJson(Plain, content) ?? {};
   if (type === 'image') return [[{ tag: 'img', image_key }]];
   if (type === 'text' && text !== undefined) {
     const parts = text.split(/(@_user_\d+|@_all\b)/);
     return [parts.map((part, index) => (index % 2 ? { tag: 'at', user_id: part } : { tag: 'text', text: part }))];
   }
-  const post = type === 'post' ? Post.safeParse(body).data : undefined;
+  const post = type === 'post' ? parseJson(Post, content) : undefined;
   return post ? [[{ tag: 'text', text: post.title }], ...post.content] : [[{ tag: 'text', text: unreadable(type) }]];
 }
 

@@ -1,3 +1,4 @@
+import { Serial } from '../../domain/serial.js';
 import type { FeishuSettings } from '../../domain/settings/feishu.js';
 import type { Message } from '../../domain/trigger.js';
 import { chatUrl } from './app.js';
@@ -56,12 +57,8 @@ export function receiver(parts: Parts, start: number): Receive {
     ]);
   }
 
-  const queues = new Map<string, Promise<void>>();
+  const chats = new Serial();
   return async (message, direct) => {
-    if (message.at < start) return;
-    const next = (): Promise<void> => store(message, direct);
-    const stored = (queues.get(message.chat) ?? Promise.resolve()).then(next, next);
-    queues.set(message.chat, stored);
-    await stored;
+    if (message.at >= start) await chats.run(message.chat, () => store(message, direct));
   };
 }

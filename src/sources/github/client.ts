@@ -2,7 +2,7 @@ import { throttling } from '@octokit/plugin-throttling';
 import type { RequestError } from '@octokit/request-error';
 import { Octokit } from '@octokit/rest';
 import { Outage } from '../../domain/failure.js';
-import type { FeedStatus } from '../source.js';
+import type { FeedStatus } from '../../domain/health.js';
 import { failureOf } from './failure.js';
 
 const DEADLINE_MS = 30_000;

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { Outage, messageOf } from '../../domain/failure.js';
+import type { FeedStatus } from '../../domain/health.js';
 import type { GitHubSettings } from '../../domain/settings/github.js';
-import type { FeedStatus } from '../source.js';
 import { type Connection, repositoriesOf } from './connection.js';
 import { Poller } from './poller.js';
 import { problemOf } from './setup.js';

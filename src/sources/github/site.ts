@@ -2,12 +2,14 @@
 export interface Site {
   api: string;
   graphql: string;
-  /** The host of its pages. */
+  /** The address of its pages, and their host. */
+  pages: string;
   host: string;
 }
 
 export function siteOf(apiUrl: string | undefined): Site {
   const api = (apiUrl?.trim() || 'https://api.github.com').replace(/\/+$/, '');
+  const pages = api.replace(/\/api\/v\d$|(?<=\/\/)api\.(?=[^/]+$)/, '');
   const host = URL.canParse(api) ? new URL(api).hostname.replace(/^api\./, '') : '';
-  return { api, graphql: `${api.replace(/\/v3$/, '')}/graphql`, host };
+  return { api, graphql: `${api.replace(/\/v3$/, '')}/graphql`, pages, host };
 }

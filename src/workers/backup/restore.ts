@@ -33,7 +33,7 @@ async function requireEmpty(stateDir: string): Promise<void> {
 async function doubtRunningTurns({ secrets }: Config, staging: string, takenAt: string): Promise<void> {
   const store = await openStore({ file: stateFiles(staging).database }, secrets);
   try {
-    for (const { id, state } of await store.tickets.list({ limit: 1_000_000 }, { stages: ['queued', 'working'] })) {
+    for (const { id, state } of await store.tickets.inStages(['queued', 'working'])) {
       for (const number of [state.posts, state.posts + 1])
         await store.effects.claim(ticketPostKey(id, number), id, new Date(takenAt), takenAt);
     }

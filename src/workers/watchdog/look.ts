@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { AllSettings, SourceList, State } from '../../api/shapes.js';
 import { messageOf } from '../../domain/failure.js';
 import type { Log } from '../../domain/log.js';
-import type { Settings } from '../../domain/settings/blocks.js';
+import { GitHubSettings } from '../../domain/settings/github.js';
 import type { Look, Vitals } from '../../domain/watchdog.js';
 import type { Config } from '../config.js';
 import type { Holder } from '../lock.js';
@@ -18,7 +18,7 @@ const IDLE: Vitals = { feeds: [], workflowTasks: [], queueStands: false };
 
 /** Only GitHub is polled. A feed in error is waiting for GitHub, which no restart mends. */
 function feedsOf({ sources }: SourceList, { blocks }: AllSettings): Vitals['feeds'] {
-  const { pollSeconds } = (blocks['source:github']?.value as Settings['source:github']).config;
+  const { pollSeconds } = GitHubSettings.parse(blocks['source:github']?.value).config;
   return (sources.find(({ name }) => name === 'github')?.feeds ?? []).flatMap(({ feed, state, lastPollAt }) =>
     state === 'running' && lastPollAt
       ? { name: feed, overdue: (Date.now() - Date.parse(lastPollAt)) / 1000 - pollSeconds }

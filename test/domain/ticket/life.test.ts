@@ -9,6 +9,8 @@ import { end, endingOf, endTurn, postOf } from '../../../src/domain/ticket/stage
 import { newPull, newTicketState } from '../../../src/domain/ticket/state.js';
 import { afterAnswer, afterCall, beginTurn, countCall, haltOf, NEW_TURN } from '../../../src/domain/ticket/turn.js';
 
+const byText = (a, b) => a.localeCompare(b);
+
 const limits = Limits.parse({});
 
 /** Applies the rules in the order that the workflow does, with the test as the Executor. */
@@ -157,8 +159,8 @@ test('in any order of events: no fourth automated round, no step after a stop, n
       if (ticket.state.pulls[0].capTold) capped++;
       if (headsAtStop !== undefined) expect([ticket.heads, ticket.state.outcome]).toEqual([headsAtStop, 'stopped']);
       else
-        expect([...ticket.told, ...ticket.handedBack].filter((id) => people.includes(id)).sort()).toEqual(
-          people.sort(),
+        expect([...ticket.told, ...ticket.handedBack].filter((id) => people.includes(id)).sort(byText)).toEqual(
+          people.sort(byText),
         );
     }),
     { seed: 3, numRuns: 500 },

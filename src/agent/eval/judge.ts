@@ -1,14 +1,14 @@
-import { Verdict, type Candidate } from '../domain/decision.js';
-import { latestWithin } from '../domain/excerpt.js';
-import { messageOf } from '../domain/failure.js';
-import type { Rule } from '../domain/settings/policy.js';
-import { oneLine } from '../domain/text.js';
-import { threadLabel } from '../domain/thread.js';
-import { isMessage, type Trigger } from '../domain/trigger.js';
-import { argumentsFor, askOnce } from './model/ask.js';
-import { sourceFor, type Parts } from './parts.js';
-import { readPrompt } from './prompts.js';
-import { headline, quoted, quotedAll, sectioned, threadContext, type Quotation } from './wording.js';
+import { Verdict, type Candidate } from '../../domain/decision.js';
+import { latestWithin } from '../../domain/excerpt.js';
+import { messageOf } from '../../domain/failure.js';
+import type { Rule } from '../../domain/settings/policy.js';
+import { oneLine } from '../../domain/text.js';
+import { threadLabel } from '../../domain/thread.js';
+import { isMessage, type Trigger } from '../../domain/trigger.js';
+import { argumentsFor, askOnce } from '../model/ask.js';
+import { sourceFor, type Parts } from '../parts.js';
+import { readPrompt } from '../prompts.js';
+import { headline, quoted, quotedAll, sectioned, threadContext, type Quotation } from '../wording.js';
 
 const THREAD_CHARACTERS = 8000;
 const MESSAGE_CHARACTERS = 16_000;
