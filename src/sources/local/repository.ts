@@ -11,10 +11,13 @@ export const BASE = 'base';
 /** A hook or an alias sets these, and they would point every command at the user's repository. */
 const PLACES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
-async function attempt(cwd: string, args: string[]) {
+async function attempt(cwd: string, args: string[], stripFinalNewline = true) {
   // In a group of its own, so that Ctrl-C cannot cut short the saving of the work.
   const options = { cwd, env: { ...PLACES, LC_ALL: 'C' }, stdin: 'ignore', detached: true, reject: false } as const;
-  return execa('git', ['--no-optional-locks', '-c', 'core.hooksPath=/dev/null', ...args], options);
+  return execa('git', ['--no-optional-locks', '-c', 'core.hooksPath=/dev/null', ...args], {
+    ...options,
+    stripFinalNewline,
+  });
 }
 
 async function git(cwd: string, ...args: string[]): Promise<string> {
@@ -99,7 +102,10 @@ export class Origin {
   /** All that a branch changes, as `git apply` takes it. */
   async patchOf(branch: string): Promise<string> {
     const range = [`refs/heads/${BASE}`, `refs/heads/${branch}`];
-    const patch = await git(this.path, '--git-dir=.', 'diff-tree', '--patch', '--binary', '--find-renames', ...range);
-    return patch && `${patch}\n`;
+    const diff = ['--git-dir=.', 'diff-tree', '--patch', '--binary', '--find-renames', ...range];
+    // Its last line may end in a carriage return that is the file's own.
+    const { failed, stdout, stderr } = await attempt(this.path, diff, false);
+    if (failed) throw new Refusal(`git diff-tree failed: ${stderr}`);
+    return stdout;
   }
 }

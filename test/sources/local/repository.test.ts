@@ -19,6 +19,7 @@ async function roundTrip(folder) {
   const work = join(root, 'work');
   git(root, 'clone', '--quiet', '--no-local', origin.path, work);
   writeFileSync(join(work, 'logo.bin'), Buffer.from([0, 1, 2]));
+  writeFileSync(join(work, 'windows.txt'), 'The patch ends with this line.\r\n');
   git(work, 'add', '.');
   git(work, 'commit', '--quiet', '-m', 'Add the logo');
   git(work, 'push', '--quiet', 'origin', 'HEAD:refs/heads/agent/logo');
