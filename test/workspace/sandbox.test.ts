@@ -87,6 +87,12 @@ test('readOnlyPaths and env bring in a toolchain, and never the state directory 
   );
 });
 
+test('a write that fails half way leaves the file as it was, and nothing beside it', async () => {
+  const workspace = await new Site().prepared({ maxFileMb: 8 });
+  await expect(workspace.writeFile('a.md', Buffer.alloc(9_000_000))).rejects.toThrow(/maxFileMb/);
+  expect(await workspace.must('cat a.md; git status --porcelain')).toBe('A');
+});
+
 test('file tools keep every byte, and give a plain reason for what they cannot do', async () => {
   const workspace = await new Site().prepared();
   const bytes = Buffer.from(Array.from({ length: 300_000 }, (_, index) => index % 256));

@@ -1,7 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import { constants } from 'node:fs';
-import { mkdir, open } from 'node:fs/promises';
+import { chmod, mkdir, open, realpath, rename, rm, writeFile as write } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 
 /** @param {string} directory @param {string} path */
 function locate(directory, path) {
@@ -12,7 +13,7 @@ function locate(directory, path) {
 async function openRegular(path, flags) {
   const file = await open(path, flags | constants.O_NONBLOCK);
   const stats = await file.stat();
-  if (stats.isFile()) return { file, size: stats.size };
+  if (stats.isFile()) return { file, size: stats.size, mode: stats.mode };
   await file.close();
   throw Object.assign(new Error(path), { code: stats.isDirectory() ? 'EISDIR' : 'ENXIO' });
 }
@@ -29,14 +30,22 @@ export async function readFile(directory, path, maxBytes) {
   }
 }
 
-/** @param {string} directory @param {string} path @param {string} content Base64. @returns {Promise<void>} */
+/**
+ * The new content takes the file's place only once it is whole, so a full disk or a kill leaves the old.
+ * @param {string} directory @param {string} path @param {string} content Base64. @returns {Promise<void>}
+ */
 export async function writeFile(directory, path, content) {
-  const target = locate(directory, path);
-  await mkdir(dirname(target), { recursive: true });
-  const { file } = await openRegular(target, constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC);
+  const named = locate(directory, path);
+  await mkdir(dirname(named), { recursive: true });
+  const { file, mode } = await openRegular(named, constants.O_WRONLY | constants.O_CREAT);
+  await file.close();
+  const target = await realpath(named);
+  const draft = join(dirname(target), `.${randomUUID()}.new`);
   try {
-    await file.writeFile(content, 'base64');
+    await write(draft, content, 'base64');
+    await chmod(draft, mode);
+    await rename(draft, target);
   } finally {
-    await file.close();
+    await rm(draft, { force: true });
   }
 }
