@@ -40,7 +40,11 @@ type Agent = Awaited<ReturnType<typeof assemble>>;
 
 function setupSteps(parts: Parts, report?: () => Promise<HostStatus>): SetupStep[] {
   return [
-    ...parts.sources.map((source) => ({ place: source.name, check: () => source.check() })),
+    ...parts.sources.map((source) => ({
+      place: source.name,
+      dispensable: source.name !== 'github',
+      check: () => source.check(),
+    })),
     { place: 'policy', check: () => checkAllowed(parts) },
     { place: 'model', check: () => checkModels(parts) },
     ...(report ? [{ place: 'sandbox', check: async () => (await report()).sandbox }] : []),

@@ -8,6 +8,8 @@ import type { Lifetime } from './lifetime.js';
 /** One thing that must be right before the agent works. It throws when it cannot tell. */
 export interface SetupStep {
   place: string;
+  /** The rest can work while this is down. */
+  dispensable?: boolean;
   check(): Promise<SetupProblem | null>;
 }
 
@@ -59,8 +61,10 @@ export async function watchSetup(
     if (wantsAll) [left, repeats, wantsAll] = [steps, 0, false];
     for (const step of left) {
       const problem = await problemOf(step);
+      const passed = `${PASSED_BEFORE}:${step.place}`;
+      if (!problem && step.dispensable) await store.marks.set(passed, true);
       // An outage is no fault of a setup that has passed: work waits it out, and health shows it.
-      if (problem && !(told === null && isOutage(problem))) return problem;
+      if (problem && !(isOutage(problem) && (told === null || (await store.marks.get(passed))))) return problem;
       left = left.slice(1);
     }
     return null;

@@ -65,6 +65,19 @@ test('once the setup has passed, an outage is no setup problem but a refusal is'
   expect(await check()).toMatchObject({ detail: 'Wrong token.' });
 });
 
+test('a chat that is down at a restart holds up nothing, once it has ever passed', async () => {
+  const { step, watch } = await given();
+  const chat = { ...step, place: 'feishu', dispensable: true };
+  const startWith = async (failure?: Error) => {
+    if (failure) chat.check.mockRejectedValueOnce(failure);
+    return (await watch(chat))();
+  };
+  expect(await startWith(new Outage('502'))).toMatchObject({ place: 'feishu', code: 'unreachable' });
+  expect(await startWith()).toBeNull();
+  expect(await startWith(new Outage('502'))).toBeNull();
+  expect(await startWith(new Refusal('Wrong secret.'))).toMatchObject({ code: 'refused' });
+});
+
 test('workflows that could not be told are told at the next check', async () => {
   const { control, step, watch } = await given();
   control.settingsChanged.mockRejectedValueOnce(new Error('Temporal is down'));
