@@ -70,7 +70,12 @@ export function isLoopback(host: string): boolean {
 }
 
 /** The operator's own proxies, from the usual variables in either case, and the hosts that go without. */
-export function operatorProxy(env: NodeJS.ProcessEnv): { http?: string; https?: string; all?: string; exempt: string } {
+export function operatorProxy(env: Record<string, string | undefined>): {
+  http?: string;
+  https?: string;
+  all?: string;
+  exempt: string;
+} {
   const variable = (name: string) => env[name] || env[name.toUpperCase()];
   const [http, https, all] = ['http_proxy', 'https_proxy', 'all_proxy']
     .map(variable)
