@@ -9,9 +9,12 @@ import type { Checkout } from './workspace.js';
 
 /** The commit that work starts from. A branch that the remote has comes first: it may hold work already pushed. */
 export async function startCommit(mirror: Mirror, { remote, branch, pull }: Checkout): Promise<string> {
-  await assertBranchName(mirror.git, branch);
-  const fallback = pull === undefined ? `refs/heads/${remote.defaultBranch}` : `refs/pull/${pull}/head`;
-  const commit = (await remoteTip(mirror, { remote, branch, pull })) ?? (await mirror.git.commit(fallback));
+  const [tip, fallback] = await Promise.all([
+    remoteTip(mirror, { remote, branch, pull }),
+    mirror.git.commit(pull === undefined ? `refs/heads/${remote.defaultBranch}` : `refs/pull/${pull}/head`),
+    assertBranchName(mirror.git, branch),
+  ]);
+  const commit = tip ?? fallback;
   if (commit) return commit;
   if (pull !== undefined) throw new Refusal(`${remote.repository} does not offer the head of pull request #${pull}.`);
   throw new Refusal(
