@@ -2,22 +2,13 @@ import type { Context } from '@temporalio/activity';
 import { ApplicationFailure, CancelledFailure } from '@temporalio/common';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
 import type { Parts } from '../agent/parts.js';
-import { messageOf, Outage, Refusal } from '../domain/failure.js';
+import { isPassing, messageOf, Outage, Refusal } from '../domain/failure.js';
 import { cut } from '../domain/text.js';
 
 /** A stop reaches an activity only in the answer to a heartbeat. */
 const HEARTBEAT_MS = 500;
 /** An error that nobody foresaw is taken for a fault of the product once it has come this often. */
 const FAULT_ATTEMPTS = 6;
-/** The network, a full disk, and a database that is busy or restarting. */
-const PASSING =
-  /\b(ECONN\w+|EPIPE|ETIMEDOUT|EAI_AGAIN|ENOTFOUND|E\w+UNREACH|ENOSPC|EDQUOT|SQLITE_(FULL|BUSY|IOERR)\w*|08[0P]\d\d|53\d00|57P0\d|40P01)\b|Connection terminated|connection error|trying to connect|UNAVAILABLE/;
-
-function isPassing(error: unknown): boolean {
-  if (typeof error !== 'object' || error === null) return false;
-  const { code, cause } = error as { code?: string; cause?: unknown };
-  return error instanceof Outage || PASSING.test(`${code} ${messageOf(error)}`) || isPassing(cause);
-}
 
 /** The workflows' retry policies go by this type. */
 function typeOf(error: unknown, attempt: number): string {

@@ -42,7 +42,9 @@ async function sandboxHealth({ store, env }: Parts): Promise<Health> {
   }
   if (hosts.length) return RUNNING;
   const state = process.uptime() < HOST_SILENCE_SECONDS ? 'paused' : 'error';
-  return { state, code: 'noHost', detail: 'No host that runs Tickets has reported in the last minute.' };
+  const detail =
+    'No host that runs Tickets has reported in the last minute. None runs, or the database’s disk is full.';
+  return { state, code: 'noHost', detail };
 }
 
 async function evalsHealth({ store }: Parts): Promise<Health> {

@@ -22,3 +22,13 @@ export class Outage extends Error {
 export function messageOf(error: unknown): string {
   return typeof error === 'object' && error !== null && 'message' in error ? String(error.message) : String(error);
 }
+
+/** The network, a full disk, and a database that is busy or restarting. */
+const PASSING =
+  /\b(ECONN\w+|EPIPE|ETIMEDOUT|EAI_AGAIN|ENOTFOUND|E\w+UNREACH|ENOSPC|EDQUOT|SQLITE_(FULL|BUSY|IOERR)\w*|08[0P]\d\d|53\d00|57P0\d|40P01)\b|Connection terminated|connection error|trying to connect|UNAVAILABLE/;
+
+export function isPassing(error: unknown): boolean {
+  if (typeof error !== 'object' || error === null) return false;
+  const { code, cause } = error as { code?: string; cause?: unknown };
+  return error instanceof Outage || PASSING.test(`${code} ${messageOf(error)}`) || isPassing(cause);
+}

@@ -11,15 +11,23 @@ export type DatabasePlace = { file: string } | { url: string };
 
 /** SQLite can roll back a schema change, though Kysely assumes not. So a crash leaves no half-made migration. */
 class TransactionalSqlite extends SqliteDialect {
+  constructor(private readonly database: Sqlite.Database) {
+    super({ database: reusingStatements(database) });
+  }
+
   override createAdapter(): DialectAdapter {
     return Object.defineProperty(new SqliteAdapter(), 'supportsTransactionalDdl', { value: true });
   }
 
-  /** A transaction that read first would fail at once, and not wait, if another process such as a backup had the lock. */
   override createDriver(): Driver {
     const driver = super.createDriver();
+    // A transaction that read first would fail at once, and not wait, if another process such as a backup had the lock.
     driver.beginTransaction = async (connection) => {
       await connection.executeQuery(CompiledQuery.raw('begin immediate'));
+    };
+    // On a full disk SQLite rolls back by itself. A second rollback would fail, and its error would hide the cause.
+    driver.rollbackTransaction = async (connection) => {
+      if (this.database.inTransaction) await connection.executeQuery(CompiledQuery.raw('rollback'));
     };
     return driver;
   }
@@ -47,7 +55,7 @@ function sqlite(file: string): Dialect {
   database.pragma('journal_mode = WAL');
   // What Temporal is told has been stored must outlast a power cut too.
   database.pragma('synchronous = FULL');
-  return new TransactionalSqlite({ database: reusingStatements(database) });
+  return new TransactionalSqlite(database);
 }
 
 async function postgres(connectionString: string): Promise<Dialect> {

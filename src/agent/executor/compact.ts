@@ -17,6 +17,7 @@ import type { ModelAnswer } from '../model/stream.js';
 import type { Parts } from '../parts.js';
 import { readPrompt } from '../prompts.js';
 import { sectioned } from '../wording.js';
+import { storePaidFor } from './paid-for.js';
 import type { Window } from './window.js';
 
 const PROMPT = readPrompt('compaction');
@@ -78,7 +79,7 @@ export async function compact(compaction: Compaction): Promise<boolean> {
   const answer = folded.length ? await summarize(compaction, folded) : undefined;
   // A model that gives no summary leaves the steps themselves, clipped.
   const text = clip(answer?.text.trim() || `${shortened}\n\n${digest(folded, length)}`.trim(), length);
-  await parts.store.transaction(async (store) => {
+  await storePaidFor(parts, compaction.signal, async (store) => {
     if (answer) await store.usage.add(answer.usage, ref.ticket);
     await store.transcripts.append(ref, key, { role: 'summary', text, ...plan });
   });

@@ -13,6 +13,7 @@ import type { Parts } from '../parts.js';
 import type { Tool } from '../tools/tool.js';
 import { compact, exhausted } from './compact.js';
 import { settledWindow } from './open-calls.js';
+import { storePaidFor } from './paid-for.js';
 import { systemPrompt } from './system-prompt.js';
 import type { Window, Windows } from './window.js';
 
@@ -101,7 +102,7 @@ export async function think(
     }
     throw error;
   });
-  const stored = await store.transaction(async ({ transcripts, usage, status }) => {
+  const stored = await storePaidFor(parts, signal, async ({ transcripts, usage, status }) => {
     await usage.add(answer.usage, ref.ticket);
     await status.setHealth('model', health);
     // An attempt that was given up on may end late, and must not put its answer among later steps.

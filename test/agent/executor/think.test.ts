@@ -1,4 +1,4 @@
-import { describe, expect, test } from '@jest/globals';
+import { describe, expect, jest, test } from '@jest/globals';
 import { Outage } from '../../../src/domain/failure.js';
 import { call, report } from '../../support/model.js';
 import { message } from '../../support/triggers.js';
@@ -18,6 +18,15 @@ describe.each(['chat', 'responses'])('through the %s API', (api) => {
     const usage = { inputTokens: Math.ceil(rig.seen.raw.length / 4), cachedTokens: 0, outputTokens: 20 };
     expect((await rig.store.tickets.get(rig.ticket)).usage).toEqual(usage);
     expect(await rig.executor.argumentsOf({ ...rig.ref(), index: 0 })).toEqual({ status: 'ready', summary: 'Done.' });
+  });
+
+  test('an answer that meets a full disk is held, and not paid for again', async () => {
+    const rig = await start([report('ready', 'Done.')]);
+    const full = Object.assign(new Error('database or disk is full'), { code: 'SQLITE_FULL' });
+    jest.spyOn(rig.store, 'transaction').mockRejectedValueOnce(full);
+    expect(await rig.think()).toEqual({ calls: [{ summary: 'report: ready' }] });
+    expect(await rig.restart().think()).toEqual({ calls: [{ summary: 'report: ready' }] });
+    expect(rig.model.requests).toHaveLength(1);
   });
 
   test('each request begins with all of the previous one, across a restart and a gap in the steps', async () => {

@@ -1,0 +1,26 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isPassing, messageOf } from '../../domain/failure.js';
+import type { Transaction } from '../../store/store.js';
+import type { Parts } from '../parts.js';
+
+const PAUSE_MS = 1000;
+
+/**
+ * Stores what a model was paid for, and waits out a full disk or the database's outage to do so.
+ * Left to Temporal, each retry would buy the answer again.
+ */
+export async function storePaidFor<Result>(
+  { store, log }: Parts,
+  signal: AbortSignal,
+  work: (inside: Transaction) => Promise<Result>,
+): Promise<Result> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await store.transaction(work);
+    } catch (error) {
+      if (!isPassing(error)) throw error;
+      if (attempt === 1) log.warn({ error: messageOf(error) }, 'A model’s answer is held until it can be stored');
+      await sleep(PAUSE_MS, undefined, { signal });
+    }
+  }
+}
