@@ -14,6 +14,7 @@ export interface Result {
   figures: Figure[];
   /** Further measurements, which have no target. */
   notes?: string[];
+  machine?: string;
 }
 
 /** `size` gives a measure's full size, or its tiny one in a trial run. */

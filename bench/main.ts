@@ -1,3 +1,4 @@
+import { availableParallelism, cpus } from 'node:os';
 import { Argument, Command, Option } from 'commander';
 import { closeWorlds } from './bench-world.js';
 import type { Measure, Result } from './figure.js';
@@ -18,6 +19,8 @@ const NAMES = Object.keys(MEASURES);
 /** A measure that waits for a step which never comes ends here. */
 const LIMIT_MS = 15 * 60_000;
 
+const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}`;
+
 const command = new Command('npm run bench --')
   .description('Measures the built product against a scripted model. See docs/performance.md.')
   .addArgument(new Argument('[measures...]', 'all, if none is named').choices(NAMES))
@@ -37,7 +40,7 @@ const results: Record<string, Result> = {};
 for (const name of command.args.length ? command.args : NAMES) {
   const began = Date.now();
   const limit = setTimeout(() => void abandon(`${name} did not end.`), LIMIT_MS);
-  results[name] = await MEASURES[name]!((full, trial) => (options.trial ? trial : full));
+  results[name] = { ...(await MEASURES[name]!((full, trial) => (options.trial ? trial : full))), machine };
   clearTimeout(limit);
   console.error(`${name} took ${Math.round((Date.now() - began) / 1000)} s`);
   if (options.save) await save(NAMES, results);

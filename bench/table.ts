@@ -27,5 +27,9 @@ export function table(results: Record<string, Result>): string {
   const rows = entries.flatMap(([name, { figures }]) => figures.map((figure) => row(name, figure)));
   const notes = entries.flatMap(([name, result]) => (result.notes ?? []).map((note) => `- \`${name}\`: ${note}`));
   const lines = [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`);
-  return [...lines, '', ...notes].join('\n');
+  const machines = [...new Set(entries.map(([, { machine }]) => machine))].map((machine) => {
+    const names = entries.filter(([, result]) => result.machine === machine).map(([name]) => `\`${name}\``);
+    return `Taken on ${machine}: ${names.join(', ')}.`;
+  });
+  return [...lines, '', ...machines, '', ...notes].join('\n');
 }

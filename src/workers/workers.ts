@@ -27,7 +27,7 @@ const FOR_WORKFLOWS = {
   workflowBundle: { codePath: BUNDLE },
   // After a crash, a workflow's next task waits this long for the worker that had it cached.
   stickyQueueScheduleToStartTimeout: '1s',
-  // Room for those that work. One that waits for people is replayed when it wakes.
+  // Room for those that work. One that waits for people is replayed when it wakes: see docs/performance.md.
   maxCachedWorkflows: 100,
   maxConcurrentWorkflowTaskExecutions: 40,
 } satisfies Partial<WorkerOptions>;
