@@ -11,6 +11,7 @@ import { holdsThread } from '../domain/eval/batch.js';
 import { isCandidate, nextEvals } from '../domain/eval/queue.js';
 import { insist, store } from './activities.js';
 import { acknowledge, answer, evaluate } from './evaluate.js';
+import { isHistoryLong } from './history.js';
 import { evaluateSignal, newsSignal, settingsSignal } from './messages.js';
 
 /** Past this, a new run begins even with Evals in flight. It takes them up again, and their keys keep that safe. */
@@ -65,8 +66,7 @@ export async function router(carried: Candidate[] = []): Promise<never> {
   }
 
   function shouldContinueAsNew(): boolean {
-    const { continueAsNewSuggested, historyLength } = workflowInfo();
-    return continueAsNewSuggested && (open.size + reactions === 0 || historyLength > LONGEST_HISTORY);
+    return open.size + reactions === 0 ? isHistoryLong('standing') : workflowInfo().historyLength > LONGEST_HISTORY;
   }
 
   setHandler(newsSignal, () => void (news = true));

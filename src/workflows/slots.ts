@@ -5,10 +5,10 @@ import {
   isCancellation,
   setCurrentDetails,
   setHandler,
-  workflowInfo,
 } from '@temporalio/workflow';
 import { grant, released, requested, type SlotRequest, type Slots } from '../domain/slots.js';
 import { insist, store } from './activities.js';
+import { isHistoryLong } from './history.js';
 import { releaseSlotSignal, requestSlotSignal, settingsSignal, slotSignal, ticketWorkflowId } from './messages.js';
 
 /** Hosts come and go without a signal. */
@@ -40,7 +40,7 @@ export async function slots(state: Slots = { queue: [], holders: [] }): Promise<
     .stopTerminatedTickets()
     .catch(() => {});
 
-  while (!workflowInfo().continueAsNewSuggested) {
+  while (!isHistoryLong('standing')) {
     changed = false;
     const capacity = state.queue.length ? await store.readCapacity() : undefined;
     for (let next; capacity && (next = grant(state, capacity));) {

@@ -1,9 +1,10 @@
-import { continueAsNew, workflowInfo } from '@temporalio/workflow';
+import { continueAsNew } from '@temporalio/workflow';
 import type { Limits } from '../domain/settings/limits.js';
 import { subagentTranscript, type CallRef, type Notice } from '../domain/step.js';
 import type { Turn } from '../domain/ticket/state.js';
 import { countAnswer, countCall, haltOf, isRepeating } from '../domain/ticket/turn.js';
 import { reasonOf, run } from './activities.js';
+import { isHistoryLong } from './history.js';
 import { onHost } from './host.js';
 
 interface Delegation {
@@ -20,7 +21,7 @@ export async function subagent(delegation: Delegation, turn: Turn): Promise<{ tu
     for (;;) {
       const halt = haltOf(turn, limits);
       if (halt) return { turn, problem: halt.why };
-      if (workflowInfo().continueAsNewSuggested && !notice) await continueAsNew<typeof subagent>(delegation, turn);
+      if (isHistoryLong('ticket') && !notice) await continueAsNew<typeof subagent>(delegation, turn);
 
       const ref = { ticket: call.ticket, transcript: subagentTranscript(call), step: turn.steps + 1 };
       const tidings = notice ? [{ notice }] : [];

@@ -1,10 +1,11 @@
-import { CancellationScope, continueAsNew, workflowInfo } from '@temporalio/workflow';
+import { CancellationScope, continueAsNew } from '@temporalio/workflow';
 import { capToTell } from '../domain/ticket/caps.js';
 import { waking } from '../domain/ticket/inbox.js';
 import { end, endingOf, hasOverdueJobs, idleUntil } from '../domain/ticket/stage.js';
 import type { Outcome, TicketState } from '../domain/ticket/state.js';
 import { beginTurn } from '../domain/ticket/turn.js';
 import { ifPossible, run, store } from './activities.js';
+import { isHistoryLong } from './history.js';
 import { killJobs, killOverdueJobs, letGo, watchJob } from './ticket/jobs.js';
 import { Life } from './ticket/life.js';
 import { isGranted, releaseSlot, takeSlot } from './ticket/slot.js';
@@ -30,8 +31,7 @@ async function live(life: Life): Promise<Outcome> {
   for (;;) {
     await life.hear();
     const allIsInState = !life.hasMail() && !isGranted(life);
-    if (allIsInState && workflowInfo().continueAsNewSuggested)
-      await continueAsNew<typeof ticket>(life.state.id, life.state);
+    if (allIsInState && isHistoryLong('ticket')) await continueAsNew<typeof ticket>(life.state.id, life.state);
 
     const cap = capToTell(life.state, life.limits);
     const outcome = life.state.turn ? undefined : endingOf(life.state, life.limits, Date.now());
