@@ -2,6 +2,7 @@ import { cancellationSignal } from '@temporalio/activity';
 import { assess, type Assessment } from '../agent/eval/assess.js';
 import { conclude, conclusionOf } from '../agent/eval/conclude.js';
 import { Roster } from '../agent/eval/roster.js';
+import { storePaidFor } from '../agent/model/paid-for.js';
 import type { Candidate, Conclusion } from '../domain/decision.js';
 import { ignored } from '../domain/eval/settle.js';
 import { Refusal } from '../domain/failure.js';
@@ -34,11 +35,9 @@ export function evalActivities({ parts, control }: Dependencies): EvalActivities
       if (await store.effects.get(key)) return;
       const [first, ...rest] = await store.triggers.all(candidate.triggers);
       if (!first) throw new Refusal('Its messages are no longer stored.');
-      await store.effects.finish(
-        key,
-        null,
-        await assess(parts, roster, candidate, [first, ...rest], cancellationSignal()),
-      );
+      const signal = cancellationSignal();
+      const assessment = await assess(parts, roster, candidate, [first, ...rest], signal);
+      await storePaidFor(parts, signal, ({ effects }) => effects.finish(key, null, assessment));
     },
 
     async decide(candidate, failure) {

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { judge } from '../../src/agent/eval/judge.js';
 import { Outage } from '../../src/domain/failure.js';
+import { failOnFullDisk } from '../support/full-disk.js';
 import { accept, call } from '../support/model.js';
 import { message, policy, THREAD } from '../support/triggers.js';
 import { never } from '../workspace/site.js';
@@ -47,6 +48,22 @@ test.each([['Accept it.'], [call('decide', '{"decision": "acc')], [call('decide'
     await expect(assess(rig)).rejects.toThrow(Outage);
   },
 );
+
+test('an answer that meets a full disk is held past the router’s timeout, and counted once', async () => {
+  const rig = await Rig.start();
+  await rig.configure('eval', { timeoutSeconds: 2 });
+  rig.model.router = () => accept('typo');
+  failOnFullDisk(rig.store, [1, 2, 3]);
+  expect(await assess(rig)).toMatchObject({ decision: 'accept' });
+  expect([rig.model.requests.length, (await rig.store.usage.today()).outputTokens]).toEqual([1, 20]);
+});
+
+test('a router that does not answer in time is an outage', async () => {
+  const rig = await Rig.start();
+  await rig.configure('eval', { timeoutSeconds: 0.1 });
+  rig.model.router = () => new Promise(() => {});
+  await expect(assess(rig)).rejects.toThrow(new Outage('The model did not answer within 0.1 s.'));
+});
 
 test('the router can have a provider of its own, which never gets the Executor’s key', async () => {
   const [rig, other] = [await Rig.start(), await startModel()];

@@ -2,7 +2,6 @@ import type { Candidate, Verdict } from '../../domain/decision.js';
 import { gateTrigger } from '../../domain/eval/gate.js';
 import { isAllowedPerson } from '../../domain/eval/routing.js';
 import { ignored, settle, type Settlement } from '../../domain/eval/settle.js';
-import { Outage } from '../../domain/failure.js';
 import type { NewLesson } from '../../domain/lessons/lesson.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { LIVE_STAGES } from '../../domain/ticket/state.js';
@@ -21,16 +20,6 @@ export interface Assessment {
   verdict?: Verdict;
   settlement: Settlement;
   lessons?: NewLesson[];
-}
-
-async function askRouter(parts: Parts, question: Parameters<typeof judge>[1], signal: AbortSignal): Promise<Verdict> {
-  const { timeoutSeconds } = await parts.store.settings.get('eval');
-  const timeout = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000));
-  try {
-    return await judge(parts, question, AbortSignal.any([signal, timeout]));
-  } catch (error) {
-    throw timeout.aborted ? new Outage(`The router model did not answer within ${timeoutSeconds} s.`) : error;
-  }
 }
 
 /** One attempt at an Eval: the gate again, as the Policy may have changed, then the router model. It stores nothing. */
@@ -76,7 +65,7 @@ export async function assess(
   const verdict: Verdict =
     candidate.purpose === 'stop'
       ? { decision: 'stop', reason: 'An allowed person said stop.' }
-      : await askRouter(parts, question, signal);
+      : await judge(parts, question, signal);
 
   const settlement = settle(verdict, {
     purpose: candidate.purpose,

@@ -65,5 +65,7 @@ export async function judge(parts: Parts, matter: Case, signal: AbortSignal): Pr
     ['Your choices', choices(candidate)],
     ['To judge', quotedAll(messages.map(toJudge), MESSAGE_CHARACTERS)],
   ]);
-  return argumentsFor(decide, await askOnce(parts, 'eval', { system: PROMPT, text, tools: [decide] }, signal));
+  const { timeoutSeconds } = await parts.store.settings.get('eval');
+  const answer = await askOnce(parts, 'eval', { system: PROMPT, text, tools: [decide], timeoutSeconds }, signal);
+  return argumentsFor(decide, answer);
 }

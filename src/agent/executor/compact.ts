@@ -17,7 +17,7 @@ import type { ModelAnswer } from '../model/stream.js';
 import type { Parts } from '../parts.js';
 import { readPrompt } from '../prompts.js';
 import { sectioned } from '../wording.js';
-import { storePaidFor } from './paid-for.js';
+import { storePaidFor } from '../model/paid-for.js';
 import type { Window } from './window.js';
 
 const PROMPT = readPrompt('compaction');

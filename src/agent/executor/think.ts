@@ -13,7 +13,7 @@ import type { Parts } from '../parts.js';
 import type { Tool } from '../tools/tool.js';
 import { compact, exhausted } from './compact.js';
 import { settledWindow } from './open-calls.js';
-import { storePaidFor } from './paid-for.js';
+import { storePaidFor } from '../model/paid-for.js';
 import { systemPrompt } from './system-prompt.js';
 import type { Window, Windows } from './window.js';
 

@@ -9,6 +9,7 @@ import type { TicketRecord } from '../../domain/ticket/record.js';
 import type { Message, Trigger } from '../../domain/trigger.js';
 import { Roster } from '../eval/roster.js';
 import { argumentsFor, askOnce } from '../model/ask.js';
+import { storePaidFor } from '../model/paid-for.js';
 import type { Parts } from '../parts.js';
 import { readPrompt } from '../prompts.js';
 import { quoted, sectioned } from '../wording.js';
@@ -93,7 +94,7 @@ export async function distil(parts: Parts, id: number, signal: AbortSignal): Pro
   const feedback = isOff ? [] : await feedbackAmong(parts, ticket, batch);
   const lessons = await askModel(parts, ticket.repository, feedback, signal);
   const ids = batch.map((trigger) => trigger.id);
-  await store.transaction(async (inside) => {
+  await storePaidFor(parts, signal, async (inside) => {
     // An attempt that was taken for dead may have got here first.
     if (await inside.lessons.markDistilled(id, ids)) for (const lesson of lessons) await inside.lessons.add(lesson);
   });

@@ -3,8 +3,10 @@ import { soundCalls } from '../../domain/calls.js';
 import { messageOf, Outage } from '../../domain/failure.js';
 import type { Secrets } from '../../domain/secrets.js';
 import { imagesOf, type AnswerEntry } from '../../domain/transcript.js';
-import { modelsFor, type Endpoint, type ModelParts, type Models } from './endpoint.js';
+import type { Parts } from '../parts.js';
+import { modelsFor, type Endpoint, type Models } from './endpoint.js';
 import { isAboutPictures, isTooLong, ModelRefusal } from './errors.js';
+import { storePaidFor } from './paid-for.js';
 import { DIALECTS, quirks, type ModelTool, type Question } from './request.js';
 import { streamAnswer, type ModelAnswer } from './stream.js';
 
@@ -74,16 +76,29 @@ export async function ask(
   }
 }
 
+interface Errand {
+  system: string;
+  text: string;
+  tools: ModelTool[];
+  /** For the model alone. Storing what it was paid for may take longer. */
+  timeoutSeconds?: number;
+}
+
 /** Asks the model of a settings block once, with no transcript, and counts the usage for the day. */
 export async function askOnce(
-  parts: ModelParts,
+  parts: Parts,
   block: 'executor' | 'eval',
-  { system, text, tools }: { system: string; text: string; tools: ModelTool[] },
+  { system, text, tools, timeoutSeconds }: Errand,
   signal: AbortSignal,
 ): Promise<ModelAnswer> {
   const question: Question = { system, entries: [{ role: 'user', text }], tools };
-  const answer = await ask(await modelsFor(parts, block), question, parts.secrets, signal);
-  await parts.store.usage.add(answer.usage);
+  const models = await modelsFor(parts, block);
+  const timeout = timeoutSeconds ? AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000)) : undefined;
+  const patience = timeout ? AbortSignal.any([signal, timeout]) : signal;
+  const answer = await ask(models, question, parts.secrets, patience).catch((error: unknown) => {
+    throw timeout?.aborted ? new Outage(`The model did not answer within ${timeoutSeconds} s.`) : error;
+  });
+  await storePaidFor(parts, signal, ({ usage }) => usage.add(answer.usage));
   return { ...answer, calls: soundCalls(answer.calls) };
 }
 

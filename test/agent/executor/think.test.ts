@@ -1,5 +1,6 @@
-import { describe, expect, jest, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
 import { Outage } from '../../../src/domain/failure.js';
+import { failOnFullDisk } from '../../support/full-disk.js';
 import { call, report } from '../../support/model.js';
 import { message } from '../../support/triggers.js';
 import { SECRET, until } from '../../workspace/site.js';
@@ -22,8 +23,7 @@ describe.each(['chat', 'responses'])('through the %s API', (api) => {
 
   test('an answer that meets a full disk is held, and not paid for again', async () => {
     const rig = await start([report('ready', 'Done.')]);
-    const full = Object.assign(new Error('database or disk is full'), { code: 'SQLITE_FULL' });
-    jest.spyOn(rig.store, 'transaction').mockRejectedValueOnce(full);
+    failOnFullDisk(rig.store);
     expect(await rig.think()).toEqual({ calls: [{ summary: 'report: ready' }] });
     expect(await rig.restart().think()).toEqual({ calls: [{ summary: 'report: ready' }] });
     expect(rig.model.requests).toHaveLength(1);

@@ -9,6 +9,7 @@ import { Secrets } from '../../../src/domain/secrets.js';
 import { BLOCKS } from '../../../src/domain/settings/blocks.js';
 import { openStore } from '../../../src/store/store.js';
 import { addTicket } from '../../api/backend.js';
+import { failOnFullDisk } from '../../support/full-disk.js';
 import { call, Model } from '../../support/model.js';
 import { message } from '../../support/triggers.js';
 
@@ -80,6 +81,15 @@ test('what is not an allowed person’s own feedback costs no model call', async
   await learn();
   expect(model.requests).toEqual([]);
   expect(await store.lessons.undistilled(ticket.id)).toEqual([]);
+});
+
+test('lessons that meet a full disk are held, and not paid for again', async () => {
+  await heard('We use tabs in every file.');
+  records({ text: 'Use tabs.' });
+  parts.log = { warn: () => {} };
+  failOnFullDisk(store, [1, 3]);
+  await learn();
+  expect([model.requests.length, await texts()]).toEqual([1, ['Use tabs.']]);
 });
 
 test('the model reads nothing that a stranger or the agent wrote, even where it is repeated', async () => {
