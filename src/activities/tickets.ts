@@ -29,6 +29,8 @@ export interface TicketActivities {
 
 export function ticketActivities({ parts, control, client }: Dependencies): TicketActivities {
   const { store } = parts;
+  /** Outlasts the sweep, which every new run of `slots` begins again. */
+  let sweptUntil = new Date(0);
 
   async function stopIfCutOff(workflowId: string): Promise<void> {
     const ticket = await store.tickets.find(Number(workflowId.replace('worker-', '')));
@@ -63,10 +65,11 @@ export function ticketActivities({ parts, control, client }: Dependencies): Tick
     },
 
     async stopTerminatedTickets() {
-      for (let since = new Date(0); ; await sleep(SWEEP_MS)) {
-        const query = `WorkflowType = 'ticket' AND ExecutionStatus IN ('Terminated', 'Failed') AND CloseTime > '${since.toISOString()}'`;
-        since = new Date(Date.now() - SWEEP_OVERLAP_MS);
+      for (; ; await sleep(SWEEP_MS)) {
+        const query = `WorkflowType = 'ticket' AND ExecutionStatus IN ('Terminated', 'Failed') AND CloseTime > '${sweptUntil.toISOString()}'`;
+        const until = new Date(Date.now() - SWEEP_OVERLAP_MS);
         for await (const { workflowId } of client.workflow.list({ query })) await stopIfCutOff(workflowId);
+        sweptUntil = until;
       }
     },
   };
