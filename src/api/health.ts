@@ -31,12 +31,15 @@ export function temporalHealth(temporal: Pick<Backend['temporal'], 'health'>): P
   }));
 }
 
-async function sandboxHealth({ store, env }: Parts): Promise<Health> {
+async function sandboxHealth({ store, env, workspaces }: Parts): Promise<Health> {
   const hosts = await store.status.hosts(HOST_SILENCE_SECONDS);
   for (const { sandbox, disk } of hosts) {
     if (sandbox) return { state: 'error', code: sandbox.code, detail: sandbox.detail };
     if (disk) return { state: 'error', code: 'diskLow', detail: disk };
   }
+  // With SQLite this is the only host, and a full disk would keep it from storing that its disk is full.
+  const ownDisk = store.isLocal && (await workspaces.diskProblem(await store.settings.get('executor')));
+  if (ownDisk) return { state: 'error', code: 'diskLow', detail: ownDisk };
   if (env.SUPERAGENT_SANDBOX?.trim().toLowerCase() === 'off') {
     return { state: 'running', code: 'sandboxOff', detail: 'SUPERAGENT_SANDBOX is off: commands run unconfined.' };
   }

@@ -49,6 +49,8 @@ export type Transaction = ReturnType<typeof queries>;
 export interface Store extends Transaction {
   /** Tells this install's posts from those of any other, or of an earlier one, on the same repository. */
   readonly installId: string;
+  /** A file on this machine, which no other host shares. */
+  readonly isLocal: boolean;
   /** It makes transactions of its own. */
   readonly retention: RetentionQueries;
   /** Today's Policy, given a new version if the settings have changed it. */
@@ -64,6 +66,7 @@ export async function openStore(place: DatabasePlace, secrets: Secrets, seeds: S
   await store.effects.finish('install', null, randomUUID().slice(0, 8));
   return {
     ...store,
+    isLocal: 'file' in place,
     installId: String((await store.effects.get<string>('install'))?.result),
     retention: new RetentionQueries(db, secrets),
     async policy() {

@@ -18,7 +18,8 @@ export async function openApi({ env = {}, sources = [{ name: 'github' }], ...opt
   const log = { warn: jest.fn(), error: jest.fn() };
   const forge = { account: async () => ({ login: 'the-agent' }) };
   const temporal = { uiUrl: 'http://127.0.0.1:8233', namespace: 'default', health: async () => ({ state: 'running' }) };
-  const parts = { env, log, secrets, store, sources, forge };
+  const workspaces = { diskProblem: async () => undefined };
+  const parts = { env, log, secrets, store, sources, forge, workspaces };
   const app = createApi({ parts, control, checkSetup, temporal, host: '127.0.0.1', port: 3082, ...options });
 
   async function call(method, path, body, headers = {}) {
@@ -30,7 +31,7 @@ export async function openApi({ env = {}, sources = [{ name: 'github' }], ...opt
     return { status: response.status, json: await response.json() };
   }
   const get = async (path) => (await call('GET', path)).json;
-  return { app, call, get, store, secrets, control, checkSetup, temporal };
+  return { app, call, get, store, secrets, control, checkSetup, temporal, workspaces };
 }
 
 let serial = 0;

@@ -42,6 +42,14 @@ test('a host’s trouble shows until that host has been silent for a minute', as
   expect((await get('state')).health.sandbox).toMatchObject({ state: 'running', code: 'sandboxOff' });
 });
 
+test('a full disk shows although the host could not store its report', async () => {
+  const { get, store, workspaces } = await openApi();
+  await store.status.setHost({ queue: 'a', sandbox: null, disk: null });
+  const detail = 'Only 0 MiB are free.';
+  workspaces.diskProblem = async () => detail;
+  expect((await get('state')).health.sandbox).toEqual({ state: 'error', code: 'diskLow', detail });
+});
+
 test('the state is answered while Temporal is not', async () => {
   const { get, temporal } = await openApi();
   temporal.health = () => new Promise(() => {});
