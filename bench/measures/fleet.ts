@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stateFiles } from '../../src/workers/state-dir.js';
 import { report } from '../../test/support/model.js';
-import { until, type World } from '../../test/support/world.js';
+import type { World } from '../../test/support/world.js';
 import { landmark, withWorld } from '../bench-world.js';
 import { median, range, ratio, shown, sum, type Measure } from '../figure.js';
 import { cpuMeter, residentMb, told, total } from '../usage.js';
@@ -16,12 +16,12 @@ async function deliver(world: World, count: number) {
   const followUps = [];
   for (const index of range(count)) {
     const heard = landmark(report('waiting'));
-    const { ticket, pull } = await world.delivered(`delivered-${index}`, [heard]);
+    const { issue, pull } = await world.delivered(`delivered-${index}`, [heard]);
     followUps.push(async () => {
       const sentAt = performance.now();
       world.github.comment('octocat', pull, 'Does this cover the other page too?');
       const ms = (await heard.reached) - sentAt;
-      await until('it rests', async () => (await world.get(`tickets/${ticket.id}`)).stage === 'awaiting-review');
+      await world.reaches(issue, 'awaiting-review');
       // What follows a turn, such as distilling lessons, should not slow the next measurement.
       await sleep(400);
       return ms;

@@ -1,4 +1,5 @@
 // What is wrong after a run, judged from the stand-in GitHub, the git remote, the commands' ledgers and the process list.
+import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { report } from '../support/model.js';
@@ -45,11 +46,12 @@ function auditLedgers(world: World, executors: Executor[]): string[] {
 
 /** No slot is left taken if exactly `maxWorkers` new Tickets can work at once. */
 async function auditSlots(world: World, maxWorkers: number): Promise<void> {
-  await until(
-    'every Ticket has ended',
-    async () => !(await world.get('tickets?limit=200')).tickets.some(({ outcome }: any) => !outcome),
-    120,
-  );
+  const haveEnded = async () => {
+    const open = (await world.tickets()).filter(({ outcome }) => !outcome);
+    assert(!open.length, open.map(({ id, name, stage }) => `Ticket ${id} (${name}) is ${stage}`).join(', '));
+    return true;
+  };
+  await until('every Ticket has ended', haveEnded, 120);
   const answer = held(report('dropped'));
   const issues = Array.from({ length: maxWorkers + 1 }, (_, index) => world.ask(`probe-${index}`, [answer]));
   const full = JSON.stringify({ running: maxWorkers, queued: 1, maxWorkers });

@@ -104,8 +104,14 @@ export class World extends Product {
   }
 
   async tickets(issue?: { number: number }): Promise<Ticket[]> {
-    const { tickets } = await this.get('tickets');
-    return tickets.filter(({ thread }: Ticket) => !issue || thread === threadOf(issue));
+    const path = `tickets?search=${encodeURIComponent(issue ? threadOf(issue) : '')}`;
+    let page = await this.get(path);
+    const tickets: Ticket[] = [...page.tickets];
+    while (page.next) {
+      page = await this.get(`${path}&before=${page.next}`);
+      tickets.push(...page.tickets);
+    }
+    return tickets.filter(({ thread }) => !issue || thread === threadOf(issue));
   }
 
   async decisions(issue: { number: number }): Promise<Decision[]> {
