@@ -4,7 +4,6 @@ import { report } from '../support/model.js';
 import { kill } from '../support/processes.js';
 import { until, type World } from '../support/world.js';
 import { audit } from './audit.js';
-
 import { PLOTS, Story } from './stories.js';
 
 const STORIES_AT_ONCE = 4;
@@ -83,7 +82,7 @@ export async function chaos(world: World, seed: number, kills: number, say: (lin
     // At a random moment, or just as a write has been stored if that comes first.
     await Promise.race([sleep(fate.next() * 3000), new Promise<void>((dropped) => (onDrop = dropped))]);
     const victim = fate.pick(['the worker', 'Temporal', 'both']);
-    if (victim !== 'the worker') kill(world.temporalPid, 'SIGKILL');
+    if (victim !== 'the worker') kill(await until('Temporal runs', () => world.temporalPid), 'SIGKILL');
     if (victim !== 'Temporal') await world.crash({ group: victim === 'both' });
 
     const [restarted, made] = [performance.now(), steady.made];

@@ -6,6 +6,7 @@ import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { stateFiles } from '../../src/workers/state-dir.js';
 import { findTemporal } from '../../src/workers/temporal/program.js';
 import { until } from './until.js';
 import { freePorts, kill, processesWith, run } from './processes.js';
@@ -52,9 +53,12 @@ export class Product {
     return readFileSync(join(this.root, 'product.log'), { encoding: 'utf8', flag: 'a+' });
   }
 
-  /** The process id of the embedded Temporal server. */
+  /** The embedded Temporal server. Between two servers its file is stale or empty, and 0 would mean our own group. */
   get temporalPid(): number {
-    return Number(readFileSync(join(String(this.env.SUPERAGENT_STATE_DIR), 'temporal.pid'), 'utf8'));
+    const { temporal, temporalPid } = stateFiles(String(this.env.SUPERAGENT_STATE_DIR));
+    const pid = Number(readFileSync(temporalPid, 'utf8'));
+    assert.ok(processesWith(temporal).includes(pid), 'the embedded Temporal server is not running');
+    return pid;
   }
 
   get url(): string {
