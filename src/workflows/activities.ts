@@ -24,7 +24,7 @@ export function run(summary: string, options: ActivityOptions = {}): Activities 
   return proxyActivities<Activities>({
     summary,
     startToCloseTimeout: '365d',
-    heartbeatTimeout: '5s',
+    heartbeatTimeout: '4s',
     cancellationType: 'TRY_CANCEL',
     ...options,
     retry: { ...BACKOFF, nonRetryableErrorTypes: LASTING, ...options.retry },
