@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { connect } from 'node:net';
+import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../../domain/failure.js';
 import type { Log } from '../../domain/log.js';
@@ -10,6 +11,7 @@ import { stateFiles } from '../state-dir.js';
 import { waitFor } from '../wait.js';
 import { findTemporal } from './program.js';
 import { endOrphan, spawnServer, type ServerProcess } from './server-process.js';
+import { adoptStrayDatabase } from './stray-database.js';
 
 type Ports = NonNullable<Config['temporal']['embedded']>;
 
@@ -51,12 +53,14 @@ export async function embedTemporal(config: Config, ports: Ports, log: Log, life
   const { temporal: database, temporalPid } = stateFiles(config.stateDir);
   await endOrphan(temporalPid, database);
   await Promise.all([ports.server, ports.ui].map(awaitFree));
+  await adoptStrayDatabase(config, log);
   const slow = setTimeout(() => log.info({}, 'Installing Temporal’s CLI into the cache. This happens once.'), 2000);
   const program = await findTemporal(config.env).finally(() => clearTimeout(slow));
-  const command = [program, ...serverArguments(ports, config.temporal.namespace, database)];
+  // The server reads this name as a URI, in which `#`, `?` and `%` are special. So it runs in the database's folder.
+  const command = [program, ...serverArguments(ports, config.temporal.namespace, basename(database))];
 
   const launch = async (): Promise<ServerProcess> => {
-    const launched = spawnServer(command, (line) => log.debug({ part: 'temporal' }, line));
+    const launched = spawnServer(command, config.stateDir, (line) => log.debug({ part: 'temporal' }, line));
     await writeFile(temporalPid, String(launched.pid)).catch((error: unknown) => log.debug({ error }, 'No pid file'));
     return launched;
   };

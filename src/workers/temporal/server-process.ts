@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
-import { readFile } from 'node:fs/promises';
+import { readFile, realpath } from 'node:fs/promises';
+import { resolve as resolvePath } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { waitFor } from '../wait.js';
@@ -18,8 +19,9 @@ export interface ServerProcess {
   stop(): Promise<void>;
 }
 
-export function spawnServer(command: string[], onLine: (line: string) => void): ServerProcess {
+export function spawnServer(command: string[], cwd: string, onLine: (line: string) => void): ServerProcess {
   const child = spawn('/bin/sh', ['-c', TIED_TO_PARENT, 'sh', ...command], {
+    cwd,
     // In a group of its own, Ctrl-C reaches it only after the workers have let go of it.
     detached: true,
     stdio: ['pipe', 'ignore', 'pipe'],
@@ -52,7 +54,11 @@ export function spawnServer(command: string[], onLine: (line: string) => void): 
 export async function endOrphan(pidFile: string, database: string): Promise<void> {
   const read = (file: string) => readFile(file, 'utf8').catch(() => '');
   const pid = Number(await read(pidFile));
-  const isAlive = async () => (await read(`/proc/${pid}/cmdline`)).includes(`\0--db-filename\0${database}\0`);
+  const real = (path: string) => realpath(path).catch(() => path);
+  const isAlive = async () => {
+    const named = /\0--db-filename\0([^\0]+)/.exec(await read(`/proc/${pid}/cmdline`))?.[1];
+    return !!named && (await real(resolvePath(`/proc/${pid}/cwd`, named))) === (await real(database));
+  };
   if (!(await isAlive())) return;
   try {
     process.kill(pid, 'SIGKILL');
