@@ -42,6 +42,7 @@ export type Picture = { mediaType: string; data: Buffer } | { leftOut: string };
 /**
  * Where Triggers come from and answers go.
  * Every method throws an `Outage` for what waiting may mend and a `Refusal` for what it will not, and retries no write.
+ * Credentials that are refused are a `SignInOutage`.
  */
 export interface Source {
   /** The prefix of its Threads, and its key in the Policy. */

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { messageOf, Outage, Refusal } from '../../domain/failure.js';
 import { parseJson } from '../../domain/json.js';
 import type { Secrets } from '../../domain/secrets.js';
+import { SignInOutage } from '../sign-in.js';
 import { appProblem, type App } from './app.js';
 import { failureOf, STALE_TOKEN } from './failure.js';
 
@@ -81,7 +82,7 @@ export class Api {
 
   async #request(path: string, call: Call, token?: string): Promise<Answer> {
     const problem = appProblem(this.app);
-    if (problem) throw new Refusal(problem.detail);
+    if (problem) throw new SignInOutage(problem.code, problem.detail);
     this.#client ??= new Client({ ...this.app, disableTokenCache: true });
     let status = 0;
     const request = {
@@ -110,7 +111,7 @@ export class Api {
 
   #read<Shape>({ status, headers, data }: Answer, shape: z.ZodType<Shape>): Shape {
     const body = parseJson(Envelope, data.toString());
-    if (body && STALE_TOKEN.includes(body.code)) this.#token = undefined;
+    if (status === 401 || STALE_TOKEN.includes(body?.code ?? 0)) this.#token = undefined;
     const parsed = shape.safeParse(body);
     if (body?.code === 0 && parsed.success) return parsed.data;
     const resetSeconds = Number(headers['x-ogw-ratelimit-reset'] ?? headers['retry-after']);

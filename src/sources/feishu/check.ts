@@ -1,11 +1,15 @@
 import { Outage, Refusal } from '../../domain/failure.js';
 import type { SetupProblem } from '../../domain/health.js';
+import { SignInOutage } from '../sign-in.js';
 import { appProblem, setupProblem } from './app.js';
 import { openCursor } from './cursor.js';
 import type { Parts } from './parts.js';
 import { readLatest } from './read.js';
 
+const CANNOT_SIGN_IN = 'The Feishu app cannot sign in as a bot.';
+
 function problemOf(error: unknown, code: string, lead: string, values = {}): SetupProblem {
+  if (error instanceof SignInOutage) return setupProblem(error.code, `${CANNOT_SIGN_IN} ${error.message}`);
   if (error instanceof Outage) return setupProblem('unreachable', error.message);
   if (error instanceof Refusal) return setupProblem(code, `${lead} ${error.message}`, values);
   throw error;
@@ -20,7 +24,7 @@ export async function check(parts: Parts): Promise<SetupProblem | null> {
   try {
     await parts.people.signIn();
   } catch (error) {
-    return problemOf(error, 'credentials', 'The Feishu app cannot sign in as a bot.');
+    return problemOf(error, 'credentials', CANNOT_SIGN_IN);
   }
   await openCursor(parts);
   for (const { chatId, name } of config.chats) {

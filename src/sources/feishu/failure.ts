@@ -1,4 +1,5 @@
 import { Outage, Refusal } from '../../domain/failure.js';
+import { SignInOutage } from '../sign-in.js';
 
 /** A Refusal that keeps Feishu's own code, for callers that have another way to go. */
 export class FeishuRefusal extends Refusal {
@@ -16,12 +17,13 @@ export const STALE_TOKEN = [99991661, 99991663, 99991664, 99991665];
 /** Rate limits, a send still under way, and Feishu's internal errors. All may come with status 200 or 400. */
 const PASSING = [99991400, 230020, 11232, 11233, 230049, 1500, 2200, 5000, ...STALE_TOKEN];
 
+/** The id or the secret is wrong, or the app is turned off. */
+const APP_REFUSED = [10003, 10014, 10015, 99991662, 99991673];
+
 const CREDENTIALS = 'Check FEISHU_APP_ID and FEISHU_APP_SECRET, and set FEISHU_DOMAIN=lark for an app on Lark.';
 const PERMISSION = 'Grant the permissions listed in docs/feishu.md, and publish a new version of the app.';
 const BOT = 'Add the Bot feature to the app, and publish a new version.';
 const CURES: Record<number, string> = {
-  10003: CREDENTIALS,
-  10014: CREDENTIALS,
   11205: BOT,
   230002: 'Add the bot to the chat.',
   230006: BOT,
@@ -36,6 +38,8 @@ export function failureOf(answer: { status: number; code?: number; msg?: string;
   if (status >= 500 || status === 408 || status === 429 || PASSING.includes(code ?? 0)) {
     return new Outage(said, { retryAfterMs: resetSeconds ? resetSeconds * 1000 : undefined });
   }
+  if (status === 401 || APP_REFUSED.includes(code ?? 0))
+    return new SignInOutage('credentials', `${said} ${CREDENTIALS}`);
   const cure = code ? CURES[code] : 'That is no answer of its API: check FEISHU_DOMAIN.';
   return new FeishuRefusal(cure ? `${said} ${cure}` : said, code);
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, Outage, Refusal } from '../../domain/failure.js';
 import type { Health } from '../../domain/health.js';
+import { SignInOutage } from '../sign-in.js';
 import { catchUp } from './catch-up.js';
 import { connect } from './connection.js';
 import { openCursor, saveCursor } from './cursor.js';
@@ -28,7 +29,8 @@ function report({ intake }: Parts, health: Health): Promise<void> {
 }
 
 function unhealthy(error: unknown): Health {
-  return { state: 'error', code: error instanceof Refusal ? 'refused' : 'unreachable', detail: messageOf(error) };
+  const code = error instanceof SignInOutage ? error.code : error instanceof Refusal ? 'refused' : 'unreachable';
+  return { state: 'error', code, detail: messageOf(error) };
 }
 
 /** Holds the connection for as long as the Source is enabled, and catches up whenever it may have missed something. */

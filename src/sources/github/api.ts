@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { Outage } from '../../domain/failure.js';
 import type { Log } from '../../domain/log.js';
+import { SignInOutage } from '../sign-in.js';
 import type { Answer, Call, Client } from './client.js';
 import type { Credentials } from './credentials.js';
 import { Denial } from './failure.js';
@@ -117,8 +118,7 @@ export class Api {
       return await this.client.request(url, token, { signal, ...call });
     } catch (error) {
       // A request that was refused for its token had no effect, so even a write can be made with a new one.
-      const renewed =
-        error instanceof Denial && error.status === 401 ? await credentials.token(repository, token) : token;
+      const renewed = error instanceof SignInOutage ? await credentials.token(repository, token) : token;
       if (renewed === token) throw error;
       return this.client.request(url, renewed, { signal, ...call });
     }

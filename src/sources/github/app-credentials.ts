@@ -1,6 +1,7 @@
 import { createAppAuth } from '@octokit/auth-app';
 import { z } from 'zod';
 import type { Secrets } from '../../domain/secrets.js';
+import { SignInOutage } from '../sign-in.js';
 import { type Call, Client } from './client.js';
 import type { Credentials } from './credentials.js';
 import { SetupRefusal, unlessDenied } from './failure.js';
@@ -27,7 +28,7 @@ export function appCredentials(env: NodeJS.ProcessEnv, site: Site, secrets: Secr
       const timeDifference = Math.round((appClient.now() - Date.now()) / 1000);
       return (await createAppAuth({ appId, privateKey, timeDifference })({ type: 'app' })).token;
     } catch {
-      throw new SetupRefusal(
+      throw new SignInOutage(
         'appKeyInvalid',
         'The GitHub App cannot sign in. Set GITHUB_APP_ID to its id, and GITHUB_APP_PRIVATE_KEY to the whole text of its .pem file.',
       );

@@ -3,9 +3,12 @@ import type { RequestError } from '@octokit/request-error';
 import { Octokit } from '@octokit/rest';
 import { Outage } from '../../domain/failure.js';
 import type { FeedStatus } from '../../domain/health.js';
+import { SIGN_IN_PAUSE_MS, SignInOutage } from '../sign-in.js';
 import { failureOf } from './failure.js';
 
 const DEADLINE_MS = 30_000;
+/** After this many refusals in a row a token rests, however many Tickets wait for it. */
+const MOST_REFUSALS = 3;
 const ThrottledOctokit = Octokit.plugin(throttling);
 /** The plugin would put 3 s between any two posts. The agent writes too rarely to need that, and obeys a real limit. */
 const UNPACED = { key: () => ({ schedule: async () => {} }) } as never;
@@ -31,6 +34,7 @@ export class Client {
   rateLimit: FeedStatus['rateLimit'];
   readonly #octokit: Octokit;
   #limitedUntil = 0;
+  #refused: { token: string; error: Error; times: number; at: number } | undefined;
   #clock = { theirs: Date.now(), ours: Date.now() };
 
   constructor(baseUrl: string) {
@@ -60,6 +64,7 @@ export class Client {
     { method = 'GET', body, headers, signal, raw }: Call = {},
   ): Promise<Answer> {
     this.#obeyLimit();
+    this.#restIfRefused(token);
     const deadline = new AbortController();
     const abort = () => deadline.abort();
     const timer = setTimeout(abort, DEADLINE_MS);
@@ -74,18 +79,32 @@ export class Client {
         headers: { ...headers, authorization: `Bearer ${token}` },
         request: { signal: deadline.signal, ...(raw && { redirect: 'manual', parseSuccessResponseBody: false }) },
       });
+      this.#refused = undefined;
       return this.#note(answer);
     } catch (error) {
       const { response } = error as Partial<RequestError>;
+      const refusals = this.#refused?.token === token ? this.#refused.times : 0;
+      if (response) this.#refused = undefined;
       if (response && this.#note(response).status === 304) return response;
       // The plugin knows a secondary limit only by its wording.
       if (response?.headers['retry-after']) this.#wait(Number(response.headers['retry-after']), url);
       if (response) this.#obeyLimit(response.status);
-      throw failureOf(error, `${method} ${url.replace(/\?.*/, '')}`);
+      const failure = failureOf(error, `${method} ${url.replace(/\?.*/, '')}`);
+      if (failure instanceof SignInOutage)
+        this.#refused = { token, error: failure, times: refusals + 1, at: Date.now() };
+      throw failure;
     } finally {
       clearTimeout(timer);
       signal?.removeEventListener('abort', abort);
     }
+  }
+
+  #restIfRefused(token: string): void {
+    const refused = this.#refused;
+    if (refused?.token !== token || refused.times < MOST_REFUSALS) return;
+    if (Date.now() - refused.at < SIGN_IN_PAUSE_MS) throw refused.error;
+    // This request finds out for all the others.
+    refused.at = Date.now();
   }
 
   #wait(seconds: number, url: string): false {

@@ -1,6 +1,7 @@
 import type { RequestError } from '@octokit/request-error';
 import { Outage, Refusal, messageOf } from '../../domain/failure.js';
 import { oneLine } from '../../domain/text.js';
+import { SignInOutage } from '../sign-in.js';
 
 /** GitHub said no, and will again. */
 export class Denial extends Refusal {
@@ -22,8 +23,12 @@ export class SetupRefusal extends Refusal {
   }
 }
 
+/** What a 403 says when it is the credential that is refused, and not the request. */
+const LOCKED_OUT = /login attempts exceeded|(?:account|installation) (?:has been|was|is) suspended/i;
+const NEW_CREDENTIAL =
+  ' The credential is wrong or has expired: set a new GITHUB_TOKEN, or check the App’s id and key.';
+
 const CURES: Record<number, string> = {
-  401: ' The credential is wrong or has expired: set a new GITHUB_TOKEN, or check the App’s id and key.',
   403: ' Check the agent’s permissions against docs/github.md.',
   404: ' It does not exist, or the agent may not see it.',
 };
@@ -36,6 +41,8 @@ export function failureOf(error: unknown, call: string): Error {
   if (!response) return new Outage(`GitHub did not answer ${call}: ${said}.`);
   const { status, headers } = response;
   const message = `GitHub answered ${status} to ${call}: ${said}.`;
+  if (status === 401 || (status === 403 && LOCKED_OUT.test(said)))
+    return new SignInOutage('tokenRefused', message + NEW_CREDENTIAL);
   const retryAfterMs = Number(headers['retry-after']) * 1000 || undefined;
   if (status >= 500 || status === 408 || status === 429 || retryAfterMs) return new Outage(message, { retryAfterMs });
   return new Denial(status, message + (CURES[status] ?? ''));

@@ -1,13 +1,13 @@
 import { Outage, messageOf } from '../../domain/failure.js';
 import type { SetupProblem } from '../../domain/health.js';
+import { SignInOutage } from '../sign-in.js';
 import { begin, markStart } from './beginning.js';
 import { type Connection, repositoriesOf, repositoryUnset } from './connection.js';
 import { Denial, SetupRefusal } from './failure.js';
 
 function codeOf(error: unknown): string {
-  if (error instanceof SetupRefusal) return error.code;
-  if (error instanceof Denial)
-    return error.status === 401 ? 'tokenRefused' : error.status === 403 ? 'permissionMissing' : 'refused';
+  if (error instanceof SetupRefusal || error instanceof SignInOutage) return error.code;
+  if (error instanceof Denial) return error.status === 403 ? 'permissionMissing' : 'refused';
   return error instanceof Outage ? 'unreachable' : 'pollFailed';
 }
 

@@ -1,8 +1,8 @@
 import { execa } from 'execa';
 import type { Secrets } from '../../domain/secrets.js';
+import { SignInOutage } from '../sign-in.js';
 import { Client } from './client.js';
 import type { Credentials } from './credentials.js';
-import { SetupRefusal } from './failure.js';
 import { Memo } from './memo.js';
 import type { Site } from './site.js';
 
@@ -21,7 +21,7 @@ export function tokenCredentials({ env, site, secrets, cli }: Needs): Credential
   function accept(token: string): string {
     secrets.add(token);
     if (/^[!-~]+$/.test(token)) return token;
-    throw new SetupRefusal(
+    throw new SignInOutage(
       'tokenRefused',
       'The GitHub token holds a space or a character that no token has. Copy it again.',
     );
@@ -32,7 +32,7 @@ export function tokenCredentials({ env, site, secrets, cli }: Needs): Credential
     const options = { env: { ...env, GH_HOST: site.host }, stdin: 'ignore', timeout: 15_000, reject: false } as const;
     const result = command ? await execa(command, ['auth', 'token'], options) : undefined;
     if (result && !result.failed && result.stdout.trim()) return accept(result.stdout.trim());
-    throw new SetupRefusal(
+    throw new SignInOutage(
       'tokenMissing',
       `GITHUB_TOKEN is not set, and \`${command} auth token\` printed no token. Set GITHUB_TOKEN, sign in with \`${command || 'gh'} auth login\`, or set GITHUB_APP_ID and GITHUB_APP_PRIVATE_KEY.`,
     );

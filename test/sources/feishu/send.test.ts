@@ -72,6 +72,8 @@ test('the same words in an earlier post, or in another Thread, are not taken for
 test.each([
   [{ body: { code: 230027, msg: 'Lack of necessary permissions.' } }, Refusal, /230027.*publish a new version/],
   [{ status: 400, body: { code: 230028, msg: 'No pass.' } }, Refusal, /No pass/],
+  [{ body: { code: 10014, msg: 'app secret invalid' } }, Outage, /FEISHU_APP_SECRET/],
+  [{ status: 401, body: '' }, Outage, /FEISHU_APP_SECRET/],
   [{ body: '<html>' }, Refusal, /FEISHU_DOMAIN/],
   [{ status: 400, body: { code: 230020, msg: 'Too often' } }, Outage, /Too often/],
   [{ status: 500, body: '' }, Outage, /500/],

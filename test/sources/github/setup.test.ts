@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
 import { siteOf } from '../../../src/sources/github/site.js';
-import { agentOn, envOf, signal, standIn } from './rig.js';
+import { agentOn, envOf, signal, standIn, started, until } from './rig.js';
 
 test('each thing that is missing or wrong is named with its cure', async () => {
   const github = await standIn();
@@ -35,6 +35,26 @@ test('each thing that is missing or wrong is named with its cure', async () => {
   expect(await problem({})).toMatchObject(told('unreachable', /network/));
 });
 
+test.each([
+  [401, 'Bad credentials'],
+  [403, 'Maximum number of login attempts exceeded. Please try again later.'],
+])('a token that is refused with %i is waited for, rests meanwhile, and shows in health', async (status, message) => {
+  const { github, agent } = await started();
+  const post = { key: 'a', thread: agent.follow(github.openIssue('octocat', 'Hello')), text: 'Done.' };
+  github.faults.push({ match: /./, status, message, lasting: true });
+  for (let attempt = 0; attempt < 10; attempt++)
+    await expect(agent.source.send(post, signal())).rejects.toMatchObject({ name: 'Outage', retryAfterMs: 15_000 });
+  expect(github.requests.filter((request) => request.status === status)).toHaveLength(3);
+  const stop = agent.listen();
+  expect(await until(() => agent.feeds.get('acme/widgets'))).toMatchObject({ state: 'error', code: 'tokenRefused' });
+  await stop();
+
+  github.faults.length = 0;
+  const clock = jest.spyOn(Date, 'now').mockReturnValue(Date.now() + 15_000);
+  await agent.source.send(post, signal()).finally(() => clock.mockRestore());
+  expect(github.comments).toHaveLength(1);
+});
+
 test('with no GITHUB_TOKEN the token is what the CLI prints, asked again once it is refused', async () => {
   const github = await standIn();
   const cli = join(github.root, 'a cli');
@@ -46,6 +66,8 @@ test('with no GITHUB_TOKEN the token is what the CLI prints, asked again once it
   const agent = agentOn({ GITHUB_API_URL: github.apiUrl }, { cli });
   expect(await agent.source.check()).toBeNull();
   github.token = 'ghp_a_newer_token';
+  writeFileSync(cli, '#!/bin/sh\nexit 1\n');
+  await expect(agent.forge.pull('acme/widgets', 1)).rejects.toMatchObject({ name: 'Outage', code: 'tokenMissing' });
   signIn();
   expect(await agent.source.check()).toBeNull();
   expect(agent.secrets.mask(github.token)).toBe('[secret]');
