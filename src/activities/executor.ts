@@ -1,8 +1,7 @@
 import { activityInfo, cancellationSignal } from '@temporalio/activity';
 import { workspaceOf } from '../agent/parts.js';
-import { Exhausted, Outage, Refusal } from '../domain/failure.js';
+import { Outage, Refusal } from '../domain/failure.js';
 import type { Answer, CallOutcome, CallRef, StepRef, Tiding } from '../domain/step.js';
-import { overBudget } from '../domain/ticket/caps.js';
 import type { Dependencies } from './dependencies.js';
 
 const PATIENCE_MS = 3_600_000;
@@ -45,16 +44,7 @@ export function executorActivities({ parts, executor }: Dependencies): ExecutorA
 
     tell: (step, tidings) => executor.tell(step, tidings, cancellationSignal()),
 
-    async askModel(step) {
-      const [{ usage }, today, limits] = await Promise.all([
-        store.tickets.get(step.ticket),
-        store.usage.today(),
-        store.settings.get('executor'),
-      ]);
-      const problem = overBudget(usage, today, limits);
-      if (problem) throw new Exhausted(problem);
-      return timed(() => withPatience(() => executor.think(step, cancellationSignal())));
-    },
+    askModel: (step) => timed(() => withPatience(() => executor.think(step, cancellationSignal()))),
 
     async useTool(call) {
       try {

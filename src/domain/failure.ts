@@ -3,7 +3,7 @@ export class Refusal extends Error {
   override name = 'Refusal';
 }
 
-/** A transcript that the model cannot take, however it is compacted. */
+/** A limit that blocks the work: a spent budget, or a transcript that no compaction makes fit. */
 export class Exhausted extends Refusal {
   override name = 'Exhausted';
 }

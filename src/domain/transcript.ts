@@ -68,6 +68,8 @@ export interface Usage {
   inputTokens: number;
   cachedTokens: number;
   outputTokens: number;
+  /** In dollars. Null or missing where it is not known. */
+  cost?: number | null;
 }
 
 /** A key is stored once, which is what makes every step safe to repeat. */

@@ -3,12 +3,14 @@ import { Refusal } from '../domain/failure.js';
 import { createCoreTables } from './migrations/001-core.js';
 import { createLessonTables } from './migrations/002-lessons.js';
 import { addRetention } from './migrations/003-retention.js';
+import { addCost } from './migrations/004-cost.js';
 
 /** In order. A released migration never changes. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, postgres: boolean) => Promise<void>> = {
   '001-core': createCoreTables,
   '002-lessons': createLessonTables,
   '003-retention': addRetention,
+  '004-cost': addCost,
 };
 
 async function refuseNewer(db: Kysely<unknown>): Promise<void> {

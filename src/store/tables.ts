@@ -4,10 +4,13 @@ import type { Outcome, Role, Stage } from '../domain/ticket/state.js';
 /** JSON and times are text, and flags are 0 or 1, so that SQLite and PostgreSQL take the same queries. */
 type Json = string;
 
-interface Tokens {
+export interface UsageColumns {
   input_tokens: Generated<number>;
   cached_tokens: Generated<number>;
   output_tokens: Generated<number>;
+  /** The dollars that `priced_tokens` cost. It is the whole cost only if those are all the tokens. */
+  cost: Generated<number>;
+  priced_tokens: Generated<number>;
 }
 
 export interface Tables {
@@ -39,7 +42,7 @@ export interface Tables {
     body: Json;
     created_at: string;
   };
-  tickets: Tokens & {
+  tickets: UsageColumns & {
     id: Generated<number>;
     /** The key of the Eval that accepted it. */
     key: string;
@@ -77,5 +80,5 @@ export interface Tables {
     replaces_text: string | null;
     created_at: string;
   };
-  daily_usage: Tokens & { day: string };
+  daily_usage: UsageColumns & { day: string };
 }

@@ -3,6 +3,7 @@ import type { TicketRecord } from '../domain/ticket/record.js';
 import { newTicketState, type Stage, type TicketState } from '../domain/ticket/state.js';
 import { now, Queries, type Page } from './database.js';
 import type { Tables } from './tables.js';
+import { toUsage } from './usage.js';
 
 export interface TicketFilter {
   stages?: readonly Stage[];
@@ -21,7 +22,7 @@ export function toTicket(row: Selectable<Tables['tickets']>): TicketRecord {
     thread,
     mandate: JSON.parse(row.mandate),
     state: row.state ? JSON.parse(row.state) : newTicketState(id, Date.parse(row.created_at)),
-    usage: { inputTokens: row.input_tokens, cachedTokens: row.cached_tokens, outputTokens: row.output_tokens },
+    usage: toUsage(row),
     createdAt: row.created_at,
     updatedAt: row.updated_at,
     firstPullAt: row.first_pull_at,

@@ -1,40 +1,52 @@
-import { sql } from 'kysely';
+import { sql, type Selectable } from 'kysely';
 import type { Usage } from '../domain/transcript.js';
 import { now, Queries } from './database.js';
+import type { UsageColumns } from './tables.js';
 
-function raised(table: string, { inputTokens, cachedTokens, outputTokens }: Usage) {
-  const by = (column: string, tokens: number) => sql<number>`${sql.ref(`${table}.${column}`)} + ${tokens}`;
+type Row = Selectable<UsageColumns>;
+
+export function toUsage(row: Row): Required<Usage> {
   return {
-    input_tokens: by('input_tokens', inputTokens),
-    cached_tokens: by('cached_tokens', cachedTokens),
-    output_tokens: by('output_tokens', outputTokens),
+    inputTokens: row.input_tokens,
+    cachedTokens: row.cached_tokens,
+    outputTokens: row.output_tokens,
+    cost: row.priced_tokens === row.input_tokens + row.output_tokens ? row.cost : null,
   };
 }
+
+function toRow({ inputTokens, cachedTokens, outputTokens, cost }: Usage): Row {
+  return {
+    input_tokens: inputTokens,
+    cached_tokens: cachedTokens,
+    output_tokens: outputTokens,
+    cost: cost ?? 0,
+    priced_tokens: typeof cost === 'number' ? inputTokens + outputTokens : 0,
+  };
+}
+
+function raised(table: string, row: Row) {
+  const sums = Object.entries(row).map(([column, more]) => [column, sql`${sql.ref(`${table}.${column}`)} + ${more}`]);
+  return Object.fromEntries(sums);
+}
+
+const NOTHING = toRow({ inputTokens: 0, cachedTokens: 0, outputTokens: 0 });
 
 const today = () => now().slice(0, 10);
 
 export class UsageQueries extends Queries {
   /** Counts a model call for the day and, if it was a Ticket's, for that Ticket. */
   async add(usage: Usage, ticket?: number): Promise<void> {
+    const row = toRow(usage);
     await this.db
       .insertInto('daily_usage')
-      .values({
-        day: today(),
-        input_tokens: usage.inputTokens,
-        cached_tokens: usage.cachedTokens,
-        output_tokens: usage.outputTokens,
-      })
-      .onConflict((c) => c.column('day').doUpdateSet(raised('daily_usage', usage)))
+      .values({ day: today(), ...row })
+      .onConflict((c) => c.column('day').doUpdateSet(raised('daily_usage', row)))
       .execute();
-    if (ticket) await this.db.updateTable('tickets').set(raised('tickets', usage)).where('id', '=', ticket).execute();
+    if (ticket) await this.db.updateTable('tickets').set(raised('tickets', row)).where('id', '=', ticket).execute();
   }
 
-  async today(): Promise<Usage> {
+  async today(): Promise<Required<Usage>> {
     const row = await this.db.selectFrom('daily_usage').selectAll().where('day', '=', today()).executeTakeFirst();
-    return {
-      inputTokens: row?.input_tokens ?? 0,
-      cachedTokens: row?.cached_tokens ?? 0,
-      outputTokens: row?.output_tokens ?? 0,
-    };
+    return toUsage(row ?? NOTHING);
   }
 }

@@ -32,9 +32,13 @@ function addInstallMetrics(registry: Registry, store: Store): void {
   gauge('tickets', 'Tickets in each stage.', ['stage'], () =>
     Promise.all(STAGES.map(async (stage): Promise<Sample> => [await store.tickets.count(stage), { stage }])),
   );
-  gauge('tokens_today', 'Tokens spent in this UTC day.', ['kind'], async () =>
-    Object.entries(await store.usage.today()).map(([kind, tokens]) => [tokens, { kind: kind.replace('Tokens', '') }]),
-  );
+  gauge('tokens_today', 'Tokens spent in this UTC day.', ['kind'], async () => {
+    const usage = await store.usage.today();
+    return (['input', 'cached', 'output'] as const).map((kind) => [usage[`${kind}Tokens`], { kind }]);
+  });
+  gauge('cost_today_dollars', 'Dollars spent in this UTC day. NaN if that is not known.', [], async () => [
+    [(await store.usage.today()).cost ?? NaN],
+  ]);
   gauge('decisions', 'Stored Decisions of each kind.', ['decision'], async () =>
     (await store.decisions.counts()).map(({ decision, count }) => [count, { decision }]),
   );

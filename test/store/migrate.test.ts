@@ -1,6 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { sql } from 'kysely';
 import { openDatabase } from '../../src/store/database.js';
+import { createCoreTables } from '../../src/store/migrations/001-core.js';
+import { createLessonTables } from '../../src/store/migrations/002-lessons.js';
+import { addRetention } from '../../src/store/migrations/003-retention.js';
 import { run } from '../support/processes.js';
 import { addTicket, onBothEngines } from './engines.js';
 
@@ -37,17 +40,20 @@ onBothEngines((engine) => {
     expect([...new Set(installs)]).toEqual([(await engine.open()).installId]);
   });
 
-  test('a database of an earlier release is brought up to date with its rows', async () => {
-    const id = await addTicket(await engine.open(), 'old');
+  test('a database of 0.1.0 is brought up to date with its rows, and what it spent has no known cost', async () => {
     const db = await openDatabase(engine.place);
-    await sql`delete from kysely_migration where name = '003-retention'`.execute(db);
-    await db.schema.alterTable('triggers').dropColumn('kept').execute();
-    for (const part of ['directory', 'transcript'])
-      await db.schema.alterTable('tickets').dropColumn(`${part}_removed_for`).execute();
+    for (const { name } of await db.introspection.getTables()) await db.schema.dropTable(name).execute();
+    await sql`delete from kysely_migration where name >= '004'`.execute(db);
+    for (const up of [createCoreTables, createLessonTables, addRetention]) await up(db, 'url' in engine.place);
+    await sql`insert into tickets (key, repository, name, title, thread, mandate, stage, created_at, updated_at, input_tokens)
+      values ('k', 'acme/widgets', 'old', 'Old', 'github:acme/widgets#1', '{}', 'queued', '2026-01-01', '2026-01-01', 7)`.execute(
+      db,
+    );
     await db.destroy();
     const store = await engine.open();
-    expect((await store.tickets.get(id)).name).toBe('old');
-    expect(await store.retention.expired('directory', '9999')).toEqual([]);
+    await store.usage.add({ inputTokens: 3, cachedTokens: 0, outputTokens: 0, cost: 0.25 }, 1);
+    expect(await store.tickets.get(1)).toMatchObject({ name: 'old', usage: { inputTokens: 10, cost: null } });
+    expect((await store.usage.today()).cost).toBe(0.25);
   });
 
   test('a database newer than the program is refused and left as it is', async () => {

@@ -165,7 +165,12 @@ onBothEngines((engine) => {
     const usage = { inputTokens: 2 ** 31, cachedTokens: 2, outputTokens: 3 };
     await Promise.all([store.usage.add(usage, id), store.usage.add(usage, id), store.usage.add(usage)]);
     expect((await store.tickets.get(id)).usage.inputTokens).toBe(2 ** 32);
-    expect(await store.usage.today()).toEqual({ inputTokens: 3 * 2 ** 31, cachedTokens: 6, outputTokens: 9 });
+    expect(await store.usage.today()).toEqual({
+      inputTokens: 3 * 2 ** 31,
+      cachedTokens: 6,
+      outputTokens: 9,
+      cost: null,
+    });
     setDate('2026-03-02T00:01:00Z');
     const pulls = [newPull({ number: 2, branch: 'agent/a', own: true })];
     await changeTicket(store, id, { pulls, stage: 'ended', outcome: 'merged' });

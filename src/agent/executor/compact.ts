@@ -11,6 +11,7 @@ import { Exhausted } from '../../domain/failure.js';
 import type { StepRef } from '../../domain/step.js';
 import { entryKey, type Entry } from '../../domain/transcript.js';
 import { ask } from '../model/ask.js';
+import { checkBudget } from '../model/budget.js';
 import type { Models } from '../model/endpoint.js';
 import { isTooLong } from '../model/errors.js';
 import type { ModelAnswer } from '../model/stream.js';
@@ -41,7 +42,11 @@ interface Compaction {
   signal: AbortSignal;
 }
 
-async function summarize({ parts, models, window, room, signal }: Compaction, folded: Entry[]): Promise<ModelAnswer> {
+async function summarize(
+  { parts, models, ref, window, room, signal }: Compaction,
+  folded: Entry[],
+): Promise<ModelAnswer> {
+  await checkBudget(parts, ref.ticket);
   // The request must fit where the transcript did not, whatever the estimate is worth.
   for (const share of [0.75, 0.25, 0.08]) {
     const length = Math.floor(room * share * CHARACTERS_PER_TOKEN);

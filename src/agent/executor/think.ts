@@ -5,6 +5,7 @@ import type { Health } from '../../domain/health.js';
 import type { StepRef } from '../../domain/step.js';
 import { entryKey, type AnswerEntry } from '../../domain/transcript.js';
 import { ask } from '../model/ask.js';
+import { checkBudget } from '../model/budget.js';
 import { modelsOf } from '../model/endpoint.js';
 import { isTooLong, ModelRefusal, statedLimit } from '../model/errors.js';
 import { offerOf } from '../model/request.js';
@@ -62,6 +63,7 @@ async function consult(
   // Each pass stores a summary, and a step has only a few keys for those.
   for (;;) {
     try {
+      await checkBudget(parts, ref.ticket);
       const { lastId } = window;
       const answer = await ask(models, { system, entries: window.toRead(), tools }, secrets, signal);
       const detail = `${models.first.model} is down, and ${answer.model} answers in its place.`;

@@ -4,8 +4,9 @@ import { messageOf, Outage } from '../../domain/failure.js';
 import type { Secrets } from '../../domain/secrets.js';
 import { imagesOf, type AnswerEntry } from '../../domain/transcript.js';
 import type { Parts } from '../parts.js';
+import { checkBudget } from './budget.js';
 import { modelsFor, type Endpoint, type Models } from './endpoint.js';
-import { isAboutPictures, isTooLong, ModelRefusal } from './errors.js';
+import { isAboutPictures, isTooLong, ModelRefusal, NoAnswer } from './errors.js';
 import { storePaidFor } from './paid-for.js';
 import { DIALECTS, quirks, type ModelTool, type Question } from './request.js';
 import { streamAnswer, type ModelAnswer } from './stream.js';
@@ -92,17 +93,18 @@ export async function askOnce(
   signal: AbortSignal,
 ): Promise<ModelAnswer> {
   const question: Question = { system, entries: [{ role: 'user', text }], tools };
+  await checkBudget(parts);
   const models = await modelsFor(parts, block);
   const timeout = timeoutSeconds ? AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000)) : undefined;
   const patience = timeout ? AbortSignal.any([signal, timeout]) : signal;
   const answer = await ask(models, question, parts.secrets, patience).catch((error: unknown) => {
-    throw timeout?.aborted ? new Outage(`The model did not answer within ${timeoutSeconds} s.`) : error;
+    throw timeout?.aborted ? new NoAnswer(`The model did not answer within ${timeoutSeconds} s.`) : error;
   });
   await storePaidFor(parts, signal, ({ usage }) => usage.add(answer.usage));
   return { ...answer, calls: soundCalls(answer.calls) };
 }
 
-/** The arguments of the answer's first valid call of `tool`. Having none is an `Outage`: another attempt may. */
+/** The arguments of the answer's first valid call of `tool`. Having none is a `NoAnswer`: another attempt may. */
 export function argumentsFor<Schema extends z.ZodType>(
   tool: { name: string; parameters: Schema },
   { calls }: AnswerEntry,
@@ -111,5 +113,5 @@ export function argumentsFor<Schema extends z.ZodType>(
     const parsed = tool.parameters.safeParse(JSON.parse(call.arguments));
     if (call.name === tool.name && !call.malformed && parsed.success) return parsed.data;
   }
-  throw new Outage(`The model answered without a valid call of ${tool.name}.`);
+  throw new NoAnswer(`The model answered without a valid call of ${tool.name}.`);
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { messageOf } from '../../domain/failure.js';
 import type { SetupProblem } from '../../domain/health.js';
+import { ask } from './ask.js';
 import { modelsFor, type Endpoint, type ModelParts } from './endpoint.js';
 import { modelFailure, ModelRefusal } from './errors.js';
 import type { Question } from './request.js';
@@ -81,4 +82,20 @@ export async function checkModels(parts: ModelParts, { toolCall = false } = {}):
     if (error instanceof ModelRefusal) return problemOf(error);
     throw error;
   }
+}
+
+/** Whether the Executor's and the router's models answer a real request: a list of models hides an empty balance. */
+export async function modelsWork(parts: ModelParts): Promise<boolean> {
+  try {
+    for (const block of ['executor', 'eval'] as const) {
+      const answer = await ask(await modelsFor(parts, block), greeting, parts.secrets, AbortSignal.timeout(ANSWER_MS));
+      await parts.store.usage.add(answer.usage);
+    }
+  } catch (error) {
+    const { code, detail } = problemOf(error);
+    await parts.store.status.setHealth('model', { state: 'error', code, detail });
+    return false;
+  }
+  await parts.store.status.setHealth('model', { state: 'running' });
+  return true;
 }

@@ -1,5 +1,5 @@
 import { APIError } from 'openai';
-import { messageOf, Outage, Refusal } from '../../domain/failure.js';
+import { Exhausted, messageOf, Outage, Refusal } from '../../domain/failure.js';
 import type { Secrets } from '../../domain/secrets.js';
 import { oneLine } from '../../domain/text.js';
 
@@ -9,6 +9,7 @@ type Code =
   | 'keyRefused'
   | 'modelUnknown'
   | 'noBalance'
+  | 'noPrice'
   | 'unreachable'
   | 'tooLong'
   | 'requestRefused';
@@ -22,6 +23,17 @@ export class ModelRefusal extends Refusal {
   ) {
     super(message);
   }
+}
+
+/** A call that was not made, because a budget is spent. The message is the line for people. */
+export class OverBudget extends Exhausted {}
+
+/** The provider is up, but the model took too long or gave no valid answer. */
+export class NoAnswer extends Outage {}
+
+/** Whether no request can succeed until an operator mends the key, the balance, or the model's name, address or price. */
+export function needsOperator(error: unknown): boolean {
+  return error instanceof ModelRefusal && error.code !== 'tooLong' && error.code !== 'requestRefused';
 }
 
 export function isTooLong(error: unknown): error is ModelRefusal {

@@ -1,5 +1,4 @@
 import type { Limits } from '../settings/limits.js';
-import type { Usage } from '../transcript.js';
 import { pullOf, withPull, type Input, type TicketState } from './state.js';
 
 type Review = Extract<Input, { kind: 'review' }>;
@@ -69,18 +68,6 @@ export function capToTell(
       const text = `I have reached the limit of ${limits.ciRounds} fixes in a row for failed checks and conflicts, so a person should take a look. Write here and I will try again.`;
       return { pull: input.pull, text, told: { ...state, ci: { ...state.ci, capTold: true } } };
     }
-  }
-  return undefined;
-}
-
-/** Why no more tokens may be spent, if that is so. */
-export function overBudget(ticket: Usage, today: Usage, limits: Limits): string | undefined {
-  const spent = (usage: Usage) => usage.inputTokens - usage.cachedTokens + usage.outputTokens;
-  if (spent(ticket) >= limits.maxTokensPerTicket) {
-    return `This Ticket has used its budget of ${limits.maxTokensPerTicket} tokens. An operator can raise maxTokensPerTicket.`;
-  }
-  if (limits.maxTokensPerDay !== null && spent(today) >= limits.maxTokensPerDay) {
-    return `Today’s budget of ${limits.maxTokensPerDay} tokens is used. Wait for tomorrow (UTC), or an operator can raise maxTokensPerDay.`;
   }
   return undefined;
 }

@@ -11,7 +11,7 @@ export interface TicketRecord {
   thread: string;
   mandate: Mandate;
   state: TicketState;
-  usage: Usage;
+  usage: Required<Usage>;
   createdAt: string;
   updatedAt: string;
   firstPullAt: string | null;

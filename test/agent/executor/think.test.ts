@@ -17,7 +17,7 @@ describe.each(['chat', 'responses'])('through the %s API', (api) => {
     expect(await rig.restart().think()).toEqual({ calls: [{ summary: 'report: ready' }] });
     expect(rig.model.requests).toHaveLength(1);
     const usage = { inputTokens: Math.ceil(rig.seen.raw.length / 4), cachedTokens: 0, outputTokens: 20 };
-    expect((await rig.store.tickets.get(rig.ticket)).usage).toEqual(usage);
+    expect((await rig.store.tickets.get(rig.ticket)).usage).toEqual({ ...usage, cost: null });
     expect(await rig.executor.argumentsOf({ ...rig.ref(), index: 0 })).toEqual({ status: 'ready', summary: 'Done.' });
   });
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { Limits } from '../../../src/domain/settings/limits.js';
-import { capToTell, overBudget } from '../../../src/domain/ticket/caps.js';
+import { capToTell } from '../../../src/domain/ticket/caps.js';
 import { read, receive, waking } from '../../../src/domain/ticket/inbox.js';
 import { mayMerge } from '../../../src/domain/ticket/merge.js';
 import { freeName, safeName } from '../../../src/domain/ticket/name.js';
@@ -332,13 +332,6 @@ describe('a turn halts', () => {
     [{ silences: 3 }, 'failed'],
     [{ steps: 199, silences: 2 }, undefined],
   ])('with %j: %s', (turn, status) => expect(haltOf({ ...NEW_TURN, ...turn }, limits)?.status).toBe(status));
-});
-
-test('budgets leave cached tokens aside', () => {
-  const usage = (inputTokens, cachedTokens = 0) => ({ inputTokens, cachedTokens, outputTokens: 0 });
-  expect(overBudget(usage(30e6, 11e6), usage(1e9), limits)).toBeUndefined();
-  expect(overBudget(usage(20e6), usage(0), limits)).toMatch(/maxTokensPerTicket/);
-  expect(overBudget(usage(0), usage(5), { ...limits, maxTokensPerDay: 5 })).toMatch(/maxTokensPerDay/);
 });
 
 test('a merge needs every condition', () => {

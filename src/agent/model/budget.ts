@@ -1,0 +1,14 @@
+import { overBudget } from '../../domain/budget.js';
+import type { ModelParts } from './endpoint.js';
+import { OverBudget } from './errors.js';
+
+/** Throws `OverBudget` if the day's budget is spent, or that of `ticket`. */
+export async function checkBudget({ store }: ModelParts, ticket?: number): Promise<void> {
+  const [record, today, limits] = await Promise.all([
+    ticket === undefined ? undefined : store.tickets.get(ticket),
+    store.usage.today(),
+    store.settings.get('executor'),
+  ]);
+  const problem = overBudget(record?.usage, today, limits);
+  if (problem) throw new OverBudget(problem);
+}
