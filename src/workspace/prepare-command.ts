@@ -7,7 +7,7 @@ import { ticketVariables } from './environment.js';
 import { readEnds } from './file-ends.js';
 import { PROXY_VARIABLE, type Host } from './host.js';
 import { killMarked } from './inside/processes.mjs';
-import type { TicketFolder } from './ticket-folder.js';
+import type { TicketFolder, TicketRoot } from './ticket-folder.js';
 
 const TIMEOUT_MS = 600_000;
 const PRODUCT_SECRETS =
@@ -38,7 +38,7 @@ export async function runPrepareCommand(folder: TicketFolder, directory: string,
 }
 
 /** Ends what is left of a run whose worker was killed. */
-export function killPrepareCommand(folder: TicketFolder): Promise<void> {
+export function killPrepareCommand(folder: TicketRoot): Promise<void> {
   return killMarked(`SUPERAGENT_PREPARING=${folder.owner}`);
 }
 

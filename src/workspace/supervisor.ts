@@ -11,7 +11,7 @@ import { killMarked } from './inside/processes.mjs';
 import { findOnPath } from './programs.js';
 import { Reply, type Request, type Start } from './protocol.js';
 import { connectTo } from './sockets.js';
-import { removeTree } from './ticket-folder.js';
+import { removeTree, type TicketRoot } from './ticket-folder.js';
 
 const PATIENCE_MS = 60_000;
 const LONGEST_REPLY = 200_000_000;
@@ -38,7 +38,7 @@ export class Supervisor {
   async askIfLive(request: Request, signal?: AbortSignal): Promise<Reply | undefined> {
     const patience = PATIENCE_MS + (request.op === 'wait' ? request.ms : 0);
     this.inUse.set(this.confinement.folder.owner, this);
-    const reply = await this.#exchange(request, patience, signal);
+    const reply = await exchange(this.confinement.folder, request, patience, signal);
     if (reply !== 'silent') return reply;
     await this.end();
     return undefined;
@@ -46,55 +46,20 @@ export class Supervisor {
 
   /** Ends the sandbox and all that is in it. */
   end(): Promise<void> {
-    return this.lifecycle.run(this.confinement.folder.owner, async () => {
-      await this.#exchange({ op: 'abandon' }, 500);
-      await this.#clear();
-      this.inUse.delete(this.confinement.folder.owner);
-    });
+    return endSandbox(this.confinement.folder, this.lifecycle, this.inUse);
   }
 
   /** Ends the sandbox if nothing runs in it. */
   async retire(): Promise<void> {
-    await this.#exchange({ op: 'retire' }, 2000);
-  }
-
-  async #exchange(request: Request, patienceMs: number, signal?: AbortSignal): Promise<Reply | 'silent' | undefined> {
-    const socket = await connectTo(this.#socket);
-    if (!socket) return undefined;
-    let [silent, text] = [false, ''];
-    const timer = setTimeout(() => ((silent = true), socket.destroy()), patienceMs);
-    try {
-      if (signal) addAbortSignal(signal, socket);
-      for await (const chunk of socket.setEncoding('utf8').end(JSON.stringify(request))) {
-        if ((text += chunk).length > LONGEST_REPLY) break;
-      }
-    } catch {
-      signal?.throwIfAborted();
-    } finally {
-      clearTimeout(timer);
-    }
-    return silent ? 'silent' : parseJson(Reply, text);
-  }
-
-  get #socket(): string {
-    return join(this.confinement.folder.path('control'), 'control.sock');
-  }
-
-  /** The sandbox's first process bears the mark too, and its death takes every process in the sandbox along. */
-  async #clear(): Promise<void> {
-    const { folder } = this.confinement;
-    if (!existsSync(folder.path('started'))) return;
-    await killMarked(`SUPERAGENT_OWNER=${folder.owner}`);
-    await removeTree(folder.path('control'));
-    await rm(folder.path('started'), { force: true });
+    await exchange(this.confinement.folder, { op: 'retire' }, 2000);
   }
 
   async #start(): Promise<void> {
     const { confinement } = this;
     const { folder, directory } = confinement;
-    const live = await connectTo(this.#socket);
+    const live = await connectTo(socketOf(folder));
     if (live) return void live.destroy();
-    await this.#clear();
+    await clear(folder);
     await Promise.all([removeTree(folder.path('tmp')), removeTree(folder.path('shm'))]);
     await mkdir(folder.path('tmp'));
     const { PATH, HOME } = confinement.environment();
@@ -112,6 +77,50 @@ export class Supervisor {
     await writeFile(folder.path('started'), '');
     await launch(line, { PATH, HOME, SUPERAGENT_OWNER: folder.owner });
   }
+}
+
+/** Ends a Ticket's sandbox and all that is in it, also one that an earlier worker started. */
+export function endSandbox(folder: TicketRoot, lifecycle: Serial, inUse: Map<string, Supervisor>): Promise<void> {
+  return lifecycle.run(folder.owner, async () => {
+    await exchange(folder, { op: 'abandon' }, 500);
+    await clear(folder);
+    inUse.delete(folder.owner);
+  });
+}
+
+async function exchange(
+  folder: TicketRoot,
+  request: Request,
+  patienceMs: number,
+  signal?: AbortSignal,
+): Promise<Reply | 'silent' | undefined> {
+  const socket = await connectTo(socketOf(folder));
+  if (!socket) return undefined;
+  let [silent, text] = [false, ''];
+  const timer = setTimeout(() => ((silent = true), socket.destroy()), patienceMs);
+  try {
+    if (signal) addAbortSignal(signal, socket);
+    for await (const chunk of socket.setEncoding('utf8').end(JSON.stringify(request))) {
+      if ((text += chunk).length > LONGEST_REPLY) break;
+    }
+  } catch {
+    signal?.throwIfAborted();
+  } finally {
+    clearTimeout(timer);
+  }
+  return silent ? 'silent' : parseJson(Reply, text);
+}
+
+function socketOf(folder: TicketRoot): string {
+  return join(folder.path('control'), 'control.sock');
+}
+
+/** The sandbox's first process bears the mark too, and its death takes every process in the sandbox along. */
+async function clear(folder: TicketRoot): Promise<void> {
+  if (!existsSync(folder.path('started'))) return;
+  await killMarked(`SUPERAGENT_OWNER=${folder.owner}`);
+  await removeTree(folder.path('control'));
+  await rm(folder.path('started'), { force: true });
 }
 
 /** Starts the supervisor in a session of its own, where no signal to the worker's group reaches it. */

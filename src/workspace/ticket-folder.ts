@@ -30,21 +30,28 @@ export interface DirectoryRecord {
 type Part = 'home' | 'tmp' | 'shm' | 'jobs' | 'control' | 'gateway' | 'config' | 'scratch' | 'started';
 
 /** `<stateDir>/tickets/<id>`. Nothing in it names its own path, so it can be restored at another. */
-export class TicketFolder {
+export class TicketRoot {
   readonly root: string;
   /** Marks the Ticket's processes. */
   readonly owner: string;
 
-  constructor(
-    readonly host: Host,
-    readonly spec: WorkspaceSpec,
-  ) {
-    this.root = join(host.stateDir, 'tickets', String(spec.ticket));
+  constructor(stateDir: string, ticket: number) {
+    this.root = join(stateDir, 'tickets', String(ticket));
     this.owner = createHash('sha256').update(this.root).digest('hex').slice(0, 20);
   }
 
   path(part: Part): string {
     return join(this.root, part);
+  }
+}
+
+/** A Ticket's folder, with what it takes to work in it. */
+export class TicketFolder extends TicketRoot {
+  constructor(
+    readonly host: Host,
+    readonly spec: WorkspaceSpec,
+  ) {
+    super(host.stateDir, spec.ticket);
   }
 
   find(): DirectoryRecord | undefined {

@@ -9,8 +9,8 @@ import { isPrepared, prepare, removeDirectory } from './prepare.js';
 import { diff, hasUnpushedWork } from './progress.js';
 import { push } from './push.js';
 import type { Bubblewrap } from './sandbox-check.js';
-import { Supervisor } from './supervisor.js';
-import { removeTree, type TicketFolder } from './ticket-folder.js';
+import { endSandbox, Supervisor } from './supervisor.js';
+import { removeTree, type TicketFolder, type TicketRoot } from './ticket-folder.js';
 import type { Workspace } from './workspace.js';
 
 /** What all Tickets on a host share. */
@@ -23,16 +23,18 @@ export interface Shared {
   supervisors: Map<string, Supervisor>;
 }
 
+export async function killSandbox(folder: TicketRoot, { serial, supervisors, gateways }: Shared): Promise<void> {
+  await endSandbox(folder, serial, supervisors);
+  await gateways.close(folder.owner);
+}
+
 export function ticketWorkspace(folder: TicketFolder, mirror: Mirror, shared: Shared): Workspace {
   const { owner } = folder;
   const confinement = new Confinement(folder, mirror, shared.bwrap);
   const supervisor = new Supervisor(confinement, shared.serial, shared.supervisors);
   const jobs = new Jobs(confinement, supervisor, shared.gateways);
   const alone = <T>(task: () => Promise<T>): Promise<T> => shared.serial.run(`directory ${owner}`, task);
-  const killAll = async (): Promise<void> => {
-    await supervisor.end();
-    await shared.gateways.close(owner);
-  };
+  const killAll = (): Promise<void> => killSandbox(folder, shared);
   const parts = { folder, mirror, jobs, killAll };
 
   return {

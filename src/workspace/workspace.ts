@@ -75,6 +75,8 @@ export interface Workspaces {
   check(): Promise<SetupProblem | null>;
   /** Cheap: it touches nothing until a method is called. */
   of(spec: WorkspaceSpec): Workspace;
+  /** Ends every process of a Ticket, its `prepare` command's too. It needs no setting and no outside service. */
+  killAll(ticket: number): Promise<void>;
   /** Fetches into the mirror that `git fetch origin` reads. */
   refresh(remote: Remote, signal: AbortSignal): Promise<void>;
   /** The default branch as the mirror has it, which no Executor can change. */

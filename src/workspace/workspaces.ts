@@ -7,9 +7,10 @@ import { Serial } from '../domain/serial.js';
 import { Gateways } from './gateway.js';
 import type { Host } from './host.js';
 import { Mirror } from './mirror.js';
+import { killPrepareCommand } from './prepare-command.js';
 import { Bubblewrap } from './sandbox-check.js';
-import { hostPath, TicketFolder } from './ticket-folder.js';
-import { ticketWorkspace, type Shared } from './ticket-workspace.js';
+import { hostPath, TicketFolder, TicketRoot } from './ticket-folder.js';
+import { killSandbox, ticketWorkspace, type Shared } from './ticket-workspace.js';
 import type { Workspaces } from './workspace.js';
 
 export function createWorkspaces(options: Host): Workspaces {
@@ -36,6 +37,11 @@ export function createWorkspaces(options: Host): Workspaces {
     of(spec) {
       for (const { tokenVariable } of spec.settings.registries) host.secrets.add(host.env[tokenVariable]?.trim());
       return ticketWorkspace(new TicketFolder(host, spec), mirrorOf(spec.repository), shared);
+    },
+    async killAll(ticket) {
+      const folder = new TicketRoot(host.stateDir, ticket);
+      await killSandbox(folder, shared);
+      await killPrepareCommand(folder);
     },
     refresh: (remote, signal) => mirrorOf(remote.repository).refresh(remote, signal),
     listFiles: (remote) => mirrorOf(remote.repository).listFiles(remote),

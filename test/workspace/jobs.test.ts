@@ -46,6 +46,18 @@ describe.each(['required', 'off'])('with the sandbox %s', (sandbox) => {
     expect(await workspace.output('cat a.md')).toBe('A');
   });
 
+  test('a new worker ends a Ticket’s processes from its id alone, and spares other Tickets’', async () => {
+    const site = new Site({ sandbox });
+    const [first, second] = [await site.prepared({}, 1), await site.prepared({}, 2)];
+    const [ended, spared] = [uniqueSleep(), uniqueSleep()];
+    await Promise.all([first.startJob('long', ended), second.startJob('long', spared)]);
+    await until(() => [ended, spared].every(isRunning));
+    site.boot();
+    await site.workspaces.killAll(1);
+    await site.workspaces.killAll(99);
+    expect([ended, spared].filter(isRunning)).toEqual([spared]);
+  });
+
   test('killing a job ends its children and spares the other jobs', async () => {
     const workspace = await new Site({ sandbox }).prepared();
     const [escaped, bare, other] = [uniqueSleep(), uniqueSleep(), uniqueSleep()];
