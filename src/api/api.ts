@@ -4,6 +4,7 @@ import { secureHeaders } from 'hono/secure-headers';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { ZodError } from 'zod';
 import { messageOf, Outage, Refusal } from '../domain/failure.js';
+import { parseStrictly } from '../domain/settings/strict.js';
 import { atMost, ownClient, ownSite, type Listener } from './guard.js';
 import { openApiDocument } from './openapi.js';
 import { createPanelApp } from './panel.js';
@@ -80,7 +81,7 @@ export function createApi(options: ApiOptions): Hono {
     app.on(route.method, `${API_PATH}/${route.path}`, async (c) => {
       const params = route.params?.parse(c.req.param());
       const query = route.query?.parse(c.req.query());
-      const body = route.body?.parse(await bodyOf(c));
+      const body = route.body && parseStrictly(route.body, await bodyOf(c));
       return answer(c, await route.handle(options, { params, query, body }));
     });
   }

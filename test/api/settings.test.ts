@@ -48,6 +48,9 @@ test.each([
   ['eval', { value: {} }, 400, ['revision']],
   ['eval', { value: {}, revision: 2 ** 40 }, 400, ['revision']],
   ['eval', { revision: 0 }, 400, ['value']],
+  ['eval', { value: {}, revision: 0, force: true }, 400, ['force']],
+  ['executor', { value: { maxTokenPerDay: 5 }, revision: 0 }, 400, ['maxTokenPerDay']],
+  ['policy', { value: { sources: { github: { alowed: [] } } }, revision: 0 }, 400, ['sources', 'github', 'alowed']],
   ['eval', '{"value":', 400, undefined],
   ['constructor', { value: {}, revision: 0 }, 404, undefined],
 ])('saving %s as %j gets %i and changes nothing', async (name, body, status, path) => {

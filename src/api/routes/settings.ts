@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { messageOf } from '../../domain/failure.js';
-import { BLOCK_NAMES, BLOCKS } from '../../domain/settings/blocks.js';
+import { BLOCK_NAMES, BLOCKS, type BlockName, type Settings } from '../../domain/settings/blocks.js';
+import { parseStrictly } from '../../domain/settings/strict.js';
 import { told, within } from '../deadline.js';
 import { jsonSchema } from '../openapi.js';
 import { notFound, Revision, route, stale } from '../route.js';
@@ -27,13 +28,13 @@ export const settingsRoutes = [
   route({
     method: 'PUT',
     path: 'settings/:name',
-    summary: 'Saves a block. Fields left out take their defaults, and a stale revision gets 409.',
+    summary: 'Saves a block. Fields left out take their defaults. An unknown key gets 400, and a stale revision 409.',
     params: z.object({ name: z.string().describe(BLOCK_NAMES.join(', ')) }),
     body: z.object({ value: z.looseObject({}).describe('The block, as `GET settings` gives it.'), revision: Revision }),
     reply: Saved,
     async handle({ parts: { store, log }, control, checkSetup }, { params, body }) {
       const name = BLOCK_NAMES.find((name) => name === params.name) ?? notFound(`settings block ${params.name}`);
-      const value = BLOCKS[name].parse(body.value);
+      const value = parseStrictly<Settings[BlockName]>(BLOCKS[name], body.value);
       const before = await store.policy();
       const revision = (await store.settings.save(name, value, body.revision)) ?? stale();
       const after = await store.policy();

@@ -24,8 +24,9 @@ async function taskOf(words: string[]): Promise<string> {
 async function settingsIn(file: string | undefined): Promise<Seeds['executor']> {
   if (!file) return {};
   const [{ BLOCKS }, { z }] = await Promise.all([import('../../domain/settings/blocks.js'), import('zod')]);
+  const { parseStrictly } = await import('../../domain/settings/strict.js');
   try {
-    return BLOCKS.executor.strict().parse(JSON.parse((await readFile(file, 'utf8')).trim()));
+    return parseStrictly(BLOCKS.executor, JSON.parse((await readFile(file, 'utf8')).trim()));
   } catch (error) {
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
     throw new Refusal(`${file} is not an executor settings block in JSON.\n${cause}`);
