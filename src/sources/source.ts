@@ -66,8 +66,6 @@ export interface Source {
   identify(entry: string): Promise<string | undefined>;
   /** The account ids that an identified entry stands for: itself, or a team's members. */
   members(entry: string, id: string): Promise<string[]>;
-  /** Whether everyone who can write on this Thread is a colleague. */
-  isPrivate(thread: string): Promise<boolean>;
   canWrite(repository: string, sender: Sender): Promise<boolean>;
   /** The `DSH_SUPERAGENT_*` variables that this Source gives a Ticket which began with `request`. */
   variables(request: Trigger): Promise<Record<string, string>>;

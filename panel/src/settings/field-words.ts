@@ -17,7 +17,7 @@ export const FIELD_WORDS: Partial<Record<string, FieldWords>> = {
   allowed: ['Allowed people', '允许名单', '可以发起工作的人和团队。'],
   bots: ['Listed bots', '机器人名单', '其消息可以建议工作的机器人。'],
   reviewers: ['Automated reviewers', '自动评审账号', '其消息算作自动评审的账号。'],
-  followUps: ['Follow-ups', '后续消息', '谁的消息能唤醒工单。未设置时：私有仓库为任何人，公开仓库为有写权限的人。'],
+  followUps: ['Follow-ups', '后续消息', '谁的消息能唤醒工单。writers 指允许名单中的人和对仓库有写权限的人。'],
   admission: [
     'Admission table',
     '准入表',

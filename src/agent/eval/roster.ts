@@ -49,8 +49,7 @@ export class Roster {
     const { allowed } = await this.lists(source);
     const others = accountsOf(trigger).filter(({ id }) => !allowed.has(id));
     if (!others.length) return true;
-    const rule =
-      this.policy.sources[source.name]?.followUps ?? ((await source.isPrivate(trigger.thread)) ? 'anyone' : 'writers');
+    const rule = this.policy.sources[source.name]?.followUps ?? 'writers';
     if (rule !== 'writers') return rule === 'anyone';
     return (await Promise.all(others.map((sender) => source.canWrite(trigger.repository, sender)))).every(Boolean);
   }

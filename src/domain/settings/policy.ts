@@ -17,15 +17,21 @@ export type AdmissionRow = z.infer<typeof AdmissionRow>;
 
 const row = AdmissionRow.prefault({});
 
+/** Each listed chat may have a row of its own, under its id. */
+const ChatRows = z
+  .object({ other: row, direct: row })
+  .catchall(AdmissionRow)
+  .meta({ propertyNames: { pattern: '^(other$|direct$|oc_)' } });
+
 const people = z.object({
   allowed: z.array(Account).default([]).describe('People and teams who may ask for work.'),
   bots: z.array(Account).default([]).describe('Bots whose messages may suggest work.'),
   reviewers: z.array(Account).default([]).describe('Accounts whose messages count as automated review.'),
+  // Null is how a Policy was stored when nobody had chosen.
   followUps: z
-    .enum(['anyone', 'writers', 'allowed'])
-    .nullable()
-    .default(null)
-    .describe('Whose message wakes a Ticket. Unset: anyone on a private repository, writers on a public one.'),
+    .preprocess((choice) => choice ?? 'writers', z.enum(['anyone', 'writers', 'allowed']))
+    .default('writers')
+    .describe('Whose message wakes a Ticket. Writers are allowed people and those who can write to the repository.'),
 });
 
 const Rule = z.object({
@@ -73,10 +79,7 @@ export const PolicySettings = z.object({
             .prefault({}),
         })
         .prefault({}),
-      // Each listed chat may have a row of its own, under its id.
-      feishu: people
-        .extend({ admission: z.object({ other: row, direct: row }).catchall(AdmissionRow).prefault({}) })
-        .prefault({}),
+      feishu: people.extend({ admission: ChatRows.prefault({}) }).prefault({}),
     })
     .prefault({}),
 });

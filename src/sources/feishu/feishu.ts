@@ -1,11 +1,9 @@
-import { z } from 'zod';
 import type { Secrets } from '../../domain/secrets.js';
 import { sourceOf } from '../../domain/thread.js';
 import type { Source } from '../source.js';
 import { Api } from './api.js';
 import { appOf } from './app.js';
 import { check } from './check.js';
-import { unlessRefused } from './failure.js';
 import { history, images } from './history.js';
 import { listen } from './listen.js';
 import { placeOfThread } from './message.js';
@@ -15,8 +13,6 @@ import { findSent, react, send } from './send.js';
 import { Threads } from './threads.js';
 
 type Options = Pick<Parts, 'settings' | 'repository' | 'intake' | 'log'> & { env: NodeJS.ProcessEnv; secrets: Secrets };
-
-const Chat = z.object({ data: z.object({ external: z.boolean().optional() }) });
 
 /** Feishu and Lark. The SDK is large, so this file is imported only where `FEISHU_APP_ID` is set. */
 export function createFeishu({ env, secrets, ...given }: Options): Source {
@@ -36,10 +32,6 @@ export function createFeishu({ env, secrets, ...given }: Options): Source {
     findSent: (post, since) => findSent(parts, post, since),
     identify: async (entry) => people.identify(entry),
     members: (_entry, id) => people.members(id),
-    async isPrivate(thread) {
-      const path = `im/v1/chats/${encodeURIComponent(placeOfThread(thread).chat)}`;
-      return (await api.call(path, Chat).catch(unlessRefused))?.data.external === false;
-    },
     // Nothing ties a Feishu account to one on GitHub.
     canWrite: async () => false,
     async variables({ thread }): Promise<Record<string, string>> {

@@ -9,7 +9,7 @@ import { historyOf } from './history.js';
 import { imagesOf } from './images.js';
 import { listen } from './listen.js';
 import { lookUp } from './look-up.js';
-import { ACCESS_MS, people } from './people.js';
+import { people } from './people.js';
 import { acknowledge, findSent, send } from './posts.js';
 import { findPull, merge, openPull, readPull, updatePull, verdictOn } from './pulls.js';
 import { read } from './read.js';
@@ -60,7 +60,6 @@ export function createGitHub(needs: GitHubNeeds): { source: Source; forge: Forge
     acknowledge: async (trigger) => acknowledge(await open(trigger.repository), trigger),
     send: async (post, signal) => send(await open(repositoryOf(post.thread), { signal }), post),
     findSent: async (post, since) => findSent(await open(repositoryOf(post.thread)), post, since),
-    isPrivate: async (thread) => (await open(repositoryOf(thread), { maxAgeMs: ACCESS_MS })).facts.private,
     async history(thread) {
       const repository = await open(repositoryOf(thread));
       const [issue, sha = ''] = [issueOf(thread), commitOf(thread)?.sha];

@@ -7,7 +7,7 @@ import { Memo } from './memo.js';
 import { User } from './shapes.js';
 
 /** Long enough that a flood of messages costs few requests, and short enough that a removal soon counts. */
-export const ACCESS_MS = 5000;
+const ACCESS_MS = 5000;
 /** GitHub calls a writer unassociated if it hides their membership, so those are asked about too, but not in a flood. */
 const OUTSIDERS_ASKED_PER_MINUTE = 20;
 const Identified = z.object({ id: z.number() });

@@ -46,7 +46,6 @@ export function createLocalSource(repository: string): LocalSource {
     acknowledge: async () => {},
     identify: async () => USER.id,
     members: async (_, id) => [id],
-    isPrivate: async () => true,
     canWrite: async () => true,
     variables: async () => ({}),
   };

@@ -29,7 +29,6 @@ beforeEach(async () => {
     name: 'github',
     identify: async (login) => login,
     members: async (_, id) => [id],
-    isPrivate: async () => true,
     history: async () => ({ messages: history }),
   };
   const env = { OPENAI_API_KEY: model.key, OPENAI_BASE_URL: `${model.url}/v1` };

@@ -70,13 +70,6 @@ test('the allowed list takes open ids and group chats, and never a name', async 
   expect(await source.members(TEAM, TEAM)).toEqual(feishu.chats[TEAM].members);
 });
 
-test('only a chat that is known to have no outsiders is private', async () => {
-  const { source, feishu } = await rig();
-  feishu.chats.oc_partners = { external: true };
-  const chats = [TEAM, 'oc_partners', 'oc_gone'];
-  expect(await Promise.all(chats.map((chat) => source.isPrivate(`feishu:${chat}/om_1`)))).toEqual([true, false, false]);
-});
-
 test('a Ticket from a chat gets the bot and the chat as variables', async () => {
   const { source } = await rig();
   expect(await source.variables({ thread: `feishu:${TEAM}/om_1` })).toEqual({

@@ -46,7 +46,6 @@ test('a comment is heard, acknowledged and answered once', async () => {
     { own: false },
     { id, own: true },
   ]);
-  expect(await agent.source.isPrivate(request.thread)).toBe(true);
 });
 
 test('more comments than fit on a page are all read', async () => {
