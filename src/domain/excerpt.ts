@@ -1,13 +1,12 @@
 import { cut } from './text.js';
 
-const GAP = '\n[… left out …]\n';
-
-/** At most `length` characters of `text`: its start and its end. Never splits a surrogate pair. */
-export function clip(text: string, length: number): string {
+/** At most `length` characters of `text`: its start and its end, with `note` in the gap. Never splits a surrogate pair. */
+export function clip(text: string, length: number, note?: string): string {
   if (text.length <= length) return text;
-  const half = Math.floor((length - GAP.length) / 2);
+  const gap = `\n[… left out${note ? `. ${note}` : ''} …]\n`;
+  const half = Math.floor((length - gap.length) / 2);
   if (half < 1) return cut(text, length, '');
-  return cut(text, half, '') + GAP + text.slice(-half).replace(/^[\uDC00-\uDFFF]/, '');
+  return cut(text, half, '') + gap + text.slice(-half).replace(/^[\uDC00-\uDFFF]/, '');
 }
 
 /** The greatest length at which `texts`, each clipped to it, fit `budget` together. Short ones stay whole. */

@@ -2,6 +2,7 @@ import Sqlite from 'better-sqlite3';
 import { CompiledQuery, Kysely, PostgresDialect, SqliteAdapter, SqliteDialect } from 'kysely';
 import type { Dialect, DialectAdapter, Driver, SqliteDatabase } from 'kysely';
 import type { Secrets } from '../domain/secrets.js';
+import { inSlice } from '../domain/time-slices.js';
 import { migrate } from './migrate.js';
 import type { Tables } from './tables.js';
 import { withoutNul } from './without-nul.js';
@@ -21,6 +22,9 @@ class TransactionalSqlite extends SqliteDialect {
 
   override createDriver(): Driver {
     const driver = super.createDriver();
+    // Its queries are synchronous, so a loop of them would otherwise never give other work a turn.
+    const acquire = driver.acquireConnection.bind(driver);
+    driver.acquireConnection = () => inSlice(acquire);
     // A transaction that read first would fail at once, and not wait, if another process such as a backup had the lock.
     driver.beginTransaction = async (connection) => {
       await connection.executeQuery(CompiledQuery.raw('begin immediate'));

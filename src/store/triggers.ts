@@ -1,10 +1,11 @@
 import { isForgotten } from '../domain/retention.js';
+import { flatMapInSlices } from '../domain/time-slices.js';
 import type { Trigger } from '../domain/trigger.js';
 import { now, Queries } from './database.js';
 import { MarkQueries } from './marks.js';
 
-/** Rows to a statement, well under either database's limit on parameters. */
-const BATCH = 500;
+/** Rows to a statement, well under either database's limit on parameters, and quick to write at any length. */
+const BATCH = 100;
 
 /** The mark that says when the latest Trigger that retention removed had been stored. */
 export const HORIZON = 'trigger-horizon';
@@ -15,7 +16,7 @@ export class TriggerQueries extends Queries {
     if (!triggers.length) return;
     const horizon = await new MarkQueries(this.db, this.secrets).get<string>(HORIZON);
     const fresh = triggers.filter((trigger) => !isForgotten(trigger, horizon));
-    const rows = fresh.map((trigger) => {
+    const rows = await flatMapInSlices(fresh, (trigger) => {
       const { id, repository, thread } = trigger;
       return { id, repository, thread, body: this.json(trigger), created_at: now() };
     });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { addresseeOf } from '../../domain/mention.js';
+import { flatMapInSlices } from '../../domain/time-slices.js';
 import type { Intake } from '../source.js';
 import { type Repository, ifOffered } from './connection.js';
 import { unlessDenied } from './failure.js';
@@ -44,11 +45,12 @@ export async function begin(repository: Repository, configuredName: string): Pro
       unlessDenied(api.list('issues/comments', Comment, latest), 404),
       ifOffered(repository, 'inline comments', () => api.list('pulls/comments', Comment, latest)),
     ]);
-    const unaddressed = ({ body }: Comment) => addresseeOf(body, agent.login) !== 'agent';
+    const unaddressed = <Item extends Comment>(items: Item[]) =>
+      flatMapInSlices<Item, Item>(items, (item) => (addresseeOf(item.body, agent.login) === 'agent' ? [] : [item]));
     await noteUnaddressed(repository, [
-      ...issues.filter(unaddressed).map(({ number }) => `${name}#${number}`),
-      ...comments.filter(unaddressed).map(({ id }) => `comment-${id}`),
-      ...inline.filter(unaddressed).map(({ id }) => `inline-${id}`),
+      ...(await unaddressed(issues)).map(({ number }) => `${name}#${number}`),
+      ...(await unaddressed(comments)).map(({ id }) => `comment-${id}`),
+      ...(await unaddressed(inline)).map(({ id }) => `inline-${id}`),
     ]);
   }
   return markStart(intake, configuredName, now);

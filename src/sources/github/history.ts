@@ -1,4 +1,5 @@
-import { cut } from '../../domain/text.js';
+import { clip } from '../../domain/excerpt.js';
+import { flatMapInSlices } from '../../domain/time-slices.js';
 import { visibleCharacters } from '../../domain/visible-text.js';
 import type { ThreadHistory } from '../source.js';
 import { type Repository, isAgent } from './connection.js';
@@ -30,8 +31,8 @@ async function reviewMessages(repository: Repository, number: number): Promise<W
   if (!inline)
     return (await Promise.all(reviews.slice(-LATEST).map((review) => wholeReview(repository, number, review)))).flat();
   return [
-    ...reviews.flatMap((review) => fromReview(repository, review)),
-    ...inline.flatMap((comment) => fromInline(repository, comment)),
+    ...(await flatMapInSlices(reviews, (review) => fromReview(repository, review))),
+    ...(await flatMapInSlices(inline, (comment) => fromInline(repository, comment))),
   ];
 }
 
@@ -42,7 +43,7 @@ export async function historyOf(repository: Repository, number: number): Promise
     api.list(`issues/${number}/comments`, Comment),
   ]);
   const reviews = placeOf(issue.html_url)?.isPull ? await reviewMessages(repository, number) : [];
-  const all = [...comments.flatMap((comment) => fromComment(repository, comment)), ...reviews];
+  const all = [...(await flatMapInSlices(comments, (comment) => fromComment(repository, comment))), ...reviews];
   const later = inTimeOrder(all.map((written) => ({ ...written.message, written })));
   const crowding = new Set(
     later
@@ -57,8 +58,7 @@ export async function historyOf(repository: Repository, number: number): Promise
   const messages = [...fromIssue(repository, issue), ...kept].map(async (written) => {
     const { id, kind, sender, at, text, inline, review, ref } = written.message;
     const whole = inline ? `On ${inline.place}: ${text}` : text || (review?.approves ? 'Approved.' : '');
-    const shown =
-      kind === 'opened' ? whole : cut(whole, LONGEST_COMMENT, `\n[Cut. The whole message is at ${ref?.path}.]`);
+    const shown = kind === 'opened' ? whole : clip(whole, LONGEST_COMMENT, `The whole message is at ${ref?.path}.`);
     return { id, sender, at, text: shown, own: await isOwn(repository, written) };
   });
   const title = secrets.mask(visibleCharacters(issue.title));

@@ -1,5 +1,5 @@
+import { clip } from '../../domain/excerpt.js';
 import { addresseeOf } from '../../domain/mention.js';
-import { cut } from '../../domain/text.js';
 import { issueThread } from '../../domain/thread.js';
 import type { Message, Sender } from '../../domain/trigger.js';
 import { visibleCharacters, visibleText } from '../../domain/visible-text.js';
@@ -45,7 +45,7 @@ function written(repository: Repository, item: Comment, { path, title, ...partic
     observed: { comments: config.observeComments, pulls: config.observePulls, issues: config.observeIssues }[scope],
     sender: senderOf(item.user, item.author_association),
     addressee: addresseeOf(item.body, agent.login),
-    text: cut(secrets.mask(text), LONGEST_TEXT, `\n[Cut. The whole message is at ${path}.]`),
+    text: clip(secrets.mask(text), LONGEST_TEXT, `The whole message is at ${path}.`),
     url: item.html_url,
     at: iso(item.created_at),
     ...(place.isPull && { pull: place.number }),

@@ -1,3 +1,4 @@
+import { flatMapInSlices } from '../../domain/time-slices.js';
 import type { Remembered } from './api.js';
 import { begin } from './beginning.js';
 import { ChangedIssues } from './changed-issues.js';
@@ -66,9 +67,9 @@ export class Poller {
     const findings = await attempt(this.#changed.readings(repository), failures);
 
     const messages = await newsIn(repository, start, [
-      ...issues.items.flatMap((issue) => fromIssue(repository, issue)),
-      ...comments.items.flatMap((comment) => fromComment(repository, comment)),
-      ...(inline?.items ?? []).flatMap((comment) => fromInline(repository, comment)),
+      ...(await flatMapInSlices(issues.items, (issue) => fromIssue(repository, issue))),
+      ...(await flatMapInSlices(comments.items, (comment) => fromComment(repository, comment))),
+      ...(await flatMapInSlices(inline?.items ?? [], (comment) => fromInline(repository, comment))),
       ...findings.flatMap(({ reviews }) => reviews),
     ]);
     const triggers = inTimeOrder([...messages, ...findings.flatMap(({ assignments }) => assignments)]);

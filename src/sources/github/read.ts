@@ -1,6 +1,7 @@
 import { text as readText } from 'node:stream/consumers';
+import { clip } from '../../domain/excerpt.js';
 import { Refusal } from '../../domain/failure.js';
-import { cut } from '../../domain/text.js';
+import { inSlice } from '../../domain/time-slices.js';
 import { visibleCharacters, visibleText } from '../../domain/visible-text.js';
 import type { Repository } from './connection.js';
 import { failureOf } from './failure.js';
@@ -21,8 +22,9 @@ export function pathWithin(repository: string, path: string): string {
   const [own = ''] = (`${relative}/`.toLowerCase().startsWith(prefix) ? relative.slice(prefix.length) : relative).split(
     '#',
   );
-  const [, route = '', query] = /^([^?]*?)\/*(?:\?(.*))?$/s.exec(own) ?? [];
+  const [, route = '', query] = /^([^?]*)(?:\?(.*))?$/s.exec(own) ?? [];
   const segments = route
+    .replace(/(?<!\/)\/+$/, '')
     .split('/')
     .map((segment) => new URLSearchParams(`s=${segment.replace(/[+&]/g, encodeURIComponent)}`).get('s') ?? '');
   const plain = segments.join('/');
@@ -38,13 +40,23 @@ export function pathWithin(repository: string, path: string): string {
 
 function forModel(key: string, value: unknown): unknown {
   if (value === null || DROPPED.test(key)) return undefined;
-  if (typeof value === 'string')
-    return ['body', 'summary', 'text'].includes(key) ? visibleText(value) : visibleCharacters(value);
+  if (typeof value === 'string') return visibleCharacters(value);
   if (typeof value !== 'object') return value;
   const fields = value as Record<string, unknown>;
   if (fields.encoding === 'base64')
     return { ...fields, encoding: null, content: Buffer.from(String(fields.content), 'base64').toString() };
   return (key && (fields.login ?? fields.full_name)) || value;
+}
+
+/** A page can hold a hundred texts in Markdown, so other work goes on between them. */
+async function jsonForModel(json: string): Promise<string> {
+  const texts: [holder: Record<string, unknown>, key: string, markdown: string][] = [];
+  const data: unknown = JSON.parse(json, function (this: Record<string, unknown>, key, value: unknown) {
+    if (typeof value === 'string' && ['body', 'summary', 'text'].includes(key)) texts.push([this, key, value]);
+    return value;
+  });
+  for (const [holder, key, markdown] of texts) holder[key] = await inSlice(() => visibleText(markdown));
+  return inSlice(() => JSON.stringify(data, forModel) ?? '');
 }
 
 export async function read(repository: Repository, path: string): Promise<string> {
@@ -58,9 +70,9 @@ export async function read(repository: Repository, path: string): Promise<string
     ? await readText(data as ReadableStream).catch((error) => Promise.reject(failureOf(error, `GET ${path}`)))
     : '';
   const isJson = body && String(headers['content-type']).includes('json');
-  const text = isJson ? (JSON.stringify(JSON.parse(body), forModel) ?? '') : visibleCharacters(body);
+  const text = isJson ? await jsonForModel(body) : visibleCharacters(body);
   const more = String(headers.link).includes('rel="next"')
     ? '\n[There is more: ask for the next page with ?page=.]'
     : '';
-  return cut(repository.secrets.mask(text), LONGEST, '\n[Cut. Ask for less, with ?per_page= and &page=.]') + more;
+  return clip(repository.secrets.mask(text), LONGEST, 'Ask for less, with ?per_page= and &page=.') + more;
 }

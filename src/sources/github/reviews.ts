@@ -1,3 +1,4 @@
+import { flatMapInSlices, inSlice } from '../../domain/time-slices.js';
 import type { Repository } from './connection.js';
 import { unlessDenied } from './failure.js';
 import { type Written, fromInline, fromReview } from './messages.js';
@@ -13,10 +14,10 @@ export async function wholeReview(repository: Repository, number: number, review
   const path = `pulls/${number}/reviews/${review.id}/comments`;
   const comments =
     (await unlessDenied(repository.api.with({ remembered: undefined }).list(path, InlineComment), 404)) ?? [];
-  const inline = comments.flatMap((comment) => fromInline(repository, comment));
+  const inline = await flatMapInSlices(comments, (comment) => fromInline(repository, comment));
   const dated = inline.map((written) => {
     const createdAt = Math.max(written.createdAt, review.submitted_at ?? 0);
     return { ...written, createdAt, message: { ...written.message, at: iso(createdAt) } };
   });
-  return [...fromReview(repository, review), ...dated];
+  return [...(await inSlice(() => fromReview(repository, review))), ...dated];
 }

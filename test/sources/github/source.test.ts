@@ -108,7 +108,7 @@ test('a long Thread gives its opening post and latest messages, and bots do not 
   expect(messages.slice(0, 3).map(({ text }) => text)).toEqual([
     'A request\n\nThe opening',
     'A person’s word',
-    expect.stringMatching(/^140 x+\n\[Cut/),
+    expect.stringMatching(/^140 x+\n.*The whole message is at issues.*\nx+$/),
   ]);
   expect([messages.length, omitted]).toEqual([12, 140]);
 });
