@@ -23,12 +23,35 @@ export function messageOf(error: unknown): string {
   return typeof error === 'object' && error !== null && 'message' in error ? String(error.message) : String(error);
 }
 
-/** The network, a full disk, and a database that is busy or restarting. */
-const PASSING =
-  /\b(ECONN\w+|EPIPE|ETIMEDOUT|EAI_AGAIN|ENOTFOUND|E\w+UNREACH|ENOSPC|EDQUOT|SQLITE_(FULL|BUSY|IOERR)\w*|08[0P]\d\d|53\d00|57P0\d|40P01)\b|Connection terminated|connection error|trying to connect|UNAVAILABLE/;
+const PASSING_CODES = [
+  // The network and a full disk, by Node's and undici's codes.
+  /^(ECONN\w+|EPIPE|ETIMEDOUT|EAI_AGAIN|ENOTFOUND|E(HOST|NET)(UNREACH|DOWN)|ENOSPC|EDQUOT|EMFILE|ENFILE)$/,
+  /^UND_ERR_(SOCKET|\w+_TIMEOUT)$/,
+  /^SQLITE_(FULL|BUSY|LOCKED|IOERR|CANTOPEN|PROTOCOL|NOMEM)/,
+  // PostgreSQL's: the connection, resources, a restart, a lost race, and a standby that is not promoted yet.
+  /^(08...|53...|57P0.|58030|40001|40P01|25006)$/,
+];
+/** DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED, ABORTED and UNAVAILABLE. */
+const PASSING_GRPC_CODES = [4, 8, 10, 14];
+/** The whole messages of the errors that `pg` and gRPC throw with no code and no type when a connection fails. */
+const LOST_CONNECTION = [
+  'Connection terminated',
+  'Connection terminated unexpectedly',
+  'Connection terminated due to connection timeout',
+  'timeout exceeded when trying to connect',
+  'Client has encountered a connection error and is not queryable',
+  'Failed to connect before the deadline',
+];
 
+/** Whether waiting may mend an error. It goes by types and codes, since a message may quote any text. */
 export function isPassing(error: unknown): boolean {
-  if (typeof error !== 'object' || error === null) return false;
-  const { code, cause } = error as { code?: string; cause?: unknown };
-  return error instanceof Outage || PASSING.test(`${code} ${messageOf(error)}`) || isPassing(cause);
+  if (typeof error !== 'object' || error === null || error instanceof Refusal) return false;
+  const { code, cause, errors } = error as { code?: unknown; cause?: unknown; errors?: unknown };
+  return (
+    error instanceof Outage ||
+    (typeof code === 'string' && PASSING_CODES.some((pattern) => pattern.test(code))) ||
+    (typeof code === 'number' && 'metadata' in error && PASSING_GRPC_CODES.includes(code)) ||
+    LOST_CONNECTION.includes(messageOf(error)) ||
+    [cause, errors].flat().some(isPassing)
+  );
 }

@@ -1,15 +1,38 @@
 /** Shorter values are placeholders such as `none`, and masking them would damage ordinary text. */
 const SHORTEST_SECRET = 8;
+/** How long a token stays known after it has expired, in case the clocks differ. */
+const GRACE_MS = 3_600_000;
+
+function formsOf(secret: string): string[] {
+  const base64 = Buffer.from(secret).toString('base64').replace(/=+$/, '');
+  return [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret), base64];
+}
 
 /** The credentials that this process knows, so that they can be kept out of all that leaves it. */
 export class Secrets {
+  /** Each secret, and when it is worth nothing any more. */
+  readonly #expiries = new Map<string, number>();
   #forms: string[] = [];
+  #version = 0;
 
-  add(secret: string | undefined): void {
-    if (!secret || secret.length < SHORTEST_SECRET || this.#forms.includes(secret)) return;
-    const base64 = Buffer.from(secret).toString('base64').replace(/=+$/, '');
-    const forms = [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret), base64];
-    this.#forms = [...new Set([...this.#forms, ...forms])].sort((a, b) => b.length - a.length);
+  /** Tokens that are renewed all day give `expiresAt`, and each new secret pushes out those that have long expired. */
+  add(secret: string | undefined, expiresAt = Infinity): void {
+    if (!secret || secret.length < SHORTEST_SECRET) return;
+    const known = this.#expiries.get(secret);
+    if (known !== undefined) {
+      // A service may give out the same token again, with a longer life.
+      if (Number.isFinite(expiresAt)) this.#expiries.set(secret, Math.max(known, expiresAt));
+      return;
+    }
+    for (const [old, expiry] of this.#expiries) if (expiry + GRACE_MS < Date.now()) this.#expiries.delete(old);
+    this.#expiries.set(secret, expiresAt);
+    this.#forms = [...new Set([...this.#expiries.keys()].flatMap(formsOf))].sort((a, b) => b.length - a.length);
+    this.#version++;
+  }
+
+  /** Changes whenever `mask` may give another result. */
+  get version(): number {
+    return this.#version;
   }
 
   /** Each secret as it is, and as JSON, a URL and Base64 write it; the longest first. */

@@ -7,6 +7,7 @@ import type { SetupProblem } from '../domain/health.js';
 import type { Config } from './config.js';
 import { lockHolder } from './lock.js';
 import { requireFree, urlOf } from './ports.js';
+import { repositoryProblems } from './repository-access.js';
 import { checkAllowed } from './setup.js';
 import { connectClient, missingSearchAttributes } from './temporal/client.js';
 import { findTemporal } from './temporal/program.js';
@@ -23,6 +24,7 @@ const github: Check = async (parts) => {
   const { enabled, config } = await parts.store.settings.get('source:github');
   if (!enabled) return 'Turned off in the settings.';
   refuse(await sourceNamed(parts, 'github')?.check());
+  (await repositoryProblems(parts)).forEach(refuse);
   const { login } = await parts.forge.account();
   const kind = parts.env.GITHUB_APP_ID ? 'the App' : 'the account';
   return `Acts as ${kind} ${login} on ${[config.repository, ...config.repositories].join(', ')}.`;

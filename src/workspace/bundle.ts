@@ -2,8 +2,9 @@ import { createReadStream, existsSync } from 'node:fs';
 import { copyFile, open, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { Outage, Refusal } from '../domain/failure.js';
+import { Refusal } from '../domain/failure.js';
 import type { Confinement } from './confinement.js';
+import { localFailure } from './git-failure.js';
 import type { Git } from './git.js';
 import type { Mirror } from './mirror.js';
 
@@ -75,8 +76,7 @@ function whyNot(line: string, reason: string, base: string): Error {
       `Your earlier commits were merged, so only the new ones may be published. Commit or stash your changes, run \`git rebase --onto ${quoted(`origin/${base}`)} ${last}\`, resolve any conflict, and publish again.`,
     );
   }
-  const Failure = /No space left|Disk quota/.test(reason) ? Outage : Refusal;
-  return new Failure(`git could not read your commits: ${reason}`);
+  return localFailure(`git could not read your commits: ${reason}`);
 }
 
 /** A name as one word of a command that the model is told to run. */

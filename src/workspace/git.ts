@@ -1,17 +1,17 @@
-import { Outage, Refusal } from '../domain/failure.js';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { proxyFor } from '../domain/outbound.js';
 import type { Remote } from '../domain/remote.js';
-import { runChild, type Outcome } from './child.js';
-import { PROXY_VARIABLE, type Host } from './host.js';
+import { namesAuthorities, trustedAuthorities } from './authorities.js';
+import { runChild, type ChildOptions, type Outcome } from './child.js';
+import { localFailure, remoteFailure } from './git-failure.js';
+import type { Host } from './host.js';
 
-const CERTIFICATE_VARIABLE = /^(GIT_SSL_\w+|SSL_CERT_(FILE|DIR)|CURL_CA_BUNDLE)$/;
-const LASTING =
-  /returned error: 4(?!08|29)\d\d|Authentication failed|could not read Username|not found|does not appear to be a git repo|certificate|dubious ownership/i;
-
-interface Options {
-  input?: string;
-  signal?: AbortSignal;
+interface Options extends Pick<ChildOptions, 'input' | 'signal' | 'timeoutMs'> {
   /** Lends git this remote's token, and the host's proxy and certificates. */
   remote?: Remote;
+  variables?: NodeJS.ProcessEnv;
 }
 
 /** Git on the host, with no hooks and none of the operator's configuration. Never for an Executor's repository. */
@@ -21,15 +21,29 @@ export class Git {
     readonly folder: string,
   ) {}
 
-  attempt(args: string[], { input, signal, remote }: Options = {}): Promise<Outcome> {
-    return runChild('git', args, { cwd: this.folder, env: this.environment(remote), input, signal });
+  async attempt(args: string[], { remote, variables, ...options }: Options = {}): Promise<Outcome> {
+    const run = (more?: NodeJS.ProcessEnv): Promise<Outcome> =>
+      runChild('git', args, {
+        ...options,
+        cwd: this.folder,
+        env: { ...this.environment(remote), ...variables, ...more },
+      });
+    if (!remote || !namesAuthorities(this.host.env)) return run();
+    // Git takes one file in place of the system's, where Node adds to its own.
+    const folder = await mkdtemp(join(tmpdir(), 'superagent-'));
+    try {
+      const file = join(folder, 'authorities.pem');
+      await writeFile(file, `${trustedAuthorities(this.host.env).join('\n')}\n`);
+      return await run({ GIT_SSL_CAINFO: file, GIT_PROXY_SSL_CAINFO: file });
+    } finally {
+      await rm(folder, { recursive: true });
+    }
   }
 
   async run(args: string[], options?: Options): Promise<string> {
     const { ok, stdout, stderr } = await this.attempt(args, options);
     if (ok) return stdout;
-    const Failure = /No space left|Disk quota/.test(stderr) ? Outage : Refusal;
-    throw new Failure(`git ${args[0]} failed on the host: ${this.reason(stderr)}`);
+    throw localFailure(`git ${args[0]} failed on the host: ${this.reason(stderr)}`);
   }
 
   async lines(args: string[], options?: Options): Promise<string[]> {
@@ -50,24 +64,19 @@ export class Git {
     return this.host.secrets.mask(stderr).trim().slice(-2000).toWellFormed();
   }
 
-  /** What a failed fetch or push means: waiting mends the network, and not a refused token. */
   remoteFailure(remote: Remote, stderr: string): Error {
-    const message = `git could not reach ${remote.repository}: ${this.reason(stderr)}`;
-    if (!LASTING.test(stderr) || /rate limit/i.test(stderr)) return new Outage(message);
-    return new Refusal(
-      `${message}\nCheck the repository’s address, and that the token may read and write its contents.`,
-    );
+    return remoteFailure(remote.repository, this.reason(stderr));
   }
 
   environment(remote?: Remote): NodeJS.ProcessEnv {
     const { env, secrets } = this.host;
     secrets.add(remote?.token);
     const credential = Buffer.from(`x-access-token:${remote?.token}`).toString('base64');
+    // Git gets no proxy variable, since it reads them by rules of its own.
+    const proxy = remote && proxyFor(remote.url, env);
     return {
       ...(remote
-        ? Object.fromEntries(
-            Object.entries(env).filter(([name]) => PROXY_VARIABLE.test(name) || CERTIFICATE_VARIABLE.test(name)),
-          )
+        ? Object.fromEntries(Object.entries(env).filter(([name]) => name.startsWith('GIT_SSL_')))
         : { GIT_CONFIG_NOSYSTEM: '1' }),
       PATH: env.PATH,
       LC_ALL: 'C',
@@ -80,6 +89,8 @@ export class Git {
         'credential.helper': '',
         'http.lowSpeedLimit': '1',
         'http.lowSpeedTime': '120',
+        ...(proxy && { 'http.proxy': proxy.replace(/^socks5:/, 'socks5h:') }),
+        ...(env.NODE_TLS_REJECT_UNAUTHORIZED === '0' && { 'http.sslVerify': 'false' }),
         ...(remote?.token && { 'http.extraHeader': `Authorization: Basic ${credential}` }),
       }),
     };

@@ -1,14 +1,15 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
-import type { Response } from 'undici';
+import type { Dispatcher, Response } from 'undici';
 import { messageOf } from '../domain/failure.js';
 import type { Registry } from '../domain/settings/workspace.js';
 import type { Host } from './host.js';
-import { upstreamProxy } from './proxy.js';
 
 const ASKED = ['accept', 'user-agent', 'if-none-match', 'if-modified-since'];
 const ANSWERED = ['content-type', 'etag', 'last-modified', 'cache-control', 'retry-after', 'location'];
 const METADATA = /json|html|xml/;
+
+const dispatchers = new WeakMap<Host, Dispatcher>();
 
 /** Stands for a private package mirror: passes on reads under its address, and adds the credential on the way. */
 export function createRegistryRelay(host: Host, current: () => Registry | undefined): Server {
@@ -67,15 +68,11 @@ async function ask(
   response: ServerResponse,
 ): Promise<Response> {
   // Loaded here, since most hosts have no registry.
-  const { fetch, ProxyAgent } = await import('undici');
-  const isHttp = url.protocol === 'http:';
-  const proxy = upstreamProxy({ host: url.hostname, port: Number(url.port || (isHttp ? 80 : 443)) }, isHttp, host.env);
-  const dispatcher = proxy ? new ProxyAgent(proxy) : undefined;
+  const [{ fetch }, { createDispatcher }] = await Promise.all([import('undici'), import('./dispatcher.js')]);
+  const dispatcher = dispatchers.get(host) ?? createDispatcher(host.env);
+  dispatchers.set(host, dispatcher);
   const gone = new AbortController();
-  response.once('close', () => {
-    gone.abort();
-    void dispatcher?.destroy();
-  });
+  response.once('close', () => gone.abort());
   const asked = Object.entries(request.headers).filter(([name]) => ASKED.includes(name));
   const headers = { ...Object.fromEntries(asked.map(([name, value]) => [name, String(value)])), authorization };
   return fetch(url, { method: request.method, headers, redirect: 'manual', signal: gone.signal, dispatcher });

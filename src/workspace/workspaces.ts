@@ -8,6 +8,7 @@ import { Gateways } from './gateway.js';
 import type { Host } from './host.js';
 import { Mirror } from './mirror.js';
 import { killPrepareCommand } from './prepare-command.js';
+import { reach } from './reach.js';
 import { Bubblewrap } from './sandbox-check.js';
 import { hostPath, TicketFolder, TicketRoot } from './ticket-folder.js';
 import { killSandbox, ticketWorkspace, type Shared } from './ticket-workspace.js';
@@ -43,6 +44,7 @@ export function createWorkspaces(options: Host): Workspaces {
       await killSandbox(folder, shared);
       await killPrepareCommand(folder);
     },
+    reach: (remote) => reach(host, remote),
     refresh: (remote, signal) => mirrorOf(remote.repository).refresh(remote, signal),
     listFiles: (remote) => mirrorOf(remote.repository).listFiles(remote),
     readFile: (remote, path) => mirrorOf(remote.repository).readFile(remote, path),

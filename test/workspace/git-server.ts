@@ -3,10 +3,10 @@ import { buffer } from 'node:stream/consumers';
 import { git, listen, SECRET } from './site.js';
 
 /** Puts a site's repository behind git's HTTP protocol and a token. `fault` may answer a request in its own way. */
-export async function serveGit(site) {
+export async function serveGit(site, listening = listen) {
   git(site.bare, 'config', 'http.receivepack', 'true');
   const server = { requests: [], fault: undefined };
-  const { url } = await listen(async (request, response) => {
+  const { url } = await listening(async (request, response) => {
     const [path, query = ''] = request.url.split('?');
     const input = await buffer(request);
     server.requests.push(`${request.method} ${request.url}`);

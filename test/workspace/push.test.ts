@@ -2,6 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { Outage, Refusal } from '../../src/domain/failure.js';
+import { TokenOutage } from '../../src/workspace/git-failure.js';
 import { serveGit } from './git-server.js';
 import { git, never, SECRET, Site } from './site.js';
 
@@ -251,11 +252,11 @@ describe('over HTTP', () => {
     expect(await work.push()).toEqual({ head: site.head(BRANCH), previous: undefined });
   });
 
-  test('a failing server is an Outage, and a refused token a Refusal', async () => {
+  test('a failing server and a refused token are both waited out', async () => {
     const { site, server, work } = await served();
     server.fault = (request, response) => isPush(request) && response.writeHead(502).end();
     await expect(work.push()).rejects.toThrow(Outage);
-    await expect(work.push({ remote: { ...site.remote, token: 'a-wrong-token' } })).rejects.toThrow(Refusal);
+    await expect(work.push({ remote: { ...site.remote, token: 'a-wrong-token' } })).rejects.toThrow(TokenOutage);
     server.fault = undefined;
     expect((await work.push()).head).toBe(site.head(BRANCH));
   });

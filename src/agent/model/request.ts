@@ -83,7 +83,7 @@ export function requestBody({ system, entries, tools }: Question, endpoint: Endp
     JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? secrets.mask(part).toWellFormed() : part));
   const toList = (items: object[]) => Buffer.from(items.map((item) => `,${toJson(item)}`).join(''));
   const origin = dialect.origin(endpoint);
-  const manner = [origin, endpoint.vision, quirks.needsReasoning.has(origin), secrets.forms.length].join();
+  const manner = [origin, endpoint.vision, quirks.needsReasoning.has(origin), secrets.version].join();
 
   const options = toJson(dialect.options(endpoint, tools.map(offerOf))).slice(0, -1);
   const pieces: Buffer[] = [

@@ -75,7 +75,7 @@ export class Api {
     const data = { app_id: this.app.appId, app_secret: this.app.appSecret };
     const answer = await this.#request('auth/v3/tenant_access_token/internal', { data, signal });
     const { tenant_access_token: value, expire } = this.#read(answer, Token);
-    this.secrets.add(value);
+    this.secrets.add(value, Date.now() + expire * 1000);
     this.#token = { value, until: Date.now() + (expire - RENEW_EARLY_SECONDS) * 1000 };
     return value;
   }

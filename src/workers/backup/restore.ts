@@ -50,7 +50,7 @@ export async function restoreBackup(config: Config, file: string): Promise<strin
   await requireEmpty(stateDir);
   const refuse = (error: unknown): never => {
     if (error instanceof Refusal) throw error;
-    const isOurs = /ENOSPC|EDQUOT|EACCES|EROFS/.test(messageOf(error));
+    const isOurs = ['ENOSPC', 'EDQUOT', 'EACCES', 'EROFS'].includes((error as NodeJS.ErrnoException).code ?? '');
     const what = isOurs ? 'could not be unpacked' : 'is damaged, or is not a backup';
     throw new Refusal(`${file} ${what} (${messageOf(error)}). Nothing was changed.`);
   };
