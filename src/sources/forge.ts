@@ -28,6 +28,7 @@ export interface Forge {
   /** The agent as commits name it. */
   account(): Promise<{ login: string; email: string }>;
   hasBranch(repository: string, branch: string): Promise<boolean>;
+  /** Whether the repository's rules keep plain pushes from this branch. */
   isProtected(repository: string, branch: string): Promise<boolean>;
   pull(repository: string, number: number): Promise<Pull>;
   /** The newest pull request from a branch of the repository, in any state. */
@@ -36,7 +37,7 @@ export interface Forge {
   updatePull(repository: string, number: number, text: PullText): Promise<Pull>;
   /** Whether `head` has checks and all have passed, and the ids of the accounts whose latest review approves it. */
   verdict(repository: string, number: number, head: string): Promise<{ checksPassed: boolean; approvers: string[] }>;
-  /** Merges only if `head` is still the head. */
+  /** Merges, or joins the base's merge queue, only if `head` is still the head. */
   merge(repository: string, number: number, head: string): Promise<void>;
   /** A GET under the repository's own API path, as text that is fit for a model. */
   read(repository: string, path: string): Promise<string>;

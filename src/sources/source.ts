@@ -49,8 +49,11 @@ export interface Source {
   readonly name: string;
   /** A longer message is refused to the model. */
   readonly maxWords?: number;
-  /** Checks credentials and settings for real. Once it finds no problem, no later message is missed. */
-  check(): Promise<SetupProblem | null>;
+  /**
+   * Checks credentials and settings for real. Once it finds no problem, no later message is missed.
+   * With `everyFeed`, a feed that fails is a problem though the others could work without it.
+   */
+  check(options?: { everyFeed?: boolean }): Promise<SetupProblem | null>;
   /** Feeds the intake until `signal` aborts, following the settings as they change. */
   listen(signal: AbortSignal): Promise<void>;
   history(thread: string): Promise<ThreadHistory>;

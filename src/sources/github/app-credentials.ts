@@ -11,7 +11,11 @@ import type { Site } from './site.js';
 
 /** A token is renewed with this share of its life left, so that a long push does not outlast it. */
 const RESERVE = 0.25;
-const Grant = z.object({ token: z.string(), expires_at: z.string() });
+const Grant = z.object({
+  token: z.string(),
+  expires_at: z.string(),
+  permissions: z.record(z.string(), z.string()).optional(),
+});
 
 /** A GitHub App, with a token for each account that installed it. */
 export function appCredentials(env: NodeJS.ProcessEnv, site: Site, secrets: Secrets): Credentials {
@@ -20,7 +24,7 @@ export function appCredentials(env: NodeJS.ProcessEnv, site: Site, secrets: Secr
   secrets.add(privateKey);
   const appClient = new Client(site.api);
   const clients = new Map<string, Client>();
-  const grants = new Memo<{ token: string; renewAt: number }>();
+  const grants = new Memo<{ token: string; renewAt: number; permissions?: Record<string, string> }>();
   const ownerOf = (repository: string) => repository.replace(/\/.*/, '').toLowerCase();
 
   async function sign(): Promise<string> {
@@ -50,11 +54,15 @@ export function appCredentials(env: NodeJS.ProcessEnv, site: Site, secrets: Secr
         `The GitHub App is not installed on ${repository}. Check the name, or install the App there.`,
       );
     }
-    const { token, expires_at } = await asApp(`/app/installations/${installation.id}/access_tokens`, Grant, {
-      method: 'POST',
-    });
+    const { token, expires_at, permissions } = await asApp(
+      `/app/installations/${installation.id}/access_tokens`,
+      Grant,
+      {
+        method: 'POST',
+      },
+    );
     secrets.add(token);
-    return { token, renewAt: Date.now() + (Date.parse(expires_at) - appClient.now()) * (1 - RESERVE) };
+    return { token, permissions, renewAt: Date.now() + (Date.parse(expires_at) - appClient.now()) * (1 - RESERVE) };
   }
 
   return {
@@ -71,6 +79,9 @@ export function appCredentials(env: NodeJS.ProcessEnv, site: Site, secrets: Secr
       grants.forget(key);
       return (await grants.get(key, () => grant(repository))).token;
     },
+    // A token keeps the permissions that it was made with, so a new one is fetched.
+    permissions: async (repository) =>
+      (await grants.get(repository.toLowerCase(), () => grant(repository), 0)).permissions,
     // `GET /user` refuses an installation's token.
     async account(get) {
       const { slug } = await asApp('/app', z.object({ slug: z.string() }));

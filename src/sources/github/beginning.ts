@@ -1,12 +1,15 @@
 import { z } from 'zod';
 import { addresseeOf } from '../../domain/mention.js';
 import { flatMapInSlices } from '../../domain/time-slices.js';
+import { DAY_MS } from '../../domain/time.js';
 import type { Intake } from '../source.js';
 import { type Repository, ifOffered } from './connection.js';
 import { unlessDenied } from './failure.js';
-import { Comment, Issue } from './shapes.js';
+import { Comment, Issue, iso } from './shapes.js';
 
 const MOST_REMEMBERED = 1000;
+/** How far back those are looked for. With no `since`, the lists can fail on a very large repository. */
+const EDITABLE_MS = 30 * DAY_MS;
 const Ids = z.array(z.string());
 
 const startKey = (name: string) => `github:${name.toLowerCase()}:start`;
@@ -39,7 +42,10 @@ export async function begin(repository: Repository, configuredName: string): Pro
   const { api, intake, agent, name } = repository;
   const now = api.client.now();
   if (!(await unaddressedEarlier(repository))) {
-    const latest = { query: { state: 'all', sort: 'updated', direction: 'desc' }, pages: 1 };
+    const latest = {
+      query: { state: 'all', sort: 'updated', direction: 'desc', since: iso(now - EDITABLE_MS) },
+      pages: 1,
+    };
     const [issues, comments = [], inline = []] = await Promise.all([
       api.list('issues', Issue, latest),
       unlessDenied(api.list('issues/comments', Comment, latest), 404),

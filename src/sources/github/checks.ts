@@ -14,6 +14,9 @@ export interface Check {
   result: 'failed' | 'passed' | 'cancelled' | 'pending';
   /** The App that ran it. */
   app: string;
+  /** The check suite that it belongs to, which is one run of one workflow for Actions. */
+  suite?: number | null;
+  workflow?: number | null;
   url?: string | null;
   summary?: string | null;
   startedAt: number;
@@ -41,25 +44,35 @@ const CheckRun = run
     completed_at: Time.nullish(),
     app: z.object({ slug: words }).nullish(),
     output: z.object({ title: words }).nullish(),
+    check_suite: z.object({ id: z.number() }).nullish(),
   })
   .transform((it): Check => ({
     ...common(it),
     kind: 'check',
     app: it.app?.slug ?? 'ci',
+    suite: it.check_suite?.id,
     summary: it.output?.title,
     startedAt: it.started_at ?? 0,
     endedAt: it.completed_at ?? 0,
   }));
 
 const ActionsRun = run
-  .extend({ run_attempt: z.number().optional(), created_at: Time, updated_at: Time })
+  .extend({
+    run_attempt: z.number().optional(),
+    check_suite_id: z.number().nullish(),
+    workflow_id: z.number().nullish(),
+    created_at: Time,
+    updated_at: Time.nullish(),
+  })
   .transform((it): Check => ({
     ...common(it),
     kind: 'run',
     app: 'github-actions',
     attempt: it.run_attempt,
+    suite: it.check_suite_id,
+    workflow: it.workflow_id,
     startedAt: it.created_at,
-    endedAt: it.updated_at,
+    endedAt: it.updated_at ?? 0,
   }));
 
 const Status = z
@@ -84,28 +97,50 @@ const Status = z
     endedAt: it.updated_at,
   }));
 
+function isRepeat(later: Check, earlier: Check): boolean {
+  return (
+    later.kind === earlier.kind && later.name === earlier.name && later.app === earlier.app && later.id > earlier.id
+  );
+}
+
 /** Jobs of one name may run side by side in two workflows. Only one that began after another had ended replaces it. */
 function replaces(later: Check, earlier: Check): boolean {
-  const same = later.kind === earlier.kind && later.name === earlier.name && later.app === earlier.app;
-  return same && earlier.result !== 'pending' && later.id > earlier.id && later.startedAt >= earlier.endedAt;
+  return isRepeat(later, earlier) && earlier.result !== 'pending' && later.startedAt >= earlier.endedAt;
+}
+
+/**
+ * A run that is cancelled for a newer one ends after that one began, and its jobs may not have their final names yet.
+ * So it goes by its workflow where `runs` name that, and else by its name.
+ */
+function wasSuperseded(check: Check, checks: Check[], runs: Check[]): boolean {
+  if (check.result !== 'cancelled') return false;
+  const own = runs.find(({ suite, workflow }) => workflow && suite && suite === check.suite);
+  if (!own) return checks.some((other) => isRepeat(other, check));
+  return runs.some((other) => other !== own && other.workflow === own.workflow && other.result !== 'cancelled');
+}
+
+function actionsRuns(repository: Repository, sha: string): Promise<Check[] | undefined> {
+  return ifOffered(repository, 'Actions', () =>
+    repository.api.list('actions/runs', ActionsRun, { field: 'workflow_runs', query: { head_sha: sha } }),
+  );
 }
 
 /** The present checks of a commit. A fine-grained token cannot read check runs, and reads Actions runs in their place. */
 export async function checksOf(repository: Repository, sha: string): Promise<Check[]> {
   const { api } = repository;
   const commit = `commits/${encodeURIComponent(sha)}`;
-  const runs =
-    (await ifOffered(repository, 'check runs', () =>
-      api.list(`${commit}/check-runs`, CheckRun, { field: 'check_runs' }),
-    )) ??
-    (await ifOffered(repository, 'Actions', () =>
-      api.list('actions/runs', ActionsRun, { field: 'workflow_runs', query: { head_sha: sha } }),
-    ));
+  const checkRuns = await ifOffered(repository, 'check runs', () =>
+    api.list(`${commit}/check-runs`, CheckRun, { field: 'check_runs' }),
+  );
+  const needsRuns = checkRuns?.some(({ result }) => result === 'cancelled') ?? true;
+  const runs = (needsRuns && (await actionsRuns(repository, sha))) || [];
   const statuses = await ifOffered(repository, 'statuses', () =>
     api.list(`${commit}/status`, Status, { field: 'statuses' }),
   );
-  const checks = [...(runs ?? []), ...(statuses ?? [])];
-  return checks.filter((check) => !checks.some((other) => replaces(other, check)));
+  const checks = [...(checkRuns ?? runs), ...(statuses ?? [])];
+  return checks.filter(
+    (check) => !checks.some((other) => replaces(other, check)) && !wasSuperseded(check, checks, runs),
+  );
 }
 
 export function allPassed(checks: Check[]): boolean {

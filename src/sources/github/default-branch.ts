@@ -1,3 +1,4 @@
+import type { z } from 'zod';
 import type { Trigger } from '../../domain/trigger.js';
 import { checkTriggers, checksOf } from './checks.js';
 import type { Repository } from './connection.js';
@@ -10,10 +11,7 @@ export function commitOf(thread: string): { repository: string; sha: string } | 
   return repository && sha ? { repository, sha } : undefined;
 }
 
-export function branchOf(
-  { api }: Repository,
-  name: string,
-): Promise<{ protected: boolean; commit: { sha: string } } | undefined> {
+export function branchOf({ api }: Repository, name: string): Promise<z.infer<typeof Branch> | undefined> {
   return unlessDenied(api.get(`branches/${encodeURIComponent(name)}`, Branch), 404);
 }
 

@@ -2,6 +2,7 @@ import { Refusal } from '../../domain/failure.js';
 import { issueOf } from '../../domain/thread.js';
 import type { Forge } from '../forge.js';
 import type { Source } from '../source.js';
+import { isProtected } from './branch-rules.js';
 import { Connection, type GitHubNeeds } from './connection.js';
 import { branchOf, commitOf } from './default-branch.js';
 import { detailOf } from './detail.js';
@@ -39,7 +40,7 @@ export function createGitHub(needs: GitHubNeeds): { source: Source; forge: Forge
       return { login: agent.login, email: `${name}@users.noreply.${site.host}` };
     },
     hasBranch: async (name, branch) => Boolean(await branchOf(await open(name), branch)),
-    isProtected: async (name, branch) => (await branchOf(await open(name), branch))?.protected ?? false,
+    isProtected: async (name, branch) => isProtected(await open(name), branch),
     pull: async (name, number) => readPull(await open(name), number),
     findPull: async (name, branch) => findPull(await open(name), branch),
     openPull: async (name, pull, signal) => openPull(await open(name, { signal }), pull),
@@ -52,7 +53,7 @@ export function createGitHub(needs: GitHubNeeds): { source: Source; forge: Forge
   const source: Source = {
     name: 'github',
     ...people(connection),
-    check: () => checkSetup(connection),
+    check: (options) => checkSetup(connection, options?.everyFeed),
     listen: (signal) => listen(connection, signal),
     lookUp: (url) => lookUp(connection, url),
     detail: async (trigger) => detailOf(await open(trigger.repository), trigger),

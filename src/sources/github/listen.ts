@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { Outage, messageOf } from '../../domain/failure.js';
 import type { FeedStatus } from '../../domain/health.js';
 import type { GitHubSettings } from '../../domain/settings/github.js';
+import { requireAccess } from './access.js';
 import { type Connection, repositoriesOf } from './connection.js';
 import { Poller } from './poller.js';
 import { problemOf } from './setup.js';
@@ -29,10 +30,15 @@ async function feed(
   const { log, secrets } = connection.needs;
   const client = connection.credentials.client(name);
   let last: Pick<FeedStatus, 'lastPollAt' | 'code'> = {};
+  let failures = 0;
+  // Setup passes when any one repository works, so beside others each must show that it does.
+  let hasAccess = repositoriesOf(settings).length === 1;
   while (!signal.aborted) {
     let pauseMs = settings.config.pollSeconds * 1000;
     try {
-      const repository = await connection.open(name, { signal, maxAgeMs: FACTS_MS });
+      const repository = await connection.open(name, { signal, maxAgeMs: hasAccess ? FACTS_MS : 0 });
+      if (!hasAccess) await requireAccess(connection, repository);
+      hasAccess = true;
       await poller.poll(repository, 1 / repositoriesOf(settings).length);
       last = { lastPollAt: new Date().toISOString() };
       await report(connection, { feed: name, state: 'running', ...last, rateLimit: client.rateLimit });
@@ -43,7 +49,9 @@ async function feed(
       if (problem.code !== last.code) log.warn({ repository: name, detail }, 'A poll of GitHub failed');
       last = { ...last, code: problem.code };
       await report(connection, { feed: name, state: 'error', detail, ...last, rateLimit: client.rateLimit });
-      pauseMs = (error instanceof Outage && error.retryAfterMs) || Math.min(pauseMs, LONGEST_PAUSE_AFTER_ERROR_MS);
+      // Each failure doubles the pause while access is not shown, since showing it takes writes.
+      const usual = Math.min(pauseMs * 2 ** (hasAccess ? 0 : failures++), LONGEST_PAUSE_AFTER_ERROR_MS);
+      pauseMs = (error instanceof Outage && error.retryAfterMs) || usual;
     }
     await pause(pauseMs, signal);
   }

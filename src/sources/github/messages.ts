@@ -73,9 +73,16 @@ export function fromComment(repository: Repository, comment: Comment): Written[]
   });
 }
 
+/** The file and its first and last line. A comment that a later push has outdated has only the lines that it had then. */
+function placeInDiff({ path, side, line, start_line, original_line, original_start_line }: InlineComment): string {
+  const [first, last] = line ? [start_line, line] : [original_start_line, original_line];
+  if (!last) return path;
+  const version = side === 'LEFT' ? ' (before the change)' : line ? '' : ' (in an earlier commit)';
+  return `${path}:${first && first !== last ? `${first}-` : ''}${last}${version}`;
+}
+
 export function fromInline(repository: Repository, comment: InlineComment): Written[] {
-  const { id, path, pull_request_review_id: review, in_reply_to_id: root } = comment;
-  const line = comment.line ?? comment.original_line;
+  const { id, pull_request_review_id: review, in_reply_to_id: root } = comment;
   return written(repository, comment, {
     id: `inline-${id}`,
     kind: 'inline',
@@ -84,7 +91,7 @@ export function fromInline(repository: Repository, comment: InlineComment): Writ
     inline: {
       root: `inline-${root ?? id}`,
       isReply: Boolean(root),
-      place: visibleCharacters(line ? `${path}:${line}` : path),
+      place: visibleCharacters(placeInDiff(comment)),
     },
   });
 }

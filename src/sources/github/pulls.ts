@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { messageOf } from '../../domain/failure.js';
 import { oneLine } from '../../domain/text.js';
 import type { Pull, PullText } from '../forge.js';
+import { rulesOf } from './branch-rules.js';
 import { allPassed, checksOf } from './checks.js';
 import type { Repository } from './connection.js';
 import { Denial } from './failure.js';
@@ -89,10 +90,15 @@ export async function verdictOn(
   head: string,
 ): Promise<{ checksPassed: boolean; approvers: string[] }> {
   // A merge rests on this, so what was denied earlier is asked for again.
+  const denied = new Map<string, number>();
   const [checks, reviews] = await Promise.all([
-    checksOf({ ...repository, denied: new Map() }, head),
+    checksOf({ ...repository, denied }, head),
     submittedReviews(repository, number),
   ]);
+  // A token that cannot read check runs sees other Apps' checks only in the pull request's state.
+  const hiddenCheckFails =
+    denied.has('check runs') &&
+    (await repository.api.get(`pulls/${number}`, PullRequest)).mergeable_state === 'unstable';
   // A review that only comments leaves its author's verdict standing.
   const latest = new Map(
     reviews.filter(({ state }) => !state.startsWith('COMMENT')).map((review) => [review.user?.id, review]),
@@ -101,17 +107,35 @@ export async function verdictOn(
     ({ state, commit_id, dismissed }) => state === 'APPROVED' && commit_id === head && !dismissed,
   );
   return {
-    checksPassed: allPassed(checks),
+    checksPassed: allPassed(checks) && !hiddenCheckFails,
     approvers: approvals.flatMap(({ user }) => (user ? [String(user.id)] : [])),
   };
 }
 
+const ENQUEUE = `mutation($id: ID!, $head: GitObjectID!) {
+  enqueuePullRequest(input: { pullRequestId: $id, expectedHeadOid: $head }) { clientMutationId }
+}`;
+
+async function enqueue({ api }: Repository, pull: PullRequest, head: string): Promise<void> {
+  try {
+    await api.graphql(ENQUEUE, { id: pull.node_id, head }, z.unknown());
+  } catch (error) {
+    if (!(error instanceof Denial && /already (?:in|queued)/i.test(error.message))) throw error;
+  }
+}
+
 export async function merge(repository: Repository, number: number, head: string): Promise<void> {
+  const before = await repository.api.get(`pulls/${number}`, PullRequest);
+  // Asked first, since an account that may bypass the queue would not be refused.
+  if (before.state === 'open' && (await rulesOf(repository, before.base.ref)).includes('merge_queue'))
+    return enqueue(repository, before, head);
   const { allow_squash_merge: squash = true, allow_merge_commit: commit = true } = repository.facts;
   const body = { sha: head, merge_method: squash ? 'squash' : commit ? 'merge' : 'rebase' };
   try {
     await repository.api.request(`pulls/${number}/merge`, { method: 'PUT', body });
   } catch (error) {
+    // A queue of classic branch protection is in no ruleset.
+    if (error instanceof Denial && /merge queue/i.test(error.message)) return enqueue(repository, before, head);
     const pull = error instanceof Denial ? await readPull(repository, number) : undefined;
     if (pull?.state !== 'merged' || pull.head !== head) throw error;
   }

@@ -1,6 +1,7 @@
 import { Outage, messageOf } from '../../domain/failure.js';
 import type { SetupProblem } from '../../domain/health.js';
 import { SignInOutage } from '../sign-in.js';
+import { requireAccess } from './access.js';
 import { begin, markStart } from './beginning.js';
 import { type Connection, repositoriesOf, repositoryUnset } from './connection.js';
 import { Denial, SetupRefusal } from './failure.js';
@@ -20,22 +21,13 @@ export function problemOf(error: unknown, repository?: string): SetupProblem {
 /** Gives GitHub's time when the repository was found in order. */
 async function checkRepository(connection: Connection, name: string): Promise<number> {
   const repository = await connection.open(name, { maxAgeMs: 0 });
-  const { facts, agent, api } = repository;
-  if (facts.archived)
-    throw new SetupRefusal('repositoryArchived', `${name} is archived. Unarchive it, or name another.`);
-  // For an App, these permissions say nothing of what its token may do.
-  if (!connection.credentials.isApp && facts.permissions?.push === false) {
-    throw new SetupRefusal(
-      'permissionMissing',
-      `${agent.login} cannot push to ${name}. Give that account write access.`,
-    );
-  }
+  await requireAccess(connection, repository);
   await begin(repository, name);
-  return api.client.now();
+  return repository.api.client.now();
 }
 
-/** There is a problem only if no repository works. One that fails beside others is an error of its own feed. */
-export async function checkSetup(connection: Connection): Promise<SetupProblem | null> {
+/** Unless `everyFeed` is asked for, a repository that fails beside others that work is only an error of its own feed. */
+export async function checkSetup(connection: Connection, everyFeed = false): Promise<SetupProblem | null> {
   const { settings, intake, secrets } = connection.needs;
   const names = repositoriesOf(await settings());
   if (names.length === 0) return problemOf(repositoryUnset());
@@ -49,11 +41,12 @@ export async function checkSetup(connection: Connection): Promise<SetupProblem |
   }
   const results = await Promise.allSettled(names.map((name) => checkRepository(connection, name)));
   const now = results.find((result) => result.status === 'fulfilled')?.value;
-  if (now === undefined) {
-    const problem = problemOf((results[0] as PromiseRejectedResult).reason, names[0]);
-    return { ...problem, detail: secrets.mask(problem.detail) };
-  }
+  const failed = names.flatMap((name, index) => {
+    const result = results[index];
+    return result?.status === 'rejected' ? { name, problem: problemOf(result.reason, name) } : [];
+  });
   // A repository that is down now must catch up from now.
-  for (const name of names) await markStart(intake, name, now);
-  return null;
+  if (now !== undefined) for (const { name } of failed) await markStart(intake, name, now);
+  const problem = everyFeed || now === undefined ? failed[0]?.problem : undefined;
+  return problem ? { ...problem, detail: secrets.mask(problem.detail) } : null;
 }

@@ -51,6 +51,9 @@ export const InlineComment = Comment.extend({
   path: z.string(),
   line: z.number().nullish(),
   original_line: z.number().nullish(),
+  start_line: z.number().nullish(),
+  original_start_line: z.number().nullish(),
+  side: z.string().nullish(),
 });
 export type InlineComment = z.infer<typeof InlineComment>;
 
@@ -95,5 +98,7 @@ export type PullRequest = z.infer<typeof PullRequest>;
 
 export const Branch = z.object({
   protected: z.boolean().default(false),
+  /** Classic branch protection, as against rulesets. */
+  protection: z.object({ enabled: z.boolean().optional() }).nullish(),
   commit: z.union([z.object({ sha: z.string() }), z.object({ id: z.string() }).transform(({ id }) => ({ sha: id }))]),
 });

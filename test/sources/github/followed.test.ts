@@ -37,6 +37,45 @@ test('a later run of a check replaces it, but one that ran beside it does not', 
   expect(await passed()).toBe(true);
 });
 
+test.each([
+  ['its workflow ran again', { name: 'test (linux)', workflow: 'CI' }, true, true],
+  ['another workflow has a job of its name', { workflow: 'Nightly' }, true, false],
+  ['a check of its name began, and Actions cannot be read', {}, false, true],
+])('a check that was cancelled after %s', async (_, other, readable, passed) => {
+  const { github, agent, pull } = await following();
+  if (!readable) github.faults.push({ match: /actions/, status: 403, lasting: true });
+  github.finishCheck(pull, { workflow: 'CI', conclusion: 'cancelled' });
+  github.finishCheck(pull, { ...other, conclusion: 'success' }).started_at = github.now(60_000);
+  expect((await agent.poll()).at(-1)).toMatchObject({ result: 'passed', allPassed: passed });
+});
+
+test.each([
+  [{ start_line: 773, line: 797 }, 'a.md:773-797'],
+  [{ line: 5, side: 'LEFT' }, 'a.md:5 (before the change)'],
+  [{ line: null, original_start_line: 3, original_line: 9 }, 'a.md:3-9 (in an earlier commit)'],
+  [{ line: null, original_line: null }, 'a.md'],
+])('a polled inline comment with %j is at %s', async (lines, place) => {
+  const { github, agent, pull } = await following();
+  github.review('octocat', pull, { inline: [{ body: 'Here.', path: 'a.md', ...lines }] });
+  expect(await agent.poll()).toMatchObject([{ inline: { place } }]);
+});
+
+test('an inline comment on a long range brings every line of it', async () => {
+  const { github, agent, pull } = await following();
+  const rows = Array.from({ length: 100 }, (_, index) => `-old\n+row ${index + 1}`);
+  const range = { original_start_line: 61, original_line: 100, diff_hunk: `@@ -1,100 +1,100 @@\n${rows.join('\n')}` };
+  github.review('octocat', pull, { inline: [{ body: 'Here.', ...range }] });
+  expect(await agent.source.detail((await agent.poll())[0])).toBe(rows.slice(59).join('\n'));
+});
+
+test('the repository-wide lists are never asked for without `since`', async () => {
+  const { github } = await following();
+  const lists = github.requests.filter(
+    ({ method, path }) => method === 'GET' && /(issues|(issues|pulls)\/comments)$/.test(path),
+  );
+  expect(lists.map(({ query }) => query.includes('since='))).toEqual(Array(6).fill(true));
+});
+
 test.each([true, false])(
   'a failed check brings a bounded end of its log, and word of the base (check runs readable: %s)',
   async (readable) => {
@@ -53,14 +92,19 @@ test.each([true, false])(
   },
 );
 
-test('another App’s failed check brings what it wrote', async () => {
+test.each(['coverage', 'github-actions'])('a failed check of %s that has no log brings what it wrote', async (app) => {
   const { github, agent, pull } = await following();
   const output = {
     summary: 'Coverage fell.<!-- hidden -->',
-    annotations: [{ path: 'a.ts', start_line: 3, message: 'Not covered' }],
+    annotations: [
+      { path: 'b.ts', start_line: 1, annotation_level: 'warning', message: 'Unused' },
+      { path: 'a.ts', start_line: 3, annotation_level: 'failure', message: 'Not covered', raw_details: 'At 40%' },
+    ],
   };
-  github.finishCheck(pull, { app: 'coverage', conclusion: 'failure', output });
-  expect(await agent.source.detail((await agent.poll())[0])).toBe('Coverage fell.\n\na.ts:3: Not covered');
+  github.finishCheck(pull, { app, conclusion: 'failure', output });
+  expect(await agent.source.detail((await agent.poll())[0])).toBe(
+    'Coverage fell.\n\na.ts:3: Not covered\nAt 40%\nb.ts:1: Unused',
+  );
 });
 
 test('a failure on the default branch is told where CI is observed, and is answered on its commit', async () => {

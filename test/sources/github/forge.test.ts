@@ -76,6 +76,44 @@ test('only a standing approval of the head counts, and only that head is merged'
   expect(github.git.sha('main')).toBe(head);
 });
 
+test.each([
+  [['deletion', 'non_fast_forward', 'required_signatures', 'commit_message_pattern'], [], false],
+  [['deletion', 'pull_request'], [], true],
+  [['a_rule_of_the_future'], [], true],
+  [['deletion'], ['main'], true],
+])(
+  'a branch under the rules %j and the classic protection of %j is protected: %s',
+  async (rules, classic, expected) => {
+    const { github, agent } = await started();
+    Object.assign(github, { rules, protectedBranches: classic });
+    expect(await agent.forge.isProtected(NAME, 'main')).toBe(expected);
+  },
+);
+
+test.each([{ rules: ['merge_queue'] }, { protection: { mergeQueue: true } }])(
+  'with a merge queue (%j) the approved head joins it once, and is not merged past it',
+  async (queue) => {
+    const { github, agent } = await started();
+    Object.assign(github, queue, { graphql: true });
+    const pull = pullOn(github);
+    await expect(agent.forge.merge(NAME, 1, github.git.sha('main')!)).rejects.toMatchObject({ name: 'Refusal' });
+    await agent.forge.merge(NAME, 1, github.git.sha('topic')!);
+    await agent.forge.merge(NAME, 1, github.git.sha('topic')!);
+    expect([github.mergeQueue, pull.state]).toEqual([[1], 'open']);
+  },
+);
+
+test('a failing check that the token cannot read still keeps a head from passing', async () => {
+  const { github, agent } = await started();
+  const pull = pullOn(github);
+  const passed = async () => (await agent.forge.verdict(NAME, 1, github.git.sha('topic')!)).checksPassed;
+  github.faults.push({ match: /check-runs/, status: 403, lasting: true });
+  github.finishCheck(pull, { conclusion: 'success' });
+  expect(await passed()).toBe(true);
+  pull.pull.unstable = true;
+  expect(await passed()).toBe(false);
+});
+
 test('a read shows what readers see, and says when there is more', async () => {
   const { github, agent } = await started();
   const issue = github.oldIssue('reporter', null);

@@ -99,7 +99,7 @@ test('a pull request is opened once, reviewed, checked and merged', async () => 
   const inline = await polled(({ kind }) => kind === 'inline');
   const post = { key: 'nit', thread, answers: inline, text: 'Mended.' };
   expect(await source.send(post, signal())).toBe(await source.findSent(post, new Date()));
-  expect((await source.history(thread)).messages.map(({ text }) => text)).toContain('On new.md: A nit.');
+  expect((await source.history(thread)).messages.map(({ text }) => text)).toContain('On new.md:1: A nit.');
 
   await until(() =>
     octocat('POST', `pulls/${pull.number}/merge`, { Do: 'merge' }).then(

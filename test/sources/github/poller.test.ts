@@ -95,7 +95,6 @@ test('an idle agent gets only 304s, also where check runs are denied', async () 
   for (let poll = 0; poll < 3; poll++) await agent.poll();
   github.requests.length = 0;
   await agent.poll();
-  await agent.source.check();
   expect(new Set(github.requests.map(({ status }) => status))).toEqual(new Set([304]));
 });
 

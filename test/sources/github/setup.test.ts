@@ -25,7 +25,7 @@ test('each thing that is missing or wrong is named with its cure', async () => {
     told('repositoryNotFound', /acme\/gone.*access/),
   );
   expect(await problem({ GITHUB_TOKEN: ` ${github.token}\r\n`, GITHUB_API_URL: `${github.url}/` })).toBeNull();
-  github.faults.push({ match: /issues$/, status: 403, message: 'Resource not accessible' });
+  github.faults.push({ match: /^GET .*issues$/, status: 403, message: 'Resource not accessible' });
   expect(await problem({})).toMatchObject(told('permissionMissing', /permissions/));
   github.writers = [];
   expect(await problem({})).toMatchObject(told('permissionMissing', /write access/));

@@ -64,7 +64,7 @@ test.each([
     const error = await agent.source.send(post, signal()).catch((thrown) => thrown);
     expect([error.name, error.retryAfterMs > 60_000]).toEqual(['Outage', true]);
   }
-  expect(github.requests.filter(({ method }) => method === 'POST')).toHaveLength(1);
+  expect(github.requests.filter(({ path }) => path.endsWith('/1/comments'))).toHaveLength(1);
 });
 
 test('a reply in a review thread is answered under its first comment, or in the conversation once that is gone', async () => {

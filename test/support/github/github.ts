@@ -46,11 +46,13 @@ export class GitHub extends Repository {
   app?: { id: number; publicKey: string; tokenSeconds: number };
   /** Each installation token, and when it expires. */
   appTokens = new Map<string, number>();
+  /** What the token or the App may write. It may read all of these. */
+  writable = ['contents', 'issues', 'pull_requests'];
   /** GraphQL refuses every query until this is set. */
   graphql = false;
   edits = new Map<string, Json>();
   clockSkewMs = 0;
-  requests: { method: string; path: string; status: number; at: number; authorized: boolean }[] = [];
+  requests: { method: string; path: string; query: string; status: number; at: number; authorized: boolean }[] = [];
   /** Requests for which there is no route here. */
   unknown = new Set<string>();
   faults: Fault[] = [];

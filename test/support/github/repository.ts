@@ -13,7 +13,13 @@ export class Repository {
   isPrivate = true;
   archived = false;
   writers = ['my-agent', 'octocat', 'maintainer'];
+  /** Those under classic branch protection, and what that asks for. */
   protectedBranches: string[] = [];
+  protection = { signatures: false, mergeQueue: false };
+  /** The rule types of a ruleset that covers every branch. */
+  rules: string[] = [];
+  /** Numbers of the pull requests that wait there. */
+  mergeQueue: number[] = [];
   issues: Json[] = [];
   comments: Json[] = [];
   reviews: Json[] = [];
@@ -112,7 +118,7 @@ export class Repository {
       merged_at: pull.merged_at,
       merged_by: pull.merged_at && issue.closed_by,
       mergeable: !pull.conflicts,
-      mergeable_state: pull.conflicts ? 'dirty' : 'clean',
+      mergeable_state: pull.conflicts ? 'dirty' : pull.unstable ? 'unstable' : 'clean',
       additions: pull.additions,
       deletions: 1,
     };
@@ -309,7 +315,7 @@ export class Repository {
    */
   finishCheck(
     target: Json | string,
-    { name = 'test', conclusion = null, log = '', app = 'github-actions', output = {} }: Json,
+    { name = 'test', conclusion = null, log = '', app = 'github-actions', output = {}, workflow = name }: Json,
   ) {
     const [head, id] = [this.#headOf(target), this.hub.nextId()];
     const html_url = `${this.#page}/actions/runs/${id}/job/${id}`;
@@ -321,7 +327,7 @@ export class Repository {
       app: { slug: app },
       pull_requests,
     };
-    const check_suite = { id, head_branch: head.ref, ...result };
+    const check_suite = { id, workflow_id: this.hub.idOf(`workflow ${workflow}`), head_branch: head.ref, ...result };
     const times = { started_at: this.now(), completed_at: conclusion && this.now() };
     const check_run: Json = { id, name, ...result, ...times, html_url, details_url: html_url, output, check_suite };
     this.checks.push({ check_run, log });

@@ -52,6 +52,12 @@ function ordered(items: Json[], query: Json, defaultDirection?: string) {
   return direction === 'desc' ? list.reverse() : list;
 }
 
+/** One review's list of comments is in an older shape than the other lists. */
+function withoutLines(comment: Json) {
+  const fields = Object.entries(comment).filter(([name]) => !/(line|side)$/.test(name));
+  return { ...Object.fromEntries(fields), position: 1, original_position: 1 };
+}
+
 export function accountRoutes(gh: GitHub): Routes {
   const team = (organisation: string, slug: string) => found(gh.teams[`${organisation}/${slug}`.toLowerCase()]);
   return {
@@ -63,16 +69,28 @@ export function accountRoutes(gh: GitHub): Routes {
     'POST /app/installations/:id/access_tokens': () => {
       const [token, expires] = [`ghs_${randomUUID().replaceAll('-', '')}`, Date.now() + gh.app!.tokenSeconds * 1000];
       gh.appTokens.set(token, expires);
-      return { token, expires_at: new Date(expires + gh.clockSkewMs).toISOString() };
+      const permissions = { contents: 'read', issues: 'read', pull_requests: 'read' };
+      for (const name of gh.writable) permissions[name] = 'write';
+      return { token, permissions, expires_at: new Date(expires + gh.clockSkewMs).toISOString() };
     },
   };
 }
 
-export function graphql(gh: GitHub, { query, variables: { id } }: Json) {
+export function graphql(gh: GitHub, { query, variables: { id, head } }: Json) {
   if (!gh.graphql)
     return { data: null, errors: [{ type: 'FORBIDDEN', message: 'Resource not accessible by personal access token' }] };
   if (query.includes('addReaction')) gh.reactions.push({ subject: Number(id.split('_')[1]), content: 'eyes' });
-  if (query.includes('pullRequestId')) {
+  if (query.includes('refUpdateRule')) {
+    const refUpdateRule = { requiresSignatures: gh.protection.signatures };
+    return { data: { repository: { defaultBranchRef: { refUpdateRule } } } };
+  }
+  if (query.includes('enqueuePullRequest')) {
+    const pull = gh.pullJson(found(gh.pulls.find(({ node_id }) => node_id === id)));
+    const refuse = (message: string) => ({ data: null, errors: [{ type: 'UNPROCESSABLE', message }] });
+    if (head !== pull.head.sha) return refuse('Head branch was modified');
+    if (gh.mergeQueue.includes(pull.number)) return refuse('Pull request is already in the queue');
+    gh.mergeQueue.push(pull.number);
+  } else if (query.includes('pullRequestId')) {
     const { pull } = found(gh.repositories.flatMap(({ pulls }) => pulls).find(({ node_id }) => node_id === id));
     pull.draft = query.includes('convertPullRequestToDraft');
   }
@@ -101,6 +119,7 @@ export function repositoryRoutes(repo: Repository): Routes {
   // Each check is an Actions run with one job, and all three share an id.
   const asRun = ({ check_suite, name, html_url, started_at, completed_at }: Json) => ({
     ...check_suite,
+    check_suite_id: check_suite.id,
     name,
     html_url,
     run_attempt: 1,
@@ -125,12 +144,18 @@ export function repositoryRoutes(repo: Repository): Routes {
     }),
     'GET /branches/:name': (_, name) => ({
       name,
-      protected: repo.protectedBranches.includes(name),
+      protected: repo.protectedBranches.includes(name) || repo.rules.length > 0,
+      protection: { enabled: repo.protectedBranches.includes(name) },
       commit: { sha: found(git.sha(name)) },
     }),
+    'GET /rules/branches/:name': () => repo.rules.map((type) => ({ type })),
 
     'GET /issues': ({ query }) =>
       new Listing(ordered(repo.issues.filter(inState(query)), query, 'desc'), (item) => repo.issueJson(item)),
+    'POST /issues': ({ body }) => {
+      if (!body.title) throw invalid('"title" wasn\'t supplied.');
+      return repo.issueJson(repo.openIssue(gh.agent, body.body, body.title));
+    },
     'GET /issues/comments': ({ query }) => ordered(repo.comments, query),
     'GET /issues/comments/:id': (_, id) => byId(repo.comments, id),
     'POST /issues/comments/:id/reactions': (request, id) => react(request, byId(repo.comments, id)),
@@ -170,6 +195,7 @@ export function repositoryRoutes(repo: Repository): Routes {
     'PATCH /pulls/:number': ({ body }, number) => repo.pullJson(update(pull(number), body)),
     'PUT /pulls/:number/merge': ({ body }, number) => {
       const { state, mergeable, head, base } = repo.pullJson(pull(number));
+      if (repo.protection.mergeQueue) throw new Denied(405, 'Changes must be made through the merge queue');
       if (state !== 'open' || !mergeable || repo.protectedBranches.includes(base.ref))
         throw new Denied(405, 'Pull Request is not mergeable');
       if (body.sha && body.sha !== head.sha)
@@ -193,7 +219,9 @@ export function repositoryRoutes(repo: Repository): Routes {
     'GET /pulls/:number/reviews': (_, number) => onPull(repo.reviews, number),
     'GET /pulls/:number/reviews/:id': (_, number, id) => byId(onPull(repo.reviews, number), id),
     'GET /pulls/:number/reviews/:id/comments': (_, number, id) =>
-      onPull(repo.reviewComments, number).filter((comment) => comment.pull_request_review_id === Number(id)),
+      onPull(repo.reviewComments, number)
+        .filter((comment) => comment.pull_request_review_id === Number(id))
+        .map(withoutLines),
 
     'GET /commits/:ref': (_, ref) => ({ sha: found(git.resolve(ref)) }),
     'GET /commits/:sha/comments': (_, sha) => repo.commitComments.filter(({ commit_id }) => commit_id === sha),
@@ -224,7 +252,7 @@ export function repositoryRoutes(repo: Repository): Routes {
     'GET /actions/jobs/:id/logs': (_, id) => {
       gh.files.set(
         `/signed/logs/${id}`,
-        Buffer.from(found(repo.checks.find(({ check_run }) => check_run.id === Number(id))).log),
+        Buffer.from(found(repo.checks.find(({ check_run }) => check_run.id === Number(id))?.log)),
       );
       return new URL(`${gh.url}/signed/logs/${id}`);
     },

@@ -76,6 +76,11 @@ export async function serveGitHub(gh: GitHub, wantedPort: number) {
       };
     }
     const [, remote] = /^\/([^/]+\/[^/]+)\.git\//.exec(url.pathname) ?? [];
+    const needed = url.href.includes('git-receive-pack')
+      ? 'contents'
+      : req.method !== 'GET' && { issues: 'issues', pulls: 'pull_requests' }[path.split('/')[4]!];
+    if (needed && !gh.writable.includes(needed))
+      throw new Denied(403, 'Resource not accessible by personal access token');
     if (remote) {
       const result = await named(remote).git.serve(req, url, raw);
       if (path.endsWith('git-receive-pack')) for (const repository of gh.repositories) repository.syncPullRefs();
@@ -109,6 +114,7 @@ export async function serveGitHub(gh: GitHub, wantedPort: number) {
     gh.requests.push({
       method: req.method!,
       path,
+      query: url.search,
       status: reply.status,
       at: performance.now(),
       authorized: Boolean(req.headers.authorization),
