@@ -23,7 +23,7 @@ const sourceNamed = ({ sources }: Parts, name: string) => sources.find((source) 
 const github: Check = async (parts) => {
   const { enabled, config } = await parts.store.settings.get('source:github');
   if (!enabled) return 'Turned off in the settings.';
-  refuse(await sourceNamed(parts, 'github')?.check());
+  refuse(await sourceNamed(parts, 'github')?.check({ everyFeed: true }));
   (await repositoryProblems(parts)).forEach(refuse);
   const { login } = await parts.forge.account();
   const kind = parts.env.GITHUB_APP_ID ? 'the App' : 'the account';
