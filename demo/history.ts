@@ -22,7 +22,9 @@ export async function addHistory({ stateDir, github }: World): Promise<void> {
     const at = (minutes: number) => new Date(morning + minutes * MINUTE_MS).toISOString();
     const tokens = (tickets: number) => {
       const input = tickets * (9000 + ((index * 3700) % 7000));
-      return { input_tokens: input, cached_tokens: input * 0.5, output_tokens: input / 20 };
+      const output = input / 20;
+      const cost = { cost: input * 2e-6, priced_tokens: input + output };
+      return { input_tokens: input, cached_tokens: input * 0.5, output_tokens: output, ...cost };
     };
     await db
       .insertInto('daily_usage')

@@ -90,7 +90,12 @@ export const Ticket = z.object({
       reviewRounds: z.number(),
     }),
   ),
-  usage: z.object({ inputTokens: z.number(), cachedTokens: z.number(), outputTokens: z.number() }),
+  usage: z.object({
+    inputTokens: z.number(),
+    cachedTokens: z.number(),
+    outputTokens: z.number(),
+    cost: z.number().nullable().describe('In dollars. Null where it is not known.'),
+  }),
   steps: z.number(),
   createdAt: z.string(),
   updatedAt: z.string(),

@@ -3,22 +3,33 @@ import type { ToolCall } from './transcript.js';
 /** OpenAI refuses an id of more than 40 characters. */
 const ID_STEM = 32;
 
-function argumentsOf(text: string): Pick<ToolCall, 'arguments' | 'malformed'> {
-  if (!text.trim()) return { arguments: '{}' };
+function parse(text: string, reviver?: (key: string, part: unknown) => unknown): unknown {
   try {
-    let mended = false;
-    const value: unknown = JSON.parse(text, (_, part: unknown) => {
-      if (typeof part !== 'string' || part.isWellFormed()) return part;
-      mended = true;
-      return part.toWellFormed();
-    });
-    if (value && typeof value === 'object' && !Array.isArray(value)) {
-      return { arguments: mended ? JSON.stringify(value) : text };
-    }
+    return JSON.parse(text, reviver);
   } catch {
     // Cut off, most often. The model is told so in the call's result.
+    return undefined;
   }
-  return { arguments: '{}', malformed: true };
+}
+
+const isObject = (value: unknown) => typeof value === 'object' && value !== null && !Array.isArray(value);
+
+export function isJsonObject(text: string): boolean {
+  return isObject(parse(text));
+}
+
+function argumentsOf(text: string): Pick<ToolCall, 'arguments' | 'malformed'> {
+  if (!text.trim()) return { arguments: '{}' };
+  let mended = false;
+  const value = parse(text, (_, part) => {
+    if (typeof part !== 'string' || part.isWellFormed()) return part;
+    mended = true;
+    return part.toWellFormed();
+  });
+  // Some servers encode the arguments twice.
+  if (typeof value === 'string' && isJsonObject(value)) return argumentsOf(value);
+  if (!isObject(value)) return { arguments: '{}', malformed: true };
+  return { arguments: mended ? JSON.stringify(value) : text };
 }
 
 /** A model's calls as a strict provider takes them back: a plain name, an object of arguments, an id of their own. */

@@ -9,6 +9,7 @@ export const Figures = z.object({
   inputTokens: z.number().describe('Cached ones included.'),
   cachedTokens: z.number(),
   outputTokens: z.number(),
+  cost: z.number().nullable().describe('In dollars. Null if any call’s cost is not known.'),
 });
 export type Figures = z.infer<typeof Figures>;
 

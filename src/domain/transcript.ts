@@ -37,6 +37,13 @@ export interface AnswerEntry {
   reasoning?: Reasoning;
   model?: string;
   usage?: Usage;
+  /** It reached the model's output limit. */
+  cutShort?: true;
+}
+
+/** Some servers close the JSON of a call that the output limit cut, so it may parse and still lack its end. */
+export function isCallCut({ cutShort, calls }: AnswerEntry, index: number): boolean {
+  return Boolean(cutShort) && index === calls.length - 1;
 }
 
 /** Stands for every entry after the first and before the one whose id is `keptFrom`. */

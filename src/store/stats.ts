@@ -1,6 +1,7 @@
 import type { Figures, Stats } from '../domain/stats.js';
 import { DAY_MS } from '../domain/time.js';
 import { Queries } from './database.js';
+import { totalUsage } from './usage.js';
 
 function median(values: number[]): number | null {
   const sorted = values.toSorted((a, b) => a - b);
@@ -27,17 +28,13 @@ export class StatsQueries extends Queries {
       const waits = pulls.map((ticket) => Date.parse(ticket.first_pull_at ?? '') - Date.parse(ticket.created_at));
       const judged = tickets.filter((ticket) => ticket.first_pull_at && holds(ticket.ended_at));
       const merged = judged.filter(({ outcome }) => outcome === 'merged').length;
-      const tokens = (kind: 'input' | 'cached' | 'output') =>
-        usage.reduce((sum, row) => sum + (holds(row.day) ? row[`${kind}_tokens`] : 0), 0);
       return {
         opened: tickets.filter((ticket) => holds(ticket.created_at)).length,
         pulls: pulls.length,
         secondsToPull: median(waits.map((ms) => ms / 1000)),
         merged,
         unmerged: judged.length - merged,
-        inputTokens: tokens('input'),
-        cachedTokens: tokens('cached'),
-        outputTokens: tokens('output'),
+        ...totalUsage(usage.filter(({ day }) => holds(day))),
       };
     };
 

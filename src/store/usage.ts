@@ -1,4 +1,5 @@
 import { sql, type Selectable } from 'kysely';
+import type { Spent } from '../domain/budget.js';
 import type { Usage } from '../domain/transcript.js';
 import { now, Queries } from './database.js';
 import type { UsageColumns } from './tables.js';
@@ -12,6 +13,10 @@ export function toUsage(row: Row): Required<Usage> {
     outputTokens: row.output_tokens,
     cost: row.priced_tokens === row.input_tokens + row.output_tokens ? row.cost : null,
   };
+}
+
+function toSpent(row: Row): Spent {
+  return { tokens: row.input_tokens - row.cached_tokens + row.output_tokens, dollars: row.cost };
 }
 
 function toRow({ inputTokens, cachedTokens, outputTokens, cost }: Usage): Row {
@@ -31,6 +36,13 @@ function raised(table: string, row: Row) {
 
 const NOTHING = toRow({ inputTokens: 0, cachedTokens: 0, outputTokens: 0 });
 
+const COLUMNS = Object.keys(NOTHING) as (keyof Row)[];
+
+export function totalUsage(rows: Row[]): Required<Usage> {
+  const sums = COLUMNS.map((column) => [column, rows.reduce((sum, row) => sum + row[column], 0)]);
+  return toUsage(Object.fromEntries(sums));
+}
+
 const today = () => now().slice(0, 10);
 
 export class UsageQueries extends Queries {
@@ -42,11 +54,33 @@ export class UsageQueries extends Queries {
       .values({ day: today(), ...row })
       .onConflict((c) => c.column('day').doUpdateSet(raised('daily_usage', row)))
       .execute();
-    if (ticket) await this.db.updateTable('tickets').set(raised('tickets', row)).where('id', '=', ticket).execute();
+    if (ticket) await this.addToTicket(usage, ticket);
+  }
+
+  /** Counts for a Ticket a call that the day has counted already: the Eval that came before it. */
+  async addToTicket(usage: Usage, ticket: number): Promise<void> {
+    await this.db
+      .updateTable('tickets')
+      .set(raised('tickets', toRow(usage)))
+      .where('id', '=', ticket)
+      .execute();
   }
 
   async today(): Promise<Required<Usage>> {
-    const row = await this.db.selectFrom('daily_usage').selectAll().where('day', '=', today()).executeTakeFirst();
-    return toUsage(row ?? NOTHING);
+    return toUsage(await this.#today());
+  }
+
+  async spentToday(): Promise<Spent> {
+    return toSpent(await this.#today());
+  }
+
+  async spentOn(ticket: number): Promise<Spent> {
+    const query = this.db.selectFrom('tickets').select(COLUMNS).where('id', '=', ticket);
+    return toSpent(await query.executeTakeFirstOrThrow());
+  }
+
+  async #today(): Promise<Row> {
+    const query = this.db.selectFrom('daily_usage').select(COLUMNS).where('day', '=', today());
+    return (await query.executeTakeFirst()) ?? NOTHING;
   }
 }

@@ -1,6 +1,6 @@
 /** The checks of `doctor` and `init`. Each says what is well, or throws what is wrong and how to mend it. */
 import { execa } from 'execa';
-import { checkModels } from '../agent/model/check.js';
+import { checkRoundTrips } from '../agent/model/check.js';
 import type { Parts } from '../agent/parts.js';
 import { Refusal } from '../domain/failure.js';
 import type { SetupProblem } from '../domain/health.js';
@@ -64,9 +64,9 @@ const webhooks: Check = async (_, { webhook, stateDir }) => {
 };
 
 const model: Check = async (parts) => {
-  refuse(await checkModels(parts, { toolCall: true }));
-  const blocks = await Promise.all([parts.store.settings.get('executor'), parts.store.settings.get('eval')]);
-  return `${[...new Set(blocks.map((block) => block.model))].join(' and ')} answered with a tool call.`;
+  const { problem, models } = await checkRoundTrips(parts);
+  refuse(problem);
+  return `${models.join(' and ')} answered with a tool call, and again after its result.`;
 };
 
 const temporal: Check = async (_, { temporal: target, stateDir, env }) => {

@@ -1,4 +1,5 @@
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
+import { cachedShare } from '../domain/cost.js';
 import type { FeedStatus } from '../domain/health.js';
 import { STAGES } from '../domain/ticket/state.js';
 import type { Store } from '../store/store.js';
@@ -38,6 +39,9 @@ function addInstallMetrics(registry: Registry, store: Store): void {
   });
   gauge('cost_today_dollars', 'Dollars spent in this UTC day. NaN if that is not known.', [], async () => [
     [(await store.usage.today()).cost ?? NaN],
+  ]);
+  gauge('cached_today_ratio', 'The share of this UTC day’s input tokens that was cached.', [], async () => [
+    [cachedShare(await store.usage.today())],
   ]);
   gauge('decisions', 'Stored Decisions of each kind.', ['decision'], async () =>
     (await store.decisions.counts()).map(({ decision, count }) => [count, { decision }]),

@@ -1,3 +1,4 @@
+import { formatCost } from '../../../src/domain/cost';
 import { t } from './language';
 
 const locale = () => document.documentElement.lang;
@@ -12,6 +13,10 @@ export function compact(value: number): string {
 
 export function percent(share: number): string {
   return share.toLocaleString(locale(), { style: 'percent' });
+}
+
+export function dollars(cost: number | null): string {
+  return cost === null ? t('unknown', '未知') : formatCost(cost);
 }
 
 function inUnit(seconds: number): [number, 'day' | 'hour' | 'minute' | 'second'] {

@@ -1,7 +1,8 @@
+import { cachedShare } from '../../../src/domain/cost';
 import type { Figures, Stats } from '../../../src/domain/stats';
 import { useAddress } from '../app/address';
 import { useLive } from '../app/api';
-import { compact, count, duration, percent } from '../app/format';
+import { compact, count, dollars, duration, percent } from '../app/format';
 import { t, type Words } from '../app/language';
 import { Loaded } from '../controls/Feedback';
 import { tabOf, Tabs } from '../controls/Layout';
@@ -43,8 +44,25 @@ const MEASURES: Measure[] = [
     shape: 'bars',
     of: ({ inputTokens, outputTokens }) => inputTokens + outputTokens,
     faint: ({ cachedTokens }) => cachedTokens,
-    note: ({ cachedTokens }) => t(`${compact(cachedTokens)} cached`, `缓存 ${compact(cachedTokens)}`),
+    note: ({ outputTokens }) => t(`${compact(outputTokens)} output`, `输出 ${compact(outputTokens)}`),
     format: compact,
+  },
+  {
+    name: ['Cached input', '缓存命中率'],
+    shape: 'line',
+    of: (figures) => (figures.inputTokens ? cachedShare(figures) : null),
+    note: ({ cachedTokens }) => t(`${compact(cachedTokens)} tokens`, `${compact(cachedTokens)} token`),
+    format: percent,
+    top: 1,
+  },
+  {
+    name: ['Cost', '费用'],
+    shape: 'bars',
+    of: ({ cost }) => cost,
+    note: ({ cost }) =>
+      cost === null ? t('unknown: a call had no price', '未知：有调用没有价格') : t('all model calls', '全部模型调用'),
+    format: dollars,
+    units: [0.01],
   },
 ];
 

@@ -1,7 +1,8 @@
 import type { Ticket } from '../../../src/api/shapes';
+import { cachedShare } from '../../../src/domain/cost';
 import { useAddress } from '../app/address';
 import { useLive } from '../app/api';
-import { count, threadName } from '../app/format';
+import { count, dollars, percent, threadName } from '../app/format';
 import { t } from '../app/language';
 import { Loaded, Notice } from '../controls/Feedback';
 import { Card, Facts, Heading, tabOf, Tabs } from '../controls/Layout';
@@ -51,8 +52,9 @@ function Record({ ticket: { id, mandate, pulls, usage, steps, createdAt } }: { t
           facts={[
             [t('Steps', '步数'), count(steps)],
             [t('Input tokens', '输入 token'), count(usage.inputTokens)],
-            [t('Of those, cached', '其中缓存'), count(usage.cachedTokens)],
+            [t('Of those, cached', '其中缓存'), `${count(usage.cachedTokens)} (${percent(cachedShare(usage))})`],
             [t('Output tokens', '输出 token'), count(usage.outputTokens)],
+            [t('Cost', '费用'), dollars(usage.cost)],
           ]}
         />
       </Card>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Ticket } from '../../../src/api/shapes';
-import { compact, threadName } from '../app/format';
+import { compact, dollars, threadName } from '../app/format';
 import { t } from '../app/language';
 import { Outside, When } from '../controls/Text';
 import { StageBadge } from './StageBadge';
@@ -34,6 +34,7 @@ export function TicketRow({ ticket, note, action }: TicketRowProps) {
             {pull && <Outside href={pull.url}>PR #{pull.number}</Outside>}
             <span className="quiet small">
               {compact(ticket.usage.inputTokens + ticket.usage.outputTokens)} {t('tokens', 'token')}
+              {ticket.usage.cost !== null && ` · ${dollars(ticket.usage.cost)}`}
             </span>
           </>
         )}

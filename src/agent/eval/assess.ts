@@ -5,6 +5,7 @@ import { ignored, settle, type Settlement } from '../../domain/eval/settle.js';
 import type { NewLesson } from '../../domain/lessons/lesson.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { LIVE_STAGES } from '../../domain/ticket/state.js';
+import type { Usage } from '../../domain/transcript.js';
 import { isMessage, type Trigger } from '../../domain/trigger.js';
 import { judge } from './judge.js';
 import { assessLessons } from '../lessons/remember.js';
@@ -20,6 +21,9 @@ export interface Assessment {
   verdict?: Verdict;
   settlement: Settlement;
   lessons?: NewLesson[];
+  /** The router's call. It counts for the Decision's Ticket, or else for the one whose follow-up it read. */
+  usage?: Usage;
+  watched?: number;
 }
 
 /** One attempt at an Eval: the gate again, as the Policy may have changed, then the router model. It stores nothing. */
@@ -62,7 +66,7 @@ export async function assess(
     rules: policy.rules.filter(({ enabled }) => enabled),
     tickets: (candidate.purpose === 'watch' ? here : live).map(shown),
   };
-  const verdict: Verdict =
+  const { usage, ...verdict }: Verdict & { usage?: Usage } =
     candidate.purpose === 'stop'
       ? { decision: 'stop', reason: 'An allowed person said stop.' }
       : await judge(parts, question, signal);
@@ -76,5 +80,6 @@ export async function assess(
     live: live.map(({ id }) => id),
     isFree: giver !== undefined || !subscribers.some(({ role, ticket }) => role === 'own' && !ticket.state.outcome),
   });
-  return { strength, verdict, settlement };
+  const watched = candidate.purpose === 'watch' ? here.at(-1)?.id : undefined;
+  return { strength, verdict, settlement, usage, watched };
 }

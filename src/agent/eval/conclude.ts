@@ -82,6 +82,8 @@ export async function conclude(parts: Parts, finding: Finding): Promise<Conclusi
       await attach(store, finding, ticket);
       conclusion.deliver = { ticket, triggers: candidate.triggers };
     }
+    const payer = ticket ?? finding.watched;
+    if (payer && finding.usage) await store.usage.addToTicket(finding.usage, payer);
     await keepLessons(store, finding.lessons);
     const { repository, thread, url, sender, text } = request;
     const about = {

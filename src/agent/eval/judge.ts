@@ -4,6 +4,7 @@ import { messageOf } from '../../domain/failure.js';
 import type { Rule } from '../../domain/settings/policy.js';
 import { oneLine } from '../../domain/text.js';
 import { threadLabel } from '../../domain/thread.js';
+import type { Usage } from '../../domain/transcript.js';
 import { isMessage, type Trigger } from '../../domain/trigger.js';
 import { argumentsFor, askOnce } from '../model/ask.js';
 import { sourceFor, type Parts } from '../parts.js';
@@ -48,7 +49,7 @@ function toJudge(message: Trigger): Quotation {
 }
 
 /** One attempt of the router model. What it says is advice: code decides what comes of it. */
-export async function judge(parts: Parts, matter: Case, signal: AbortSignal): Promise<Verdict> {
+export async function judge(parts: Parts, matter: Case, signal: AbortSignal): Promise<Verdict & { usage: Usage }> {
   const { candidate, messages, rules, tickets } = matter;
   const ticketLines = tickets.map(({ id, title, thread, stage, scope }) =>
     quoted(`Ticket ${id} on ${threadLabel(thread)}, ${stage}`, `${oneLine(title, 120)}: ${oneLine(scope, 240)}`),
@@ -67,5 +68,5 @@ export async function judge(parts: Parts, matter: Case, signal: AbortSignal): Pr
   ]);
   const { timeoutSeconds } = await parts.store.settings.get('eval');
   const answer = await askOnce(parts, 'eval', { system: PROMPT, text, tools: [decide], timeoutSeconds }, signal);
-  return argumentsFor(decide, answer);
+  return { ...argumentsFor(decide, answer), usage: answer.usage };
 }

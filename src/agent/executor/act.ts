@@ -3,16 +3,19 @@ import { z } from 'zod';
 import { clip } from '../../domain/excerpt.js';
 import { Refusal } from '../../domain/failure.js';
 import { callName, type CallOutcome, type CallRef } from '../../domain/step.js';
-import { entryKey, type ToolCall } from '../../domain/transcript.js';
+import { entryKey, isCallCut, type ToolCall } from '../../domain/transcript.js';
 import type { Parts } from '../parts.js';
 import { MAX_RESULT, type Tool, type ToolResult } from '../tools/tool.js';
 import { briefSubagent } from './briefing.js';
 import { storedAnswer } from './think.js';
 
-export async function storedCall(parts: Parts, call: CallRef): Promise<ToolCall> {
-  const made = (await storedAnswer(parts, call))?.calls[call.index];
-  if (!made) throw new Refusal(`Ticket ${call.ticket} has no stored call ${callName(call)}.`);
-  return made;
+type StoredCall = ToolCall & { isCut: boolean };
+
+export async function storedCall(parts: Parts, call: CallRef): Promise<StoredCall> {
+  const answer = await storedAnswer(parts, call);
+  const made = answer?.calls[call.index];
+  if (!answer || !made) throw new Refusal(`Ticket ${call.ticket} has no stored call ${callName(call)}.`);
+  return { ...made, isCut: isCallCut(answer, call.index) };
 }
 
 async function storedOutcome({ store }: Parts, call: CallRef): Promise<CallOutcome | undefined> {
@@ -46,9 +49,14 @@ async function run(
   parts: Parts,
   tools: Tool[],
   call: CallRef,
-  made: ToolCall,
+  made: StoredCall,
   signal: AbortSignal,
 ): Promise<ToolResult> {
+  if (made.isCut) {
+    return {
+      text: 'Error: your answer reached the output limit and was cut short in this call, so it was not run. Send less at once: write a long file in parts.',
+    };
+  }
   const tool = tools.find(({ name }) => name === made.name);
   if (!tool)
     return { text: `Error: there is no tool ${made.name}. There are: ${tools.map(({ name }) => name).join(', ')}.` };

@@ -10,11 +10,9 @@ import { clip } from '../../domain/excerpt.js';
 import { Exhausted } from '../../domain/failure.js';
 import type { StepRef } from '../../domain/step.js';
 import { entryKey, type Entry } from '../../domain/transcript.js';
-import { ask } from '../model/ask.js';
-import { checkBudget } from '../model/budget.js';
-import type { Models } from '../model/endpoint.js';
-import { isTooLong } from '../model/errors.js';
-import type { ModelAnswer } from '../model/stream.js';
+import type { ModelAnswer } from '../model/answer.js';
+import { askForTicket } from '../model/ask.js';
+import { isTooLong, NoAnswer } from '../model/errors.js';
 import type { Parts } from '../parts.js';
 import { readPrompt } from '../prompts.js';
 import { sectioned } from '../wording.js';
@@ -34,7 +32,6 @@ export function exhausted(): Exhausted {
 
 interface Compaction {
   parts: Parts;
-  models: Models;
   ref: StepRef;
   window: Window;
   /** The tokens that there are for all that follows the briefing. */
@@ -43,10 +40,9 @@ interface Compaction {
 }
 
 async function summarize(
-  { parts, models, ref, window, room, signal }: Compaction,
+  { parts, ref, window, room, signal }: Compaction,
   folded: Entry[],
-): Promise<ModelAnswer> {
-  await checkBudget(parts, ref.ticket);
+): Promise<ModelAnswer | undefined> {
   // The request must fit where the transcript did not, whatever the estimate is worth.
   for (const share of [0.75, 0.25, 0.08]) {
     const length = Math.floor(room * share * CHARACTERS_PER_TOKEN);
@@ -58,8 +54,14 @@ async function summarize(
       ['The steps since', digest(folded, length - summary.length - task.length)],
     ]);
     try {
-      return await ask(models, { system: PROMPT, entries: [{ role: 'user', text }], tools: [] }, parts.secrets, signal);
+      return await askForTicket(
+        parts,
+        ref.ticket,
+        { system: PROMPT, entries: [{ role: 'user', text }], tools: [] },
+        signal,
+      );
     } catch (error) {
+      if (error instanceof NoAnswer) return undefined;
       if (!isTooLong(error)) throw error;
     }
   }

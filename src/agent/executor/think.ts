@@ -1,15 +1,12 @@
 import { soundCalls } from '../../domain/calls.js';
 import { tokensIn, tokensOf, totalTokens } from '../../domain/compaction.js';
-import { Exhausted, Outage, Refusal } from '../../domain/failure.js';
-import type { Health } from '../../domain/health.js';
+import { Outage } from '../../domain/failure.js';
 import type { StepRef } from '../../domain/step.js';
 import { entryKey, type AnswerEntry } from '../../domain/transcript.js';
-import { ask } from '../model/ask.js';
-import { checkBudget } from '../model/budget.js';
-import { modelsOf } from '../model/endpoint.js';
-import { isTooLong, ModelRefusal, statedLimit } from '../model/errors.js';
+import type { ModelAnswer } from '../model/answer.js';
+import { askForTicket } from '../model/ask.js';
+import { isTooLong, ModelRefusal, NoAnswer, statedLimit } from '../model/errors.js';
 import { offerOf } from '../model/request.js';
-import type { ModelAnswer } from '../model/stream.js';
 import type { Parts } from '../parts.js';
 import type { Tool } from '../tools/tool.js';
 import { compact, exhausted } from './compact.js';
@@ -21,17 +18,33 @@ import type { Window, Windows } from './window.js';
 /** The share of the context at which a transcript is compacted. The rest is for the answer, and the estimate's error. */
 const FULL = 0.8;
 const LEAST_ROOM = 500;
+/** A filter that rejects this many answers to one request will reject the next too, and each is paid for. */
+const MOST_REJECTIONS = 5;
+
+const rejections = new WeakMap<Window, { lastId: number; count: number }>();
 
 interface Thought {
   answer: ModelAnswer;
   /** The last entry that the model read. */
   lastId: number;
-  health: Health;
 }
 
 export async function storedAnswer({ store }: Parts, ref: StepRef): Promise<AnswerEntry | undefined> {
   const stored = await store.transcripts.get(ref, entryKey.answer(ref.step));
   return stored?.entry.role === 'assistant' ? stored.entry : undefined;
+}
+
+/** `error` itself, to be tried again, unless the provider has rejected too many answers at this point. */
+function countRejection(window: Window, error: NoAnswer): Error {
+  const { lastId } = window;
+  const earlier = rejections.get(window);
+  const count = (earlier?.lastId === lastId ? earlier.count : 0) + 1;
+  rejections.set(window, { lastId, count: count % MOST_REJECTIONS });
+  if (count < MOST_REJECTIONS) return error;
+  return new ModelRefusal(
+    'filtered',
+    `${error.message} That happened ${count} times in a row. Reword the request, or choose another model.`,
+  );
 }
 
 async function consult(
@@ -41,16 +54,15 @@ async function consult(
   tools: Tool[],
   signal: AbortSignal,
 ): Promise<Thought> {
-  const { store, secrets } = parts;
+  const { store } = parts;
   const [settings, { config }] = await Promise.all([store.settings.get('executor'), store.instructions.latest()]);
-  const models = modelsOf(parts, settings);
   let window = await settledWindow(store.transcripts, windows, ref);
   const system = systemPrompt(ref.transcript, config, window.skills);
 
   const roomIn = (limit: number) =>
     limit - tokensIn(system + JSON.stringify(tools.map(offerOf))) - tokensOf(window.first.entry);
   const compactTo = async (room: number) => {
-    const done = await compact({ parts, models, ref, window, room: Math.max(LEAST_ROOM, room), signal });
+    const done = await compact({ parts, ref, window, room: Math.max(LEAST_ROOM, room), signal });
     window = await windows.of(ref);
     return done;
   };
@@ -63,16 +75,12 @@ async function consult(
   // Each pass stores a summary, and a step has only a few keys for those.
   for (;;) {
     try {
-      await checkBudget(parts, ref.ticket);
       const { lastId } = window;
-      const answer = await ask(models, { system, entries: window.toRead(), tools }, secrets, signal);
-      const detail = `${models.first.model} is down, and ${answer.model} answers in its place.`;
-      const health: Health = {
-        state: 'running',
-        ...(answer.model !== models.first.model && { code: 'fallback', detail }),
-      };
-      return { answer: { ...answer, calls: soundCalls(answer.calls, window.callIds) }, lastId, health };
+      const question = { system, entries: window.toRead(), tools, continues: true };
+      const answer = await askForTicket(parts, ref.ticket, question, signal);
+      return { answer: { ...answer, calls: soundCalls(answer.calls, window.callIds) }, lastId };
     } catch (error) {
+      if (error instanceof NoAnswer) throw countRejection(window, error);
       if (!isTooLong(error)) throw error;
       const room = Math.min(roomIn(Math.min(statedLimit(error), contextTokens)), workIn(window) * FULL);
       if (!(await compactTo(room))) throw exhausted();
@@ -93,20 +101,12 @@ export async function think(
   tools: Tool[],
   signal: AbortSignal,
 ): Promise<AnswerEntry> {
-  const { store } = parts;
   const earlier = await storedAnswer(parts, ref);
   if (earlier) return earlier;
 
-  const { answer, lastId, health } = await consult(parts, windows, ref, tools, signal).catch(async (error: unknown) => {
-    if (error instanceof Outage || (error instanceof Refusal && !(error instanceof Exhausted))) {
-      const code = error instanceof ModelRefusal ? error.code : 'unreachable';
-      await store.status.setHealth('model', { state: 'error', code, detail: error.message });
-    }
-    throw error;
-  });
-  const stored = await storePaidFor(parts, signal, async ({ transcripts, usage, status }) => {
+  const { answer, lastId } = await consult(parts, windows, ref, tools, signal);
+  const stored = await storePaidFor(parts, signal, async ({ transcripts, usage }) => {
     await usage.add(answer.usage, ref.ticket);
-    await status.setHealth('model', health);
     // An attempt that was given up on may end late, and must not put its answer among later steps.
     const overtaken = (await transcripts.after(ref, lastId, 1)).length > 0;
     return !overtaken && transcripts.append(ref, entryKey.answer(ref.step), answer);

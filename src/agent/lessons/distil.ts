@@ -56,7 +56,7 @@ async function feedbackAmong(parts: Parts, ticket: TicketRecord, triggers: Trigg
 /** The model is shown nothing of the Ticket: its title, scope and diff may all hold a stranger's words. */
 async function askModel(
   parts: Parts,
-  repository: string,
+  { id: ticket, repository }: TicketRecord,
   feedback: Message[],
   signal: AbortSignal,
 ): Promise<NewLesson[]> {
@@ -73,7 +73,7 @@ async function askModel(
     ['Known lessons', known.map(({ id, text }) => `- id ${id}: ${text}`).join('\n')],
     ['Feedback', said.join('\n\n')],
   ]);
-  const answer = await askOnce(parts, 'executor', { system: PROMPT, text, tools: [recordLessons] }, signal);
+  const answer = await askOnce(parts, 'executor', { system: PROMPT, text, tools: [recordLessons], ticket }, signal);
   const { lessons } = argumentsFor(recordLessons, answer);
   return lessons.slice(0, MOST.lessons).flatMap(({ text: written, replaces, message }) => {
     const text = LessonText.safeParse(cut(written, LONGEST_LESSON)).data;
@@ -92,7 +92,7 @@ export async function distil(parts: Parts, id: number, signal: AbortSignal): Pro
   const batch = waiting.slice(0, MOST.messages);
   const isOff = (await store.settings.get('executor')).memory === 'off';
   const feedback = isOff ? [] : await feedbackAmong(parts, ticket, batch);
-  const lessons = await askModel(parts, ticket.repository, feedback, signal);
+  const lessons = await askModel(parts, ticket, feedback, signal);
   const ids = batch.map((trigger) => trigger.id);
   await storePaidFor(parts, signal, async (inside) => {
     // An attempt that was taken for dead may have got here first.

@@ -4,11 +4,11 @@ import { OverBudget } from './errors.js';
 
 /** Throws `OverBudget` if the day's budget is spent, or that of `ticket`. */
 export async function checkBudget({ store }: ModelParts, ticket?: number): Promise<void> {
-  const [record, today, limits] = await Promise.all([
-    ticket === undefined ? undefined : store.tickets.get(ticket),
-    store.usage.today(),
+  const [own, today, limits] = await Promise.all([
+    ticket === undefined ? undefined : store.usage.spentOn(ticket),
+    store.usage.spentToday(),
     store.settings.get('executor'),
   ]);
-  const problem = overBudget(record?.usage, today, limits);
+  const problem = overBudget(own, today, limits);
   if (problem) throw new OverBudget(problem);
 }

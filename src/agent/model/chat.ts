@@ -1,42 +1,5 @@
-import type { ChatCompletionChunk } from 'openai/resources/chat/completions';
-import type { ToolCall, Usage } from '../../domain/transcript.js';
-import { dataUrl, type Dialect } from './dialect.js';
-
-type Fields = Record<string, unknown>;
-type CallDelta = Partial<ChatCompletionChunk.Choice.Delta.ToolCall> & { extra_content?: unknown };
-type Gathered = ToolCall & { index?: number; fields: Fields };
-
-const REASONING_FIELDS = ['reasoning_content', 'reasoning', 'reasoning_details'];
-
-function gatherReasoning(fields: Fields, delta: Fields): void {
-  for (const name of REASONING_FIELDS) {
-    const [sofar, piece] = [fields[name], delta[name]];
-    if (typeof piece === 'string') fields[name] = (typeof sofar === 'string' ? sofar : '') + piece;
-    else if (Array.isArray(piece)) fields[name] = [sofar ?? [], piece].flat();
-  }
-}
-
-function gatherCall(calls: Gathered[], { index, id, function: called, extra_content }: CallDelta): void {
-  let call = calls.findLast((earlier) => earlier.index === index);
-  // Some providers give every call the same index, or none.
-  if (!call || (called?.name && id && call.id && id !== call.id)) {
-    calls.push((call = { index, id: '', name: '', arguments: '', fields: {} }));
-  }
-  call.id ||= id ?? '';
-  call.name ||= called?.name ?? '';
-  const piece: unknown = called?.arguments ?? '';
-  call.arguments += typeof piece === 'string' ? piece : JSON.stringify(piece);
-  // Gemini signs its reasoning here.
-  if (extra_content) call.fields = { extra_content };
-}
-
-function usageOf(usage: NonNullable<ChatCompletionChunk['usage']> & { prompt_cache_hit_tokens?: number }): Usage {
-  return {
-    inputTokens: usage.prompt_tokens ?? 0,
-    cachedTokens: usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? 0,
-    outputTokens: usage.completion_tokens ?? 0,
-  };
-}
+import { readChat } from './chat-stream.js';
+import { CACHE_CONTROL, dataUrl, type Dialect } from './dialect.js';
 
 /** Chat Completions. */
 export const chat: Dialect = {
@@ -44,10 +7,10 @@ export const chat: Dialect = {
   list: 'messages',
   origin: ({ provider }) => `chat ${provider}`,
 
-  options: ({ model, reasoningEffort }, tools) => ({
+  options: ({ model, reasoningEffort }, { streamOptions }, tools) => ({
     model,
     stream: true,
-    stream_options: { include_usage: true },
+    stream_options: streamOptions ? { include_usage: true } : undefined,
     reasoning_effort: reasoningEffort || undefined,
     tools: tools.length ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
   }),
@@ -57,40 +20,31 @@ export const chat: Dialect = {
     return { role: 'user', content: images.length ? [{ type: 'text', text }, ...pictures] : text };
   },
 
-  answer({ text, calls }, { fields, callFields }) {
+  answer({ text, calls }, { fields, callFields }, { reasoningPlaceholder, signaturePlaceholder }) {
+    const isSigned = fields?.reasoning_details || callFields?.some((each) => each.extra_content);
+    const signature = signaturePlaceholder &&
+      !isSigned && { extra_content: { google: { thought_signature: signaturePlaceholder } } };
     const made = calls.map((call, index) => ({
       id: call.id,
       type: 'function',
       function: { name: call.name, arguments: call.arguments },
+      ...signature,
       ...callFields?.[index],
     }));
-    return [{ role: 'assistant', content: text || null, ...fields, tool_calls: made.length ? made : undefined }];
+    const reasoning = reasoningPlaceholder && !fields?.reasoning_content && { reasoning_content: reasoningPlaceholder };
+    return [
+      { role: 'assistant', content: text || null, ...fields, ...reasoning, tool_calls: made.length ? made : undefined },
+    ];
   },
 
   result: ({ callId, text }) => ({ role: 'tool', tool_call_id: callId, content: text }),
 
-  async read(events, origin) {
-    const fields: Fields = {};
-    const gathered: Gathered[] = [];
-    let text = '';
-    let finish: string | undefined;
-    let usage: Usage | undefined;
-    for await (const chunk of events as AsyncIterable<Partial<ChatCompletionChunk>>) {
-      const { delta = {}, finish_reason } = chunk.choices?.[0] ?? {};
-      text += delta?.content ?? delta?.refusal ?? '';
-      gatherReasoning(fields, { ...delta });
-      for (const call of delta?.tool_calls ?? []) gatherCall(gathered, call);
-      finish ||= finish_reason ?? undefined;
-      if (chunk.usage) usage = usageOf(chunk.usage);
-    }
-    if (!finish || ['error', 'insufficient_system_resource'].includes(finish)) return undefined;
-    const calls = gathered.map((call) => ({ id: call.id, name: call.name, arguments: call.arguments }));
-    return {
-      role: 'assistant',
-      text,
-      calls,
-      usage,
-      reasoning: { origin, fields, callFields: gathered.map((call) => call.fields) },
-    };
+  cacheable(item, marked) {
+    const { role, content } = item as { role: string; content: string | object[] };
+    if (role === 'assistant') return item;
+    const parts = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
+    return { ...item, content: marked ? parts.with(-1, { ...parts.at(-1), cache_control: CACHE_CONTROL }) : parts };
   },
+
+  read: readChat,
 };

@@ -1,25 +1,24 @@
-import { z } from 'zod';
 import { messageOf } from '../../domain/failure.js';
 import type { SetupProblem } from '../../domain/health.js';
-import { ask } from './ask.js';
-import { modelsFor, type Endpoint, type ModelParts } from './endpoint.js';
+import { McpServers } from '../mcp/servers.js';
+import type { Parts } from '../parts.js';
+import { requestAnswer, type ModelAnswer } from './answer.js';
+import { askModel } from './ask.js';
+import { chooseModels, type Block, type Endpoint, type ModelParts } from './endpoint.js';
 import { modelFailure, ModelRefusal } from './errors.js';
+import { awaitsOperator, forgetOtherModels, loadTroubles, stoppedModel } from './health.js';
+import { checkPrice } from './price.js';
+import { executorProbe, GREETING, ROUTER_PROBE, withResults } from './probe.js';
+import { traitsOf } from './providers.js';
 import type { Question } from './request.js';
-import { streamAnswer } from './stream.js';
 
 const LIST_MS = 15_000;
 const ANSWER_MS = 60_000;
-
-const greeting: Question = {
-  system: 'This is a set-up check.',
-  entries: [{ role: 'user', text: 'Say OK.' }],
-  tools: [],
-};
-const toolProbe: Question = {
-  ...greeting,
-  entries: [{ role: 'user', text: 'Call the tool `decide` with ok set to true.' }],
-  tools: [{ name: 'decide', description: 'Says whether the set-up works.', parameters: z.object({ ok: z.boolean() }) }],
-};
+/** A server without a GPU takes minutes to read the Executor's prompt. */
+const ROUND_TRIP_MS = 600_000;
+/** A result of this many words does not fit the context that a server which cuts prompts has by default. */
+const LONG_RESULT_WORDS = 6000;
+const BLOCKS: Block[] = ['executor', 'eval'];
 
 /** Aliases that answered. Setup is checked again and again, and each is paid for once. */
 const confirmed = new Set<string>();
@@ -33,6 +32,13 @@ function problemOf(error: unknown, values: Record<string, string> = {}): SetupPr
   };
 }
 
+async function tryOut(parts: ModelParts, endpoint: Endpoint, question: Question, ms: number): Promise<ModelAnswer> {
+  const answer = await requestAnswer(parts, endpoint, question, { signal: AbortSignal.timeout(ms) });
+  await parts.store.usage.add(answer.usage);
+  await checkPrice(endpoint);
+  return answer;
+}
+
 /** The provider's models. Many have no list, or keep it from some keys. */
 async function listed(endpoint: Endpoint, { secrets }: ModelParts): Promise<string[]> {
   try {
@@ -43,37 +49,30 @@ async function listed(endpoint: Endpoint, { secrets }: ModelParts): Promise<stri
   }
 }
 
-async function check(parts: ModelParts, endpoint: Endpoint, toolCall: boolean): Promise<SetupProblem | null> {
-  const { model, client } = endpoint;
-  const name = `${client.baseURL} ${model}`;
-  try {
-    const known = await listed(endpoint, parts);
-    if (!toolCall && (known.includes(model) || (known.length && confirmed.has(name)))) return null;
-    const question = toolCall ? toolProbe : greeting;
-    const answer = await streamAnswer(endpoint, question, parts.secrets, AbortSignal.timeout(ANSWER_MS));
-    await parts.store.usage.add(answer.usage);
-    confirmed.add(name);
-    if (!toolCall || answer.calls.length) return null;
-    const detail = `${model} answered without calling the tool that it was asked to call. Choose a model that can use tools.`;
-    return { place: 'model', code: 'noToolCall', values: { model }, detail };
-  } catch (error) {
-    return problemOf(error, { model });
-  }
-}
-
-/** The first thing wrong with the Executor's and the router's models. With `toolCall`, each must make a real one. */
-export async function checkModels(parts: ModelParts, { toolCall = false } = {}): Promise<SetupProblem | null> {
+/** The first problem that `check` finds, asked once of each configured model. With `excuse`, one of a pair may be down. */
+async function firstProblem(
+  parts: ModelParts,
+  check: (endpoint: Endpoint) => Promise<unknown>,
+  { excuse }: { excuse: boolean },
+): Promise<SetupProblem | null> {
   const problems = new Map<string, Promise<SetupProblem | null>>();
-  const checkOnce = (endpoint: Endpoint) => {
-    const name = [endpoint.client.baseURL, endpoint.apiKeyVariable, endpoint.api, endpoint.model].join();
-    if (!problems.has(name)) problems.set(name, check(parts, endpoint, toolCall));
-    return problems.get(name);
+  const checkOnce = async (endpoint: Endpoint) => {
+    const { address, apiKeyVariable, api, model, reasoningEffort } = endpoint;
+    const name = [address, apiKeyVariable, api, model, reasoningEffort].join();
+    const problem =
+      problems.get(name) ??
+      check(endpoint).then(
+        () => null,
+        (error: unknown) => problemOf(error, { model }),
+      );
+    problems.set(name, problem);
+    return problem;
   };
   try {
-    for (const { first, fallback } of [await modelsFor(parts, 'executor'), await modelsFor(parts, 'eval')]) {
-      const found = await Promise.all((fallback ? [first, fallback()] : [first]).map(async (each) => checkOnce(each)));
-      // One of a pair being down is what the pair is for.
-      const excused = !toolCall && found.includes(null);
+    for (const block of BLOCKS) {
+      const { first, fallback } = (await chooseModels(parts, block)).open();
+      const found = await Promise.all((fallback ? [first, fallback()] : [first]).map(checkOnce));
+      const excused = excuse && found.includes(null);
       const problem = found.find((each) => each && !(excused && each.code === 'unreachable'));
       if (problem) return problem;
     }
@@ -84,18 +83,78 @@ export async function checkModels(parts: ModelParts, { toolCall = false } = {}):
   }
 }
 
+/** Asks a block's model as its work would, which also sets its health. */
+async function works(parts: ModelParts, block: Block): Promise<boolean> {
+  const question = block === 'eval' ? ROUTER_PROBE : await executorProbe(parts);
+  const attempt = { signal: AbortSignal.timeout(block === 'eval' ? ANSWER_MS : ROUND_TRIP_MS) };
+  const answer = await askModel(parts, block, question, attempt).catch(() => undefined);
+  if (answer) await parts.store.usage.add(answer.usage);
+  return answer !== undefined;
+}
+
+async function configuredModels(parts: ModelParts): Promise<{ block: Block; name: string }[]> {
+  return Promise.all(BLOCKS.map(async (block) => ({ block, name: (await chooseModels(parts, block)).name })));
+}
+
 /** Whether the Executor's and the router's models answer a real request: a list of models hides an empty balance. */
 export async function modelsWork(parts: ModelParts): Promise<boolean> {
-  try {
-    for (const block of ['executor', 'eval'] as const) {
-      const answer = await ask(await modelsFor(parts, block), greeting, parts.secrets, AbortSignal.timeout(ANSWER_MS));
-      await parts.store.usage.add(answer.usage);
-    }
-  } catch (error) {
-    const { code, detail } = problemOf(error);
-    await parts.store.status.setHealth('model', { state: 'error', code, detail });
-    return false;
+  const [models, troubles] = await Promise.all([configuredModels(parts), loadTroubles(parts.store)]);
+  // A refusal is free, so the model that failed is asked first, and the other is not paid again and again.
+  const hasFailed = ({ name }: { name: string }) => Number(troubles[name]?.state === 'error');
+  for (const { block } of models.toSorted((a, b) => hasFailed(b) - hasFailed(a))) {
+    if (!(await works(parts, block))) return false;
   }
-  await parts.store.status.setHealth('model', { state: 'running' });
   return true;
+}
+
+/**
+ * The first thing wrong with the Executor's and the router's models. It is free for a model that its provider lists,
+ * unless that model has stopped working, or a budget in money needs to know whether its answers name their cost.
+ */
+export async function checkModels(parts: ModelParts): Promise<SetupProblem | null> {
+  const { store } = parts;
+  const models = await configuredModels(parts);
+  await forgetOtherModels(
+    store,
+    models.map(({ name }) => name),
+  );
+  const problem = await firstProblem(
+    parts,
+    async (endpoint) => {
+      const name = `${endpoint.address} ${endpoint.model}`;
+      const known = await listed(endpoint, parts);
+      if (!(await checkPrice(endpoint))) await tryOut(parts, endpoint, await executorProbe(parts), ROUND_TRIP_MS);
+      else if (!known.includes(endpoint.model) && !(known.length && confirmed.has(name)))
+        await tryOut(parts, endpoint, GREETING, ANSWER_MS);
+      confirmed.add(name);
+    },
+    { excuse: true },
+  );
+  if (problem) return problem;
+  const troubles = await loadTroubles(store);
+  for (const { block, name } of models) if (awaitsOperator(troubles[name])) await works(parts, block);
+  return stoppedModel(store);
+}
+
+/** Has each configured model make a tool call, read its result and answer again, in the Executor's own request. */
+export async function checkRoundTrips(parts: Parts): Promise<{ problem: SetupProblem | null; models: string[] }> {
+  const mcp = new McpServers(parts);
+  const mcpTools = await mcp.tools((await parts.store.settings.get('executor')).mcpServers).finally(() => mcp.close());
+  const question = await executorProbe(parts, mcpTools);
+  const models = new Set<string>();
+
+  async function roundTrip(endpoint: Endpoint): Promise<void> {
+    models.add(endpoint.model);
+    const answer = await tryOut(parts, endpoint, question, ROUND_TRIP_MS);
+    if (!answer.calls.length) {
+      throw new ModelRefusal(
+        'noToolCall',
+        `${endpoint.model} answered without calling the tool that it was asked to call. Choose a model that can use tools.`,
+      );
+    }
+    const result = traitsOf(endpoint).cutsPrompts ? 'okay '.repeat(LONG_RESULT_WORDS) : 'ok';
+    await tryOut(parts, endpoint, withResults(question, answer, result), ROUND_TRIP_MS);
+  }
+
+  return { problem: await firstProblem(parts, roundTrip, { excuse: false }), models: [...models] };
 }

@@ -1,17 +1,37 @@
-import OpenAI from 'openai';
-import type { ExecutorModelSettings, ModelChoice, ModelSettings } from '../../domain/settings/model.js';
+import OpenAI, { type APIError } from 'openai';
+import type { Settings } from '../../domain/settings/blocks.js';
+import type { ModelChoice, Price } from '../../domain/settings/model.js';
 import type { Parts } from '../parts.js';
-import { ModelRefusal } from './errors.js';
+import { ModelRefusal, unwrapError } from './errors.js';
 
 export type ModelParts = Pick<Parts, 'env' | 'secrets' | 'store'>;
 
+/** The settings blocks that choose a model. Memory and compaction use the Executor's. */
+export type Block = 'executor' | 'eval';
+
+/** The SDK keeps only the `error` field of a refusal's body, which many providers do not have. */
+class Client extends OpenAI {
+  protected override makeStatusError(
+    status: number,
+    body: object,
+    text: string | undefined,
+    headers: Headers,
+  ): APIError {
+    return super.makeStatusError(status, body && { error: unwrapError(body) }, text, headers);
+  }
+}
+
 /** One model, ready to be asked. */
-export interface Endpoint extends Pick<ModelChoice, 'model' | 'apiKeyVariable' | 'reasoningEffort' | 'vision'> {
+export interface Endpoint extends Pick<ModelChoice, 'model' | 'api' | 'apiKeyVariable' | 'reasoningEffort' | 'vision'> {
   client: OpenAI;
-  api: 'chat' | 'responses';
+  address: string;
   /** Names the provider in stored reasoning. It follows the setting, so the default provider may change its address. */
   provider: string;
   silenceMs: number;
+  /** From the `prices` setting. */
+  price?: Price;
+  /** Whether there is a budget in money. */
+  needsPrice: boolean;
 }
 
 /** A model, and the one that takes over while it is down. */
@@ -21,7 +41,7 @@ export interface Models {
   fallback?: () => Endpoint;
 }
 
-function endpoint({ env, secrets }: ModelParts, choice: ModelChoice, executor: ExecutorModelSettings): Endpoint {
+function endpoint({ env, secrets }: ModelParts, choice: ModelChoice, executor: Settings['executor']): Endpoint {
   const { model, reasoningEffort, vision } = choice;
   const provider = choice.baseUrl || executor.baseUrl;
   const shared = provider === executor.baseUrl;
@@ -58,42 +78,41 @@ function endpoint({ env, secrets }: ModelParts, choice: ModelChoice, executor: E
     (provider || env.OPENAI_BASE_URL)?.trim().replace(/(\/chat\/completions|\/responses)?\/*$/, '') || null;
   if (baseURL && !(/^https?:\/\//.test(baseURL) && URL.canParse(baseURL))) {
     throw new ModelRefusal(
-      'unreachable',
+      'addressInvalid',
       'OPENAI_BASE_URL is not an address. Begin it with https:// or http://, and restart.',
     );
   }
-  const client = new OpenAI({ apiKey, baseURL, maxRetries: 0, logLevel: 'off' });
-  const chosen = choice.api === 'auto' && shared ? executor.api : choice.api;
-  const usual = new URL(client.baseURL).hostname === 'api.openai.com' ? 'responses' : 'chat';
-  const api = chosen === 'auto' ? usual : chosen;
+  const client = new Client({ apiKey, baseURL, maxRetries: 0, logLevel: 'off' });
   return {
     client,
-    api,
+    address: client.baseURL,
+    api: choice.api === 'auto' && shared ? executor.api : choice.api,
     provider,
     model,
     apiKeyVariable,
     reasoningEffort,
     vision,
     silenceMs: executor.silenceSeconds * 1000,
+    price: Object.entries(executor.prices).find(([name]) => name.toLowerCase() === model.toLowerCase())?.[1],
+    needsPrice: (executor.maxCostPerTicket ?? executor.maxCostPerDay) !== null,
   };
 }
 
-/** The models that `settings` name. What they leave unset is the Executor's. */
-export function modelsOf(
-  parts: ModelParts,
-  executor: ExecutorModelSettings,
-  settings: ModelSettings = executor,
-): Models {
+/**
+ * Today's models of a block. What it leaves unset is the Executor's.
+ * `name` tells the first model from others, also where `open` throws because it is not set up.
+ */
+export async function chooseModels(parts: ModelParts, block: Block): Promise<{ name: string; open: () => Models }> {
+  const executor = await parts.store.settings.get('executor');
+  const settings = block === 'executor' ? executor : await parts.store.settings.get(block);
+  const first = { ...settings, model: settings.model || executor.model };
   const fallback = settings.fallback.model ? settings.fallback : executor.fallback;
   if (fallback.apiKeyVariable) parts.secrets.add(parts.env[fallback.apiKeyVariable]?.trim());
   return {
-    first: endpoint(parts, { ...settings, model: settings.model || executor.model }, executor),
-    fallback: fallback.model ? () => endpoint(parts, fallback, executor) : undefined,
+    name: [first.model, first.baseUrl || executor.baseUrl, first.apiKeyVariable || executor.apiKeyVariable].join(' '),
+    open: () => ({
+      first: endpoint(parts, first, executor),
+      fallback: fallback.model ? () => endpoint(parts, fallback, executor) : undefined,
+    }),
   };
-}
-
-/** Today's models of the Executor, or of the router. */
-export async function modelsFor(parts: ModelParts, block: 'executor' | 'eval'): Promise<Models> {
-  const { settings } = parts.store;
-  return modelsOf(parts, await settings.get('executor'), await settings.get(block));
 }

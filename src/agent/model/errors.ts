@@ -2,24 +2,32 @@ import { APIError } from 'openai';
 import { Exhausted, messageOf, Outage, Refusal } from '../../domain/failure.js';
 import type { Secrets } from '../../domain/secrets.js';
 import { oneLine } from '../../domain/text.js';
+import { DAY_MS } from '../../domain/time.js';
+import { ERROR_WORDS } from './providers.js';
 
-type Code =
-  | 'keyUnset'
-  | 'modelUnset'
-  | 'keyRefused'
-  | 'modelUnknown'
-  | 'noBalance'
-  | 'noPrice'
-  | 'unreachable'
-  | 'tooLong'
-  | 'requestRefused';
+/** No request can succeed until an operator has mended one of these. */
+export const OPERATOR_CODES = [
+  'keyUnset',
+  'modelUnset',
+  'keyRefused',
+  'modelUnknown',
+  'noBalance',
+  'noPrice',
+  'addressInvalid',
+] as const;
 
-/** `code` is that of the setup problem, or of the model's health. `said` is what the provider said. */
+type Code = (typeof OPERATOR_CODES)[number] | 'tooLong' | 'promptCut' | 'filtered' | 'noToolCall' | 'requestRefused';
+
+/** Longer than any provider means, and short enough for a date. */
+const LONGEST_WAIT_MS = 365 * DAY_MS;
+
+/** `code` is that of the setup problem, or of the model's health. `said` and `status` are the provider's. */
 export class ModelRefusal extends Refusal {
   constructor(
     readonly code: Code,
     message: string,
     readonly said = '',
+    readonly status?: number,
   ) {
     super(message);
   }
@@ -33,37 +41,59 @@ export class NoAnswer extends Outage {}
 
 /** Whether no request can succeed until an operator mends the key, the balance, or the model's name, address or price. */
 export function needsOperator(error: unknown): boolean {
-  return error instanceof ModelRefusal && error.code !== 'tooLong' && error.code !== 'requestRefused';
+  return error instanceof ModelRefusal && OPERATOR_CODES.some((code) => code === error.code);
 }
 
 export function isTooLong(error: unknown): error is ModelRefusal {
   return error instanceof ModelRefusal && error.code === 'tooLong';
 }
 
-/** The model's context in tokens, where the refusal names it. */
+/** The most tokens that a request may have, where the refusal names that. */
 export function statedLimit({ said }: ModelRefusal): number {
-  const [, before, after] =
-    /context (?:length|window|size)(?: is| of)?(?: only)? \(?(\d{3,})|> (\d{3,}) maximum/i.exec(said) ?? [];
-  return Number(before ?? after ?? Infinity);
+  return Number(ERROR_WORDS.limit.exec(said)?.slice(1).find(Boolean) ?? Infinity);
 }
 
-const TOO_LONG =
-  /context[ _](length|window|size|limit)|(prompt|input|context|request) (is )?too (long|large)|maximum (prompt|input) length|input token count|reduce the length|exceeded model token limit|range of input length/i;
-const NO_BALANCE = /insufficient[ _](quota|balance|credits?|funds)|credit balance is too low|billing_hard_limit/i;
-const NO_MODEL =
-  /model_not_found|(unknown|invalid|no such|not a valid) model|model\b.{0,100}\bnot (exist|found)|supported (api )?model names/i;
-const PICTURE = /image|\bvision (is|input)|support vision|multi-?modal|content.{0,20} must be a string/i;
-
-export function isAboutPictures(error: unknown): boolean {
-  if (!(error instanceof ModelRefusal)) return false;
+export function isAboutPictures({ code, status, said }: ModelRefusal): boolean {
   // 413 is about bytes, not tokens, and nearly all of those are the pictures'.
-  return error.code === 'tooLong' ? error.said.startsWith('413') : PICTURE.test(error.said);
+  return code === 'tooLong' ? status === 413 : ERROR_WORDS.picture.test(said);
 }
 
-function retryAfterMs(headers: Headers | undefined): number | undefined {
+/** The error in a provider's body, which may be wrapped in a list, be the body itself, or be plain text. */
+export function unwrapError(body: unknown): object {
+  const [first] = [body].flat() as ({ error?: unknown } | undefined)[];
+  const error = first?.error ?? first;
+  return typeof error === 'object' ? { ...error } : { ...(typeof first === 'object' && first), message: error };
+}
+
+/** An error that came inside a stream, and so with no status. */
+export function streamError(body: unknown): APIError {
+  return new APIError(undefined, unwrapError(body), undefined, undefined);
+}
+
+function retryAfterMs({ headers, error }: APIError): number | undefined {
   const after = headers?.get('retry-after') ?? '';
-  const ms = Number(headers?.get('retry-after-ms')) || Number(after) * 1000 || Date.parse(after) - Date.now();
-  return ms > 0 ? ms : undefined;
+  // Google's errors carry the wait in their details.
+  const details = [(error as { details?: unknown } | undefined)?.details].flat() as ({ retryDelay?: string } | null)[];
+  const ms =
+    Number(headers?.get('retry-after-ms')) ||
+    Number(after) * 1000 ||
+    Date.parse(after) - Date.now() ||
+    parseFloat(details.find((detail) => detail?.retryDelay)?.retryDelay ?? '') * 1000;
+  return ms > 0 ? Math.min(Math.ceil(ms), LONGEST_WAIT_MS) : undefined;
+}
+
+/** An error inside a stream has no status, though some providers put one in its code. */
+function statusOf({ status, code, type }: APIError): number {
+  if (status) return status;
+  if (/^[45]\d\d$/.test(`${code}`)) return Number(code);
+  if (/rate_limit/.test(`${code} ${type}`)) return 429;
+  return /invalid|content_(filter|policy)|authentication/.test(`${code} ${type}`) ? 400 : 500;
+}
+
+/** What a provider said. A gateway may put its provider's own words beside a vague message of its own. */
+function wordsOf(error: unknown): string {
+  const { raw } = (error as { error?: { metadata?: { raw?: unknown } } } | null)?.error?.metadata ?? {};
+  return typeof raw === 'string' ? `${rootCause(error)}: ${raw}` : rootCause(error);
 }
 
 function rootCause(error: unknown): string {
@@ -74,36 +104,37 @@ function rootCause(error: unknown): string {
 /** Whatever a provider, or the way to it, threw: as an `Outage` or a `ModelRefusal`. */
 export function modelFailure(
   error: unknown,
-  { model, apiKeyVariable, client }: { model: string; apiKeyVariable: string; client: { baseURL: string } },
+  { model, apiKeyVariable, address }: { model: string; apiKeyVariable: string; address: string },
   secrets: Secrets,
 ): Error {
   if (error instanceof Outage) return error;
-  const { host } = new URL(client.baseURL);
-  const said = oneLine(secrets.mask(rootCause(error)), 400);
+  const { host } = new URL(address);
+  const said = oneLine(secrets.mask(wordsOf(error)), 400);
   if (!(error instanceof APIError) || !(error.status || error.error)) {
     return new Outage(`The model provider at ${host} gave no answer: ${said}. Check the base URL and the network.`);
   }
-  // An error inside a stream has no status, though some providers put one in its code.
-  const status = Number(error.status ?? error.code) || (/invalid/.test(`${error.code} ${error.type}`) ? 400 : 500);
-  const words = `${error.code} ${error.type} ${said}`;
-  const refusal = (code: Code, advice: string) => new ModelRefusal(code, `${advice} The provider said: ${said}`, said);
+  const status = statusOf(error);
+  const says = (kind: keyof typeof ERROR_WORDS) => ERROR_WORDS[kind].test(`${error.code} ${error.type} ${said}`);
+  const refusal = (code: Code, advice: string) =>
+    new ModelRefusal(code, `${advice} The provider said: ${said}`, said, status);
 
-  if (status === 402 || NO_BALANCE.test(words)) {
-    return refusal('noBalance', 'The model provider’s balance or quota is used up. Add credit, then retry.');
+  if (status === 402 || says('noBalance')) {
+    return refusal('noBalance', 'The model provider’s balance or quota is used up. Add credit.');
   }
   // What a provider says of a wrong key often holds a part of it.
-  if (status === 401) {
+  if (status === 401 || (status === 400 && says('badKey'))) {
     return new ModelRefusal(
       'keyRefused',
       `The model provider refused the key. Set ${apiKeyVariable} to a valid one, and restart.`,
     );
   }
-  if (status === 413 || (status !== 429 && TOO_LONG.test(words)))
+  if (status === 413 || says(status === 429 ? 'overMinute' : 'tooLong'))
     return refusal('tooLong', `The request is too long for ${model}.`);
   if ([408, 409, 429].includes(status) || (status >= 500 && !/image input/i.test(said))) {
-    return new Outage(`${model} at ${host} is not answering: ${said}`, { retryAfterMs: retryAfterMs(error.headers) });
+    return new Outage(`${model} at ${host} is not answering: ${said}`, { retryAfterMs: retryAfterMs(error) });
   }
-  if (status === 404 || NO_MODEL.test(words)) {
+  if (says('filtered')) return refusal('filtered', `The content filter of ${model}’s provider refused the request.`);
+  if (status === 404 || says('noModel')) {
     return refusal(
       'modelUnknown',
       `The provider does not know the model ${model}. Check its name, the \`api\` setting, and the base URL, which mostly ends in /v1.`,

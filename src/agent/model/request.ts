@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { Secrets } from '../../domain/secrets.js';
-import { imagesOf, type Entry, type Reasoning } from '../../domain/transcript.js';
+import { imagesOf, type AnswerEntry, type Entry, type Reasoning } from '../../domain/transcript.js';
 import { chat } from './chat.js';
 import type { Dialect, ToolOffer } from './dialect.js';
 import type { Endpoint } from './endpoint.js';
+import { NO_REASONING, traitsOf, type Traits } from './providers.js';
 import { responses } from './responses.js';
 
 export interface ModelTool {
@@ -17,12 +18,20 @@ export interface Question {
   system: string;
   entries: Entry[];
   tools: ModelTool[];
+  /** A later request will begin with all of this one, so it is worth caching. */
+  continues?: boolean;
 }
 
-export const DIALECTS: Record<Endpoint['api'], Dialect> = { chat, responses };
+const DIALECTS: Record<Traits['api'], Dialect> = { chat, responses };
 
-/** What providers have refused. A restart forgets it, which costs one refused request. */
-export const quirks = { refusedPictures: new WeakSet<Entry>(), needsReasoning: new Set<string>() };
+export function dialectOf(endpoint: Endpoint): Dialect {
+  return DIALECTS[endpoint.api === 'auto' ? traitsOf(endpoint).api : endpoint.api];
+}
+
+/** The entries whose pictures a provider has refused. A restart forgets them, which costs one refused request. */
+export const refusedPictures = new WeakSet<Entry>();
+
+const CUT_SHORT = 'Your last answer reached the output limit and was cut short. Think and write less at once.';
 
 const UNSHOWN = /^(\$schema|pattern|multipleOf|(exclusiveM|m)(in|ax)\w+)$/;
 const offers = new WeakMap<ModelTool, ToolOffer>();
@@ -57,16 +66,23 @@ interface Written {
 /** Each entry is masked and written once, however many requests it is in. */
 const written = new WeakMap<Entry, Written>();
 
-function itemsOf(entry: Entry, endpoint: Endpoint): [items: object[], after?: object[]] {
-  const dialect = DIALECTS[endpoint.api];
+/** Reasoning belongs to the model that made it. */
+function reasoningFor({ reasoning, model }: AnswerEntry, endpoint: Endpoint): Omit<Reasoning, 'origin'> {
+  if (reasoning?.origin !== dialectOf(endpoint).origin(endpoint)) return {};
+  if (model === endpoint.model) return reasoning;
+  // A provider that gives this field may also demand it.
+  return reasoning.fields?.reasoning_content ? { fields: { reasoning_content: NO_REASONING } } : {};
+}
+
+function itemsOf(entry: Entry, endpoint: Endpoint, traits: Traits): [items: object[], after?: object[]] {
+  const dialect = dialectOf(endpoint);
   if (entry.role === 'assistant') {
-    if (!entry.text.trim() && !entry.calls.length) return [[]];
-    const origin = dialect.origin(endpoint);
-    const { fields, ...rest }: Partial<Reasoning> = entry.reasoning?.origin === origin ? entry.reasoning : {};
-    const filler = quirks.needsReasoning.has(origin) && !fields?.reasoning_content && { reasoning_content: '(none)' };
-    return [dialect.answer(entry, { ...rest, fields: { ...fields, ...filler } })];
+    const isEmpty = !entry.text.trim() && !entry.calls.length;
+    const items = isEmpty ? [] : dialect.answer(entry, reasoningFor(entry, endpoint), traits);
+    // Where there is a call, its result says so.
+    return [entry.cutShort && !entry.calls.length ? [...items, dialect.user(CUT_SHORT, [])] : items];
   }
-  const images = endpoint.vision && !quirks.refusedPictures.has(entry) ? imagesOf(entry) : [];
+  const images = endpoint.vision && !refusedPictures.has(entry) ? imagesOf(entry) : [];
   const missing = imagesOf(entry).length > images.length;
   const text = missing ? `[A picture was left out: this model cannot see it.]\n${entry.text}` : entry.text;
   if (entry.role !== 'tool') return [[dialect.user(text, images)]];
@@ -76,26 +92,39 @@ function itemsOf(entry: Entry, endpoint: Endpoint): [items: object[], after?: ob
   ];
 }
 
+/** Where this request ends, to write the cache, and where the one before ended, to read it however much came since. */
+function cacheEnds({ entries, continues }: Question): (Entry | undefined)[] {
+  if (!continues) return [];
+  const latestAnswer = entries.findLastIndex(({ role }) => role === 'assistant');
+  return [entries[latestAnswer - 1], entries.at(-1)];
+}
+
 /** The request's JSON: well formed, with no known secret, and the transcript last so that it only grows at its end. */
-export function requestBody({ system, entries, tools }: Question, endpoint: Endpoint, secrets: Secrets): Buffer {
-  const dialect = DIALECTS[endpoint.api];
+export function requestBody(question: Question, endpoint: Endpoint, secrets: Secrets): Buffer {
+  const { system, entries, tools } = question;
+  const dialect = dialectOf(endpoint);
+  const traits = traitsOf(endpoint);
   const toJson = (value: object) =>
     JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? secrets.mask(part).toWellFormed() : part));
-  const toList = (items: object[]) => Buffer.from(items.map((item) => `,${toJson(item)}`).join(''));
-  const origin = dialect.origin(endpoint);
-  const manner = [origin, endpoint.vision, quirks.needsReasoning.has(origin), secrets.version].join();
+  const itemJson = (item: object, marked: boolean) =>
+    toJson(traits.cacheMarks && dialect.cacheable ? dialect.cacheable(item, marked) : item);
+  const toList = (items: object[], marked = false) =>
+    Buffer.from(items.map((item) => `,${itemJson(item, marked)}`).join(''));
+  const manner = JSON.stringify([dialect.origin(endpoint), endpoint.model, endpoint.vision, traits, secrets.version]);
+  const ends = traits.cacheMarks ? cacheEnds(question) : [];
 
-  const options = toJson(dialect.options(endpoint, tools.map(offerOf))).slice(0, -1);
+  const options = toJson(dialect.options(endpoint, traits, tools.map(offerOf))).slice(0, -1);
   const pieces: Buffer[] = [
-    Buffer.from(`${options},"${dialect.list}":[${toJson({ role: 'system', content: system })}`),
+    Buffer.from(`${options},"${dialect.list}":[${itemJson({ role: 'system', content: system }, true)}`),
   ];
   const pictures: Buffer[] = [];
   for (const entry of entries) {
     let known = written.get(entry);
-    const itsManner = quirks.refusedPictures.has(entry) ? `${manner},blind` : manner;
+    const marked = ends.includes(entry);
+    const itsManner = manner + (refusedPictures.has(entry) ? 'blind' : '') + (marked ? 'marked' : '');
     if (known?.manner !== itsManner) {
-      const [items, after] = itemsOf(entry, endpoint);
-      written.set(entry, (known = { manner: itsManner, json: toList(items), after: after && toList(after) }));
+      const [items, after] = itemsOf(entry, endpoint, traits);
+      written.set(entry, (known = { manner: itsManner, json: toList(items, marked), after: after && toList(after) }));
     }
     if (pictures.length && entry.role !== 'tool') pieces.push(...pictures.splice(0));
     pieces.push(known.json);

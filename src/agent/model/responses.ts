@@ -1,10 +1,11 @@
-import { APIError } from 'openai';
 import type { Response, ResponseOutputItem, ResponseStreamEvent } from 'openai/resources/responses/responses';
 import type { AnswerEntry } from '../../domain/transcript.js';
-import { dataUrl, type Dialect } from './dialect.js';
+import { CACHE_CONTROL, dataUrl, type Dialect } from './dialect.js';
+import { streamError } from './errors.js';
+import { readUsage } from './usage.js';
 
-function answerOf(items: ResponseOutputItem[], { usage }: Response, origin: string): AnswerEntry {
-  const content = items.flatMap((item) => (item.type === 'message' ? item.content : []));
+function answerOf(items: ResponseOutputItem[], origin: string): AnswerEntry {
+  const content = items.flatMap((item) => (item.type === 'message' ? (item.content ?? []) : []));
   return {
     role: 'assistant',
     text: content.map((part) => (part.type === 'refusal' ? part.refusal : part.text)).join(''),
@@ -16,13 +17,6 @@ function answerOf(items: ResponseOutputItem[], { usage }: Response, origin: stri
       origin,
       items: items.map((item) => (item.type === 'function_call' ? { type: item.type, id: item.id } : { ...item })),
     },
-    usage: usage
-      ? {
-          inputTokens: usage.input_tokens,
-          cachedTokens: usage.input_tokens_details?.cached_tokens ?? 0,
-          outputTokens: usage.output_tokens,
-        }
-      : undefined,
   };
 }
 
@@ -33,11 +27,12 @@ export const responses: Dialect = {
   // Only the model that encrypted its reasoning is sure to read it.
   origin: ({ provider, model }) => `responses ${provider} ${model}`,
 
-  options: ({ model, reasoningEffort }, tools) => ({
+  options: ({ model, reasoningEffort }, { encryptedReasoning, cacheMarks }, tools) => ({
     model,
     stream: true,
     store: false,
-    include: ['reasoning.encrypted_content'],
+    include: encryptedReasoning ? ['reasoning.encrypted_content'] : undefined,
+    cache_control: cacheMarks ? CACHE_CONTROL : undefined,
     reasoning: reasoningEffort ? { effort: reasoningEffort } : undefined,
     tools: tools.length ? tools.map((tool) => ({ type: 'function', ...tool, strict: false })) : undefined,
   }),
@@ -66,12 +61,17 @@ export const responses: Dialect = {
     const items: ResponseOutputItem[] = [];
     let response: Response | undefined;
     for await (const event of events as AsyncIterable<ResponseStreamEvent>) {
-      if (event.type === 'error') throw new APIError(undefined, event, undefined, undefined);
-      if (event.type === 'response.failed')
-        throw new APIError(undefined, event.response.error ?? {}, undefined, undefined);
+      if (event.type === 'error') throw streamError(event);
+      if (event.type === 'response.failed') throw streamError(event.response.error ?? {});
       if (event.type === 'response.output_item.done') items.push(event.item);
       if (event.type === 'response.completed' || event.type === 'response.incomplete') ({ response } = event);
+      // A server that does not stream sends the response itself.
+      else if ('output' in event && 'status' in event) response = event as unknown as Response;
     }
-    return response && answerOf(response.output?.length ? response.output : items, response, origin);
+    return {
+      answer: answerOf(response?.output?.length ? response.output : items, origin),
+      finishReason: response && (response.incomplete_details?.reason ?? response.status ?? 'completed'),
+      usage: response?.usage ? readUsage(response.usage) : undefined,
+    };
   },
 };

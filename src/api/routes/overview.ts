@@ -53,7 +53,7 @@ export const overviewRoutes = [
   route({
     method: 'GET',
     path: 'stats',
-    summary: 'Tickets, time to pull request, merges and tokens, by day.',
+    summary: 'Tickets, time to pull request, merges, tokens and cost, by day.',
     query: z.object({ days: z.coerce.number().int().min(1).max(90).default(14) }),
     reply: Stats,
     handle: ({ parts }, { query }) => parts.store.stats.recent(query.days),

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { modelsWork } from '../../agent/model/check.js';
+import { stoppedModel } from '../../agent/model/health.js';
 import type { SetupProblem } from '../../domain/health.js';
 import { told, within } from '../deadline.js';
 import { healthOf, sourceStates } from '../health.js';
@@ -20,12 +22,18 @@ async function setupOf(backend: Backend, problem: SetupProblem | null | undefine
   const { repository } = (await store.settings.get('source:github')).config;
   const account = problem === null ? await within(5, 'GitHub', forge.account()).catch(() => undefined) : undefined;
   return {
-    problem: problem ?? null,
+    problem: problem ?? (await stoppedModel(store)),
     checked: problem !== undefined,
     account: account?.login ?? null,
     repositoryUrl: repository ? repositoryUrl(backend, repository) : null,
     variables: Object.fromEntries(VARIABLES.map((name) => [name, !!env[name]])),
   };
+}
+
+/** The usual check reads the provider's list of models, which does not show an empty balance. */
+async function checkForReal({ parts, checkSetup }: Backend): Promise<SetupProblem | null> {
+  if ((await parts.store.status.setupProblem()) === null) await modelsWork(parts);
+  return checkSetup();
 }
 
 const Pause = z.object({ paused: z.boolean() });
@@ -47,7 +55,8 @@ export const stateRoutes = [
         healthOf(backend, problem),
       ]);
       const load = { running, queued, maxWorkers };
-      return { setup: { problem: problem ?? null }, load, paused, health, temporalUrl: temporalUrl(backend) };
+      const setup = { problem: problem ?? (await stoppedModel(backend.parts.store)) };
+      return { setup, load, paused, health, temporalUrl: temporalUrl(backend) };
     },
   }),
   route({
@@ -74,7 +83,7 @@ export const stateRoutes = [
     path: 'setup/check',
     summary: 'Checks the setup again, for real.',
     reply: Setup,
-    handle: async (backend) => setupOf(backend, await within(90, 'The check of the setup', backend.checkSetup())),
+    handle: async (backend) => setupOf(backend, await within(90, 'The check of the setup', checkForReal(backend))),
   }),
   route({
     method: 'GET',

@@ -32,7 +32,7 @@ export function doctor(): Command {
   return new Command('doctor')
     .description('try each part of the setup for real, and say how to mend it; exits 1 if any fails')
     .option('--json', 'print the findings as JSON')
-    .addHelpText('after', examples({ doctor: 'costs one short call to each model', 'doctor --json': 'for a script' }))
+    .addHelpText('after', examples({ doctor: 'costs two calls to each model', 'doctor --json': 'for a script' }))
     .action(async ({ json }: { json?: boolean }) => {
       const findings = await examine();
       if (json) printJson({ findings });

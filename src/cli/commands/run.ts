@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Command } from 'commander';
+import { formatUsage } from '../../domain/cost.js';
 import { messageOf, Refusal } from '../../domain/failure.js';
 import { EXIT_CODES, type RunResult } from '../../domain/run.js';
 import type { Seeds } from '../../domain/settings/blocks.js';
@@ -45,7 +46,7 @@ function summarize({ outcome, branch, leftover, usage }: RunResult): string {
     ['Outcome', outcome === 'question' ? 'question: run it again, with the answer in the task' : outcome],
     ['Branch', branch ?? 'none: nothing was committed'],
     ...(leftover ? [['Leftover', leftover]] : []),
-    ['Usage', `${usage.steps} steps, ${usage.inputTokens} tokens in, ${usage.outputTokens} out`],
+    ['Usage', `${usage.steps} steps, ${formatUsage(usage)}`],
   ]);
 }
 

@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError } from 'commander';
 import type { Ticket, TicketList } from '../../api/shapes.js';
+import { formatCost, formatUsage } from '../../domain/cost.js';
 import { requireAgent } from '../agent.js';
 import { examples } from '../examples.js';
 import { printJson, table } from '../print.js';
@@ -17,8 +18,15 @@ async function list({ json, ...filter }: { json?: boolean } & Partial<Record<'st
   const page = await requireAgent().ask<TicketList>('GET', `tickets?${new URLSearchParams(filter).toString()}`);
   if (json) return printJson(page);
   if (!page.tickets.length) return console.log('No Tickets.');
-  const rows = page.tickets.map((ticket) => [ticket.id, stageOf(ticket), ticket.name, ticket.thread, ticket.title]);
-  console.log(table([['ID', 'STAGE', 'NAME', 'THREAD', 'TITLE'], ...rows]));
+  const rows = page.tickets.map((ticket) => [
+    ticket.id,
+    stageOf(ticket),
+    ticket.name,
+    ticket.thread,
+    formatCost(ticket.usage.cost),
+    ticket.title,
+  ]);
+  console.log(table([['ID', 'STAGE', 'NAME', 'THREAD', 'COST', 'TITLE'], ...rows]));
   if (page.next) console.log(`\nFor older ones, add --before ${page.next}`);
 }
 
@@ -35,7 +43,7 @@ async function show(id: number, { json }: { json?: boolean }) {
       ['Asked by', `${mandate.requester} (${mandate.strength}), under Policy version ${mandate.policyVersion}`],
       ['Scope', mandate.scope],
       ...pulls.map((pull) => ['Pull request', `${pull.url} (${pull.state}, ${pull.reviewRounds} review rounds)`]),
-      ['Usage', `${ticket.steps} steps, ${usage.inputTokens} tokens in, ${usage.outputTokens} out`],
+      ['Usage', `${ticket.steps} steps, ${formatUsage(usage)}`],
       ...(historyUrl ? [['History', historyUrl]] : []),
     ]),
   );

@@ -10,6 +10,8 @@ export const Limits = z.object({
   maxTurnSeconds: z.number().positive().default(7200).describe('Working time in one turn.'),
   maxTokensPerTicket: z.int().positive().default(20_000_000).describe('Tokens for one Ticket, cached ones aside.'),
   maxTokensPerDay: z.int().positive().nullable().default(null).describe('Tokens for all work in one UTC day.'),
+  maxCostPerTicket: z.number().positive().nullable().default(null).describe('Dollars for one Ticket.'),
+  maxCostPerDay: z.number().positive().nullable().default(null).describe('Dollars for all work in one UTC day.'),
   backgroundSeconds: z.number().min(0).max(YEAR_SECONDS).default(1800).describe('How long jobs may outlive a turn.'),
   idleDays: z.number().positive().max(3650).default(30).describe('A Ticket that hears nothing for this long ends.'),
   autoMerge: z.boolean().default(false).describe('Merge small, approved pull requests whose checks have passed.'),

@@ -34,10 +34,22 @@ export const ModelSettings = ModelChoice.extend({
 });
 export type ModelSettings = z.infer<typeof ModelSettings>;
 
+/** In dollars for a million tokens. */
+export const Price = z.object({
+  input: z.number().min(0),
+  output: z.number().min(0),
+  cachedInput: z.number().min(0).nullish().meta({ default: null }).describe('Unset: the same as other input.'),
+});
+export type Price = z.infer<typeof Price>;
+
 /** What only the Executor's model needs. */
 export const ExecutorModelSettings = ModelSettings.extend({
   contextTokens: z.int().min(2000).default(128_000).describe('A transcript is compacted as it nears this size.'),
   // Node's own fetch gives up after five silent minutes.
   silenceSeconds: z.number().positive().max(300).default(300).describe('A model that is silent this long is down.'),
+  prices: z
+    .record(z.string().trim().min(1), Price)
+    .default({})
+    .describe('Dollars for a million tokens, by model. Used where the provider names no cost.'),
 });
 export type ExecutorModelSettings = z.infer<typeof ExecutorModelSettings>;

@@ -24,7 +24,7 @@ const NOT_BEGUN: RunResult = {
   branch: null,
   patch: '',
   leftover: null,
-  usage: { inputTokens: 0, cachedTokens: 0, outputTokens: 0, steps: 0 },
+  usage: { inputTokens: 0, cachedTokens: 0, outputTokens: 0, cost: 0, steps: 0 },
 };
 
 export interface Run {

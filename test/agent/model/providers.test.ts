@@ -1,7 +1,7 @@
 import { LLMock } from '@copilotkit/aimock';
 import { expect, test } from '@jest/globals';
-import { checkModels } from '../../../src/agent/model/check.js';
-import { call, report } from '../../support/model.js';
+import { checkModels, checkRoundTrips } from '../../../src/agent/model/check.js';
+import { report } from '../../support/model.js';
 import { afterTest, listen } from '../../workspace/site.js';
 import { Rig, startModel } from '../rig.js';
 
@@ -73,7 +73,10 @@ test('each status is an outage or a refusal with its cause', async () => {
   const rig = await (await Rig.start()).ask([]);
   for (const [fault, expected] of [
     [{ status: 408 }, { name: 'Outage' }],
-    [{ status: 429, message: 'Request too large for this minute.' }, { name: 'Outage' }],
+    [
+      { status: 429, message: 'Rate limit reached: 53100 of 60000 tokens used. Reduce the length.' },
+      { name: 'Outage' },
+    ],
     [
       { status: 503, headers: { 'retry-after-ms': '250' } },
       { name: 'Outage', retryAfterMs: 250 },
@@ -142,7 +145,7 @@ test.each([
     ({ model }) => Object.assign(model, { models: [], faults: [{ role: 'summary', status: 404 }] }),
   ],
   ['unreachable', 'ECONNREFUSED', (rig) => rig.model.close()],
-  ['unreachable', 'Begin it with', (rig) => (rig.env.OPENAI_BASE_URL = '127.0.0.1:1/v1')],
+  ['addressInvalid', 'Begin it with', (rig) => (rig.env.OPENAI_BASE_URL = '127.0.0.1:1/v1')],
 ])('set-up finds %s, and names %s', async (code, words, spoil) => {
   const rig = await Rig.start();
   await spoil(rig);
@@ -154,9 +157,6 @@ test('set-up finds that no model is chosen', async () => {
 });
 
 test('the doctor’s check wants a real tool call', async () => {
-  const rig = await Rig.start();
-  rig.model.router = () => 'OK.';
-  expect(await checkModels(rig.parts, { toolCall: true })).toMatchObject({ code: 'noToolCall' });
-  rig.model.router = () => call('decide', { ok: true });
-  expect(await checkModels(rig.parts, { toolCall: true })).toBeNull();
+  const rig = await streaming([{ choices: [{ delta: { content: 'OK.' }, finish_reason: 'stop' }] }]);
+  expect((await checkRoundTrips(rig.parts)).problem).toMatchObject({ code: 'noToolCall' });
 });

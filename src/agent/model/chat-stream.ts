@@ -1,0 +1,117 @@
+import { isJsonObject } from '../../domain/calls.js';
+import type { ToolCall } from '../../domain/transcript.js';
+import { DONE, type Reading } from './dialect.js';
+import { streamError } from './errors.js';
+import { classifyFinish } from './providers.js';
+import { readUsage, type WireUsage } from './usage.js';
+
+type Fields = Record<string, unknown>;
+type GatheredCall = ToolCall & { index?: number; fields: Fields };
+
+interface CallDelta {
+  index?: number;
+  id?: string;
+  function?: { name?: string; arguments?: unknown };
+  extra_content?: unknown;
+}
+
+interface Delta extends Fields {
+  tool_calls?: CallDelta[];
+  function_call?: CallDelta['function'];
+}
+
+interface Chunk {
+  choices?: { delta?: Delta; message?: Delta; finish_reason?: string; usage?: WireUsage; error?: object }[];
+  usage?: WireUsage;
+  system_fingerprint?: string;
+}
+
+const REASONING_TEXTS = ['reasoning_content', 'reasoning'];
+const REASONING_BLOCKS = ['reasoning_details', 'thinking_blocks'];
+/** The fields of a block that come in pieces. */
+const BLOCK_TEXTS = ['text', 'summary', 'thinking'];
+
+/** The text of a `content`, which may be a list of typed parts. */
+function textOf(content: unknown): string {
+  if (typeof content === 'string') return content;
+  if (Array.isArray(content)) return content.map(textOf).join('');
+  const { type = 'text', text } = (content ?? {}) as Fields;
+  return (type === 'text' || type === 'output_text') && typeof text === 'string' ? text : '';
+}
+
+/** Joins a piece to the block of its index and type. A signed or an encrypted block is whole, and takes no more. */
+function gatherBlock(blocks: Fields[], piece: Fields): void {
+  const block = blocks.findLast(({ index, type }) => index === piece.index && type === piece.type);
+  const hasText = (fields: Fields) => BLOCK_TEXTS.some((name) => fields[name]);
+  const isOther = block?.id && piece.id && block.id !== piece.id;
+  if (!block || isOther || block.data || (block.signature && hasText(block) && hasText(piece))) {
+    blocks.push({ ...piece });
+    return;
+  }
+  for (const [name, value] of Object.entries(piece)) {
+    if (BLOCK_TEXTS.includes(name)) block[name] = textOf(block[name]) + textOf(value);
+    else if (value || !(name in block)) block[name] = value;
+  }
+}
+
+function gatherReasoning(fields: Fields, delta: Delta): void {
+  for (const name of REASONING_TEXTS) {
+    if (typeof delta[name] === 'string') fields[name] = textOf(fields[name]) + delta[name];
+  }
+  for (const name of REASONING_BLOCKS) {
+    const pieces = delta[name];
+    if (Array.isArray(pieces)) for (const piece of pieces) gatherBlock((fields[name] ??= []) as Fields[], piece);
+  }
+}
+
+function gatherCall(calls: GatheredCall[], { index, id, function: called, extra_content }: CallDelta): void {
+  const given = called?.arguments ?? '';
+  const piece = typeof given === 'string' ? given : JSON.stringify(given);
+  // Some providers give every call the same index, or give one only with a call's first piece.
+  let call = calls.findLast((earlier) => earlier.index === index) ?? (called?.name || id ? undefined : calls.at(-1));
+  if (call?.name && called?.name) {
+    const isOther = (id && call.id && id !== call.id) || called.name !== call.name;
+    // Others send a call again, whole, once its pieces are out.
+    if (!isOther && piece === call.arguments && isJsonObject(piece)) return;
+    if (isOther || (piece.startsWith('{') && isJsonObject(call.arguments))) call = undefined;
+  }
+  if (!call) calls.push((call = { index, id: '', name: '', arguments: '', fields: {} }));
+  call.id ||= id ?? '';
+  call.name ||= called?.name ?? '';
+  call.arguments += piece;
+  // A signature of the reasoning behind the call.
+  if (extra_content) call.fields = { extra_content };
+}
+
+/** Reads a Chat Completions stream, in any of the shapes that servers give it. */
+export async function readChat(events: AsyncIterable<unknown>, origin: string): Promise<Reading> {
+  const fields: Fields = {};
+  const gathered: GatheredCall[] = [];
+  const reading: Omit<Reading, 'answer'> = {};
+  let text = '';
+  let isClosed = false;
+  for await (const chunk of events as AsyncIterable<Chunk>) {
+    const choice = chunk.choices?.[0];
+    if (choice?.error) throw streamError(choice.error);
+    // A `message` is the whole answer, which says nothing new once pieces have come.
+    const delta = choice?.delta ?? (text || gathered.length ? undefined : choice?.message) ?? {};
+    text += textOf(delta.content) + textOf(delta.refusal);
+    gatherReasoning(fields, delta);
+    const pieces = delta.tool_calls ?? (delta.function_call ? [{ function: delta.function_call }] : []);
+    for (const piece of pieces) gatherCall(gathered, piece);
+
+    // A later `stop` does not take back a failure.
+    if (choice?.finish_reason && classifyFinish(reading.finishReason ?? 'stop') === 'whole')
+      reading.finishReason = choice.finish_reason;
+    const usage = chunk.usage ?? choice?.usage;
+    if (usage) reading.usage = readUsage(usage);
+    reading.fingerprint ??= chunk.system_fingerprint;
+    isClosed = chunk === DONE || Boolean(choice ? choice.message : usage);
+  }
+  const calls = gathered.map((call) => ({ id: call.id, name: call.name, arguments: call.arguments }));
+  // Some servers give no reason. Their answer is whole if they closed the stream, and it does not end halfway.
+  const looksWhole = calls.length ? isJsonObject(calls.at(-1)?.arguments ?? '') : text !== '';
+  if (isClosed && looksWhole) reading.finishReason ??= 'stop';
+  const reasoning = { origin, fields, callFields: gathered.map((call) => call.fields) };
+  return { ...reading, answer: { role: 'assistant', text, calls, reasoning } };
+}

@@ -1,0 +1,64 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isPassing, messageOf, Outage } from '../../domain/failure.js';
+import type { Health, SetupProblem } from '../../domain/health.js';
+import type { ModelParts } from './endpoint.js';
+import { ModelRefusal, OPERATOR_CODES } from './errors.js';
+
+type Store = ModelParts['store'];
+/** The models that are not simply well, by `Models.name`. One model's answer must not hide another's failure. */
+type Troubles = Record<string, Health>;
+
+const MARK = 'model-troubles';
+
+export const WELL: Health = { state: 'running' };
+
+export function failureHealth(error: unknown): Health {
+  const waitMs = error instanceof Outage && error.retryAfterMs;
+  const wait = waitMs
+    ? ` The provider asked to wait ${Math.ceil(waitMs / 1000)} s, until ${new Date(Date.now() + waitMs).toISOString()}.`
+    : '';
+  return {
+    state: 'error',
+    code: error instanceof ModelRefusal ? error.code : 'unreachable',
+    detail: messageOf(error) + wait,
+  };
+}
+
+export async function loadTroubles(store: Store): Promise<Troubles> {
+  return (await store.marks.get<Troubles>(MARK)) ?? {};
+}
+
+async function changeTroubles(store: Store, keep: (name: string) => boolean, added: Troubles = {}): Promise<void> {
+  const before = await loadTroubles(store);
+  const after = { ...Object.fromEntries(Object.entries(before).filter(([name]) => keep(name))), ...added };
+  if (!isDeepStrictEqual(before, after)) await store.marks.set(MARK, after);
+  const all = Object.values(after);
+  const worst = all.find(awaitsOperator) ?? all.find(({ state }) => state === 'error') ?? all[0];
+  await store.status.setHealth('model', worst ?? WELL);
+}
+
+/** Records how a model did. The `model` part of health is the worst of them. */
+export async function recordHealth(store: Store, name: string, health: Health): Promise<void> {
+  try {
+    await changeTroubles(store, (other) => other !== name, health.code ? { [name]: health } : {});
+  } catch (error) {
+    // A full disk must not cost the answer that was just paid for.
+    if (!isPassing(error)) throw error;
+  }
+}
+
+/** Forgets the troubles of models that the settings no longer name. */
+export function forgetOtherModels(store: Store, names: string[]): Promise<void> {
+  return changeTroubles(store, (name) => names.includes(name));
+}
+
+export function awaitsOperator(health: Health | undefined): boolean {
+  return OPERATOR_CODES.some((code) => code === health?.code);
+}
+
+/** The setup problem of a model that has stopped working since the setup was last checked. */
+export async function stoppedModel(store: Store): Promise<SetupProblem | null> {
+  const health = await store.status.health('model');
+  if (!health?.code || !awaitsOperator(health)) return null;
+  return { place: 'model', code: health.code, values: {}, detail: health.detail ?? '' };
+}

@@ -1,0 +1,59 @@
+import { costAt } from '../../domain/cost.js';
+import type { Endpoint } from './endpoint.js';
+import { ModelRefusal } from './errors.js';
+import { traitsOf } from './providers.js';
+import type { ReportedUsage } from './usage.js';
+
+const NO_USAGE = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
+
+/** Whether a model's provider has ever named an answer's cost. Only an answer shows it. */
+const reportsCost = new Map<string, boolean>();
+
+async function listedCost(endpoint: Endpoint, usage: ReportedUsage): Promise<number | undefined> {
+  const { address, model } = endpoint;
+  const { makersPrice } = traitsOf(endpoint);
+  // The list is large, so it is not loaded for a local server's own model, which it cannot know.
+  if (!makersPrice && !address.startsWith('https:')) return undefined;
+  const { calcPrice } = await import('@pydantic/genai-prices');
+  const tokens = {
+    input_tokens: usage.inputTokens,
+    cache_read_tokens: usage.cachedTokens,
+    cache_write_tokens: usage.cacheWriteTokens ?? 0,
+    output_tokens: usage.outputTokens,
+  };
+  const price =
+    calcPrice(tokens, model, { providerApiUrl: address }) ??
+    (makersPrice ? calcPrice(tokens, model.replace(/^.*\//, '')) : null);
+  // The list has models whose price it does not know, and gives 0 for them.
+  return price && Object.keys(price.model_price).length ? price.total_price : undefined;
+}
+
+async function calculatedCost(endpoint: Endpoint, usage: ReportedUsage): Promise<number | undefined> {
+  return endpoint.price ? costAt(endpoint.price, usage) : listedCost(endpoint, usage);
+}
+
+/** An answer's cost in dollars: the provider's own figure, else by the `prices` setting, else by the price list. */
+export async function costOf(endpoint: Endpoint, usage: ReportedUsage): Promise<number | null> {
+  return usage.cost ?? (await calculatedCost(endpoint, usage)) ?? null;
+}
+
+/** Takes note of a whole answer's usage, as its provider gave it. */
+export function noteReportedCost({ address, model }: Endpoint, usage: ReportedUsage | undefined): void {
+  const name = `${address} ${model}`;
+  reportsCost.set(name, reportsCost.get(name) || typeof usage?.cost === 'number');
+}
+
+/**
+ * Throws if there is a budget in money that this model's answers cannot be counted against.
+ * Gives false while that is open, because its provider has yet to answer.
+ */
+export async function checkPrice(endpoint: Endpoint): Promise<boolean> {
+  const { address, model, needsPrice } = endpoint;
+  const reports = reportsCost.get(`${address} ${model}`);
+  if (!needsPrice || reports || (await calculatedCost(endpoint, NO_USAGE)) !== undefined) return true;
+  if (reports === undefined) return false;
+  throw new ModelRefusal(
+    'noPrice',
+    `A budget in money needs a price, and none is known for ${model}. Add it to \`prices\` in the executor settings, or unset maxCostPerTicket and maxCostPerDay.`,
+  );
+}

@@ -1,0 +1,36 @@
+/** The requests with which a model is tried out. */
+import { z } from 'zod';
+import { soundCalls } from '../../domain/calls.js';
+import { MAIN_TRANSCRIPT } from '../../domain/step.js';
+import type { AnswerEntry, Entry } from '../../domain/transcript.js';
+import { systemPrompt } from '../executor/system-prompt.js';
+import { TOOLS } from '../tools/list.js';
+import type { ModelParts } from './endpoint.js';
+import type { ModelTool, Question } from './request.js';
+
+const ask = (text: string): Entry[] => [{ role: 'user', text }];
+
+export const GREETING: Question = { system: 'This is a check of the setup.', entries: ask('Say OK.'), tools: [] };
+
+export const ROUTER_PROBE: Question = {
+  ...GREETING,
+  entries: ask('Call the tool `decide` with ok set to true.'),
+  tools: [{ name: 'decide', description: 'Says whether the setup works.', parameters: z.object({ ok: z.boolean() }) }],
+};
+
+/** A Ticket's first request, with a task that takes one call. Nothing that the model calls is run. */
+export async function executorProbe({ store }: ModelParts, moreTools: ModelTool[] = []): Promise<Question> {
+  return {
+    system: systemPrompt(MAIN_TRANSCRIPT, (await store.instructions.latest()).config, []),
+    entries: ask('This is a check of the setup. Call the tool `bash` with the command `echo ok`, then report `ready`.'),
+    tools: [...TOOLS, ...moreTools],
+    continues: true,
+  };
+}
+
+/** The request that follows `answer`, with `result` for each of its calls. */
+export function withResults(question: Question, answer: AnswerEntry, result: string): Question {
+  const calls = soundCalls(answer.calls);
+  const results = calls.map(({ id }): Entry => ({ role: 'tool', callId: id, text: result, outcome: {} }));
+  return { ...question, entries: [...question.entries, { ...answer, calls }, ...results] };
+}

@@ -1,0 +1,135 @@
+/** All that differs between providers and models, as data. The rest of the client reads it, and names none of them. */
+
+export interface Traits {
+  /** What the setting `api: auto` means. */
+  api: 'chat' | 'responses';
+  /** It caches a prompt only up to where the request has `cache_control`. */
+  cacheMarks: boolean;
+  /** The Responses API is asked for the reasoning, encrypted, so that it can be passed back. */
+  encryptedReasoning: boolean;
+  /** Chat Completions is asked for the usage with `stream_options`. */
+  streamOptions: boolean;
+  /** The `reasoning_content` for an answer that has none of this model's. */
+  reasoningPlaceholder?: string;
+  /** The thought signature for calls that have none of this model's. */
+  signaturePlaceholder?: string;
+  /** It drops what does not fit its context, with no error. This says how to raise that. */
+  cutsPrompts?: string;
+  /** Nobody can host it, so its maker's price holds behind a gateway too. */
+  makersPrice: boolean;
+}
+
+export const NO_REASONING = '(none)';
+
+/** A row holds where its `address` and `model` match, and from the moment that the provider `says` these words. */
+interface Difference {
+  address?: RegExp;
+  model?: RegExp;
+  /** In a refusal, or as the `system_fingerprint` of an answer. */
+  says?: RegExp;
+  traits: Partial<Traits>;
+}
+
+const USUAL: Traits = {
+  api: 'chat',
+  cacheMarks: false,
+  encryptedReasoning: true,
+  streamOptions: true,
+  makersPrice: false,
+};
+
+/** A later row wins. */
+const DIFFERENCES: Difference[] = [
+  // OpenAI's newest models take tools only through the Responses API.
+  { address: /^https:\/\/(\w+\.)?api\.openai\.com\//, traits: { api: 'responses' } },
+  { address: /\.azure\.com\/openai\/v1$/, model: /^(gpt-(?!oss)|o\d|codex)/i, traits: { api: 'responses' } },
+  { says: /(use|only supported in) \/?v1\/responses/i, traits: { api: 'responses' } },
+  {
+    model: /(^|[/:])(chat)?gpt-[34]/i,
+    says: /encrypted[ _]content.{0,20} (is )?not supported|(unsupported|unknown) (parameter|value).{0,20}\binclude/i,
+    traits: { encryptedReasoning: false },
+  },
+  // Claude, through OpenRouter or a gateway like it. Anthropic's own compatible endpoint has no cache.
+  { model: /claude|anthropic|\b(opus|sonnet|haiku)\b/i, traits: { cacheMarks: true } },
+  { address: /^https:\/\/api\.anthropic\.com\//, says: /cache_control/, traits: { cacheMarks: false } },
+  // DeepSeek's thinking models.
+  {
+    says: /missing.*reasoning_content|reasoning_content.*(passed back|missing)/i,
+    traits: { reasoningPlaceholder: NO_REASONING },
+  },
+  // Gemini 3 and later. The value is the one that Google documents for calls that another model made.
+  {
+    model: /gemini-[3-9]/i,
+    says: /missing.{0,20}thought[ _]signature/i,
+    traits: { signaturePlaceholder: 'skip_thought_signature_validator' },
+  },
+  { says: /stream_options/, traits: { streamOptions: false } },
+  {
+    model: /^([\w-]+\/)?(gpt-(?!oss)|o\d|claude-|gemini-|grok-|deepseek-(chat|reasoner))/i,
+    traits: { makersPrice: true },
+  },
+  {
+    address: /:11434\//,
+    says: /^fp_ollama$/,
+    traits: { cutsPrompts: 'Start Ollama with OLLAMA_CONTEXT_LENGTH=32768 or more', makersPrice: false },
+  },
+];
+
+/** How an answer ended: whole, cut by the output limit, lost in the provider's own trouble, or rejected by it. */
+export type Finish = 'whole' | 'cut' | 'failed' | 'rejected';
+
+const FINISHES: [RegExp, Finish][] = [
+  [
+    /^(stop(_sequence|ped)?|(tool|function)[_-]?(calls?|use)|end(_turn)?|eos(_token)?|complete(d)?|finish(ed)?|normal)$/i,
+    'whole',
+  ],
+  [/length|max_\w*tokens|context_window/i, 'cut'],
+  [/error|fail|resource|abort|cancel|time_?out|overload|unavailable/i, 'failed'],
+];
+
+/** A reason that is not known here is a rejection, as a content filter's is: such an answer is never acted on. */
+export function classifyFinish(reason: string): Finish {
+  return FINISHES.find(([pattern]) => pattern.test(reason))?.[1] ?? 'rejected';
+}
+
+/** The words by which providers' errors are told apart, where the status does not do it. */
+export const ERROR_WORDS = {
+  tooLong:
+    /context[ _](length|window|size|limit)|(prompt|input|context|request) (is )?too (long|large)|maximum (prompt|input) length|input token count|reduce the length|exceeded model token limit|range of input length/i,
+  /** A 429 for one request that is larger than a whole minute's allowance. */
+  overMinute: /request too large/i,
+  /** The number in it is the most tokens that a request may have. */
+  limit:
+    /context (?:length|window|size)(?: is| of)?(?: only)? \(?(\d{3,})|> (\d{3,}) maximum|tokens allowed \(?(\d{3,})|\bLimit (\d{3,})/i,
+  noBalance: /insufficient[ _](quota|balance|credits?|funds)|credit balance is too low|billing_hard_limit/i,
+  badKey: /invalid_api_key|authentication_error|API key not valid|pass a valid API key/i,
+  noModel:
+    /model_not_found|(unknown|invalid|no such|not a valid) model|model\b.{0,100}\bnot (exist|found)|supported (api )?model names/i,
+  filtered: /content[ _](filter|policy|management policy)|\bflagged\b|data_inspection_failed/i,
+  picture: /image|\bvision (is|input)|support vision|multi-?modal|content.{0,20} must be a string/i,
+};
+
+interface Place {
+  address: string;
+  model: string;
+}
+
+/** The rows that each model has shown to hold. A restart forgets them, which costs one refused request. */
+const learned = new Map<string, Set<Difference>>();
+
+function holds(row: Difference, { address, model }: Place): boolean {
+  if (learned.get(`${address} ${model}`)?.has(row)) return true;
+  return Boolean(row.address ?? row.model) && (row.address?.test(address) ?? true) && (row.model?.test(model) ?? true);
+}
+
+export function traitsOf(place: Place): Traits {
+  return Object.assign({}, USUAL, ...DIFFERENCES.filter((row) => holds(row, place)).map(({ traits }) => traits));
+}
+
+/** Takes note of what a provider said, and tells whether that changes how it is asked. */
+export function learn(place: Place, said: string): boolean {
+  const name = `${place.address} ${place.model}`;
+  const rows = DIFFERENCES.filter((row) => row.says?.test(said) && !holds(row, place));
+  if (rows.length) learned.set(name, new Set([...(learned.get(name) ?? []), ...rows]));
+  return rows.length > 0;
+}
