@@ -1,18 +1,19 @@
 import { Hono } from 'hono';
 import type { Parts } from '../agent/parts.js';
 import { within } from './deadline.js';
+import { answerError, ownerOrToken, ownSite, type Listener } from './guard.js';
 import { temporalHealth } from './health.js';
 import type { Backend } from './route.js';
 
-export interface ProbeOptions {
+export interface ProbeOptions extends Listener {
   parts: Pick<Parts, 'store'>;
   temporal: Pick<Backend['temporal'], 'health'>;
   metrics?: () => Promise<string>;
 }
 
-/** For a kubelet and Prometheus, which come by any address and bring no token. So no reply here names a cause. */
-export function createProbeApp({ parts, temporal, metrics }: ProbeOptions): Hono {
-  const app = new Hono();
+/** The probes and the metrics. A kubelet comes by any address and brings no token, so no probe's reply names a cause. */
+export function createProbeApp({ parts, temporal, metrics, ...listener }: ProbeOptions): Hono {
+  const app = new Hono().onError(answerError);
   app.get('/healthz', (c) => c.text('ok'));
   // Setup is no part of this: it is done in the panel, which must be reachable first.
   app.get('/readyz', async (c) => {
@@ -25,6 +26,7 @@ export function createProbeApp({ parts, temporal, metrics }: ProbeOptions): Hono
   });
   if (metrics) {
     const type = { 'content-type': 'text/plain; version=0.0.4; charset=utf-8' };
+    app.use('/metrics', ownSite(listener), ownerOrToken(listener, 'Bearer'));
     app.get('/metrics', async (c) => c.body(await metrics(), 200, type));
   }
   return app;

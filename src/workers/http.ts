@@ -15,7 +15,7 @@ export async function listen(app: Pick<Hono, 'fetch'>, listener: Listener, lifet
   const { host: hostname, port } = listener;
   // Other libraries in this process must keep the real Request and Response.
   const server = serve({
-    fetch: (request) => app.fetch(real(request)),
+    fetch: (request, connection) => app.fetch(real(request), connection),
     hostname,
     port,
     overrideGlobalObjects: false,

@@ -2,10 +2,11 @@
  * The lock is SQLite's on an empty database, and so the kernel's: any death releases it, no child inherits it, and
  * a process id that was left behind is never believed.
  */
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { messageOf, Refusal } from '../domain/failure.js';
+import { makeStateDir } from './state-dir.js';
 
 export interface Holder {
   pid: number;
@@ -23,7 +24,7 @@ const isBusy = (error: unknown) => (error as { code?: string }).code === 'SQLITE
 
 function open(stateDir: string, name: string): Sqlite.Database {
   try {
-    mkdirSync(stateDir, { recursive: true, mode: 0o700 });
+    makeStateDir(stateDir);
     // Long enough to outwait somebody who is only looking.
     return new Sqlite(join(stateDir, `${name}.lock`), { timeout: 500 });
   } catch (error) {

@@ -58,7 +58,7 @@ async function serveHost(agent: Agent, config: Config, lifetime: Lifetime): Prom
   const { sandbox } = await reportHost(parts, control, queue, lifetime)();
   if (sandbox) parts.log.warn({ code: sandbox.code }, `This host takes no Ticket. ${sandbox.detail}`);
   const metrics = createMetrics(temporal.metrics);
-  await listen(createProbeApp({ parts, temporal, metrics }), config.api, lifetime);
+  await listen(createProbeApp({ ...config.api, parts, temporal, metrics }), config.api, lifetime);
   parts.log.info({}, `Running Tickets from the queue ${queue}. Probes and metrics: ${urlOf(config.api)}`);
 }
 

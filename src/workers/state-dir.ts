@@ -1,3 +1,4 @@
+import { chmodSync, mkdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 
@@ -6,6 +7,16 @@ export function stateDirOf(env: NodeJS.ProcessEnv): string {
   // No shell reads a `.env` file, so nothing else expands its `~`.
   const named = env.SUPERAGENT_STATE_DIR?.replace(/^~(?=\/|$)/, () => home);
   return resolve(named ?? join(env.XDG_STATE_HOME ?? join(home, '.local', 'state'), 'superagent'));
+}
+
+const STICKY = 0o1000;
+
+/** Makes the directory, or closes one that was made beforehand to other accounts, which could read its databases. */
+export function makeStateDir(stateDir: string): void {
+  mkdirSync(stateDir, { recursive: true, mode: 0o700 });
+  const { mode, uid } = statSync(stateDir);
+  // A folder such as /tmp is meant for all, and a container's volume may belong to root and be shared by group.
+  if (mode & 0o077 && !(mode & STICKY) && uid === process.geteuid?.()) chmodSync(stateDir, 0o700);
 }
 
 /** The files of the wiring. The mirrors and Ticket directories beside them are the workspace's. */

@@ -7,7 +7,7 @@ import type { Host } from './host.js';
 import { findProgram } from './programs.js';
 import { bwrapArguments, systemPaths } from './sandbox.js';
 
-const BWRAP = { name: 'bwrap', variable: 'SUPERAGENT_BWRAP', condaPackage: 'bubblewrap' };
+export const BWRAP = { name: 'bwrap', variable: 'SUPERAGENT_BWRAP', condaPackage: 'bubblewrap' };
 const OR_OFF = 'Or set SUPERAGENT_SANDBOX=off, which lets commands do all that your account can.';
 
 const CURES = {

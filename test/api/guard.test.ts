@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { serve } from '@hono/node-server';
 import { expect, jest, test } from '@jest/globals';
+import { createProbeApp } from '../../src/api/probes.js';
 import { createWebhookApp } from '../../src/api/webhooks.js';
 import { addTicket, openApi } from './backend.js';
 
@@ -42,10 +43,25 @@ test('refuses to serve beyond loopback with no token', async () => {
   await expect(openApi({ host: '0.0.0.0' })).rejects.toThrow(/SUPERAGENT_API_TOKEN/);
 });
 
-test('probes and metrics need no header, no token and no known Host', async () => {
-  const { app, temporal } = await openApi({ token: TOKEN, metrics: async () => 'up 1\n' });
+test.each([
+  [{}, {}, 200],
+  [{}, { host: 'other.example' }, 403],
+  [{}, { origin: 'http://other.example' }, 403],
+  [{ token: TOKEN }, {}, 200],
+  [{ token: TOKEN }, { host: 'other.example' }, 401],
+  [{ token: TOKEN, host: '0.0.0.0' }, {}, 401],
+  [{ token: TOKEN, host: '0.0.0.0' }, { ...bearer, host: 'pod.example' }, 200],
+])('the metrics of the API and of a host, listening with %j, answer %j with %i', async (listener, headers, status) => {
+  const options = { host: '127.0.0.1', port: 3082, metrics: async () => 'up 1\n', ...listener };
+  for (const app of [(await openApi(options)).app, createProbeApp(options)]) {
+    const response = await app.request('/metrics', { headers });
+    expect([response.status, (await response.text()) === 'up 1\n']).toEqual([status, status === 200]);
+  }
+});
+
+test('probes need no header, no token and no known Host', async () => {
+  const { app, temporal } = await openApi({ token: TOKEN });
   const probe = (path) => app.request(path, { headers: { host: 'pod.example' } });
-  expect(await (await probe('/metrics')).text()).toBe('up 1\n');
   expect((await probe('/readyz')).status).toBe(200);
   temporal.health = () => Promise.reject(new Error('down'));
   expect([(await probe('/healthz')).status, (await probe('/readyz')).status]).toEqual([200, 503]);

@@ -76,6 +76,7 @@ test(
   'a Temporal server that outlived its agent is replaced',
   inWorld(async (w) => {
     const orphan = w.temporalPid;
+    w.child!.kill('SIGSTOP');
     for (const watcher of processesWith(`${w.stateDir}/temporal.db`)) if (watcher !== orphan) kill(watcher, 'SIGKILL');
     await w.crash();
     expect(w.processes()).toContain(orphan);

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { connect, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -12,20 +12,26 @@ import { stateFiles } from '../../src/workers/state-dir.js';
 import { connectClient, missingSearchAttributes, prepareNamespace } from '../../src/workers/temporal/client.js';
 import { embedTemporal } from '../../src/workers/temporal/embedded.js';
 import { waitFor } from '../../src/workers/wait.js';
-import { freePorts, run } from '../support/processes.js';
+import { freePorts, processesWith, run } from '../support/processes.js';
 
 const log = { debug() {}, info() {}, warn() {}, error() {} };
 const lifetime = new Lifetime(log);
 const folder = mkdtempSync(join(tmpdir(), 'temporal-'));
 let config: Config;
 
-beforeAll(async () => {
+async function embed(stateDir: string, env = {}, warnings: string[] = []): Promise<Config> {
+  mkdirSync(stateDir, { recursive: true });
   const [server, ui] = (await freePorts(2)).map(String);
   const { PATH, HOME, XDG_CACHE_HOME } = process.env;
-  const own = { SUPERAGENT_STATE_DIR: folder, SUPERAGENT_TEMPORAL_PORT: server, SUPERAGENT_TEMPORAL_UI_PORT: ui };
-  config = loadConfig({ PATH, HOME, XDG_CACHE_HOME, ...own });
-  await embedTemporal(config, config.temporal.embedded!, log, lifetime);
-}, 600_000);
+  const own = { SUPERAGENT_STATE_DIR: stateDir, SUPERAGENT_TEMPORAL_PORT: server, SUPERAGENT_TEMPORAL_UI_PORT: ui };
+  const loaded = loadConfig({ PATH, HOME, XDG_CACHE_HOME, ...own, ...env });
+  await embedTemporal(loaded, loaded.temporal.embedded!, { ...log, warn: (_, text) => warnings.push(text) }, lifetime);
+  return loaded;
+}
+
+const serverPid = () => Number(readFileSync(stateFiles(folder).temporalPid, 'utf8'));
+
+beforeAll(async () => void (config = await embed(folder)), 600_000);
 
 afterAll(async () => {
   await lifetime.end();
@@ -52,11 +58,33 @@ test('a new namespace gets the search attributes and a year’s retention', asyn
 test('a server that dies alone is started again, with what it had', async () => {
   const { client, health } = await connected();
   await client.workflow.start('any', { workflowId: 'kept', taskQueue: 'unheard' });
-  const pid = () => Number(readFileSync(stateFiles(folder).temporalPid, 'utf8'));
-  const killed = pid();
+  const killed = serverPid();
   process.kill(killed, 'SIGKILL');
-  expect(await waitFor(async () => pid() !== killed && (await health()).state === 'running', 60_000)).toBe(true);
+  expect(await waitFor(async () => serverPid() !== killed && (await health()).state === 'running', 60_000)).toBe(true);
   expect((await client.workflow.getHandle('kept').describe()).status.name).toBe('RUNNING');
+});
+
+test('a server whose launcher dies is started again', async () => {
+  const stranded = serverPid();
+  process.kill(Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${stranded}/status`, 'utf8'))![1]), 'SIGKILL');
+  await waitFor(() => serverPid() !== stranded, 60_000);
+  expect(await (await connected()).health()).toEqual({ state: 'running' });
+  expect(processesWith(folder)).not.toContain(stranded);
+});
+
+test('clients that connect at once each hear the server’s greeting', async () => {
+  await connected();
+  const sockets = Array.from({ length: 30 }, () => connect(config.temporal.embedded!.server));
+  const greetings = await Promise.all(sockets.map((socket) => once(socket, 'data').finally(() => socket.destroy())));
+  const SETTINGS_FRAME = 4;
+  expect(greetings.map(([bytes]) => bytes[3])).toEqual(sockets.map(() => SETTINGS_FRAME));
+});
+
+test('where it can have no network of its own, the server runs and the log says who can reach it', async () => {
+  const warnings: string[] = [];
+  const other = await embed(join(folder, 'open'), { SUPERAGENT_BWRAP: '/bin/false' }, warnings);
+  expect(await (await connected(other.temporal)).health()).toEqual({ state: 'running' });
+  expect(warnings).toEqual([expect.stringMatching(/no network of its own.*other accounts/)]);
 });
 
 test('a wrong namespace or address is named', async () => {

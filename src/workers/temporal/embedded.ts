@@ -6,14 +6,19 @@ import { Refusal } from '../../domain/failure.js';
 import type { Log } from '../../domain/log.js';
 import type { Config } from '../config.js';
 import type { Lifetime } from '../lifetime.js';
-import { requireFree, type Listener } from '../ports.js';
+import { freePort, requireFree, type Listener } from '../ports.js';
 import { stateFiles } from '../state-dir.js';
 import { waitFor } from '../wait.js';
+import { forwardGrpc, forwardUi } from './forwarders.js';
+import { findPrivateNetwork } from './private-network.js';
 import { findTemporal } from './program.js';
 import { endOrphan, spawnServer, type ServerProcess } from './server-process.js';
 import { adoptStrayDatabase } from './stray-database.js';
 
 type Ports = NonNullable<Config['temporal']['embedded']>;
+
+/** Where the server itself listens, behind the forwarders. */
+type InnerPorts = Record<keyof Ports, number>;
 
 const DYNAMIC_CONFIG = {
   // At its default of 20, this limit is most of the time that a short activity takes.
@@ -25,11 +30,14 @@ const DYNAMIC_CONFIG = {
   'frontend.enableServerVersionCheck': false,
 };
 
-function serverArguments({ server, ui }: Ports, namespace: string, database: string): string[] {
+function serverArguments({ server, ui }: InnerPorts, namespace: string, database: string): string[] {
   return [
     ['server', 'start-dev', '--disable-config-file', '--log-level', 'error'],
-    ['--ip', server.host, '--port', String(server.port), '--ui-port', String(ui.port)],
-    ['--db-filename', database, '--sqlite-pragma', 'journal_mode=wal', '--namespace', namespace],
+    // Never read. It shows in a process list whose server this is.
+    ['--config-file', `${database}.toml`],
+    ['--ip', '127.0.0.1', '--port', String(server), '--ui-port', String(ui)],
+    // The server reads this name as a URI, in which `#`, `?` and `%` are special. So it runs in the database's folder.
+    ['--db-filename', basename(database), '--sqlite-pragma', 'journal_mode=wal', '--namespace', namespace],
     Object.entries(DYNAMIC_CONFIG).flatMap(([key, value]) => ['--dynamic-config-value', `${key}=${value}`]),
   ].flat();
 }
@@ -48,6 +56,13 @@ async function awaitFree(listener: Listener): Promise<void> {
   await requireFree(listener);
 }
 
+/** In a network of its own, every port is free. */
+async function chooseInnerPorts(isPrivate: boolean): Promise<InnerPorts> {
+  if (isPrivate) return { server: 7233, ui: 8233 };
+  const [server, ui] = await Promise.all([freePort(), freePort()]);
+  return { server, ui };
+}
+
 /** Runs a Temporal server on the state directory for this lifetime, and starts it again whenever it dies. */
 export async function embedTemporal(config: Config, ports: Ports, log: Log, lifetime: Lifetime): Promise<void> {
   const { temporal: database, temporalPid } = stateFiles(config.stateDir);
@@ -55,23 +70,38 @@ export async function embedTemporal(config: Config, ports: Ports, log: Log, life
   await Promise.all([ports.server, ports.ui].map(awaitFree));
   await adoptStrayDatabase(config, log);
   const slow = setTimeout(() => log.info({}, 'Installing Temporal’s CLI into the cache. This happens once.'), 2000);
-  const program = await findTemporal(config.env).finally(() => clearTimeout(slow));
-  // The server reads this name as a URI, in which `#`, `?` and `%` are special. So it runs in the database's folder.
-  const command = [program, ...serverArguments(ports, config.temporal.namespace, basename(database))];
+  const [program, { prefix, warning }] = await Promise.all([
+    findTemporal(config.env).finally(() => clearTimeout(slow)),
+    findPrivateNetwork(config.env),
+  ]);
+  if (warning) log.warn({}, warning);
+  const inner = await chooseInnerPorts(!warning);
+  const command = [program, ...serverArguments(inner, config.temporal.namespace, database)];
 
   const launch = async (): Promise<ServerProcess> => {
-    const launched = spawnServer(command, config.stateDir, (line) => log.debug({ part: 'temporal' }, line));
-    await writeFile(temporalPid, String(launched.pid)).catch((error: unknown) => log.debug({ error }, 'No pid file'));
+    const onLine = (line: string) => log.debug({ part: 'temporal' }, line);
+    const launched = spawnServer(command, { prefix, cwd: config.stateDir, onLine });
+    await writeFile(temporalPid, String(await launched.pid)).catch((error: unknown) =>
+      log.debug({ error }, 'No pid file'),
+    );
     return launched;
   };
   let server = await launch();
   lifetime.defer(() => server.stop());
 
-  const isUp = await waitFor(async () => server.hasEnded() || (await accepts(ports.server)), 60_000);
+  const answers = () =>
+    server.connect(inner.server).then(
+      (socket) => !!socket.destroy(),
+      () => false,
+    );
+  const isUp = await waitFor(async () => server.hasEnded() || (await answers()), 60_000);
   if (!isUp || server.hasEnded()) {
     await server.stop();
     throw new Refusal(`The embedded Temporal server did not start on ${database}. It said:\n${await server.ended}`);
   }
+
+  await forwardGrpc(ports.server, () => server.connect(inner.server), lifetime);
+  await forwardUi({ ...ports.ui, token: config.api.token }, () => server.connect(inner.ui), lifetime);
 
   const keepAlive = async () => {
     for (;;) {

@@ -1,6 +1,7 @@
-import { DefaultLogger, Runtime, type LogEntry } from '@temporalio/worker';
+import { DefaultLogger, MetricsBuffer, Runtime, type LogEntry } from '@temporalio/worker';
 import type { Log } from '../../domain/log.js';
-import { freePort } from '../ports.js';
+import type { Lifetime } from '../lifetime.js';
+import { SdkMetrics } from './sdk-metrics.js';
 
 const LEVELS = { TRACE: 'debug', DEBUG: 'debug', INFO: 'info', WARN: 'warn', ERROR: 'error' } as const;
 
@@ -21,17 +22,18 @@ function forward(log: Log, entry: LogEntry): void {
 }
 
 /** Sets the SDK up for this process, once. Gives a way to read its metrics. */
-export async function installSdk(log: Log): Promise<() => Promise<string>> {
-  const bindAddress = `127.0.0.1:${await freePort()}`;
+export function installSdk(log: Log, lifetime: Lifetime): () => Promise<string> {
+  const buffer = new MetricsBuffer({ maxBufferSize: 100_000, useSecondsForDurations: true });
   Runtime.install({
     logger: new DefaultLogger('INFO', (entry) => forward(log, entry)),
     shutdownSignals: [],
     telemetryOptions: {
       logging: { filter: { core: 'WARN', other: 'ERROR' }, forward: {} },
-      metrics: {
-        prometheus: { bindAddress, countersTotalSuffix: true, unitSuffix: true, useSecondsForDurations: true },
-      },
+      metrics: { buffer },
     },
   });
-  return async () => (await fetch(`http://${bindAddress}/metrics`, { signal: AbortSignal.timeout(5000) })).text();
+  const metrics = new SdkMetrics();
+  const collect = async () => metrics.add(buffer.retrieveUpdates());
+  lifetime.every(1000, 'collect the SDK’s metrics', collect);
+  return () => collect().then(() => metrics.text());
 }

@@ -18,7 +18,7 @@ export interface Temporal extends Omit<TemporalClient, 'close'> {
 /** A Temporal that is ready for our workflows: the embedded server, or the one that the variables name. */
 export async function openTemporal(config: Config, log: Log, lifetime: Lifetime): Promise<Temporal> {
   const { address, tls, apiKey, namespace, uiUrl, embedded } = config.temporal;
-  const metrics = await installSdk(log);
+  const metrics = installSdk(log, lifetime);
   if (embedded) await embedTemporal(config, embedded, log, lifetime);
   const connected = await connectClient(config.temporal, embedded ? 30_000 : 5000);
   lifetime.defer(() => connected.close());

@@ -1,0 +1,38 @@
+import { messageOf } from '../../domain/failure.js';
+import { runChild } from '../../workspace/child.js';
+import { findProgram } from '../../workspace/programs.js';
+import { BWRAP } from '../../workspace/sandbox-check.js';
+
+/** Either the start of a command line that gives the rest a loopback of its own, or what it means that there is none. */
+export type PrivateNetwork = { prefix: string[]; warning?: undefined } | { prefix: []; warning: string };
+
+const OWN_NETWORK = ['--dev-bind', '/', '/', '--unshare-net'];
+
+/**
+ * bubblewrap gives a plain user a user namespace unasked. Root takes one only where it must, as in a container:
+ * in there it could no longer read other accounts' folders.
+ */
+const ATTEMPTS = [OWN_NETWORK, [...OWN_NETWORK, '--unshare-user']];
+
+async function findPrefix(env: NodeJS.ProcessEnv): Promise<string[]> {
+  if (process.platform !== 'linux') throw new Error('that needs Linux');
+  const bwrap = await findProgram(BWRAP, env);
+  if (!bwrap) throw new Error('bubblewrap is not installed');
+  let reason = '';
+  for (const options of ATTEMPTS) {
+    const trial = await runChild(bwrap, [...options, '/bin/sh', '-c', ':'], { env: {}, cwd: '/', timeoutMs: 30_000 });
+    if (trial.ok) return [bwrap, ...options];
+    reason = trial.stderr.trim();
+  }
+  throw new Error(reason || `${bwrap} fails`);
+}
+
+/** The embedded server listens on seven ports, none with a login, and has no option to close them. */
+export async function findPrivateNetwork(env: NodeJS.ProcessEnv): Promise<PrivateNetwork> {
+  try {
+    return { prefix: await findPrefix(env) };
+  } catch (error) {
+    const warning = `The embedded Temporal has no network of its own (${messageOf(error)}), so other accounts on this machine, and a web page that finds one of its inner ports, can reach it. Make the sandbox work (docs/sandbox.md), and restart.`;
+    return { prefix: [], warning };
+  }
+}
