@@ -49,6 +49,8 @@ function gatherBlock(blocks: Fields[], piece: Fields): void {
     return;
   }
   for (const [name, value] of Object.entries(piece)) {
+    // The piece with the signature may repeat the whole text.
+    if (piece.signature && value === block[name]) continue;
     if (BLOCK_TEXTS.includes(name)) block[name] = textOf(block[name]) + textOf(value);
     else if (value || !(name in block)) block[name] = value;
   }
@@ -100,13 +102,14 @@ export async function readChat(events: AsyncIterable<unknown>, origin: string): 
     const pieces = delta.tool_calls ?? (delta.function_call ? [{ function: delta.function_call }] : []);
     for (const piece of pieces) gatherCall(gathered, piece);
 
+    const reason = choice?.finish_reason === 'null' ? undefined : choice?.finish_reason;
     // A later `stop` does not take back a failure.
-    if (choice?.finish_reason && classifyFinish(reading.finishReason ?? 'stop') === 'whole')
-      reading.finishReason = choice.finish_reason;
+    if (reason && classifyFinish(reading.finishReason ?? 'stop') === 'whole') reading.finishReason = reason;
     const usage = chunk.usage ?? choice?.usage;
     if (usage) reading.usage = readUsage(usage);
     reading.fingerprint ??= chunk.system_fingerprint;
-    isClosed = chunk === DONE || Boolean(choice ? choice.message : usage);
+    // The usage comes last, in an event with no choice.
+    isClosed ||= chunk === DONE || Boolean(choice ? choice.message : usage);
   }
   const calls = gathered.map((call) => ({ id: call.id, name: call.name, arguments: call.arguments }));
   // Some servers give no reason. Their answer is whole if they closed the stream, and it does not end halfway.

@@ -83,7 +83,7 @@ const FINISHES: [RegExp, Finish][] = [
     /^(stop(_sequence|ped)?|(tool|function)[_-]?(calls?|use)|end(_turn)?|eos(_token)?|complete(d)?|finish(ed)?|normal)$/i,
     'whole',
   ],
-  [/length|max_\w*tokens|context_window/i, 'cut'],
+  [/length|max_\w*tokens|context_window|^incomplete$/i, 'cut'],
   [/error|fail|resource|abort|cancel|time_?out|overload|unavailable/i, 'failed'],
 ];
 

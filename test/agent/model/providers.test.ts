@@ -1,38 +1,15 @@
-import { LLMock } from '@copilotkit/aimock';
 import { expect, test } from '@jest/globals';
-import { checkModels, checkRoundTrips } from '../../../src/agent/model/check.js';
+import { checkModels } from '../../../src/agent/model/check.js';
 import { report } from '../../support/model.js';
-import { afterTest, listen } from '../../workspace/site.js';
 import { Rig, startModel } from '../rig.js';
+import { startProvider } from './provider.js';
 
 const progress = report('progress');
 
-test.each(['chat', 'responses'])('a call and its result go through aimock’s %s API', async (api) => {
-  const mock = new LLMock({ port: 0, host: '127.0.0.1', chunkSize: 3 });
-  mock.onToolResult('call_1', { content: 'All done.' });
-  const args = JSON.stringify({ status: 'progress', summary: 'Half way 😀' });
-  mock.onMessage('Fix the typo', {
-    reasoning: 'Let me think.',
-    toolCalls: [{ id: 'call_1', name: 'report', arguments: args }],
-  });
-  const baseUrl = `${await mock.start()}/v1`;
-  afterTest(() => mock.stop());
-  const rig = await (await Rig.start({ settings: { api, baseUrl } })).ask([]);
-  await rig.run(2);
-  const [first, second] = await rig.entries('assistant');
-  expect([first.calls, second.text]).toEqual([[{ id: 'call_1', name: 'report', arguments: args }], 'All done.']);
-  expect(JSON.stringify(first.reasoning)).toContain('Let me think.');
-  expect(first.usage.inputTokens).toBeGreaterThan(0);
-});
-
 /** A provider that streams `events` to every request, and keeps the requests. */
 async function streaming(events, settings) {
-  const bodies = [];
-  const { url } = await listen(async (req, res) => {
-    bodies.push(JSON.parse(Buffer.concat(await req.toArray())));
-    res.end(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(''));
-  });
-  return Object.assign(await (await Rig.start({ settings: { baseUrl: url, ...settings } })).ask([]), { bodies });
+  const { baseUrl, bodies } = await startProvider(events);
+  return Object.assign(await (await Rig.start({ settings: { baseUrl, ...settings } })).ask([]), { bodies });
 }
 
 test('reasoning goes back under the name it came by, and calls with no index or a repeated id stay apart', async () => {
@@ -154,9 +131,4 @@ test.each([
 
 test('set-up finds that no model is chosen', async () => {
   expect(await checkModels((await Rig.start({ settings: { model: '' } })).parts)).toMatchObject({ code: 'modelUnset' });
-});
-
-test('the doctor’s check wants a real tool call', async () => {
-  const rig = await streaming([{ choices: [{ delta: { content: 'OK.' }, finish_reason: 'stop' }] }]);
-  expect((await checkRoundTrips(rig.parts)).problem).toMatchObject({ code: 'noToolCall' });
 });

@@ -1,0 +1,67 @@
+import { expect, test } from '@jest/globals';
+import { checkModels, checkRoundTrips, modelsWork } from '../../../src/agent/model/check.js';
+import { stoppedModel } from '../../../src/agent/model/health.js';
+import { Rig } from '../rig.js';
+import { CALL, chunk, counted, OK, refusal, startProvider } from './provider.js';
+
+const EMPTY = refusal(402, 'Insufficient Balance');
+
+test('the doctor sends each model the Executor’s request, and then the result of its call', async () => {
+  const rig = await (await Rig.start({ settings: { fallback: { model: 'spare' } } })).ask([]);
+  await rig.configure('eval', { model: 'router-model' });
+  await rig.think();
+  expect(await checkRoundTrips(rig.parts)).toEqual({
+    problem: null,
+    models: ['worker-model', 'spare', 'router-model'],
+  });
+  const [real, ...probes] = rig.model.requests.map(({ body }) => body);
+  const fixedPart = ({ model: _, messages, ...rest }) => [messages[0], rest];
+  expect(probes.map(fixedPart)).toEqual(Array(6).fill(fixedPart(real)));
+  expect([probes.filter(({ messages }) => messages.at(-1).role === 'tool').length, rig.model.violations]).toEqual([
+    3,
+    [],
+  ]);
+});
+
+test.each([
+  ['noToolCall', () => [chunk({ content: 'OK.' }, 'stop')]],
+  ['requestRefused', ({ messages }) => (messages.length > 2 ? refusal(400, 'No tool role.') : OK)],
+  [
+    'promptCut',
+    (body) => [
+      { ...CALL, system_fingerprint: 'fp_ollama' },
+      counted({ prompt_tokens: Math.min(4096, JSON.stringify(body).length >> 2) }),
+    ],
+  ],
+])('the doctor finds %s', async (code, answer) => {
+  expect((await checkRoundTrips((await startProvider(answer)).parts)).problem).toMatchObject({ code });
+});
+
+test('a router that stops working is red in health and setup, whatever the Executor does, until it is mended', async () => {
+  const provider = await startProvider(({ model }) => (model === 'router-model' ? EMPTY : OK));
+  const { parts, store } = provider;
+  await provider.configure('eval', { model: 'router-model' });
+  await expect(provider.ask({}, 'eval')).rejects.toThrow('balance');
+  await provider.ask();
+  expect(await store.status.health('model')).toMatchObject({ state: 'error', code: 'noBalance' });
+  expect([await stoppedModel(store), await checkModels(parts)]).toMatchObject([
+    { code: 'noBalance' },
+    { code: 'noBalance' },
+  ]);
+
+  provider.bodies.length = 0;
+  expect([await modelsWork(parts), provider.bodies.map(({ model }) => model)]).toEqual([false, ['router-model']]);
+  provider.answer = () => OK;
+  expect([await checkModels(parts), await store.status.health('model')]).toEqual([null, { state: 'running' }]);
+  expect(await modelsWork(parts)).toBe(true);
+});
+
+test('a model that the settings no longer name leaves health', async () => {
+  const provider = await startProvider(EMPTY);
+  expect(await modelsWork(provider.parts)).toBe(false);
+  await provider.configure('executor', { model: 'router-model' });
+  expect([await checkModels(provider.parts), await provider.store.status.health('model')]).toEqual([
+    null,
+    { state: 'running' },
+  ]);
+});
