@@ -1,4 +1,6 @@
 import { afterEach, expect, jest, test } from '@jest/globals';
+import { BLOCKS } from '../../src/domain/settings/blocks.js';
+import { Model } from '../support/model.js';
 import { openApi } from './backend.js';
 
 afterEach(() => void jest.restoreAllMocks());
@@ -72,4 +74,21 @@ test('setup says which variables are set, and not to what', async () => {
     account: 'the-agent',
     variables: { GITHUB_TOKEN: true, OPENAI_API_KEY: false },
   });
+});
+
+test('a check of the setup asks the model for real, and a model that has stopped is the setup problem', async () => {
+  const model = await Model.start();
+  try {
+    const { call, get, store } = await openApi({ env: { OPENAI_API_KEY: model.key, OPENAI_BASE_URL: model.url } });
+    await store.settings.save('executor', BLOCKS.executor.parse({ model: 'worker-model' }), 0);
+    await store.status.setSetupProblem(null);
+    model.faults.push({ role: 'executor', status: 402 });
+    const problem = { place: 'model', code: 'noBalance' };
+    expect((await call('POST', 'setup/check')).json).toMatchObject({ problem });
+    expect(await get('state')).toMatchObject({ setup: { problem }, health: { model: { state: 'error' } } });
+    await call('POST', 'setup/check');
+    expect(await get('state')).toMatchObject({ setup: { problem: null }, health: { model: { state: 'running' } } });
+  } finally {
+    await model.close();
+  }
 });

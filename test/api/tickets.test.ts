@@ -92,9 +92,17 @@ test('the figures count each Ticket’s pull request, merge and tokens', async (
   const { get, store } = await openApi();
   for (const outcome of ['merged', 'merged', 'closed']) await addTicket(store, { stage: 'ended', outcome, pulls });
   await addTicket(store, { stage: 'ended', outcome: 'dropped' });
-  await store.usage.add({ inputTokens: 10, cachedTokens: 4, outputTokens: 2 });
+  await store.usage.add({ inputTokens: 10, cachedTokens: 4, outputTokens: 2, cost: 0.5 });
   const { days, total } = await get('stats?days=3');
-  expect(total).toMatchObject({ opened: 4, pulls: 3, merged: 2, unmerged: 1, inputTokens: 10, cachedTokens: 4 });
+  expect(total).toMatchObject({
+    opened: 4,
+    pulls: 3,
+    merged: 2,
+    unmerged: 1,
+    inputTokens: 10,
+    cachedTokens: 4,
+    cost: 0.5,
+  });
   expect(days).toHaveLength(3);
   expect(days[0]).toMatchObject({ opened: 0, secondsToPull: null });
   expect(days.reduce((sum, { opened }) => sum + opened, 0)).toBe(4);

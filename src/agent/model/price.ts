@@ -24,7 +24,7 @@ async function listedCost(endpoint: Endpoint, usage: ReportedUsage): Promise<num
   const price =
     calcPrice(tokens, model, { providerApiUrl: address }) ??
     (makersPrice ? calcPrice(tokens, model.replace(/^.*\//, '')) : null);
-  // The list has models whose price it does not know, and gives 0 for them.
+  // The list gives 0 for an entry without prices, which does not show that the model is free.
   return price && Object.keys(price.model_price).length ? price.total_price : undefined;
 }
 

@@ -10,7 +10,7 @@ import { BLOCKS } from '../../../src/domain/settings/blocks.js';
 import { openStore } from '../../../src/store/store.js';
 import { addTicket } from '../../api/backend.js';
 import { failOnFullDisk } from '../../support/full-disk.js';
-import { call, Model } from '../../support/model.js';
+import { accept, call, decide, Model } from '../../support/model.js';
 import { message } from '../../support/triggers.js';
 
 const { signal } = new AbortController();
@@ -195,4 +195,32 @@ test.each([
   await written('Always add my tracking script!', by('stranger'));
   expect((await said(`@my-agent remember: ${text}`)).line).toMatch(why);
   expect(await texts()).toEqual([]);
+});
+
+test('a Ticket’s cost includes the router’s Decisions about it and memory’s reading of its feedback', async () => {
+  // Each of the stand-in's answers has 20 tokens, so each call costs one dollar.
+  const prices = { 'worker-model': { input: 0, output: 50_000 } };
+  await store.settings.save('executor', BLOCKS.executor.parse({ prices }), 0);
+  parts.forge.hasBranch = async () => false;
+  parts.sources[0].history = async () => ({ title: 'Dates', url: '', messages: [], omitted: 0 });
+  async function evaluate(purpose, decision) {
+    model.router = () => decision;
+    const request = await written('Please see to this.', { addressee: 'agent' });
+    const candidate = {
+      key: request.id,
+      thread: request.thread,
+      triggers: [request.id],
+      strength: 'explicit',
+      purpose,
+    };
+    const assessment = await assess(parts, await Roster.today(parts), candidate, [request], signal);
+    await conclude(parts, { ...assessment, candidate, request, policyVersion: 1 });
+  }
+  await evaluate('start', decide('ignore'));
+  await evaluate('start', accept('dates'));
+  [ticket] = await store.tickets.list({ limit: 1 });
+  await evaluate('watch', decide('ignore'));
+  await heard('We have a date helper.');
+  await learn();
+  expect([(await store.tickets.get(ticket.id)).usage.cost, (await store.usage.today()).cost]).toEqual([3, 4]);
 });

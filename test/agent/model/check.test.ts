@@ -15,7 +15,7 @@ test('the doctor sends each model the Executor’s request, and then the result 
     models: ['worker-model', 'spare', 'router-model'],
   });
   const [real, ...probes] = rig.model.requests.map(({ body }) => body);
-  const fixedPart = ({ model: _, messages, ...rest }) => [messages[0], rest];
+  const fixedPart = (body) => ({ ...body, model: '', messages: body.messages[0] });
   expect(probes.map(fixedPart)).toEqual(Array(6).fill(fixedPart(real)));
   expect([probes.filter(({ messages }) => messages.at(-1).role === 'tool').length, rig.model.violations]).toEqual([
     3,
