@@ -2,7 +2,6 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { axisTop } from '../../panel/src/overview/scale.js';
 import { wordsFor } from '../../panel/src/settings/labels.js';
-import { merged } from '../../panel/src/settings/merge.js';
 import { filesOf } from '../../panel/src/tickets/patch.js';
 import { jsonSchema } from '../../src/api/openapi.js';
 import { Instructions } from '../../src/domain/instructions.js';
@@ -23,13 +22,6 @@ test('every setting has its Chinese label and description in panel/src/settings/
   ]);
   const missing = fields.filter(({ path, field }) => !wordsFor(path)?.[field.description ? 2 : 1]);
   expect(missing.map(({ path, field }) => `${path.join('.')}: ${field.description}`)).toEqual([]);
-});
-
-test('reloading a stale form keeps both people’s changes', () => {
-  const base = { a: 1, b: 1, env: { GONE: 'x', KEPT: 'x' }, list: [1] };
-  const mine = { a: 2, b: 1, env: { KEPT: 'x', MINE: 'x' }, list: [1, 2] };
-  const theirs = { a: 3, b: 3, env: { GONE: 'x', THEIRS: 'x' }, list: [1] };
-  expect(merged(base, mine, theirs)).toEqual({ a: 2, b: 3, env: { MINE: 'x', THEIRS: 'x' }, list: [1, 2] });
 });
 
 test('an axis holds its largest value, and its middle is a whole number', () => {

@@ -1,9 +1,10 @@
-import { useEffect, useReducer, useRef, type ReactNode } from 'react';
+import { useEffect, useReducer, useRef, useState, type ReactNode } from 'react';
 import { useAction, type Issue } from '../app/api';
 import { t } from '../app/language';
 import { Failed, Notice } from '../controls/Feedback';
 import { Form } from '../controls/Layout';
-import { isSame, merged } from './merge';
+import { ConflictChoice } from './ConflictChoice';
+import { isSame, merge, type Conflict, type Side } from './merge';
 
 interface Version<Value> {
   value: Value;
@@ -15,6 +16,14 @@ const drafts = new Map<string, { base: Version<unknown>; value: unknown }>();
 addEventListener('beforeunload', (event) => {
   if (drafts.size) event.preventDefault();
 });
+
+/** A merge that waits for choices. They are made about one version, so a still newer one does not join in. */
+interface Merging<Value> {
+  theirs: Version<Value>;
+  choices: Record<string, Side>;
+}
+
+const keyOf = ({ path }: Conflict) => JSON.stringify(path);
 
 interface EditorProps<Value> {
   name: string;
@@ -30,6 +39,7 @@ export function Editor<Value>({ name, latest, save, children }: EditorProps<Valu
   const base = draft?.base ?? latest;
   const value = (draft ?? latest).value as Value;
   const saving = useAction(() => save(value, base.revision));
+  const [merging, setMerging] = useState<Merging<Value> & { conflict: Conflict }>();
   const fields = useRef<HTMLFieldSetElement>(null);
   useEffect(() => fields.current?.querySelector<HTMLElement>('[aria-invalid=true]')?.focus(), [saving.error]);
 
@@ -38,26 +48,40 @@ export function Editor<Value>({ name, latest, save, children }: EditorProps<Valu
     else drafts.set(name, { base, value });
     redraw();
   }
-  function restart(value: unknown): void {
+  function restart(from: Version<Value>, value: unknown): void {
     saving.reset();
-    keep(latest, value);
+    setMerging(undefined);
+    keep(from, value);
+  }
+  function mergeWith({ theirs, choices }: Merging<Value>): void {
+    const merged = merge({ base: base.value, mine: value, theirs: theirs.value }, (found) => choices[keyOf(found)]);
+    const [conflict] = merged.conflicts;
+    if (conflict) setMerging({ theirs, choices, conflict });
+    else restart(theirs, merged.value);
   }
   const submit = () => void saving.mutateAsync().then(() => keep(base, base.value), redraw);
 
   const isStale = saving.error?.status === 409;
   return (
     <Form className="stack" onSubmit={submit}>
-      <fieldset className="stack" ref={fields} disabled={saving.isPending}>
+      <fieldset className="stack" ref={fields} disabled={saving.isPending || !!merging}>
         {children(value, (changed) => keep(base, changed), saving.error?.issues ?? [])}
       </fieldset>
       <div className={`stack tight save-bar ${draft ? 'unsaved' : ''}`}>
-        {isStale ? (
+        {merging ? (
+          <ConflictChoice
+            conflict={merging.conflict}
+            choose={(side) =>
+              mergeWith({ ...merging, choices: { ...merging.choices, [keyOf(merging.conflict)]: side } })
+            }
+          />
+        ) : isStale ? (
           <Notice tone="bad">
             {t(
               'Someone else saved while you were editing, so your changes were not saved.',
               '你编辑期间有人保存了新版本，因此你的改动尚未保存。',
             )}{' '}
-            <button type="button" onClick={() => restart(merged(base.value, value, latest.value))}>
+            <button type="button" onClick={() => mergeWith({ theirs: latest, choices: {} })}>
               {t('Reload and keep my changes', '重新加载并保留我的改动')}
             </button>
           </Notice>
@@ -71,10 +95,10 @@ export function Editor<Value>({ name, latest, save, children }: EditorProps<Valu
               : saving.isSuccess && t('Saved, and in force.', '已保存并生效。')}
           </span>
           <div className="inline">
-            <button type="button" disabled={!draft || saving.isPending} onClick={() => restart(latest.value)}>
+            <button type="button" disabled={!draft || saving.isPending} onClick={() => restart(latest, latest.value)}>
               {t('Discard', '放弃')}
             </button>
-            <button className="primary" disabled={!draft || saving.isPending}>
+            <button className="primary" disabled={!draft || saving.isPending || !!merging}>
               {saving.isPending ? t('Saving…', '保存中…') : t('Save', '保存')}
             </button>
           </div>

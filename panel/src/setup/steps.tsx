@@ -4,7 +4,8 @@ import { t, type Words } from '../app/language';
 import { Snippet } from '../controls/Text';
 import { changeBlock, type Blocks } from '../settings/blocks';
 import { accountsOf } from '../settings/Input';
-import { Question } from './Question';
+import { merge, mergeOrThrow } from '../settings/merge';
+import { Question, type Edit } from './Question';
 
 export interface StepProps {
   setup: Setup;
@@ -40,7 +41,12 @@ function GitHub({ setup: { variables }, blocks }: StepProps) {
         label={t('The repository to work in', '要在其中工作的仓库')}
         example="owner/name"
         saved={blocks['source:github'].value.config.repository}
-        save={(repository) => changeBlock('source:github', ({ config }) => void (config.repository = repository))}
+        save={(edit) =>
+          changeBlock(
+            'source:github',
+            ({ config }) => void (config.repository = mergeOrThrow({ ...edit, theirs: config.repository })),
+          )
+        }
       />
       <Secret
         lines={asApp ? 'GITHUB_APP_ID=…\nGITHUB_APP_PRIVATE_KEY=…' : 'GITHUB_TOKEN=…'}
@@ -64,30 +70,40 @@ function Feishu({ setup }: StepProps) {
 }
 
 function People({ blocks }: StepProps) {
+  const save = ({ base, mine }: Edit) =>
+    changeBlock('policy', ({ sources: { github } }) => {
+      // In a list of logins, the only conflict is over how one is spelt.
+      const versions = { base: accountsOf(base), mine: accountsOf(mine), theirs: github.allowed };
+      github.allowed = merge(versions, () => 'theirs').value;
+    });
   return (
     <Question
       label={t('GitHub logins or teams that may ask for work', '可以发起工作的 GitHub 账号或团队')}
       example="your-login, your-org/developers"
       saved={blocks.policy.value.sources.github.allowed.map(({ id }) => id).join(', ')}
-      save={(logins) => changeBlock('policy', ({ sources }) => void (sources.github.allowed = accountsOf(logins)))}
+      save={save}
     />
   );
 }
 
 function Model({ setup, blocks }: StepProps) {
-  const before = blocks.executor.value.model;
-  async function save(model: string): Promise<void> {
-    await changeBlock('executor', (value) => void (value.model = model));
+  async function save(edit: Edit): Promise<void> {
+    let model = '';
+    await changeBlock(
+      'executor',
+      (value) => void (value.model = model = mergeOrThrow({ ...edit, theirs: value.model })),
+    );
     // A router model that was chosen apart is left alone.
-    if (['', before].includes(blocks.eval.value.model))
-      await changeBlock('eval', (value) => void (value.model = model));
+    const follows = (router: { model: string }) => ['', edit.base].includes(router.model);
+    if (follows(blocks.eval.value))
+      await changeBlock('eval', (value) => void (follows(value) && (value.model = model)));
   }
   return (
     <>
       <Question
         label={t('The model, as your provider names it', '模型在服务商处的名称')}
         example=""
-        saved={before}
+        saved={blocks.executor.value.model}
         save={save}
       />
       <Secret lines="OPENAI_API_KEY=…" isSet={setup.variables.OPENAI_API_KEY}>

@@ -1,0 +1,41 @@
+import { t } from '../app/language';
+import { Notice } from '../controls/Feedback';
+import { labelOf, wordsFor } from './labels';
+import type { Conflict, Side } from './merge';
+
+function textOf(value: unknown): string {
+  if (value === undefined) return t('(removed)', '（已移除）');
+  if (value === null || value === '') return t('(empty)', '（空）');
+  return typeof value === 'string' ? value : JSON.stringify(value, null, 2);
+}
+
+/** Shows both versions of what two people changed, and asks which is to stay. */
+export function ConflictChoice({ conflict, choose }: { conflict: Conflict; choose: (side: Side) => void }) {
+  const { path } = conflict;
+  const place = path.map((key, depth) => (wordsFor([key]) ? labelOf(path.slice(0, depth + 1)) : key)).join(' › ');
+  const sides: [Side, string][] = [
+    ['theirs', t('Keep theirs', '保留对方的')],
+    ['mine', t('Use mine', '使用我的')],
+  ];
+  return (
+    <Notice tone="bad">
+      <div className="stack tight">
+        <p>
+          {t(
+            'Someone else has changed this too, and nothing of yours is saved yet.',
+            '其他人也改动了此处，你的改动尚未保存。',
+          )}{' '}
+          <strong>{place}</strong>
+        </p>
+        {sides.map(([side, name]) => (
+          <div key={side} className="conflict-side">
+            <p tabIndex={0}>{textOf(conflict[side])}</p>
+            <button type="button" onClick={() => choose(side)}>
+              {name}
+            </button>
+          </div>
+        ))}
+      </div>
+    </Notice>
+  );
+}
