@@ -40,11 +40,12 @@ test.each([
 });
 
 test('a merged list has all that either side added, and nothing that either removed', () => {
-  const list = fc.shuffledSubarray([...'abcdef']);
+  const list = fc.shuffledSubarray(['a', 'b', 'c', 'd', 'e', 'f']);
   const holds = (base, mine, theirs) => {
     const stays = (id) => (base.includes(id) ? mine.includes(id) && theirs.includes(id) : true);
     const { value, conflicts } = merge({ base, mine, theirs });
-    expect([value.toSorted(), conflicts]).toEqual([[...new Set([...mine, ...theirs])].filter(stays).toSorted(), []]);
+    const expected = new Set([...mine, ...theirs].filter(stays));
+    expect([new Set(value), value.length, conflicts]).toEqual([expected, expected.size, []]);
   };
   fc.assert(fc.property(list, list, list, holds), { seed: 7 });
 });

@@ -96,7 +96,7 @@ function Model({ setup, blocks }: StepProps) {
     // A router model that was chosen apart is left alone.
     const follows = (router: { model: string }) => ['', edit.base].includes(router.model);
     if (follows(blocks.eval.value))
-      await changeBlock('eval', (value) => void (follows(value) && (value.model = model)));
+      await changeBlock('eval', (value) => void (value.model = follows(value) ? model : value.model));
   }
   return (
     <>
