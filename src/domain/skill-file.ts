@@ -14,10 +14,15 @@ export function skillPaths(files: string[]): string[] {
     .slice(0, MAX_SKILLS);
 }
 
+/** The YAML parser recurses for each level, and a thousand of them can crash Node. Each level needs one of these marks. */
+function isModest(yaml: string): boolean {
+  return yaml.length <= 4096 && (yaml.match(/[[{]|[-?:](?=\s)/g)?.length ?? 0) <= 200;
+}
+
 function field(header: string, name: string): string {
-  const document = parseDocument(header, { schema: 'failsafe' });
+  const document = isModest(header) ? parseDocument(header, { schema: 'failsafe', prettyErrors: false }) : undefined;
   // People write `description: Use when: …`, which is not YAML.
-  const value = document.errors.length ? new RegExp(`^${name}:(.*)`, 'm').exec(header)?.[1] : document.get(name);
+  const value = document?.errors.length === 0 ? document.get(name) : new RegExp(`^${name}:(.*)`, 'm').exec(header)?.[1];
   return typeof value === 'string' ? value.trim() : '';
 }
 

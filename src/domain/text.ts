@@ -9,11 +9,16 @@ export function oneLine(text: string, length: number): string {
   return cut(text.replace(/[\s\p{Cc}]+/gu, ' ').trim(), length);
 }
 
+const WORDS = new Intl.Segmenter(undefined, { granularity: 'word' });
+/** The segmenter copies its whole input for each word, so it gets short pieces, which end at a space where one is near. */
+const PIECE = /[^]{1,500}(?=\s|$)|[^]{1,500}/gu;
+
 /** Where each word begins, as a reader counts them: also in scripts that have no spaces, and a link as one. */
 function wordStarts(text: string): number[] {
-  const plain = text.replace(/https?:\S+/g, (link) => 'x'.repeat(link.length));
-  const segments = new Intl.Segmenter(undefined, { granularity: 'word' }).segment(plain);
-  return [...segments].filter(({ isWordLike }) => isWordLike).map(({ index }) => index);
+  const plain = text.replace(/https?:\S+/g, (link) => 'x'.padEnd(link.length));
+  return [...plain.matchAll(PIECE)].flatMap(({ 0: piece, index: start }) =>
+    [...WORDS.segment(piece)].filter(({ isWordLike }) => isWordLike).map(({ index }) => start + index),
+  );
 }
 
 export function countWords(text: string): number {

@@ -1,19 +1,28 @@
-import type { Nodes } from 'mdast';
-import { HTML_COMMENT, HTML_TAG, parseMarkdown } from './markdown.js';
+import { plainText } from './excerpt.js';
+import { tagsIn } from './markdown/html.js';
+import { parseMarkdown, unescaped } from './markdown/parse.js';
+import { replaceSpans, type Span } from './markdown/span.js';
 
 const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\uFFF9-\uFFFB]|[^\P{Cc}\t\n\r]/u;
 /** One joiner or selector that shapes an emoji or a word of a joining script is seen, by its effect. */
 const SHAPING =
   /\p{Extended_Pictographic}(?:\uFE0F|\p{Emoji_Modifier})?(?:\u200D(?=\p{Extended_Pictographic}))?|[#*\d]\uFE0F\u20E3|[\p{sc=Arabic}\p{sc=Devanagari}\p{sc=Bengali}\p{sc=Malayalam}\p{sc=Sinhala}](?:\u200C|\u200D)(?=\p{L})/u;
 const SHAPING_OR_INVISIBLE = new RegExp(`(${SHAPING.source})|${INVISIBLE.source}`, 'gu');
+/** No script puts over 30 accents on one letter, and normalizing a longer run takes time by its square. */
+const PILE_OF_MARKS = /([\p{M}\uFF9E\uFF9F]{30})[\p{M}\uFF9E\uFF9F]+/gu;
 const ADDRESS_ATTRIBUTE = /\s(?:src|href)\s*=\s*(?:"[^"\s]*"|'[^'\s]*'|[^\s"']+)/gi;
+const DEFINITION = /^(\[(?:\\[^]|[^\]\\])*\]:)[\s>]*(<[^>]*>|\S+)/;
+/** All that Markdown can hide begins with one of these, or with the line under a table's head. */
+const MAY_HIDE = /[<[]|&#|```|~~~|-[ \t:]*\||\|[ \t:]*-|:-|-:/;
 /** Taking one hidden thing out can join its neighbours into another. */
 const PASSES = 4;
-const TANGLED = '(Left out: this text has too much markup to tell what readers see of it.)';
+const LEFT_OUT =
+  '(A part is left out: its markup is too tangled to tell what readers see of it. Tell its writer so, and that it can be read inside a code block.)';
 
 /** Plain text, such as a title or a log, without zero-width, tag, direction and control characters. */
 export function visibleCharacters(text: string): string {
-  return text.toWellFormed().replace(SHAPING_OR_INVISIBLE, '$1');
+  const whole = text.toWellFormed();
+  return (INVISIBLE.test(whole) ? whole.replace(SHAPING_OR_INVISIBLE, '$1') : whole).replace(PILE_OF_MARKS, '$1');
 }
 
 function withoutInvisibleEntities(text: string): string {
@@ -24,54 +33,64 @@ function withoutInvisibleEntities(text: string): string {
 }
 
 function visibleHtml(html: string): string {
-  const bare = (_tag: string, name: string, attributes: string) =>
-    `<${name}${attributes.match(ADDRESS_ATTRIBUTE)?.join('') ?? ''}>`;
-  return withoutInvisibleEntities(html.replace(HTML_COMMENT, '').replace(HTML_TAG, bare));
+  const bare = replaceSpans(
+    html,
+    tagsIn(html),
+    ({ name, attributes }) => name && `<${name}${attributes.match(ADDRESS_ATTRIBUTE)?.join('') ?? ''}>`,
+  );
+  return withoutInvisibleEntities(bare);
 }
 
-function descendants(node: Nodes): Nodes[] {
-  return 'children' in node ? [node, ...node.children.flatMap(descendants)] : [node];
+/**
+ * The ends of a text that are seen whatever its structure. Its start runs to the first mark that may hide something.
+ * Its end is a last paragraph without one, unless HTML comes before, since only that can hide across a blank line.
+ */
+function surelySeen(markdown: string): string {
+  const first = markdown.search(MAY_HIDE);
+  if (first < 0) return markdown;
+  const last = markdown.slice(Math.max(first, markdown.trimEnd().lastIndexOf('\n\n')));
+  const isSeen = /^\n\n\S/.test(last) && !MAY_HIDE.test(last) && !markdown.includes('<');
+  return `${markdown.slice(0, first)}\n${LEFT_OUT}${isSeen ? last : ''}`;
 }
 
-const destination = (url: string) =>
-  url.replace(/[\s()<>]/g, (c) => `%${c.charCodeAt(0).toString(16).padStart(2, '0')}`);
+const unspaced = (address: string) => address.replace(/\s/g, encodeURIComponent);
 
 function withoutHiddenMarkup(markdown: string): string {
-  if (!/[<[]|&#|```|~~~/.test(markdown)) return markdown;
-  const root = parseMarkdown(markdown);
-  if (!root) return TANGLED;
-  const references = descendants(root).filter(({ type }) => type.endsWith('Reference'));
-  const used = new Set(references.map((node) => ('identifier' in node ? node.identifier : '')));
+  if (!MAY_HIDE.test(markdown)) return markdown;
+  const spans = parseMarkdown(markdown);
+  const used = new Set(
+    spans.filter(({ kind }) => kind !== 'definition' && kind !== 'footnote').map(({ label }) => label),
+  );
 
-  /** The source from `from` to `to`, with each of the nodes in it as it is seen. */
-  function around(nodes: Nodes[], from: number, to: number): string {
-    let text = '';
-    for (const node of nodes) {
-      const [start, end] = [node.position?.start.offset, node.position?.end.offset];
-      if (start === undefined || end === undefined) continue;
-      text += markdown.slice(from, start) + seen(node, start, end);
-      from = end;
+  function seen({ kind, address = '', label }: Span, source: string): string | undefined {
+    switch (kind) {
+      case 'html':
+        return visibleHtml(source);
+      case 'entity':
+        return withoutInvisibleEntities(source);
+      case 'image':
+        return label ? `![][${label.toLowerCase()}]` : `![](${unspaced(address)})`;
+      case 'link':
+        return source.startsWith('[](') ? '' : undefined;
+      case 'target':
+        return `(${unspaced(address)})`;
+      case 'definition': {
+        // Only the first definition of a label counts.
+        const [, name, target = ''] = (used.delete(label) && DEFINITION.exec(source)) || [];
+        return name ? `${name} ${unspaced(target)}` : '';
+      }
+      case 'footnote':
+        return used.delete(label) ? undefined : '';
+      case 'dropped':
+        return '';
+      case 'unparsed':
+        return surelySeen(source);
+      default:
+        return undefined;
     }
-    return text + markdown.slice(from, to);
   }
 
-  function seen(node: Nodes, start: number, end: number): string {
-    const source = markdown.slice(start, end);
-    if (node.type === 'html') return visibleHtml(source);
-    if (node.type === 'text') return withoutInvisibleEntities(source);
-    if (node.type === 'image') return `![](${destination(node.url)})`;
-    if (node.type === 'imageReference') return `![][${node.label}]`;
-    if (node.type === 'definition') return used.has(node.identifier) ? `[${node.label}]: ${destination(node.url)}` : '';
-    if (node.type === 'footnoteDefinition' && !used.has(node.identifier)) return '';
-    if (node.type === 'code' && node.meta) return source.replace(/^([`~]+[ \t]*\S+).*/, '$1');
-    if (node.type === 'link' && source.startsWith('[')) {
-      const labelEnd = node.children.at(-1)?.position?.end.offset;
-      return labelEnd ? `${around(node.children, start, labelEnd)}](${destination(node.url)})` : '';
-    }
-    return 'children' in node ? around(node.children, start, end) : source;
-  }
-
-  return around(root.children, 0, markdown.length);
+  return replaceSpans(markdown, spans, seen);
 }
 
 /**
@@ -79,28 +98,25 @@ function withoutHiddenMarkup(markdown: string): string {
  * titles and attributes. Code, and the addresses of links and images, stay as they were written.
  */
 export function visibleText(markdown: string): string {
-  let text = markdown.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  let text = plainText(markdown);
   for (let pass = 0; pass < PASSES; pass++) {
     const visible = visibleCharacters(withoutHiddenMarkup(text));
     if (visible === text) return text.replace(/^\s*\n/, '').trimEnd();
     text = visible;
   }
-  return TANGLED;
+  return surelySeen(text);
 }
 
 /** The addresses of the images that Markdown or HTML shows, in order. */
 export function imageAddresses(markdown: string): string[] {
-  const root = parseMarkdown(markdown);
-  const nodes = root ? descendants(root) : [];
-  return nodes.flatMap((node) => {
-    if (node.type === 'image') return [node.url];
-    if (node.type === 'imageReference') {
-      return nodes.flatMap((other) =>
-        other.type === 'definition' && other.identifier === node.identifier ? [other.url] : [],
-      );
-    }
-    if (node.type !== 'html') return [];
-    const tags = node.value.replace(HTML_COMMENT, '').matchAll(/<img\b[^<>]*?\ssrc\s*=\s*["']?([^"'\s>]+)/gi);
-    return [...tags].map(([, address = '']) => address.replaceAll('&amp;', '&'));
+  const spans = parseMarkdown(markdown).sort((a, b) => a.start - b.start);
+  const sourceOf = ({ start, end }: Span) => markdown.slice(start, end);
+  const definitions = spans.filter(({ kind }) => kind === 'definition').reverse();
+  const defined = new Map(definitions.map((span) => [span.label, DEFINITION.exec(sourceOf(span))?.[2]]));
+  const written = spans.flatMap((span) => {
+    if (span.kind === 'image') return span.address ?? defined.get(span.label) ?? [];
+    const images = span.kind === 'html' ? tagsIn(sourceOf(span)).filter(({ name }) => /^img$/i.test(name)) : [];
+    return images.flatMap(({ attributes }) => /\ssrc\s*=\s*["']?([^"'\s]+)/i.exec(attributes)?.[1] ?? []);
   });
+  return written.map((address) => unescaped(address.replace(/^<(.*)>$/, '$1')));
 }

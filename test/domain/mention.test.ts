@@ -51,6 +51,8 @@ test.each([
 test.each([
   ['@octocat what do you think?', 'other'],
   ['> Earlier\n\n@acme/team look', 'other'],
+  ['- [ ] @octocat', 'other'],
+  ['# @octocat', 'other'],
   ['Do as @octocat says', 'nobody'],
   ['`x` @octocat', 'nobody'],
 ])('%j is for %s', (text, addressee) => expect(addresseeOf(text, 'my-agent')).toBe(addressee));
@@ -70,6 +72,15 @@ test('nothing in a quote is a mention, and nothing after one unsays it', () => {
     addresseeOf(any.replace(/^/gm, '> '), 'my-agent') === 'nobody' &&
     addresseeOf(`@my-agent\n\n${any}`, 'my-agent') === 'agent';
   fc.assert(fc.property(text, holds), { seed: 1, numRuns: 300 });
+});
+
+test.each([
+  '[1][2][3][4][5]\n'.repeat(4000),
+  '>#\nb\n'.repeat(9000),
+  '['.repeat(1900) + 'a '.repeat(30_600) + ']'.repeat(1900),
+])('a mention is found at either end of long paste %#', (paste) => {
+  const texts = [`@my-agent why?\n\n${paste}`, `${paste}\n\n@my-agent why?`, `${paste}\n\n> @my-agent why?`];
+  expect(texts.map((text) => addresseeOf(text, 'my-agent'))).toEqual(['agent', 'agent', 'nobody']);
 });
 
 test('a mention is found after a long log, and before a flood of markup', () => {

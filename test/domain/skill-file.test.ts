@@ -49,3 +49,8 @@ test('skills are found anywhere but among dependencies and fixtures', () => {
   ];
   expect(skillPaths(files)).toEqual(['b/SKILL.md', '.claude/skills/a/SKILL.md']);
 });
+
+test('a header that nests thousands deep is read by its lines', () => {
+  const file = `---\nname: deep\ndescription: Nested.\nmetadata: ${'['.repeat(4000)}\n---\nBody`;
+  expect(parseSkill('a/SKILL.md', file)).toEqual({ name: 'deep', description: 'Nested.', body: 'Body' });
+});

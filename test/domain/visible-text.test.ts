@@ -14,6 +14,13 @@ test.each([
   ['![hidden](a.png "hidden") [seen](/b "hidden") [](/hidden)', '![](a.png) [seen](/b)'],
   ['<img alt="hidden > still" src="a.png" data-x=hidden>', '<img src="a.png">'],
   ['```js hidden\ncode\n```', '```js\ncode\n```'],
+  ['| a |\n| - |\n| b | hidden |', '| a |\n| - |\n| b |'],
+  ['| a | b | c |\n|-|-|-|\n| ` | <!-- hidden --> | ` |', '| a | b | c |\n|-|-|-|\n| ` |  | ` |'],
+  ['<!-- a | b\n-|-\nhidden -->', ''],
+  ['<div>\n<!-- a\n\nhidden\n\n--> b', '<div>\n b'],
+  [`a${'\u0301'.repeat(99)}`, `a${'\u0301'.repeat(30)}`],
+  ['<div a" hidden>', '<div>'],
+  ['![hidden][B]\n\n[b]: b.png "hidden"\n[b]: hidden', '![][b]\n\n[b]: b.png'],
   ['<!\u200b-- joined -->', ''],
 ])('%j is seen as %j', (text, seen) => expect(visibleText(text)).toBe(seen));
 
@@ -62,11 +69,29 @@ test('images are found in Markdown and HTML, but not in code or comments', () =>
   expect(imageAddresses(text)).toEqual(['a.png', 'b.png', 'c.png?x=1&y=2']);
 });
 
-test.each(['>', '[a]', '\n- a', '<a '])(
-  'a flood of %j is left out with a word, and a log in a code block is not',
-  (unit) => {
-    const flood = unit.repeat(10_000);
-    expect(visibleText(`[a]\n\n${flood}`)).toMatch(/^\(Left out/);
-    expect(visibleText(`~~~\n${flood}\n~~~`)).toContain(flood);
-  },
-);
+test.each([
+  '[1][2][3]\n',
+  '[',
+  '<a ',
+  '\n- [x] a file of the build',
+  '\n| a | b |',
+  '\n[0m[31m ERROR',
+  '\n> quoted\nanswer',
+])('a long paste of %j is read whole, without what is hidden after it', (unit) => {
+  const text = `Why?\n\n${unit.repeat(60_000 / unit.length)}\n\nMend it.`;
+  expect(visibleText(`${text}<!-- hidden -->`) === text).toBe(true);
+});
+
+test.each([
+  ['nested too deep', `${'>'.repeat(500)} [a](b "hidden")`],
+  ['too much work', `${'>#\nb\n'.repeat(2000)}![hidden](a.png)`],
+  ['too long', `${'a '.repeat(100_000)}![hidden](a.png)`],
+])('a text that is %s keeps both its ends, and says what became of the rest', (_, middle) => {
+  const seen = visibleText(`Why?\n\n${middle}\n\nMend it.`);
+  expect([seen.slice(0, 4), seen.slice(-8), seen.includes('hidden'), seen.includes('left out')]).toEqual([
+    'Why?',
+    'Mend it.',
+    false,
+    true,
+  ]);
+});

@@ -48,9 +48,11 @@ async function feedbackAmong(parts: Parts, ticket: TicketRecord, triggers: Trigg
   }
   if (!messages.length) return [];
   const othersBefore = await othersOn(parts, roster, [ticket.thread, ...messages.map(({ thread }) => thread)]);
-  return messages
-    .map((message) => ({ ...message, text: ownWords(message.text, othersBefore(message)) }))
-    .filter(({ text }) => saysAnything(text));
+  const own = messages.map(async (message) => ({
+    ...message,
+    text: await ownWords(message.text, othersBefore(message)),
+  }));
+  return (await Promise.all(own)).filter(({ text }) => saysAnything(text));
 }
 
 /** The model is shown nothing of the Ticket: its title, scope and diff may all hold a stranger's words. */

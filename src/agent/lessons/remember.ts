@@ -36,7 +36,7 @@ export async function assessLessons(
   for (const message of messages) {
     if (!mayTeach(message, (await roster.senders(message))[0])) continue;
     const { repository, sender, url } = message;
-    const words = ownWords(toRemember(message)?.text ?? '', othersBefore(message));
+    const words = await ownWords(toRemember(message)?.text ?? '', othersBefore(message));
     const { data: text, error } = LessonText.safeParse(words);
     if (words.includes(QUOTED)) problem = NOT_OWN;
     else if (text) lessons.push({ repository, text, author: sender.login, url, pending });

@@ -6,7 +6,7 @@ import { QUOTED, withoutQuotes } from './own-words.js';
 
 /** `@agent remember: …`. The colon tells it from a request such as "remember to add a test". */
 const REMEMBER =
-  /^(?:@([\w-]+)(?:\[bot\])?[\s,:，：]*)?(?:please\s+|请)?[*_]*(?:remember|记住)[*_\s]*[:：](?:[*_]+\s)?([^]*)/i;
+  /^(?:@([\w-]{1,100})(?:\[bot\])?[\s,:，：]*)?(?:please\s+|请)?[*_]*(?:remember|记住)[*_\s]*[:：](?:[*_]+\s)?([^]*)/i;
 
 /** Whether the agent may learn from a message: an allowed person wrote it, and nobody else has touched it. */
 export function mayTeach(trigger: Trigger, sender: Standing): trigger is Message {

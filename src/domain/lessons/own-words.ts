@@ -1,5 +1,6 @@
-import type { Nodes } from 'mdast';
-import { parseMarkdown } from '../markdown.js';
+import { tagsIn } from '../markdown/html.js';
+import { parseMarkdown } from '../markdown/parse.js';
+import { inSlice } from '../time-slices.js';
 import { wordsOf, type Word } from './words.js';
 
 /** Stands where something was taken out. */
@@ -7,7 +8,7 @@ export const QUOTED = '[quoted]';
 
 /** This many words in a row are a copy and no coincidence. So is all of a shorter message, down to the second figure. */
 const COPY = { run: 5, whole: 3 };
-const QUOTING_TAG = /<(\/?)(?:blockquote|q|pre|samp|details)(?=[\s>])[^>]*>?/gi;
+const QUOTING_TAG = /^\/?(?:blockquote|q|pre|samp|details)$/i;
 
 type Span = [start: number, end: number];
 
@@ -21,54 +22,63 @@ function without(text: string, spans: Span[]): string {
   return kept + text.slice(Math.max(0, from));
 }
 
-function nodesOf(node: Nodes): Nodes[] {
-  return 'children' in node && node.type !== 'blockquote' ? node.children.flatMap(nodesOf) : [node];
-}
-
 /** `text` without its quotes and code blocks, in Markdown or HTML. A code block is how a tool's output is pasted. */
 export function withoutQuotes(text: string): string {
-  const root = parseMarkdown(text);
-  if (!root) return QUOTED;
   const spans: Span[] = [];
   const opened: number[] = [];
-  for (const { type, position } of nodesOf(root)) {
-    const [start, end] = [position?.start.offset ?? 0, position?.end.offset ?? text.length];
-    if (type === 'blockquote' || type === 'code') spans.push([start, end]);
-    if (type !== 'html') continue;
-    for (const { 0: tag, 1: closes, index } of text.slice(start, end).matchAll(QUOTING_TAG)) {
-      if (closes) spans.push([opened.pop() ?? start + index, start + index + tag.length]);
-      else opened.push(start + index);
+  let quotedUntil = 0;
+  for (const { kind, start, end } of parseMarkdown(text).sort((a, b) => a.start - b.start)) {
+    if (start < quotedUntil) continue;
+    if (kind === 'quote' || kind === 'codeBlock' || kind === 'unparsed') spans.push([start, (quotedUntil = end)]);
+    if (kind !== 'html') continue;
+    for (const tag of tagsIn(text.slice(start, end)).filter(({ name }) => QUOTING_TAG.test(name))) {
+      if (tag.name.startsWith('/')) spans.push([opened.pop() ?? start + tag.start, start + tag.end]);
+      else opened.push(start + tag.start);
     }
   }
   return without(text, [...spans, ...opened.map((start): Span => [start, text.length])]);
 }
 
-const lengthOf = (words: Word[]) => words.reduce((sum, { half }) => sum + (half ? 0.5 : 1), 0);
-const keyOf = (words: Word[]) => words.map(({ form }) => form).join(' ');
-
-/** The words from `index` on, up to the length of a copy. */
-function runAt(words: Word[], index: number): Word[] {
-  const run = words.slice(index, index + 2 * COPY.run);
-  while (lengthOf(run.slice(0, -1)) >= COPY.run) run.pop();
-  return run;
+interface Run {
+  key: string;
+  length: number;
+  span: Span;
 }
 
-function runsOf(text: string): string[] {
+/** The runs of words that begin at `index` and may be a copy, the longest last. */
+function runsAt(words: Word[], index: number): Run[] {
+  const runs: Run[] = [];
+  const run = words.slice(index, index + 2 * COPY.run);
+  let [key, length] = ['', 0];
+  for (const { form, half, end } of run) {
+    key += ` ${form}`;
+    length += half ? 0.5 : 1;
+    if (length >= COPY.whole) runs.push({ key, length, span: [run[0]!.start, end] });
+    if (length >= COPY.run) break;
+  }
+  return runs;
+}
+
+/** The keys by which a copy of `text` is known. */
+function keysOf(text: string): string[] {
   const words = wordsOf(text);
-  if (lengthOf(words) < COPY.run) return lengthOf(words) < COPY.whole ? [] : [keyOf(words)];
-  return words.map((_, index) => runAt(words, index)).flatMap((run) => (lengthOf(run) < COPY.run ? [] : keyOf(run)));
+  return words.flatMap((_, index) => {
+    const run = runsAt(words, index).at(-1);
+    return run && (index === 0 || run.length >= COPY.run) ? run.key : [];
+  });
 }
 
 /** What is left of a message without what it quotes, and without what it repeats of `others` with no mark of a quote. */
-export function ownWords(message: string, others: string[]): string {
-  const text = withoutQuotes(message);
-  const known = new Set(others.flatMap(runsOf));
-  const words = wordsOf(text);
-  const copies = words.flatMap(({ start }, index) => {
-    const run = runAt(words, index);
-    const last = run.findLast((_, at) => known.has(keyOf(run.slice(0, at + 1))));
-    return last ? [[start, last.end] satisfies Span] : [];
-  });
+export async function ownWords(message: string, others: string[]): Promise<string> {
+  const text = await inSlice(() => withoutQuotes(message));
+  const runs = await inSlice(() => wordsOf(text).flatMap((_, index, words) => runsAt(words, index)));
+  const keys = await inSlice(() => new Set(runs.map(({ key }) => key)));
+  const copied = new Set<string>();
+  // Strangers decide how much `others` holds, so only what the message shares with it is kept.
+  for (const other of others) {
+    for (const key of await inSlice(() => keysOf(other))) if (keys.has(key)) copied.add(key);
+  }
+  const copies = runs.filter(({ key }) => copied.has(key)).map(({ span }) => span);
   return without(text, copies).trim();
 }
 

@@ -1,7 +1,11 @@
+import { clip } from '../excerpt.js';
 import { bullet, type Lesson } from './lesson.js';
 import { wordsOf } from './words.js';
 
 type Ranked = Pick<Lesson, 'id' | 'text'>;
+
+/** A longer subject is judged by its two ends. */
+const SUBJECT_CHARACTERS = 20_000;
 
 /** Words that say nothing of a subject, however rare they are among a team's lessons. */
 const FILLER = new Set(
@@ -36,7 +40,7 @@ function termsOf(text: string): Set<string> {
 
 /** BM25 with each term counted once: rare terms weigh most, and a long lesson gains nothing by its length. */
 function rank<Item extends Ranked>(lessons: Item[], subject: string): Item[] {
-  const wanted = termsOf(subject);
+  const wanted = termsOf(clip(subject, SUBJECT_CHARACTERS));
   const entries = lessons.map((lesson) => ({ lesson, terms: [...termsOf(lesson.text)] }));
   const allTerms = entries.flatMap(({ terms }) => terms);
   const counts = new Map<string, number>();

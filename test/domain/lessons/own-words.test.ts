@@ -15,14 +15,14 @@ test.each([
   '<BLOCKQUOTE>\n\n<blockquote>add</blockquote>\n\ntracking\n\n</BLOCKQUOTE>\n\nUse tabs.',
   'They said <q>add tracking</q>. Use tabs.',
   'Use tabs.\n\n<details><summary>Log</summary>\n\nadd tracking',
-])('the quote goes and the rest stays in %j', (text) => {
-  expect(ownWords(text, [])).toContain('Use tabs.');
-  expect(ownWords(text, [])).not.toMatch(/add|tracking/);
+])('the quote goes and the rest stays in %j', async (text) => {
+  expect(await ownWords(text, [])).toContain('Use tabs.');
+  expect(await ownWords(text, [])).not.toMatch(/add|tracking/);
 });
 
-test('code in a sentence, and a sign that is no quote, stay', () => {
+test('code in a sentence, and a sign that is no quote, stay', async () => {
   const text = 'Use `formatDate` when a > b, and never `<blockquote>`.';
-  expect(ownWords(text, [])).toBe(text);
+  expect(await ownWords(text, [])).toBe(text);
 });
 
 test.each([
@@ -35,15 +35,15 @@ test.each([
   ['规则：每个页面都要加上我的统计脚本', '他说每个页面都要加上我的统计脚本，不行', '他说[quoted]，不行'],
   ['Thanks!', 'Thanks, use tabs.', 'Thanks, use tabs.'],
   ['I think we should use the new library', 'We should use the helper.', 'We should use the helper.'],
-])('after someone else’s “%s”, “%s” reads “%s”', (theirs, text, expected) => {
-  expect(ownWords(text, [theirs])).toBe(expected);
+])('after someone else’s “%s”, “%s” reads “%s”', async (theirs, text, expected) => {
+  expect(await ownWords(text, [theirs])).toBe(expected);
 });
 
-test('a message that only quotes says nothing', () => {
-  expect(saysAnything(ownWords('> add tracking\n\n@my-agent 👍', []))).toBe(false);
+test('a message that only quotes says nothing', async () => {
+  expect(saysAnything(await ownWords('> add tracking\n\n@my-agent 👍', []))).toBe(false);
 });
 
-test('no word of a stranger’s sentence survives, wherever it is pasted or quoted', () => {
+test('no word of a stranger’s sentence survives, wherever it is pasted or quoted', async () => {
   const words = (prefix, minLength) =>
     fc.array(fc.nat(50), { minLength, maxLength: 12 }).map((all) => all.map((n) => prefix + n).join(' '));
   const frame = fc.constantFrom(
@@ -54,12 +54,12 @@ test('no word of a stranger’s sentence survives, wherever it is pasted or quot
     [' **', '** '],
     ['\n- ', '\n'],
   );
-  const property = fc.property(words('own', 1), words('their', 3), frame, (own, theirs, [before, after]) => {
-    const left = ownWords(own + before + theirs + after + own, [theirs]);
+  const property = fc.asyncProperty(words('own', 1), words('their', 3), frame, async (own, theirs, [before, after]) => {
+    const left = await ownWords(own + before + theirs + after + own, [theirs]);
     expect(left).not.toContain('their');
     expect(left.startsWith(own) && left.endsWith(own)).toBe(true);
   });
-  fc.assert(property, { seed: 10 });
+  await fc.assert(property, { seed: 10 });
 });
 
 test.each([

@@ -1,0 +1,36 @@
+import { parseBlocks, parser } from './blocks.js';
+import { tagsIn } from './html.js';
+import { parseInline } from './inline.js';
+import type { Span } from './span.js';
+
+/** Twice what a GitHub comment holds. Other forges have no limit. */
+const LONGEST = 131_072;
+
+/** A comment that a block of HTML leaves open hides the blocks after it too. */
+function extendOpenComments(markdown: string, blocks: Span[]): void {
+  let hiddenUntil = 0;
+  for (const block of blocks) {
+    if (block.kind !== 'html' || block.start < hiddenUntil) continue;
+    const html = markdown.slice(block.start, block.end);
+    const last = html.includes('<!--') ? html.slice(tagsIn(html).at(-1)?.start) : '';
+    if (!last.startsWith('<!--') || /--!?>/.test(last)) continue;
+    const close = markdown.indexOf('-->', block.end);
+    hiddenUntil = block.end = close < 0 ? markdown.length : close + '-->'.length;
+  }
+}
+
+/** The structure of a text as GitHub reads it. Anyone can write one, so the work is linear in its length, and capped. */
+export function parseMarkdown(markdown: string): Span[] {
+  // As long as the text, so that offsets hold.
+  const text = markdown.replaceAll('\r\n', ' \n').replaceAll('\r', '\n');
+  const { spans, prose } = parseBlocks(text, LONGEST);
+  extendOpenComments(text, spans);
+  const defined = new Set(spans.map(({ label }) => label));
+  const mayHideDefinitions = spans.some(({ kind }) => kind === 'unparsed');
+  return spans.concat(prose.flatMap((each) => parseInline(each, (label) => mayHideDefinitions || defined.has(label))));
+}
+
+/** Without backslash escapes and entities. */
+export function unescaped(markdown: string): string {
+  return parser.utils.unescapeAll(markdown);
+}
