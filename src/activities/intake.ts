@@ -12,8 +12,10 @@ export function createIntake(store: Store, control: Pick<Control, 'news'>): Inta
     find: (id) => store.triggers.get(id),
     isOwn: (thread, messageId) => store.posts.has(thread, messageId),
     followed: (repository) => store.subscriptions.followed(repository),
+    repositories: () => store.stats.repositories(),
     cursor: (key) => store.marks.get(`cursor:${key}`),
     saveCursor: (key, value) => store.marks.set(`cursor:${key}`, value),
+    cursorKeys: async (prefix) => (await store.marks.under(`cursor:${prefix}`)).map(({ name }) => prefix + name),
     report: (status) => store.status.setFeed(status),
   };
 }

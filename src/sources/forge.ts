@@ -25,6 +25,8 @@ export interface PullText {
 export interface Forge {
   /** How git reaches the repository, with a credential that is good now. */
   remote(repository: string): Promise<Remote>;
+  /** The name under which work on a repository is stored, where repositories can be renamed. It asks nobody. */
+  lastingName?(repository: string): Promise<string>;
   /** The agent as commits name it. */
   account(): Promise<{ login: string; email: string }>;
   hasBranch(repository: string, branch: string): Promise<boolean>;

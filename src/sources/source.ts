@@ -11,9 +11,12 @@ export interface Intake {
   isOwn(thread: string, messageId: string): Promise<boolean>;
   /** The Threads of a repository that live Tickets subscribe to, each with the time its Ticket last changed. */
   followed(repository: string): Promise<{ thread: string; activeAt: string }[]>;
+  /** The repositories that stored work belongs to, the most recently used first. */
+  repositories(): Promise<string[]>;
   /** Small JSON values that outlast a restart. */
   cursor(key: string): Promise<unknown>;
   saveCursor(key: string, value: unknown): Promise<void>;
+  cursorKeys(prefix: string): Promise<string[]>;
   /** Says how one feed (a repository, a connection) is doing. */
   report(status: FeedStatus): Promise<void>;
 }
@@ -24,14 +27,25 @@ export interface Post {
   thread: string;
   /** The Trigger that this answers. An inline comment is answered in its review thread. */
   answers?: Trigger;
+  /** It only says that the answer is still to come. */
+  interim?: boolean;
   text: string;
+}
+
+/** What the agent's own message shows of the `Post` that it was, as far as its Source keeps that. */
+export interface PostTraces {
+  /** The id that `send` gave, where that is not the message's. */
+  postId?: string;
+  keyHash?: string;
+  /** Null if it was no answer. */
+  answers?: { id: string; at: string } | null;
 }
 
 export interface ThreadHistory {
   title: string;
   url: string;
   /** The opening post and the latest messages, oldest first, as readers see them. `id` is the Trigger's, if it were one. */
-  messages: { id: string; sender: Sender; text: string; at: string; own: boolean }[];
+  messages: ({ id: string; sender: Sender; text: string; at: string; own: boolean } & PostTraces)[];
   /** How many were left out after the opening post. */
   omitted: number;
 }
@@ -56,7 +70,8 @@ export interface Source {
   check(options?: { everyFeed?: boolean }): Promise<SetupProblem | null>;
   /** Feeds the intake until `signal` aborts, following the settings as they change. */
   listen(signal: AbortSignal): Promise<void>;
-  history(thread: string): Promise<ThreadHistory>;
+  /** `latest` is how many messages after the opening post to give at most, if not the few that suit a prompt. */
+  history(thread: string, latest?: number): Promise<ThreadHistory>;
   /** What a Trigger leaves out for its size or its age, such as the end of a failed job's log. */
   detail(trigger: Trigger): Promise<string | undefined>;
   /** Shows that a request was seen. Safe to repeat. */

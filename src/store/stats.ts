@@ -10,6 +10,12 @@ function median(values: number[]): number | null {
 }
 
 export class StatsQueries extends Queries {
+  /** The repositories that Triggers belong to, the most recently used first. */
+  async repositories(): Promise<string[]> {
+    const query = this.db.selectFrom('triggers').select('repository').groupBy('repository');
+    return (await query.orderBy(({ fn }) => fn.max('seq'), 'desc').execute()).map(({ repository }) => repository);
+  }
+
   /** The last `count` UTC days, today among them. Each event counts on the day on which it happened. */
   async recent(count: number): Promise<Stats> {
     const dayOf = (index: number) => new Date(Date.now() - (count - 1 - index) * DAY_MS).toISOString().slice(0, 10);

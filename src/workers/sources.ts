@@ -15,7 +15,10 @@ export async function createSources(config: Config, store: Store, intake: Intake
   const sources = [source];
   if (env.FEISHU_APP_ID) {
     const { createFeishu } = await import('../sources/feishu/feishu.js');
-    const repository = async () => (await settings()).config.repository;
+    const repository = async (listed?: string) => {
+      const name = listed || (await settings()).config.repository;
+      return (await github.forge.lastingName?.(name)) ?? name;
+    };
     sources.push(createFeishu({ ...given, settings: () => store.settings.get('source:feishu'), repository }));
   }
   return { ...github, sources };

@@ -3,6 +3,7 @@ import type { TicketRecord } from '../../domain/ticket/record.js';
 import { isMessage, type Trigger } from '../../domain/trigger.js';
 import { saysRemember } from '../lessons/remember.js';
 import type { Parts } from '../parts.js';
+import { withoutAnsweredWork } from './restored.js';
 import type { Roster } from './roster.js';
 
 async function subscribersOf({ store }: Parts, roster: Roster, trigger: Trigger): Promise<Subscriber[]> {
@@ -24,11 +25,12 @@ async function subscribersOf({ store }: Parts, roster: Roster, trigger: Trigger)
   return Promise.all(subscribers);
 }
 
-/** Gathers the facts that routing needs. It changes nothing. */
+/** Gathers the facts that routing needs. It starts and posts nothing. */
 export async function routingOf(parts: Parts, roster: Roster, trigger: Trigger): Promise<Routing> {
   const [senders, subscribers] = await Promise.all([roster.senders(trigger), subscribersOf(parts, roster, trigger)]);
   // Trust can cost a request to the Source, so it is asked only where it counts.
   const trusted = subscribers.length > 0 && isMessage(trigger) && !trigger.sender.bot && (await roster.trusts(trigger));
   const remember = await saysRemember(parts, trigger, senders[0]);
-  return route(trigger, { policy: roster.policy, senders, trusted, remember, subscribers });
+  const routing = route(trigger, { policy: roster.policy, senders, trusted, remember, subscribers });
+  return withoutAnsweredWork(parts, trigger, routing);
 }

@@ -3,6 +3,7 @@ import { lessonsGiven } from '../../agent/lessons/given.js';
 import { LessonText, toMarkdown, type Lesson } from '../../domain/lessons/lesson.js';
 import { ById, notFound, route, type Backend } from '../route.js';
 import { LessonList } from '../shapes.js';
+import { storedName } from '../stored-name.js';
 
 const OfRepository = z.object({ repository: z.string().trim().optional().describe('As owner/name. Unset: all.') });
 
@@ -18,7 +19,9 @@ export const lessonRoutes = [
     summary: 'The team’s lessons, newest first.',
     query: OfRepository,
     reply: LessonList,
-    handle: async ({ parts }, { query }) => ({ lessons: await parts.store.lessons.list(query.repository) }),
+    handle: async ({ parts }, { query }) => ({
+      lessons: await parts.store.lessons.list(await storedName(parts, query.repository)),
+    }),
   }),
   route({
     method: 'GET',
@@ -27,7 +30,7 @@ export const lessonRoutes = [
     query: OfRepository,
     reply: z.object({ markdown: z.string() }),
     handle: async ({ parts }, { query }) => ({
-      markdown: toMarkdown(await parts.store.lessons.list(query.repository)),
+      markdown: toMarkdown(await parts.store.lessons.list(await storedName(parts, query.repository))),
     }),
   }),
   route({

@@ -8,6 +8,7 @@ import { told, within } from '../deadline.js';
 import { repositoryUrl, temporalUrl } from '../links.js';
 import { conflict, notFound, paged, Paging, route, Serial, type Backend } from '../route.js';
 import { Done, Ticket, TicketList, Transcript, TranscriptEntry } from '../shapes.js';
+import { storedName } from '../stored-name.js';
 
 const isHalted = ({ state }: TicketRecord) => state.stage === 'blocked' || state.stage === 'failed';
 
@@ -64,9 +65,10 @@ export const ticketRoutes = [
     query: Filter,
     reply: TicketList,
     async handle(backend, { query }) {
+      const repository = await storedName(backend.parts, query.repository);
       const { rows, next } = await paged(
         query,
-        (page) => backend.parts.store.tickets.list(page, { ...query, stages: query.stage }),
+        (page) => backend.parts.store.tickets.list(page, { ...query, repository, stages: query.stage }),
         ({ id }) => id,
       );
       return { tickets: rows.map((ticket) => ticketView(backend, ticket)), next };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { Refusal } from '../../domain/failure.js';
+import { Outage, Refusal } from '../../domain/failure.js';
 import { sourceOf } from '../../domain/thread.js';
+import { SignInOutage } from '../sign-in.js';
 import type { Cursor } from './cursor.js';
 import { unlessRefused } from './failure.js';
 import { placeOfThread, type ChatMessage } from './message.js';
@@ -27,7 +28,7 @@ async function chatsToRead({ api, threads, settings }: Parts, signal: AbortSigna
 /** The first messages of the Threads in a chat that live Tickets follow. */
 async function followedIn(parts: Parts, chat: string): Promise<string[]> {
   const listed = (await parts.settings()).config.chats.find(({ chatId }) => chatId === chat);
-  const followed = await parts.intake.followed(listed?.repository || (await parts.repository()));
+  const followed = await parts.intake.followed(await parts.repository(listed?.repository));
   const places = followed
     .filter(({ thread }) => sourceOf(thread) === 'feishu')
     .map((each) => placeOfThread(each.thread));
@@ -45,16 +46,22 @@ async function missedIn(parts: Parts, chat: string, since: number, signal: Abort
   return inOrder(messages).filter(({ at }) => at >= since);
 }
 
-/** Reads what was written since the cursor. A chat that refuses holds up no other, and stays `behind`. */
+/**
+ * Reads what was written since the cursor: in every chat after a gap in the connection, and else only in those that
+ * are `behind`. A chat that fails holds up no other, and stays behind.
+ */
 export async function catchUp(
   parts: Parts,
   cursor: Cursor,
   receive: Receive,
-  signal: AbortSignal,
-): Promise<{ behind: Cursor['behind']; refusals: string[] }> {
+  { afterGap, signal }: { afterGap: boolean; signal: AbortSignal },
+): Promise<{ behind: Cursor['behind']; failure?: Error }> {
   const behind: Cursor['behind'] = {};
-  const refusals = [];
+  const reasons = [];
+  let isRefused = false;
+  if (!afterGap && Object.keys(cursor.behind).length === 0) return { behind };
   for (const [chat, direct] of await chatsToRead(parts, signal)) {
+    if (!afterGap && !(chat in cursor.behind)) continue;
     const since = cursor.behind[chat] ?? cursor.readTo;
     try {
       for (const message of await missedIn(parts, chat, since, signal)) {
@@ -62,10 +69,12 @@ export async function catchUp(
         await receive(message, direct);
       }
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (error instanceof SignInOutage || !(error instanceof Refusal || error instanceof Outage)) throw error;
+      signal.throwIfAborted();
+      isRefused ||= error instanceof Refusal;
       behind[chat] = since;
-      refusals.push(`The chat ${chat} cannot be read. ${error.message}`);
+      reasons.push(`The chat ${chat} cannot be read. ${error.message}`);
     }
   }
-  return { behind, refusals };
+  return { behind, failure: reasons.length > 0 ? new (isRefused ? Refusal : Outage)(reasons.join(' ')) : undefined };
 }

@@ -24,7 +24,7 @@ export function createFeishu({ env, secrets, ...given }: Options): Source {
     maxWords: 100,
     check: () => check(parts),
     listen: (signal) => listen(parts, signal),
-    history: (thread) => history(parts, thread),
+    history: (thread, latest) => history(parts, thread, latest),
     images: (trigger) => images(parts, trigger),
     detail: async () => undefined,
     acknowledge: (trigger) => react(parts, trigger),

@@ -15,11 +15,15 @@ const SEARCHED = 300;
 const LATEST = 30;
 const MOST_PICTURES = 8;
 
-export async function history({ api, people, threads }: Parts, thread: string): Promise<ThreadHistory> {
+export async function history(
+  { api, people, threads }: Parts,
+  thread: string,
+  latest = LATEST,
+): Promise<ThreadHistory> {
   const { chat, root } = placeOfThread(thread);
   const agent = await people.agent();
   const opening = await readMessage(api, root);
-  const reach = { since: opening?.at ?? 0, limit: SEARCHED };
+  const reach = { since: opening?.at ?? 0, limit: Math.max(SEARCHED, latest) };
   const around = (await readAround(api, chat, opening?.topic, reach).catch(unlessRefused)) ?? [];
 
   const said = [];
@@ -27,11 +31,11 @@ export async function history({ api, people, threads }: Parts, thread: string): 
     const text = contentOf(message, agent)?.text;
     if (text && (await threads.of(message)) === thread) said.push({ message, text });
   }
-  const omitted = said.splice(1, said.length - 1 - LATEST).length;
+  const omitted = said.splice(1, said.length - 1 - latest).length;
   const messages = said.map(async ({ message, text }) => {
     const own = agent.includes(message.sender.id);
     const sender = own ? { id: agent[0], login: 'agent', bot: true } : await people.sender(message);
-    return { id: triggerId(message.id), sender, text, at: new Date(message.at).toISOString(), own };
+    return { id: triggerId(message.id), sender, text, at: new Date(message.at).toISOString(), own, postId: message.id };
   });
   const title = oneLine(said[0]?.text ?? 'A Feishu chat', 80);
   return { title, url: chatUrl(api.app, chat), messages: await Promise.all(messages), omitted };

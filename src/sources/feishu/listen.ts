@@ -16,7 +16,6 @@ const ROUND_MS = 30_000;
 /** A dead connection looks alive until a ping goes unanswered, so the cursor stays this far back. */
 const OVERLAP_MS = 10 * 60_000;
 
-const NOTHING_MISSED = { behind: {}, refusals: [] };
 const DOWN: Health = {
   state: 'error',
   code: 'unreachable',
@@ -44,11 +43,10 @@ async function stayConnected(parts: Parts, signal: AbortSignal): Promise<void> {
   async function round(): Promise<Health> {
     if (!link.up) return DOWN;
     const [gaps, now] = [link.gaps, parts.api.clock()];
-    const mayHaveMissed = gaps !== gapsRead || Object.keys(cursor.behind).length > 0;
-    const { behind, refusals } = mayHaveMissed ? await catchUp(parts, cursor, receive, signal) : NOTHING_MISSED;
+    const { behind, failure } = await catchUp(parts, cursor, receive, { afterGap: gaps !== gapsRead, signal });
     gapsRead = gaps;
     await saveCursor(parts, Object.assign(cursor, { behind, readTo: Math.max(cursor.readTo, now - OVERLAP_MS) }));
-    return refusals.length ? unhealthy(new Refusal(refusals.join(' '))) : { state: 'running' };
+    return failure ? unhealthy(failure) : { state: 'running' };
   }
 
   const close = await connect(parts.api.app, {

@@ -13,6 +13,6 @@ export interface Parts {
   intake: Intake;
   log: Log;
   settings: () => Promise<FeishuSettings>;
-  /** The main repository. */
-  repository: () => Promise<string>;
+  /** The name under which a chat's work is stored: that of its listed repository, or else of the main one. */
+  repository: (listed?: string) => Promise<string>;
 }

@@ -37,7 +37,7 @@ export function receiver(parts: Parts, start: number): Receive {
     // Unaddressed talk that replies to nothing cannot be a follow-up, so it is kept only where it is observed.
     if (!scope || !(addressed || root || scope.observed)) return;
 
-    const repository = scope.repository || (await parts.repository());
+    const repository = await parts.repository(scope.repository);
     const thread = await (direct ? threads.ofDirect(message, repository) : threads.of(message));
     await intake.add([
       {

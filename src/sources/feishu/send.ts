@@ -32,7 +32,8 @@ export async function send({ api, threads }: Parts, post: Post, signal: AbortSig
   const target = targetOf(post);
   const direct = (await threads.directChats()).includes(chat);
   // Feishu stores one message for a uuid within an hour. It may have 50 characters.
-  const uuid = createHash('sha256').update(`${post.thread} ${post.key}`).digest('hex').slice(0, 40);
+  // The target is part of it, since a restored agent gives the keys of posts that it has forgotten to new ones.
+  const uuid = createHash('sha256').update(`${post.thread} ${post.key} ${target}`).digest('hex').slice(0, 40);
   const message = { msg_type: 'post', content: richText(post.text), uuid };
 
   const write = async (path: string, data: object, params = {}): Promise<string> =>

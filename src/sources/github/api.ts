@@ -20,13 +20,15 @@ interface Page<T> {
 /** What was last read from each kind of address, with its ETag. An unchanged answer costs no rate limit. */
 export type Remembered = Map<string, Page<unknown>[]>;
 
-interface Listing {
+interface Listing<T> {
   query?: Record<string, string>;
   /** Where the list is in an answer that is an object. */
   field?: string;
   /** Any change shows on the first page. */
   newestFirst?: boolean;
   pages?: number;
+  /** No page is read after one that has such an item. */
+  until?(item: T): boolean;
 }
 
 interface Needs {
@@ -36,6 +38,7 @@ interface Needs {
   repository: string;
   signal?: AbortSignal;
   remembered?: Remembered;
+  onMove?: () => void;
 }
 
 /** GitHub's API as one repository sees it. A path is under that repository unless it begins with `/`. */
@@ -70,7 +73,7 @@ export class Api {
   }
 
   /** Every item of a list that has the shape. One that has not is logged and costs the others nothing. */
-  async list<T>(path: string, shape: z.ZodType<T>, listing: Listing = {}): Promise<T[]> {
+  async list<T>(path: string, shape: z.ZodType<T>, listing: Listing<T> = {}): Promise<T[]> {
     const known = this.#recall<T>(path);
     const pages: Page<T>[] = [];
     let query: string | undefined = String(new URLSearchParams({ ...listing.query, per_page: String(PAGE) }));
@@ -92,7 +95,7 @@ export class Api {
       });
       if (listing.newestFirst && page === known[0]) return known.flatMap(({ items }) => items);
       pages.push(page);
-      query = page.next;
+      query = page.items.some((item) => listing.until?.(item)) ? undefined : page.next;
     }
     this.#remember(path, pages);
     return pages.flatMap(({ items }) => items);
@@ -112,15 +115,15 @@ export class Api {
   }
 
   async #signedIn(url: string, call: Call): Promise<Answer> {
-    const { credentials, repository, signal } = this.needs;
+    const { credentials, repository, signal, onMove } = this.needs;
     const token = await this.token();
     try {
-      return await this.client.request(url, token, { signal, ...call });
+      return await this.client.request(url, token, { signal, onMove, ...call });
     } catch (error) {
       // A request that was refused for its token had no effect, so even a write can be made with a new one.
       const renewed = error instanceof SignInOutage ? await credentials.token(repository, token) : token;
       if (renewed === token) throw error;
-      return this.client.request(url, renewed, { signal, ...call });
+      return this.client.request(url, renewed, { signal, onMove, ...call });
     }
   }
 

@@ -32,7 +32,8 @@ export async function assignmentsOf(repository: Repository, issue: Issue, since:
   // The opening post may be a stranger's, so it is quoted: the words are not those of the person who asks.
   const quoted = `${opening.message.sender.login} wrote:\n\n${opening.message.text.replace(/^/gm, '> ')}`;
   return events.flatMap(({ id, event, created_at, actor, assigner, assignee, label }) => {
-    const assigned = event === 'assigned' && isAgent(repository, assignee);
+    // A person who shares the agent's account and assigns themselves means to do the work themselves.
+    const assigned = event === 'assigned' && isAgent(repository, assignee) && !isAgent(repository, assigner ?? actor);
     if (created_at < since || !(assigned || (event === 'labeled' && isLabel(repository, label?.name)))) return [];
     const deed = assigned ? 'Assigned to you' : `Labelled “${repository.config.label}” for you`;
     return {

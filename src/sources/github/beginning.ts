@@ -5,6 +5,7 @@ import { DAY_MS } from '../../domain/time.js';
 import type { Intake } from '../source.js';
 import { type Repository, ifOffered } from './connection.js';
 import { unlessDenied } from './failure.js';
+import { startKey } from './identity.js';
 import { Comment, Issue, iso } from './shapes.js';
 
 const MOST_REMEMBERED = 1000;
@@ -12,7 +13,6 @@ const MOST_REMEMBERED = 1000;
 const EDITABLE_MS = 30 * DAY_MS;
 const Ids = z.array(z.string());
 
-const startKey = (name: string) => `github:${name.toLowerCase()}:start`;
 const unaddressedKey = ({ name }: Repository) => `github:${name.toLowerCase()}:unaddressed`;
 
 /** When the agent first watched a repository, which is `now` if it never has. Earlier messages are no Triggers. */
@@ -38,7 +38,7 @@ export async function noteUnaddressed(repository: Repository, ids: string[]): Pr
 }
 
 /** Gives the repository's start. The first time, it notes the latest messages, which people are likeliest to edit. */
-export async function begin(repository: Repository, configuredName: string): Promise<number> {
+export async function begin(repository: Repository): Promise<number> {
   const { api, intake, agent, name } = repository;
   const now = api.client.now();
   if (!(await unaddressedEarlier(repository))) {
@@ -59,5 +59,5 @@ export async function begin(repository: Repository, configuredName: string): Pro
       ...(await unaddressed(inline)).map(({ id }) => `inline-${id}`),
     ]);
   }
-  return markStart(intake, configuredName, now);
+  return markStart(intake, name, now);
 }

@@ -5,6 +5,7 @@ import { Outage } from '../../domain/failure.js';
 import type { FeedStatus } from '../../domain/health.js';
 import { SIGN_IN_PAUSE_MS, SignInOutage } from '../sign-in.js';
 import { failureOf } from './failure.js';
+import { followingMoves } from './redirect.js';
 
 const DEADLINE_MS = 30_000;
 /** After this many refusals in a row a token rests, however many Tickets wait for it. */
@@ -21,6 +22,8 @@ export interface Call {
   signal?: AbortSignal;
   /** Hands back a redirect unfollowed, and the body as a stream. */
   raw?: boolean;
+  /** Called if the address has moved. */
+  onMove?: () => void;
 }
 
 export interface Answer {
@@ -61,7 +64,7 @@ export class Client {
   async request(
     url: string,
     token: string,
-    { method = 'GET', body, headers, signal, raw }: Call = {},
+    { method = 'GET', body, headers, signal, raw, onMove }: Call = {},
   ): Promise<Answer> {
     this.#obeyLimit();
     this.#restIfRefused(token);
@@ -77,7 +80,11 @@ export class Client {
         url: url.startsWith('/') ? url.replaceAll(':', '%3A') : url,
         data: body,
         headers: { ...headers, authorization: `Bearer ${token}` },
-        request: { signal: deadline.signal, ...(raw && { redirect: 'manual', parseSuccessResponseBody: false }) },
+        request: {
+          fetch: followingMoves(onMove),
+          signal: deadline.signal,
+          ...(raw && { redirect: 'manual', parseSuccessResponseBody: false }),
+        },
       });
       this.#refused = undefined;
       return this.#note(answer);

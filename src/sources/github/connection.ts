@@ -5,7 +5,8 @@ import type { Intake } from '../source.js';
 import { Api, type Remembered } from './api.js';
 import { appCredentials } from './app-credentials.js';
 import type { Credentials } from './credentials.js';
-import { Denial, SetupRefusal } from './failure.js';
+import { Denial, SetupRefusal, unlessDenied } from './failure.js';
+import { Identities, type Located } from './identity.js';
 import { Memo } from './memo.js';
 import { RepositoryFacts, User } from './shapes.js';
 import { type Site, siteOf } from './site.js';
@@ -21,7 +22,7 @@ export interface GitHubNeeds {
 
 /** One repository, with all that is needed to read and write in it. */
 export interface Repository extends Pick<GitHubNeeds, 'intake' | 'secrets' | 'log'> {
-  /** As GitHub spells it. */
+  /** Its lasting name, by which Threads and cursors go. Today's is in `facts`. */
   name: string;
   facts: RepositoryFacts;
   api: Api;
@@ -42,12 +43,19 @@ export function repositoriesOf({ config }: GitHubSettings): string[] {
   return [...new Set([config.repository, ...config.repositories].filter(Boolean).map((name) => name.toLowerCase()))];
 }
 
+interface Opening {
+  signal?: AbortSignal;
+  /** What was learnt of the repository is used again unless it is older than this. */
+  maxAgeMs?: number;
+}
+
 /** The signed-in agent, and the way into each repository. */
 export class Connection {
   readonly site: Site;
   readonly credentials: Credentials;
+  readonly identities: Identities;
   readonly #agent = new Memo<User>();
-  readonly #facts = new Memo<RepositoryFacts>();
+  readonly #located = new Memo<Located>();
   readonly #denied = new Memo<Map<string, number>>();
   readonly #remembered: Remembered = new Map();
 
@@ -55,39 +63,37 @@ export class Connection {
     const { env, secrets, settings } = needs;
     secrets.add(env.GITHUB_TOKEN?.trim());
     this.site = siteOf(env.GITHUB_API_URL);
+    this.identities = new Identities(needs.intake, (name, id) => this.#readFacts(name, id));
     this.credentials =
       env.GITHUB_APP_ID?.trim() || env.GITHUB_APP_PRIVATE_KEY?.trim()
         ? appCredentials(env, this.site, secrets)
         : tokenCredentials({ env, site: this.site, secrets, cli: async () => (await settings()).config.cli });
   }
 
-  /** What was learnt of the agent and the repository is used again unless it is older than `maxAgeMs`. */
-  async open(
-    name: string,
-    { signal, maxAgeMs }: { signal?: AbortSignal; maxAgeMs?: number } = {},
-  ): Promise<Repository> {
-    const { settings, intake, secrets, log } = this.needs;
-    const { site, credentials } = this;
-    const { config } = await settings();
-    const key = name.toLowerCase();
-    const apiOf = (repository: string) => new Api({ site, credentials, log, repository, signal });
-    // Callers share these two requests, so no one caller's signal may end them.
-    const shared = apiOf(name).with({ signal: undefined, remembered: this.#remembered });
-    const facts = await this.#facts.get(key, () => this.#readFacts(shared, key), maxAgeMs);
-    const agent = await this.#agent.get(config.cli, () => credentials.account((path) => shared.get(path, User)));
-    const denied = await this.#denied.get(key, async () => new Map());
-    return {
-      name: facts.full_name,
-      facts,
-      api: apiOf(facts.full_name),
-      site,
-      agent,
-      config,
-      denied,
-      intake,
-      secrets,
-      log,
+  /** The repository of a Ticket or a Trigger, by its lasting name. */
+  open(name: string, { signal, maxAgeMs }: Opening = {}): Promise<Repository> {
+    const locate = () => this.#found(name, this.identities.byLastingName(name));
+    return this.#repository(this.#located.get(name.toLowerCase(), locate, maxAgeMs), signal);
+  }
+
+  /** The repository that a name in the settings stands for. */
+  openConfigured(name: string, { signal, maxAgeMs }: Opening = {}): Promise<Repository> {
+    const locate = async () => {
+      const located = await this.#found(name, this.identities.byName(name));
+      return this.#located.get(located.name.toLowerCase(), async () => located, 0);
     };
+    return this.#repository(this.#located.get(`configured ${name.toLowerCase()}`, locate, maxAgeMs), signal);
+  }
+
+  /** The configured repository that has or had this name, or that has this id. */
+  async findConfigured(name: string, id?: number): Promise<Repository | undefined> {
+    const names = repositoriesOf(await this.needs.settings());
+    if (names.includes(name.toLowerCase())) return this.openConfigured(name);
+    const opened = await Promise.allSettled(names.map((each) => this.openConfigured(each)));
+    const isNamed = (other: string) => other.toLowerCase() === name.toLowerCase();
+    return opened
+      .flatMap((result) => (result.status === 'fulfilled' ? result.value : []))
+      .find(({ name, facts }) => (id === undefined ? isNamed(name) || isNamed(facts.full_name) : facts.id === id));
   }
 
   /** A repository from which to ask about accounts: one of `owner` if there is one, else the first that opens. */
@@ -97,7 +103,7 @@ export class Connection {
     let failure: unknown;
     for (const name of new Set([...owned, ...names])) {
       try {
-        return await this.open(name);
+        return await this.openConfigured(name);
       } catch (error) {
         failure ??= error;
       }
@@ -105,16 +111,42 @@ export class Connection {
     throw failure ?? repositoryUnset();
   }
 
-  async #readFacts(api: Api, name: string): Promise<RepositoryFacts> {
-    try {
-      return await api.get(`/repos/${name}`, RepositoryFacts);
-    } catch (error) {
-      if (!(error instanceof Denial) || error.status !== 404) throw error;
-      throw new SetupRefusal(
-        'repositoryNotFound',
-        `${this.site.api} shows no repository ${name}. Check the name, and that the agent has access: GitHub hides a private repository from others. For Enterprise Server, GITHUB_API_URL ends in /api/v3.`,
-      );
-    }
+  async #repository(located: Promise<Located>, signal?: AbortSignal): Promise<Repository> {
+    const { name, facts } = await located;
+    const { settings, intake, secrets, log } = this.needs;
+    const { site, credentials } = this;
+    const { config } = await settings();
+    const account = () => credentials.account((path) => this.#sharedApi(facts.full_name).get(path, User));
+    const agent = await this.#agent.get(config.cli, account);
+    const denied = await this.#denied.get(name, async () => new Map());
+    const onMove = () => this.#located.clear();
+    const api = new Api({ site, credentials, log, repository: facts.full_name, signal, onMove });
+    return { name, facts, api, site, agent, config, denied, intake, secrets, log };
+  }
+
+  /** For requests whose answers callers share, so that no one caller's signal may end them. */
+  #sharedApi(repository: string): Api {
+    const { site, credentials, needs } = this;
+    return new Api({ site, credentials, log: needs.log, repository, remembered: this.#remembered });
+  }
+
+  async #readFacts(name: string, id?: number): Promise<RepositoryFacts | undefined> {
+    const api = this.#sharedApi(name);
+    const read = () => unlessDenied(api.get(id ? `/repositories/${id}` : `/repos/${name}`, RepositoryFacts), 404);
+    const facts = await read();
+    if (facts || !this.credentials.isApp) return facts;
+    // After a transfer, the repository is in another installation of the App.
+    await this.credentials.token(name, await api.token());
+    return read();
+  }
+
+  async #found(name: string, search: Promise<Located | undefined>): Promise<Located> {
+    const located = await search;
+    if (located) return located;
+    throw new SetupRefusal(
+      'repositoryNotFound',
+      `${this.site.api} shows no repository ${name}. Check the name, and that the agent has access: GitHub hides a private repository from others, and from an outside collaborator’s fine-grained token. For Enterprise Server, GITHUB_API_URL ends in /api/v3.`,
+    );
   }
 }
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { issueOf } from '../../domain/thread.js';
 import { assignmentsOf } from './assignments.js';
 import type { Repository } from './connection.js';
-import { defaultBranchFailures } from './default-branch.js';
+import { storeDefaultBranchFailures } from './default-branch-checks.js';
 import { type Written, fromComment, fromInline, fromIssue, fromReview, inTimeOrder } from './messages.js';
 import { newsIn } from './news.js';
 import { findPull } from './pulls.js';
@@ -20,7 +20,7 @@ const Change = z.object({
   changes: z.object({ body: z.object({ from: z.string().nullish() }).optional() }).optional(),
 });
 const numbered = z.object({ number: z.number() });
-const Run = z.object({ pull_requests: z.array(numbered.nullable()).nullish() });
+const Run = z.object({ head_sha: z.string().optional(), pull_requests: z.array(numbered.nullable()).nullish() });
 
 /** A message is taken from the delivery itself, so that it reaches the router with no request to GitHub. */
 function message<T>(shape: z.ZodType<T>, read: (repository: Repository, payload: T) => Written[] | Promise<Written[]>) {
@@ -68,30 +68,30 @@ function stateChange(payload: unknown): Handler {
 async function lookAtChecks(
   repository: Repository,
   start: number,
+  sha: string | undefined,
   pulls: ({ number: number } | null | undefined)[],
 ): Promise<void> {
   await lookAt(
     repository,
     pulls.flatMap((pull) => pull?.number ?? []),
   );
-  const failures = await defaultBranchFailures(repository, start);
-  if (failures.length > 0) await repository.intake.add(failures);
+  await storeDefaultBranchFailures(repository, start, sha);
 }
 
 function finished(field: string) {
   return (payload: unknown): Handler => {
-    const pulls = z.object({ [field]: Run }).parse(payload)[field]?.pull_requests ?? [];
-    return (repository, start) => lookAtChecks(repository, start, pulls);
+    const run = z.object({ [field]: Run }).parse(payload)[field];
+    return (repository, start) => lookAtChecks(repository, start, run?.head_sha, run?.pull_requests ?? []);
   };
 }
 
 function status(payload: unknown): Handler | undefined {
-  const { state, branches } = z
-    .object({ state: z.string(), branches: z.array(z.object({ name: z.string() })) })
+  const { state, sha, branches } = z
+    .object({ state: z.string(), sha: z.string().optional(), branches: z.array(z.object({ name: z.string() })) })
     .parse(payload);
   if (state === 'pending') return undefined;
   return async (repository, start) =>
-    lookAtChecks(repository, start, await Promise.all(branches.map(({ name }) => findPull(repository, name))));
+    lookAtChecks(repository, start, sha, await Promise.all(branches.map(({ name }) => findPull(repository, name))));
 }
 
 const opening = message(Subject, fromIssue);

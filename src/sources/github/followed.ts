@@ -1,4 +1,5 @@
 import { issueOf } from '../../domain/thread.js';
+import type { Run } from './actions-runs.js';
 import type { Remembered } from './api.js';
 import type { Repository } from './connection.js';
 import { unlessDenied } from './failure.js';
@@ -16,6 +17,7 @@ interface Watch extends Paced {
   changesUnseen: boolean;
   /** Earlier reviews were read from the list of issues, or are older than the first start. */
   reviewsSince: number;
+  head?: string;
   fingerprint?: string;
   /** Ids of the reviews and Triggers that the last look stored. */
   stored: Set<string>;
@@ -43,6 +45,18 @@ export class Followed {
   stir(number: number): void {
     const watch = this.#watches.get(number);
     if (watch) Object.assign(watch, { stirred: true, activeAt: Date.now() });
+  }
+
+  get hasOpenPulls(): boolean {
+    return [...this.#watches.values()].some(({ changesUnseen }) => changesUnseen);
+  }
+
+  /** A run on a fork's commit names no pull request, so the head is compared too. */
+  noteRuns(runs: Run[]): void {
+    const heads = new Set<string | undefined>(runs.map(({ head_sha }) => head_sha));
+    const numbers = new Set(runs.flatMap(({ pull_requests }) => pull_requests?.map((pull) => pull?.number) ?? []));
+    for (const { number, head } of this.#watches.values())
+      if (numbers.has(number) || heads.has(head)) this.stir(number);
   }
 
   /** A look for each Thread whose turn it is. */
@@ -95,6 +109,7 @@ async function look(repository: Repository, start: number, watch: Watch): Promis
   await state.tellChange();
 
   if (watch.fingerprint && watch.fingerprint !== state.fingerprint) watch.activeAt = Date.now();
+  watch.head = state.head;
   watch.fingerprint = state.fingerprint;
   watch.checksRunning = state.checksRunning;
   watch.stored = new Set([...reviews, ...state.triggers].map(({ id }) => String(id)));

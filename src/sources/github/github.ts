@@ -6,7 +6,7 @@ import { isProtected } from './branch-rules.js';
 import { Connection, type GitHubNeeds } from './connection.js';
 import { branchOf, commitOf } from './default-branch.js';
 import { detailOf } from './detail.js';
-import { historyOf } from './history.js';
+import { commitHistory, historyOf } from './history.js';
 import { imagesOf } from './images.js';
 import { listen } from './listen.js';
 import { lookUp } from './look-up.js';
@@ -16,6 +16,9 @@ import { findPull, merge, openPull, readPull, updatePull, verdictOn } from './pu
 import { read } from './read.js';
 import { checkSetup } from './setup.js';
 import { type Webhook, createWebhook } from './webhook.js';
+
+/** Lets a burst of Triggers share one request. */
+const RECENT_MS = 2000;
 
 function repositoryOf(thread: string): string {
   const place = issueOf(thread) ?? commitOf(thread);
@@ -34,6 +37,7 @@ export function createGitHub(needs: GitHubNeeds): { source: Source; forge: Forge
       const { facts, api } = await open(name, { maxAgeMs: 0 });
       return { repository: name, url: facts.clone_url, defaultBranch: facts.default_branch, token: await api.token() };
     },
+    lastingName: (name) => connection.identities.lastingName(name),
     async account() {
       const { agent, site } = await connection.openAny();
       const name = agent.id ? `${agent.id}+${agent.login}` : agent.login;
@@ -47,7 +51,8 @@ export function createGitHub(needs: GitHubNeeds): { source: Source; forge: Forge
     updatePull: async (name, number, text) => updatePull(await open(name), number, text),
     verdict: async (name, number, head) => verdictOn(await open(name), number, head),
     merge: async (name, number, head) => merge(await open(name), number, head),
-    read: async (name, path) => read(await open(name), path),
+    // This and a job's log follow no redirect, so they need today's name.
+    read: async (name, path) => read(await open(name, { maxAgeMs: 0 }), path),
   };
 
   const source: Source = {
@@ -56,26 +61,20 @@ export function createGitHub(needs: GitHubNeeds): { source: Source; forge: Forge
     check: (options) => checkSetup(connection, options?.everyFeed),
     listen: (signal) => listen(connection, signal),
     lookUp: (url) => lookUp(connection, url),
-    detail: async (trigger) => detailOf(await open(trigger.repository), trigger),
+    detail: async (trigger) => detailOf(await open(trigger.repository, { maxAgeMs: RECENT_MS }), trigger),
     images: async (trigger) => imagesOf(await open(trigger.repository), trigger),
     acknowledge: async (trigger) => acknowledge(await open(trigger.repository), trigger),
     send: async (post, signal) => send(await open(repositoryOf(post.thread), { signal }), post),
     findSent: async (post, since) => findSent(await open(repositoryOf(post.thread)), post, since),
-    async history(thread) {
+    async history(thread, latest) {
       const repository = await open(repositoryOf(thread));
       const [issue, sha = ''] = [issueOf(thread), commitOf(thread)?.sha];
-      if (issue) return historyOf(repository, issue.number);
-      return {
-        title: `Commit ${sha.slice(0, 7)}`,
-        url: `${repository.facts.html_url}/commit/${sha}`,
-        messages: [],
-        omitted: 0,
-      };
+      return issue ? historyOf(repository, issue.number, latest) : commitHistory(repository, sha, latest);
     },
     async variables({ repository, thread, pull }) {
       const { login, email } = await forge.account();
       return {
-        DSH_SUPERAGENT_GITHUB_REPOSITORY: repository,
+        DSH_SUPERAGENT_GITHUB_REPOSITORY: (await open(repository)).facts.full_name,
         DSH_SUPERAGENT_GITHUB_ACCOUNT: login,
         DSH_SUPERAGENT_GITHUB_COMMIT_EMAIL: email,
         DSH_SUPERAGENT_GITHUB_NUMBER: String(issueOf(thread)?.number ?? ''),

@@ -1,9 +1,10 @@
 import { clip } from '../../domain/excerpt.js';
 import { flatMapInSlices } from '../../domain/time-slices.js';
-import { visibleCharacters } from '../../domain/visible-text.js';
+import { visibleCharacters, visibleText } from '../../domain/visible-text.js';
 import type { ThreadHistory } from '../source.js';
 import { type Repository, isAgent } from './connection.js';
 import { unlessDenied } from './failure.js';
+import { markerIn } from './marker.js';
 import {
   type Written,
   fromComment,
@@ -13,9 +14,10 @@ import {
   inTimeOrder,
   isOwn,
   placeOf,
+  senderOf,
 } from './messages.js';
 import { submittedReviews, wholeReview } from './reviews.js';
-import { Comment, InlineComment, Issue } from './shapes.js';
+import { Comment, InlineComment, Issue, iso } from './shapes.js';
 
 const LATEST = 30;
 /** Other bots may not crowd out what people said. */
@@ -36,7 +38,7 @@ async function reviewMessages(repository: Repository, number: number): Promise<W
   ];
 }
 
-export async function historyOf(repository: Repository, number: number): Promise<ThreadHistory> {
+export async function historyOf(repository: Repository, number: number, latest = LATEST): Promise<ThreadHistory> {
   const { api, secrets } = repository;
   const [issue, comments] = await Promise.all([
     api.get(`issues/${number}`, Issue),
@@ -52,15 +54,35 @@ export async function historyOf(repository: Repository, number: number): Promise
   );
   const kept = later
     .filter((message) => !crowding.has(message))
-    .slice(-LATEST)
+    .slice(-latest)
     .map(({ written }) => written);
 
   const messages = [...fromIssue(repository, issue), ...kept].map(async (written) => {
     const { id, kind, sender, at, text, inline, review, ref } = written.message;
     const whole = inline ? `On ${inline.place}: ${text}` : text || (review?.approves ? 'Approved.' : '');
     const shown = kind === 'opened' ? whole : clip(whole, LONGEST_COMMENT, `The whole message is at ${ref?.path}.`);
-    return { id, sender, at, text: shown, own: await isOwn(repository, written) };
+    return {
+      id,
+      sender,
+      at,
+      text: shown,
+      own: await isOwn(repository, written),
+      ...markerIn(repository, written.item),
+    };
   });
   const title = secrets.mask(visibleCharacters(issue.title));
   return { title, url: issue.html_url, messages: await Promise.all(messages), omitted: later.length - kept.length };
+}
+
+export async function commitHistory(repository: Repository, sha: string, latest = LATEST): Promise<ThreadHistory> {
+  const { api, facts, secrets } = repository;
+  const comments = (await unlessDenied(api.list(`commits/${sha}/comments`, Comment))) ?? [];
+  const messages = await flatMapInSlices(comments.slice(-latest), (comment) => {
+    const marker = markerIn(repository, comment);
+    const text = clip(secrets.mask(visibleText(comment.body)), LONGEST_COMMENT);
+    const [id, at] = [`commit-comment-${comment.id}`, iso(comment.created_at)];
+    return { id, sender: senderOf(comment.user), at, text, own: Boolean(marker), ...marker };
+  });
+  const omitted = comments.length - messages.length;
+  return { title: `Commit ${sha.slice(0, 7)}`, url: `${facts.html_url}/commit/${sha}`, messages, omitted };
 }

@@ -23,12 +23,12 @@ async function report({ needs }: Connection, status: Omit<FeedStatus, 'source'>)
 async function feed(
   connection: Connection,
   name: string,
-  poller: Poller,
+  pollers: Map<string, Poller>,
   settings: GitHubSettings,
   signal: AbortSignal,
 ): Promise<void> {
   const { log, secrets } = connection.needs;
-  const client = connection.credentials.client(name);
+  let client = connection.credentials.client(name);
   let last: Pick<FeedStatus, 'lastPollAt' | 'code'> = {};
   let failures = 0;
   // Setup passes when any one repository works, so beside others each must show that it does.
@@ -36,9 +36,12 @@ async function feed(
   while (!signal.aborted) {
     let pauseMs = settings.config.pollSeconds * 1000;
     try {
-      const repository = await connection.open(name, { signal, maxAgeMs: hasAccess ? FACTS_MS : 0 });
+      const repository = await connection.openConfigured(name, { signal, maxAgeMs: hasAccess ? FACTS_MS : 0 });
+      client = repository.api.client;
       if (!hasAccess) await requireAccess(connection, repository);
       hasAccess = true;
+      const poller = pollers.get(repository.name) ?? new Poller();
+      pollers.set(repository.name, poller);
       await poller.poll(repository, 1 / repositoriesOf(settings).length);
       last = { lastPollAt: new Date().toISOString() };
       await report(connection, { feed: name, state: 'running', ...last, rateLimit: client.rateLimit });
@@ -64,18 +67,18 @@ async function untilChanged({ needs }: Connection, settings: GitHubSettings, sig
 
 /** Polls each repository on its own until `signal` aborts. A change of settings starts the next polls at once. */
 export async function listen(connection: Connection, signal: AbortSignal): Promise<void> {
-  let pollers = new Map<string, Poller>();
+  /** By lasting name. */
+  const pollers = new Map<string, Poller>();
+  let polled: string[] = [];
   while (!signal.aborted) {
     const settings = await connection.needs.settings();
     const names = repositoriesOf(settings);
-    const idle = [...new Set([...pollers.keys(), ...names])].filter(
-      (name) => !settings.enabled || !names.includes(name),
-    );
+    const idle = [...new Set([...polled, ...names])].filter((name) => !settings.enabled || !names.includes(name));
     for (const name of idle) await report(connection, { feed: name, state: 'paused', code: 'disabled' });
-    pollers = new Map(settings.enabled ? names.map((name) => [name, pollers.get(name) ?? new Poller(name)]) : []);
+    polled = settings.enabled ? names : [];
 
     const round = new AbortController();
-    const feeds = [...pollers].map(([name, poller]) => feed(connection, name, poller, settings, round.signal));
+    const feeds = polled.map((name) => feed(connection, name, pollers, settings, round.signal));
     try {
       await untilChanged(connection, settings, signal);
     } finally {

@@ -1,6 +1,6 @@
 import { Refusal } from '../../domain/failure.js';
 import type { Trigger } from '../../domain/trigger.js';
-import { type Connection, type Repository, repositoriesOf } from './connection.js';
+import { type Connection, type Repository } from './connection.js';
 import { type Written, fromComment, fromInline, fromIssue, fromReview, isOwn } from './messages.js';
 import { Comment, InlineComment, Issue, Review } from './shapes.js';
 
@@ -21,10 +21,10 @@ export async function lookUp(connection: Connection, link: string): Promise<Trig
   const { hostname, pathname, hash } = new URL(address);
   const [, name, number] = /^\/([\w.-]+\/[\w.-]+)\/(?:issues|pulls?)\/(\d+)(?:\/|$)/.exec(pathname) ?? [];
   if (!name || !number || hostname.replace(/^www\./, '') !== connection.site.host) return undefined;
-  if (!repositoriesOf(await connection.needs.settings()).includes(name.toLowerCase())) {
+  const repository = await connection.findConfigured(name);
+  if (!repository) {
     throw new Refusal(`The agent does not watch ${name}. Add it to the repositories in the GitHub settings.`);
   }
-  const repository = await connection.open(name);
   const [written] = await read(repository, number, hash);
   if (!written)
     throw new Refusal('That review has no text, so it is no message. Give the link of one of its comments.');

@@ -16,6 +16,10 @@ export class Memo<T> {
     return value;
   }
 
+  clear(): void {
+    this.#entries.clear();
+  }
+
   forget(key: string): void {
     this.#entries.delete(key);
   }

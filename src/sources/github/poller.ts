@@ -1,9 +1,9 @@
 import { flatMapInSlices } from '../../domain/time-slices.js';
-import type { Remembered } from './api.js';
+import { ActionsRuns } from './actions-runs.js';
 import { begin } from './beginning.js';
 import { ChangedIssues } from './changed-issues.js';
 import { type Repository, ifOffered } from './connection.js';
-import { defaultBranchFailures } from './default-branch.js';
+import { DefaultBranchChecks } from './default-branch-checks.js';
 import { Followed } from './followed.js';
 import { fromComment, fromInline, fromIssue, inTimeOrder } from './messages.js';
 import { newsIn } from './news.js';
@@ -34,22 +34,20 @@ export class Poller {
   readonly #inline = new Updates('pulls/comments', InlineComment);
   readonly #changed = new ChangedIssues();
   readonly #followed = new Followed();
-  readonly #defaultBranch: Remembered = new Map();
-  #failuresTold = '';
+  readonly #runs = new ActionsRuns();
+  readonly #defaultBranch = new DefaultBranchChecks();
   #start: number | undefined;
-
-  constructor(private readonly configuredName: string) {}
 
   /** `share` is this repository's part of the requests that quiet pull requests may cost. */
   async poll(repository: Repository, share = 1): Promise<void> {
-    const start = (this.#start ??= await begin(repository, this.configuredName));
+    const start = (this.#start ??= await begin(repository));
     const failures: unknown[] = [];
     await this.#readLists(repository, start, failures);
-    await attempt(
-      [...this.#followed.looks(repository, start, share), () => this.#readDefaultBranch(repository, start)],
-      failures,
-    );
+    const [runsDone] = await attempt([() => this.#readRuns(repository, start)], failures);
+    const [commits = []] = await attempt([() => this.#defaultBranch.looks(repository, start, share)], failures);
+    await attempt([...this.#followed.looks(repository, start, share), ...commits], failures);
     if (failures.length > 0) throw failures[0];
+    await runsDone?.();
   }
 
   async #readLists(repository: Repository, start: number, failures: unknown[]): Promise<void> {
@@ -81,13 +79,12 @@ export class Poller {
     if (failures.length === 0) await issues.done();
   }
 
-  async #readDefaultBranch(repository: Repository, start: number): Promise<void> {
-    const triggers = await defaultBranchFailures(
-      { ...repository, api: repository.api.with({ remembered: this.#defaultBranch }) },
-      start,
-    );
-    const ids = triggers.map(({ id }) => id).join();
-    if (ids && ids !== this.#failuresTold) await repository.intake.add(triggers);
-    this.#failuresTold = ids;
+  /** Marks the pull requests and commits whose Actions runs have changed, and gives the way to move that cursor. */
+  async #readRuns(repository: Repository, start: number): Promise<() => Promise<void>> {
+    if (!repository.config.observeCi && !this.#followed.hasOpenPulls) return () => this.#runs.skip(repository);
+    const { runs, done } = await this.#runs.changed(repository);
+    this.#followed.noteRuns(runs);
+    this.#defaultBranch.noteRuns(repository, runs, start);
+    return done;
   }
 }

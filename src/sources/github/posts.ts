@@ -2,11 +2,12 @@ import { z } from 'zod';
 import { Refusal } from '../../domain/failure.js';
 import { issueOf } from '../../domain/thread.js';
 import { type Trigger, isMessage } from '../../domain/trigger.js';
+import { hashOfKey } from '../post-key.js';
 import type { Post } from '../source.js';
 import type { Repository } from './connection.js';
 import { commitOf } from './default-branch.js';
 import { unlessDenied } from './failure.js';
-import { markerFor, markerIn, signedBody } from './marker.js';
+import { answersLine, markerIn, signedBody } from './marker.js';
 import { Comment, iso } from './shapes.js';
 import { OVERLAP_MS } from './updates.js';
 
@@ -27,7 +28,12 @@ function reviewThreadOf({ answers, thread }: Post): { comments: string; root: st
 
 export async function send(repository: Repository, post: Post): Promise<string> {
   const write = (path: string) =>
-    repository.api.write('POST', path, { body: signedBody(repository, post.key, post.text) }, Created);
+    repository.api.write(
+      'POST',
+      path,
+      { body: signedBody(repository, post.key, post.text, answersLine(post)) },
+      Created,
+    );
   const inline = reviewThreadOf(post);
   // If the review thread was deleted, the answer goes to the conversation.
   const reply = inline && (await unlessDenied(write(`${inline.comments}/${inline.root}/replies`), 404, 405, 422));
@@ -41,7 +47,9 @@ export async function findSent(repository: Repository, post: Post, since: Date):
   // `since` is by our clock, and the list goes by GitHub's.
   const query = { since: iso(Math.max(0, since.getTime() + api.client.now() - Date.now() - OVERLAP_MS)) };
   const find = async (path: string) =>
-    (await api.list(path, Comment, { query })).find((comment) => markerIn(repository, comment) === markerFor(post.key));
+    (await api.list(path, Comment, { query })).find(
+      (comment) => markerIn(repository, comment)?.keyHash === hashOfKey(post.key),
+    );
   const inline = reviewThreadOf(post);
   const reply = inline && (await unlessDenied(find(inline.comments), 404));
   if (reply) return `inline-${reply.id}`;

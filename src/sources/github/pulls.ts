@@ -13,11 +13,11 @@ import { stateOf } from './thread-state.js';
 
 const LONGEST_TITLE = 256;
 
-function toPull({ name }: Repository, pull: PullRequest): Pull {
+function toPull({ facts }: Repository, pull: PullRequest): Pull {
   const { number, html_url: url, draft, head, base, additions, deletions = 0 } = pull;
   // A size that is not known must not pass for a small one.
   const changedLines = additions === undefined ? Number.MAX_SAFE_INTEGER : additions + deletions;
-  const fork = head.repo?.full_name.toLowerCase() !== name.toLowerCase();
+  const fork = head.repo?.id !== facts.id;
   return {
     number,
     url,
@@ -41,7 +41,7 @@ export async function readPull(repository: Repository, number: number): Promise<
 
 export async function findPull(repository: Repository, branch: string): Promise<Pull | undefined> {
   // GitHub ignores a `head` without the owner, and Gitea ignores any.
-  const query = { state: 'all', head: `${repository.name.split('/')[0]}:${branch}` };
+  const query = { state: 'all', head: `${repository.facts.full_name.split('/')[0]}:${branch}` };
   const pulls = (await repository.api.list('pulls', PullRequest, { query })).map((pull) => toPull(repository, pull));
   const [newest] = pulls.filter((pull) => pull.branch === branch && !pull.fork).sort((a, b) => b.number - a.number);
   // The list leaves out a pull request's size.

@@ -60,7 +60,9 @@ async function jsonForModel(json: string): Promise<string> {
 }
 
 export async function read(repository: Repository, path: string): Promise<string> {
-  const within = pathWithin(repository.name, path);
+  const { name, facts } = repository;
+  const usesTodaysName = path.toLowerCase().includes(`repos/${facts.full_name}/`.toLowerCase());
+  const within = pathWithin(usesTodaysName ? facts.full_name : name, path);
   const job = /^actions\/jobs\/(\d+)\/logs$/.exec(within)?.[1];
   if (job) return (await endOfLog(repository, job)) ?? 'The log has expired, or the agent may not read it.';
 

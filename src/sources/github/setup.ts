@@ -20,9 +20,9 @@ export function problemOf(error: unknown, repository?: string): SetupProblem {
 
 /** Gives GitHub's time when the repository was found in order. */
 async function checkRepository(connection: Connection, name: string): Promise<number> {
-  const repository = await connection.open(name, { maxAgeMs: 0 });
+  const repository = await connection.openConfigured(name, { maxAgeMs: 0 });
   await requireAccess(connection, repository);
-  await begin(repository, name);
+  await begin(repository);
   return repository.api.client.now();
 }
 

@@ -20,6 +20,7 @@ export const User = z.object({ id: z.number(), login: z.string(), type: z.string
 export type User = z.infer<typeof User>;
 
 export const RepositoryFacts = z.object({
+  id: z.number(),
   full_name: z.string(),
   private: z.boolean(),
   archived: z.boolean().optional(),
@@ -76,7 +77,7 @@ export const Issue = Comment.extend({
 });
 export type Issue = z.infer<typeof Issue>;
 
-const side = z.object({ ref: z.string(), sha: Text, repo: z.object({ full_name: z.string() }).nullish() });
+const side = z.object({ ref: z.string(), sha: Text, repo: z.object({ id: z.number() }).nullish() });
 
 export const PullRequest = z.object({
   number: z.number(),

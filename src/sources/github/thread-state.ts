@@ -16,6 +16,7 @@ export function stateOf({ state, merged_at }: Pick<PullRequest, 'state' | 'merge
 
 export interface ThreadState {
   isOpenPull: boolean;
+  head?: string;
   checksRunning: boolean;
   /** Differs from the last look's if anything has happened. */
   fingerprint: string;
@@ -66,6 +67,7 @@ export async function readThread(repository: Repository, number: number): Promis
 
   return {
     isOpenPull: Boolean(open),
+    head: open?.head.sha,
     checksRunning: checks.some(({ result }) => result === 'pending'),
     fingerprint: [subject.updated_at, open?.head.sha, checks.length, ...triggers.map(({ id }) => id)].join(),
     triggers,

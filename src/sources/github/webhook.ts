@@ -2,25 +2,25 @@ import { Webhooks } from '@octokit/webhooks';
 import { z } from 'zod';
 import { messageOf } from '../../domain/failure.js';
 import { markStart } from './beginning.js';
-import { type Connection, repositoriesOf } from './connection.js';
+import type { Connection } from './connection.js';
 import { DELIVERIES, type Handler } from './deliveries.js';
 
 export type Webhook = (headers: Headers, rawBody: string) => Promise<{ status: number; message: string }>;
 
 const Envelope = z.object({
   action: z.string().default(''),
-  repository: z.object({ full_name: z.string() }).nullish(),
+  repository: z.object({ id: z.number().optional(), full_name: z.string() }).nullish(),
 });
 const own = <T>(table: Record<string, T> | undefined, key: string) =>
   table && Object.hasOwn(table, key) ? table[key] : undefined;
 
-function readDelivery(headers: Headers, rawBody: string): { name?: string; handler?: Handler } {
+function readDelivery(headers: Headers, rawBody: string): { name?: string; id?: number; handler?: Handler } {
   // GitHub's form for a new webhook starts out with this content type.
   const isForm = headers.get('content-type')?.includes('x-www-form-urlencoded');
   const payload: unknown = JSON.parse(isForm ? (new URLSearchParams(rawBody).get('payload') ?? '') : rawBody);
   const { action, repository } = Envelope.parse(payload);
   const handler = own(own(DELIVERIES, headers.get('x-github-event') ?? ''), action)?.(payload);
-  return { name: repository?.full_name.toLowerCase(), handler };
+  return { name: repository?.full_name.toLowerCase(), id: repository?.id, handler };
 }
 
 /** Verifies a delivery, stores its Triggers, and only then gives the answer. */
@@ -44,15 +44,13 @@ export function createWebhook(connection: Connection): Webhook {
     } catch {
       return { status: 400, message: 'The body is not a payload of this event.' };
     }
-    const { name = '', handler } = delivery;
+    const { name = '', id, handler } = delivery;
     const current = await settings();
     if (!handler) return { status: 200, message: 'Ignored: the agent has no use for this event.' };
-    if (!current.enabled || !repositoriesOf(current).includes(name)) {
-      return { status: 200, message: 'Ignored: the agent does not watch this repository.' };
-    }
     try {
-      const repository = await connection.open(name);
-      await handler(repository, await markStart(intake, name, repository.api.client.now()));
+      const repository = current.enabled && (await connection.findConfigured(name, id));
+      if (!repository) return { status: 200, message: 'Ignored: the agent does not watch this repository.' };
+      await handler(repository, await markStart(intake, repository.name, repository.api.client.now()));
       return { status: 200, message: 'Stored.' };
     } catch (error) {
       log.warn(

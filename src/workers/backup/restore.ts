@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
+import { RESTORED, type Restore } from '../../agent/eval/restored.js';
 import { ticketPostKey } from '../../agent/post.js';
 import { messageOf, Refusal } from '../../domain/failure.js';
 import { openStore } from '../../store/store.js';
@@ -28,11 +29,13 @@ async function requireEmpty(stateDir: string): Promise<void> {
 
 /**
  * The agent that was backed up may have finished the turns that were running. With the key of such a turn's last post
- * claimed, the restored one looks for that post before it sends it. Opening the store also refuses a newer one.
+ * claimed, the restored one looks for that post before it sends it. The mark has it look for answers to later requests.
+ * Opening the store also refuses a newer one.
  */
-async function doubtRunningTurns({ secrets }: Config, staging: string, takenAt: string): Promise<void> {
+async function markAsRestored({ secrets }: Config, staging: string, takenAt: string): Promise<void> {
   const store = await openStore({ file: stateFiles(staging).database }, secrets);
   try {
+    await store.marks.set(RESTORED, { takenAt, restoredAt: new Date().toISOString() } satisfies Restore);
     for (const { id, state } of await store.tickets.inStages(['queued', 'working'])) {
       for (const number of [state.posts, state.posts + 1])
         await store.effects.claim(ticketPostKey(id, number), id, new Date(takenAt), takenAt);
@@ -65,7 +68,7 @@ export async function restoreBackup(config: Config, file: string): Promise<strin
     await mkdir(staging, { mode: 0o700 });
     const { takenAt } = await unpack(file, staging);
     if (!areSound(staging)) throw new Error('a database fails its check');
-    await doubtRunningTurns(config, staging, takenAt);
+    await markAsRestored(config, staging, takenAt);
     for (const name of await readdir(staging)) await rename(join(staging, name), join(stateDir, name));
     return takenAt;
   } catch (error) {

@@ -1,5 +1,5 @@
 import { AsyncLocalStorage, createHook } from 'node:async_hooks';
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
 import { Outage } from '../../../src/domain/failure.js';
 import { BOT, DIRECT, TEAM } from '../../support/feishu.js';
 import { until } from '../../support/until.js';
@@ -75,6 +75,22 @@ test('a chat that cannot be read is reported, holds up no other, and is read onc
   await listen();
   expect(statuses[0].state).toBe('running');
   expect(texts()).toEqual(['@agent open', '@agent locked']);
+});
+
+test.each([
+  ['refuses', { body: { code: 230002, msg: 'Not in the group.' } }],
+  ['fails', { status: 500, body: '' }],
+])('a chat that %s is tried again alone', async (_, answer) => {
+  const { feishu, listen, statuses } = await rig({ chats: [{ chatId: TEAM }, { chatId: 'oc_else' }] });
+  feishu.chats.oc_else = {};
+  feishu.fail(/container_id=oc_else/, answer);
+  await listen();
+  expect(statuses[0]).toMatchObject({ state: 'error', detail: expect.stringContaining('oc_else') });
+  feishu.requests.length = 0;
+  const now = Date.now;
+  const clock = jest.spyOn(Date, 'now').mockImplementation(() => now() + 30_000);
+  await until('the next round', () => statuses[1]).finally(() => clock.mockRestore());
+  expect([statuses[1].state, feishu.requests.map(({ line }) => line)]).toEqual(['running', ['GET /im/v1/messages']]);
 });
 
 test('an outage while catching up leaves the cursor where it was', async () => {

@@ -40,7 +40,7 @@ export async function rig(config = {}, env = {}) {
     createFeishu({
       env: { ...feishu.env, ...env },
       settings: async () => state.settings,
-      repository: async () => 'acme/widgets',
+      repository: async (listed) => listed || 'acme/widgets',
       intake,
       secrets: state.secrets,
       log: { debug: write, info: write, warn: write, error: write },

@@ -117,7 +117,7 @@ test('a failure on the default branch is told where CI is observed, and is answe
   expect(await agent.poll()).toMatchObject([{ kind: 'check', result: 'failed', scope: 'ci', observed: true, thread }]);
   const post = { key: 'a', thread, text: 'Mended.' };
   expect(await agent.source.send(post, signal())).toBe(await agent.source.findSent(post, new Date()));
-  expect((await agent.source.history(thread)).messages).toEqual([]);
+  expect((await agent.source.history(thread)).messages).toMatchObject([{ own: true }]);
 });
 
 test('closes, reopenings and merges are told once each, also those from before it followed or while it was down', async () => {

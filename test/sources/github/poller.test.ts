@@ -197,6 +197,7 @@ test('assigning the agent or adding its label is a request by whoever did it', a
   github.assign('octocat', assigned);
   github.label('maintainer', labelled, 'agent');
   github.assign('octocat', other, 'maintainer');
+  github.assign('my-agent', other);
   github.label('octocat', other, 'bug');
   expect(await agent.poll()).toMatchObject([
     {

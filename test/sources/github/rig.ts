@@ -34,6 +34,8 @@ export function agentOn(env, config = {}) {
         .map(([thread, activeAt]) => ({ thread, activeAt })),
     cursor: async (key) => cursors.get(key),
     saveCursor: async (key, value) => void cursors.set(key, structuredClone(value)),
+    cursorKeys: async () => [...cursors.keys()],
+    repositories: async () => [...new Set([...triggers.values()].reverse().map(({ repository }) => repository))],
     report: async (status) => void feeds.set(status.feed, status),
   };
   const settings = GitHubSettings.parse({ config: { repository: REPOSITORY, pollSeconds: 0.02, ...config } });
@@ -43,7 +45,7 @@ export function agentOn(env, config = {}) {
   const fresh = () => ({
     ...createGitHub(needs),
     connection: new Connection(needs),
-    poller: new Poller(settings.config.repository),
+    poller: new Poller(),
   });
 
   const agent = {
@@ -51,6 +53,7 @@ export function agentOn(env, config = {}) {
     intake,
     settings,
     adds,
+    cursors,
     own,
     feeds,
     secrets: needs.secrets,
@@ -59,7 +62,7 @@ export function agentOn(env, config = {}) {
     /** One poll, and the Triggers that were new in it. */
     async poll() {
       const before = triggers.size;
-      await agent.poller.poll(await agent.connection.open(settings.config.repository));
+      await agent.poller.poll(await agent.connection.openConfigured(settings.config.repository));
       return agent.stored().slice(before);
     },
     follow(issue, activeAt = new Date()) {

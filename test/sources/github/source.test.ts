@@ -15,7 +15,7 @@ test('a post begins with the disclosure, holds no secret, and is cut at GitHub�
   await agent.source.send({ ...post, text: `${github.token} ${'😀'.repeat(40_000)}` }, signal());
   const { body } = github.comments[1]!;
   expect(body).toMatch(
-    /^🤖 _Written by an automated agent._\n\n<!-- superagent:\w+ -->\n\n\[secret\] (😀)+\n\n_Cut here/u,
+    /^🤖 _Written by an automated agent._\n\n<!-- superagent:\w+ -->\n<!-- answers .+ -->\n\n\[secret\] (😀)+\n\n_Cut here/u,
   );
 });
 

@@ -73,7 +73,9 @@ export class GitHub extends Repository {
   }
 
   #adopt(repository: Repository, files: Files, defaultBranch: string) {
-    Object.assign(repository, { hub: this, git: new GitRemote(this.root, repository.name, files, defaultBranch) });
+    const isReused = this.repositories.some(({ formerNames }) => formerNames.includes(repository.name));
+    const folder = repository.name + (isReused ? '-again' : '');
+    Object.assign(repository, { hub: this, git: new GitRemote(this.root, folder, files, defaultBranch) });
     this.repositories.push(repository);
     return repository;
   }

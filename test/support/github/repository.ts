@@ -10,6 +10,8 @@ export class Repository {
   hub!: GitHub;
   git!: GitRemote;
   name: string;
+  /** They redirect here until another repository takes them. */
+  formerNames: string[] = [];
   isPrivate = true;
   archived = false;
   writers = ['my-agent', 'octocat', 'maintainer'];
@@ -47,6 +49,11 @@ export class Repository {
 
   get #page() {
     return `${this.hub.url}/${this.name}`;
+  }
+
+  rename(name: string) {
+    this.formerNames.push(this.name);
+    this.name = name;
   }
 
   canWrite(login: string) {
@@ -327,7 +334,13 @@ export class Repository {
       app: { slug: app },
       pull_requests,
     };
-    const check_suite = { id, workflow_id: this.hub.idOf(`workflow ${workflow}`), head_branch: head.ref, ...result };
+    const check_suite = {
+      id,
+      head_repository: { id: this.repository().id },
+      workflow_id: this.hub.idOf(`workflow ${workflow}`),
+      head_branch: head.ref,
+      ...result,
+    };
     const times = { started_at: this.now(), completed_at: conclusion && this.now() };
     const check_run: Json = { id, name, ...result, ...times, html_url, details_url: html_url, output, check_suite };
     this.checks.push({ check_run, log });
@@ -336,6 +349,14 @@ export class Repository {
       this.emit('check_suite', 'completed', `${app}[bot]`, { check_suite });
     }
     return check_run;
+  }
+
+  /** Ends a job that `finishCheck` started, or with no conclusion starts it again. */
+  updateCheck(check_run: Json, conclusion: string | null) {
+    const result = { status: conclusion ? 'completed' : 'in_progress', conclusion };
+    Object.assign(check_run.check_suite, result);
+    Object.assign(check_run, result, { completed_at: conclusion && this.now() });
+    if (conclusion) this.emit('check_run', 'completed', `${check_run.app.slug}[bot]`, { check_run });
   }
 
   setStatus(target: Json | string, { context = 'ci/build', state, description = null }: Json) {

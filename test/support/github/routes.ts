@@ -21,8 +21,11 @@ export class Denied extends Error {
 export class Listing {
   items: Json[];
   json: (item: Json) => Json;
+  /** Where the list is in an answer that is an object. */
+  field?: string;
 
-  constructor(items: Json[], json: (item: Json) => Json) {
+  constructor(items: Json[], json: (item: Json) => Json, field?: string) {
+    this.field = field;
     this.items = items;
     this.json = json;
   }
@@ -107,7 +110,7 @@ export function graphql(gh: GitHub, { query, variables: { id, head } }: Json) {
 /** Paths are under /repos/owner/name. */
 export function repositoryRoutes(repo: Repository): Routes {
   const { hub: gh, git } = repo;
-  const owner = repo.name.split('/')[0];
+  const owner = () => repo.name.split('/')[0]!;
   const issue = (number: string) => found(repo.issue(number));
   const pull = (number: string) => found(issue(number).pull && issue(number));
   const byId = (list: Json[], id: string) => found(list.findLast((item) => item.id === Number(id)));
@@ -137,7 +140,7 @@ export function repositoryRoutes(repo: Repository): Routes {
 
   return {
     'GET ': () => repo.repository(),
-    'GET /installation': () => found(gh.app) && { id: gh.idOf(owner!) },
+    'GET /installation': () => found(gh.app) && { id: gh.idOf(owner()) },
     'GET /collaborators/:login/permission': (_, login) => ({
       permission: repo.canWrite(login) ? 'write' : 'read',
       user: gh.user(login),
@@ -180,10 +183,10 @@ export function repositoryRoutes(repo: Repository): Routes {
       );
     },
     'POST /pulls': ({ body }) => {
-      const head = String(body.head).replace(`${owner}:`, '');
+      const head = String(body.head).replace(`${owner()}:`, '');
       if (!git.sha(head) || !git.sha(body.base)) throw invalid('No such head or base');
       if (repo.pulls.some((other) => other.state === 'open' && other.pull.head === head && !other.pull.fork))
-        throw invalid(`A pull request already exists for ${owner}:${head}.`);
+        throw invalid(`A pull request already exists for ${owner()}:${head}.`);
       if (!git.run('rev-list', '-1', `${git.sha(body.base)}..${git.sha(head)}`))
         throw invalid(`No commits between ${body.base} and ${head}`);
       return repo.pullJson(repo.openPull(gh.agent, { ...body, head, body: body.body ? validBody(body.body) : null }));
@@ -223,6 +226,15 @@ export function repositoryRoutes(repo: Repository): Routes {
         .filter((comment) => comment.pull_request_review_id === Number(id))
         .map(withoutLines),
 
+    'GET /commits': ({ query }) =>
+      git
+        .run('rev-list', '--parents', query.sha)
+        .trim()
+        .split('\n')
+        .map((line) => {
+          const [sha, ...parents] = line.split(' ');
+          return { sha, parents: parents.map((parent) => ({ sha: parent })) };
+        }),
     'GET /commits/:ref': (_, ref) => ({ sha: found(git.resolve(ref)) }),
     'GET /commits/:sha/comments': (_, sha) => repo.commitComments.filter(({ commit_id }) => commit_id === sha),
     'POST /commits/:sha/comments': ({ body }, sha) => repo.commentOnCommit(gh.agent, sha, validBody(body.body)),
@@ -241,12 +253,14 @@ export function repositoryRoutes(repo: Repository): Routes {
     'GET /check-runs/:id': (_, id) => byId(checks(), id),
     'GET /check-runs/:id/annotations': (_, id) => byId(checks(), id).output.annotations ?? [],
     'GET /actions/runs': ({ query }) =>
-      counted(
-        'workflow_runs',
+      new Listing(
         checks()
-          .map(asRun)
-          .filter((run) => run.head_sha === (query.head_sha ?? run.head_sha))
+          .filter(
+            ({ head_sha, status }) => head_sha === (query.head_sha ?? head_sha) && status === (query.status ?? status),
+          )
           .reverse(),
+        asRun,
+        'workflow_runs',
       ),
     'GET /actions/runs/:id/jobs': (_, id) => counted('jobs', [byId(checks(), id)]),
     'GET /actions/jobs/:id/logs': (_, id) => {

@@ -3,6 +3,7 @@ import { createHash, verify } from 'node:crypto';
 import { once } from 'node:events';
 import { type IncomingMessage, type ServerResponse, createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { relative } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import type { GitHub } from './github.js';
 import type { Json, Repository } from './repository.js';
@@ -42,10 +43,22 @@ export async function serveGitHub(gh: GitHub, wantedPort: number) {
   const ofAccounts = compile(accountRoutes(gh));
   const ofRepositories = new Map<Repository, typeof ofAccounts>();
   const named = (name: string) =>
-    found(gh.repositories.find((repository) => repository.name.toLowerCase() === name.toLowerCase()));
+    found(
+      gh.repositories.find((repository) => repository.name.toLowerCase() === name.toLowerCase()) ??
+        gh.repositories.find(({ formerNames }) => formerNames.includes(name)),
+    );
 
   function rest(req: IncomingMessage, url: URL, path: string, raw: Buffer): Reply {
-    const [, name, rest = path] = /^\/repos\/([^/]+\/[^/]+)(.*)$/.exec(path) ?? [];
+    const [, given, id, rest = path] = /^\/(?:repos\/([^/]+\/[^/]+)|repositories\/(\d+))(.*)$/.exec(path) ?? [];
+    const name = id ? found(gh.repositories[Number(id) - 1]).name : given;
+    if (name && named(name).name.toLowerCase() !== name.toLowerCase()) {
+      const location = `${gh.apiUrl}/repositories/${named(name).repository().id}${rest}${url.search}`;
+      return {
+        status: req.method === 'GET' ? 301 : 307,
+        headers: { location },
+        json: { message: 'Moved Permanently' },
+      };
+    }
     if (name && !ofRepositories.has(named(name)))
       ofRepositories.set(named(name), compile(repositoryRoutes(named(name))));
     const call = `${req.method} ${rest}`;
@@ -56,7 +69,11 @@ export async function serveGitHub(gh: GitHub, wantedPort: number) {
     if (result instanceof URL) return { status: 302, headers: { location: result.href } };
     if (req.method !== 'GET') return { status: req.method === 'POST' ? 201 : 200, json: result };
     const listing = Array.isArray(result) ? new Listing(result, (item) => item) : result;
-    const [json, link] = listing instanceof Listing ? page(listing, url) : [result, {}];
+    const [items, link] = listing instanceof Listing ? page(listing, url) : [result, {}];
+    const json =
+      listing instanceof Listing && listing.field
+        ? { total_count: listing.items.length, [listing.field]: items }
+        : items;
     const body = Buffer.from(JSON.stringify(json));
     const etag = `W/"${createHash('sha1').update(url.href).update(body).digest('hex')}"`;
     if (req.headers['if-none-match'] === etag) return { status: 304, headers: { etag } };
@@ -82,7 +99,12 @@ export async function serveGitHub(gh: GitHub, wantedPort: number) {
     if (needed && !gh.writable.includes(needed))
       throw new Denied(403, 'Resource not accessible by personal access token');
     if (remote) {
-      const result = await named(remote).git.serve(req, url, raw);
+      const { git } = named(remote);
+      const result = await git.serve(
+        req,
+        new URL(url.href.replace(`${remote}.git`, relative(git.root, git.bare))),
+        raw,
+      );
       if (path.endsWith('git-receive-pack')) for (const repository of gh.repositories) repository.syncPullRefs();
       return result;
     }

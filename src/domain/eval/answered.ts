@@ -1,0 +1,46 @@
+// After a restore, the store knows nothing of what the agent did since the backup. Only the Threads show that.
+import type { Input } from '../ticket/state.js';
+import type { Sender } from '../trigger.js';
+import type { Routing } from './routing.js';
+
+export interface Dated {
+  id: string;
+  at: string;
+}
+
+/** A post that the agent made since the backup. */
+export interface ForgottenPost extends Dated {
+  /** The latest message that its writer had read. Null if it is no answer, and unset if it does not say. */
+  answers?: Dated | null;
+  /** Set where it is an Eval's one line, which speaks to one sender alone: the first message of that Eval. */
+  lineFor?: Dated & { sender: Sender };
+}
+
+/** `order` has the ids of the Thread's messages, oldest first, and settles what happened within one second. */
+export function isAnswered(message: Dated & { sender: Sender }, posts: ForgottenPost[], order: string[]): boolean {
+  const isNoLater = (a: Dated, b: Dated) =>
+    (Date.parse(a.at) - Date.parse(b.at) || order.indexOf(a.id) - order.indexOf(b.id)) <= 0;
+  return posts.some(({ answers, lineFor, ...post }) => {
+    if (answers === null || !isNoLater(message, answers ?? post)) return false;
+    return !lineFor || (lineFor.sender.id === message.sender.id && isNoLater(lineFor, message));
+  });
+}
+
+const asksForWork = ({ kind }: Input) => kind === 'person' || kind === 'review';
+
+export function leadsToWork({ evaluate, deliveries }: Routing): boolean {
+  return Boolean(evaluate) || deliveries.some(({ input }) => asksForWork(input));
+}
+
+/** An answered message is context. A stop or a lesson in it still counts, since the store has forgotten those too. */
+export function asAnswered({ deliveries, evaluate }: Routing): Routing {
+  return {
+    deliveries: deliveries.map(({ ticket, input }) => ({
+      ticket,
+      input: asksForWork(input) ? { id: input.id, kind: 'context', trusted: input.kind === 'person' } : input,
+    })),
+    evaluate: evaluate?.purpose === 'start' ? undefined : evaluate,
+    explicit: false,
+    why: 'Its Thread shows that it was answered after the backup that this agent was restored from.',
+  };
+}
