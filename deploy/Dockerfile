@@ -11,7 +11,7 @@ RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
 # A Ticket's commands see this image's /usr. Build on it to add your project's toolchain.
 FROM node:22-bookworm-slim
 RUN apt-get update \
-  && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git procps tini \
+  && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git openssh-client procps tini \
   && rm -rf /var/lib/apt/lists/*
 COPY --from=temporalio/temporal:1.7.0 /usr/local/bin/temporal /usr/local/bin/temporal
 COPY --from=build /app/package.json /app/LICENSE /app/

@@ -22,3 +22,28 @@ function covers([pattern, ...patterns]: string[], names: string[], literal: bool
     new RegExp(`^${source}$`, 's').test(names[0]) && covers(patterns, names.slice(1), literal && !pattern.includes('*'))
   );
 }
+
+/** What a Forge's CI, or one that it starts on a push, takes its steps from. */
+export const CI_PATHS = [
+  ...['.github', '.gitea', '.forgejo'].flatMap((forge) => [`${forge}/workflows/`, `${forge}/actions/`]),
+  '.gitlab-ci.yml',
+  '.circleci/',
+  '.buildkite/',
+  '.woodpecker*',
+  '.drone.yml',
+  '.travis.yml',
+  'azure-pipelines.yml',
+  'Jenkinsfile',
+];
+
+/** The entries, and the actions that protected files name with `uses: ./folder`. `uses` has such lines by their file. */
+export function withLocalActions(entries: string[], uses: { path: string; line: string }[]): string[] {
+  const named = uses
+    .filter(({ path }) => isProtectedPath(path, entries))
+    .flatMap(({ line }) => [...line.matchAll(/\buses["']?: *(?:"\.\/([^"]*)|'\.\/([^']*)|\.\/([^\s,}]*))/g)])
+    .map(([, ...folder]) => folder.join(''))
+    // A repository that is itself an action is mostly ordinary code.
+    .flatMap((folder) => (namesOf(folder).length > 0 ? folder : ['action.yml', 'action.yaml']));
+  const more = [...new Set(named)].filter((entry) => !entries.includes(entry));
+  return more.length > 0 ? withLocalActions([...entries, ...more], uses) : entries;
+}

@@ -2,11 +2,10 @@ import { existsSync } from 'node:fs';
 import { cp, lstat, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { Refusal } from '../domain/failure.js';
-import { borrow, remoteTip, startCommit } from './checkout.js';
+import { borrow, keepLineEnds, remoteTip, startCommit, type Start } from './checkout.js';
 import { Git } from './git.js';
 import type { Mirror } from './mirror.js';
 import { removeTree } from './ticket-folder.js';
-import type { Checkout } from './workspace.js';
 
 /**
  * Turns what the operator's `prepare` made into a repository of its own, with the same files and commit. Its tie to
@@ -14,7 +13,7 @@ import type { Checkout } from './workspace.js';
  */
 export async function adopt(
   mirror: Mirror,
-  checkout: Checkout,
+  checkout: Start,
   made: Git,
   since: number,
   signal: AbortSignal,
@@ -28,7 +27,7 @@ export async function adopt(
   const prepared = existsSync(dotGit) ? await made.commit('HEAD') : undefined;
   const head = prepared ?? (await startCommit(mirror, checkout));
   const staging = join(made.folder, '.superagent-adopting');
-  const own = await borrow(mirror, checkout.remote, staging, signal);
+  const own = await borrow(mirror, checkout, staging, signal);
   if (prepared) {
     if (!(await own.commit(head))) await own.run(['fetch', '--quiet', '--no-tags', made.folder, 'HEAD'], { signal });
     // The index knows which files a sparse checkout leaves out, and which ones a filter such as LFS has filled in.
@@ -46,6 +45,7 @@ export async function adopt(
   await rename(join(staging, '.git'), dotGit);
   await removeTree(staging);
   await made.run(['reset', '--quiet'], { signal });
+  await keepLineEnds(made);
   // A folder with no repository gets the project's files around those that it has.
   if (!prepared) await made.attempt(['checkout-index', '--all', '--quiet'], { signal });
   // The command knows nothing of what the Ticket has pushed from an earlier directory.

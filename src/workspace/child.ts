@@ -11,7 +11,7 @@ export interface Outcome {
 export interface ChildOptions {
   env: NodeJS.ProcessEnv;
   cwd?: string;
-  input?: string;
+  input?: string | Uint8Array;
   /** An open file that takes the standard output. */
   outputFile?: number;
   signal?: AbortSignal;

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { Refusal } from '../domain/failure.js';
 import { adopt, releaseWorktree } from './adopt.js';
 import { borrow, checkOut, checkoutNotes, originOf, startCommit } from './checkout.js';
+import { chooseBranch } from './free-branch.js';
 import { Git } from './git.js';
 import type { Jobs } from './jobs.js';
 import type { Mirror } from './mirror.js';
@@ -73,12 +74,15 @@ async function makeDirectory({ folder, mirror }: Preparation, checkout: Checkout
   };
   await folder.save(record);
   const git = new Git(folder.host, directory);
+  const { remote, branch, newBranch } = checkout;
+  const remoteBranch = newBranch ? await chooseBranch(folder, mirror, newBranch, remote.defaultBranch) : branch;
+  const start = { ...checkout, remoteBranch };
   if (settings.prepare.trim()) {
     await runPrepareCommand(folder, directory, signal);
-    await adopt(mirror, checkout, git, record.claimedAt, signal);
+    await adopt(mirror, start, git, record.claimedAt, signal);
   } else {
-    const commit = await startCommit(mirror, checkout);
-    await checkOut(await borrow(mirror, checkout.remote, directory, signal), checkout.branch, commit, signal);
+    const commit = await startCommit(mirror, start);
+    await checkOut(await borrow(mirror, start, directory, signal), branch, commit, signal);
     record.published = [...record.published, commit];
   }
   await folder.save({ ...record, stage: 'made', notes: await checkoutNotes(git) });

@@ -10,6 +10,8 @@ export interface History {
   pushed: string[];
   own: string[];
   email: string;
+  /** A pushed commit as the Executor's branch has it. */
+  localName(commit: string): string;
 }
 
 /** Refuses a push that would undo what somebody else did to the branch: add commits, or drop some. */
@@ -26,7 +28,7 @@ export async function assertRespectsOthers(git: Git, mirror: Mirror, range: Rang
     const dropped = (await git.lines(list)).find((commit) => !unseen.has(commit));
     if (dropped) {
       throw new Refusal(
-        `Nothing was pushed: somebody rewrote ${history.branch}, and your HEAD would bring back commits that they dropped. Do not merge. Replay only your own new commits with \`git fetch origin && git rebase --onto ${remoteBranch} ${dropped}\`, then publish again.`,
+        `Nothing was pushed: somebody rewrote ${history.branch}, and your HEAD would bring back commits that they dropped. Do not merge. Replay only your own new commits with \`git fetch origin && git rebase --onto ${remoteBranch} ${history.localName(dropped)} --autostash\`, then publish again.`,
       );
     }
   }

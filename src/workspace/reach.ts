@@ -1,7 +1,11 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { Outage, Refusal } from '../domain/failure.js';
 import type { Remote } from '../domain/remote.js';
 import { Git } from './git.js';
 import type { Host } from './host.js';
+import { withSigningKey } from './signing-key.js';
 
 const PATIENCE_MS = 30_000;
 const OLDEST_GIT = [2, 34] as const;
@@ -13,10 +17,16 @@ async function requireGit(git: Git): Promise<void> {
   throw new Refusal(`${found} on this host. Install git ${OLDEST_GIT.join('.')} or later.`);
 }
 
-/** Asks the remote for its branches as a fetch would, and stores nothing. Throws what that fetch would throw. */
+async function requireUsableKey(host: Host): Promise<void> {
+  const folder = await mkdtemp(join(tmpdir(), 'superagent-'));
+  await withSigningKey(host, folder, async () => {}).finally(() => rm(folder, { recursive: true }));
+}
+
+/** Tries git, the signing key and the remote's list of branches, and stores nothing. Throws what real work would. */
 export async function reach(host: Host, remote: Remote): Promise<void> {
   const git = new Git(host, '/');
   await requireGit(git);
+  if (!remote.signCommit) await requireUsableKey(host);
   const list = ['ls-remote', '--heads', '--', remote.url, `refs/heads/${remote.defaultBranch}`];
   const { ok, timedOut, stderr } = await git.attempt(list, { remote, timeoutMs: PATIENCE_MS });
   if (timedOut) throw new Outage(`git had no answer from ${remote.repository} in ${PATIENCE_MS / 1000} s.`);

@@ -1,8 +1,9 @@
 /** What a backup takes of the mirrors and the Tickets' folders, in an order that is safe while they change. */
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, realpath, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, readdir, readFile, realpath, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Host } from './host.js';
+import { RELAYS_FILE } from './relay-addresses.js';
 import { hostPath, type DirectoryRecord } from './ticket-folder.js';
 import type { TreeCopy } from './tree-copy.js';
 
@@ -27,6 +28,8 @@ export async function copyTicket(
   const jobsBefore = new Set(await list(join(root, 'jobs')));
   await mkdir(join(copy.root, own), { recursive: true });
   await writeFile(join(copy.root, own, 'directory.json'), JSON.stringify({ ...record, directory: '' }));
+
+  if (existsSync(join(root, RELAYS_FILE))) await copyFile(join(root, RELAYS_FILE), join(copy.root, own, RELAYS_FILE));
 
   const add = async (source: string, to: string, wanted: (name: string) => boolean) => {
     if (existsSync(source)) await copy.add(await realpath(source), join(own, to), wanted);

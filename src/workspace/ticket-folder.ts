@@ -24,6 +24,8 @@ export interface DirectoryRecord {
   published: string[];
   /** Commits that this Ticket was the first to push. */
   own: string[];
+  /** By a commit of the directory, the one that was pushed in its place: signed, or with a registry's address. */
+  copies?: Record<string, string>;
   lastPush?: { branch: string; head: string; previous: string | undefined };
 }
 

@@ -1,3 +1,4 @@
+import type { NewBranch } from '../domain/branch.js';
 import type { SetupProblem } from '../domain/health.js';
 import type { Remote } from '../domain/remote.js';
 import type { WorkspaceSettings } from '../domain/settings/workspace.js';
@@ -18,6 +19,8 @@ export interface Checkout {
   remote: Remote;
   /** The local branch. Where the remote has it, work starts from there. */
   branch: string;
+  /** Set while the branch has no pull request: the remote's branch of that name may then be somebody else's. */
+  newBranch?: NewBranch;
   /** Start from this pull request's head, which may be in a fork. With neither, from the default branch. */
   pull?: number;
 }
@@ -31,13 +34,23 @@ export type Job =
 
 export interface Push {
   remote: Remote;
-  branch: string;
+  /** A branch of the remote, or what the host needs to choose a free name for a new one. */
+  branch: string | NewBranch;
   /** The branch that the work is to be merged into. */
   base: string;
   /** Heads of earlier pushes by this Ticket, oldest first: the only commits that it may overwrite. */
   pushed: string[];
   /** For a new branch after a merge: the merged pull request's head. Only the commits after it are published. */
   after?: string;
+}
+
+export interface Pushed {
+  branch: string;
+  /** The branch's new head, and the one before. */
+  head: string;
+  previous: string | undefined;
+  /** What the push did to the directory or the commits, where the Executor would not expect it. */
+  note?: string;
 }
 
 /** One Ticket's directory. Commands and file tools all pass through here, and so through its sandbox. */
@@ -57,10 +70,10 @@ export interface Workspace {
   readFile(path: string, maxBytes: number): Promise<Buffer>;
   writeFile(path: string, content: Buffer): Promise<void>;
   /**
-   * Pushes what is committed, and gives the branch's new head and the one before. Safe to repeat.
+   * Pushes what is committed. Safe to repeat.
    * A push that must not or cannot happen is a `Refusal` that tells the model what to do.
    */
-  push(push: Push, signal: AbortSignal): Promise<{ head: string; previous: string | undefined }>;
+  push(push: Push, signal: AbortSignal): Promise<Pushed>;
   /** The work so far against `base`, committed or not, as a bounded patch. */
   diff(base: string): Promise<string>;
   /** Whether the directory holds changes or commits that no branch of the remote has. */

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { isProtectedPath } from '../../src/domain/protected-paths.js';
+import { CI_PATHS, isProtectedPath, withLocalActions } from '../../src/domain/protected-paths.js';
 
 test.each([
   ['.github/workflows/', '.github/workflows/ci.yml', true],
@@ -32,4 +32,16 @@ test('whatever a folder is called, it covers all that is under it and no sibling
     ),
     { seed: 1 },
   );
+});
+
+test('an action is protected with the file that uses it, and so are those that it uses', () => {
+  const uses = [
+    { path: '.github/workflows/ci.yml', line: '  - uses: ./tools/setup # ours' },
+    { path: '.github/workflows/ci.yml', line: '  - { "uses": "./", with: {} }' },
+    { path: 'tools/setup/action.yml', line: "  uses: './tools/my cache'" },
+    { path: 'docs/example.yml', line: '  uses: ./src' },
+  ];
+  const added = withLocalActions(CI_PATHS, uses).slice(CI_PATHS.length);
+  expect(added).toEqual(['tools/setup', 'action.yml', 'action.yaml', 'tools/my cache']);
+  expect(withLocalActions([], uses)).toEqual([]);
 });

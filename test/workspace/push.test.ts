@@ -1,35 +1,13 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { Outage, Refusal } from '../../src/domain/failure.js';
+import { Outage } from '../../src/domain/failure.js';
 import { TokenOutage } from '../../src/workspace/git-failure.js';
 import { serveGit } from './git-server.js';
 import { git, never, SECRET, Site } from './site.js';
+import { BRANCH, commit, ticket } from './ticket.js';
 
-const BRANCH = 'agent/task-1';
 const WORKFLOW = '.github/workflows/ci.yml';
-const commit = (file, text = file) =>
-  `mkdir -p $(dirname ${file}); echo ${text} >> ${file}; git add -A; git commit -qm 'Add ${file}'`;
-
-/** A prepared Ticket that remembers its pushes, as the workflow does. */
-async function ticket(site, branch = BRANCH) {
-  const workspace = await site.prepared({}, 1, { branch });
-  const pushed = [];
-  const push = (more = {}) =>
-    workspace.push({ remote: site.remote, branch, base: site.remote.defaultBranch, pushed, ...more }, never);
-  const publish = async (more) => {
-    const result = await push(more);
-    pushed.push(result.head);
-    return result;
-  };
-  /** Runs the command that a refusal names. */
-  const obey = async (refused, reason) => {
-    const error = await refused.catch((thrown) => thrown);
-    expect([error instanceof Refusal, error.message]).toEqual([true, expect.stringMatching(reason)]);
-    await workspace.must(/`(git [^`]+)`/.exec(error.message)[1]);
-  };
-  return { ...workspace, push, publish, obey };
-}
 
 test.each([
   ['required', 'fix-#7'],
@@ -40,10 +18,10 @@ test.each([
   const work = await ticket(site, branch);
   await work.must(`${commit('b.md')}; git checkout -q -B trunk; echo loose > loose.md`);
   const first = await work.publish();
-  expect(first).toEqual({ head: site.head(branch), previous: undefined });
+  expect(first).toEqual({ branch, head: site.head(branch), previous: undefined });
   expect([site.files(branch), site.files('trunk')]).toEqual([['a.md', 'b.md'], ['a.md']]);
   await work.must(commit('c.md'));
-  expect(await work.publish()).toEqual({ head: site.head(branch), previous: first.head });
+  expect(await work.publish()).toEqual({ branch, head: site.head(branch), previous: first.head });
 });
 
 test('a repeated push gives the same result, and a later one with nothing new says that nothing moved', async () => {
@@ -51,7 +29,7 @@ test('a repeated push gives the same result, and a later one with nothing new sa
   await work.must(commit('b.md'));
   const first = await work.push();
   expect(await work.publish()).toEqual(first);
-  expect(await work.publish()).toEqual({ head: first.head, previous: first.head });
+  expect(await work.publish()).toEqual({ branch: BRANCH, head: first.head, previous: first.head });
 });
 
 test('the default branch, a bad name, no commits, unrelated history and an unfinished merge are refused', async () => {
@@ -126,8 +104,8 @@ describe('other people’s work on the branch', () => {
 });
 
 describe('after a merge', () => {
-  async function merged(how) {
-    const site = new Site();
+  async function merged(how, files = {}) {
+    const site = new Site({ files: { 'a.md': 'A\n', ...files } });
     const work = await ticket(site);
     await work.must(`${commit('b.md', 'one')}; ${commit('b.md', 'two')}`);
     const { head } = await work.publish();
@@ -144,6 +122,44 @@ describe('after a merge', () => {
     await work.must(commit('last.md'));
     await work.publish(next);
     expect(git(site.bare, 'log', '--format=%s', `main..${next.branch}`)).toBe('Add last.md\nAdd later.md');
+  });
+
+  test('uncommitted changes stay, merged where the base changed the same file, and a conflict is told', async () => {
+    const lines = (...words) => `${words.join('\n\n\n')}\n`;
+    const { site, work, next } = await merged('squash', {
+      'both.md': lines(1, 2),
+      'clash.md': '1\n',
+      'gone.md': '1\n',
+    });
+    git(site.clone, 'rm', 'gone.md');
+    site.commit('main', { 'both.md': lines('base', 2), 'clash.md': 'base\n', 'new file.md': 'base\n' });
+    await work.must(`${commit('later.md')}; echo loose >> later.md; echo loose > loose.md; git add loose.md`);
+    await work.must('sed -i s/2/mine/ both.md; echo mine > clash.md');
+    const { head, note } = await work.publish(next);
+    expect(git(site.bare, 'diff', '--name-only', 'main', head)).toBe('later.md');
+    expect(note).toMatch(/uncommitted changes to clash.md\. /);
+    expect(await work.must('git rev-parse HEAD; git status --porcelain; cat both.md; grep -v "^[<=>]" clash.md')).toBe(
+      `${head}\n M both.md\n M clash.md\n M later.md\nA  loose.md\n${lines('base', 'mine')}mine\nbase`,
+    );
+  });
+
+  test.each([
+    ['as it is checked out today', 'true'],
+    ['in a directory that an earlier release made', 'rm .git/info/attributes'],
+  ])('a file that is stored with CRLF against its attribute is no obstacle, %s', async (_, age) => {
+    const site = new Site({ files: { 'build [1].bat': 'one\r\n', 'mixed.bat': 'one\r\ntwo\n' } });
+    writeFileSync(join(site.clone, '.git/info/attributes'), '* -text');
+    site.commit('main', { '.gitattributes': '*.bat text eol=crlf\n' });
+    const work = await ticket(site);
+    expect(await work.must('touch *.bat; git status --porcelain')).toBe('');
+    const add = (file) => `echo x > ${file}; git add ${file}; git commit -qm 'Add ${file}'; touch *.bat`;
+    await work.must(`${age}; ${add('b.md')}`);
+    const { head } = await work.publish();
+    site.commit('main', { 'b.md': 'x\n', 'build [1].bat': 'two\r\n' });
+    await work.must(add('later.md'));
+    const pushed = await work.publish({ branch: 'agent/next', after: head });
+    expect([git(site.bare, 'diff', '--name-only', 'main', 'agent/next'), pushed.note]).toEqual(['later.md', undefined]);
+    expect(await work.must('git rev-parse HEAD; cat build*')).toBe(`${pushed.head}\ntwo`);
   });
 
   test('the last push stands in for a merged head that was never fetched', async () => {
@@ -199,6 +215,13 @@ describe('what must not leave', () => {
     }
   });
 
+  test('so is a change to an action that a workflow uses, wherever it lies', async () => {
+    const site = new Site({ files: { [WORKFLOW]: 'steps:\r\n  - uses: ./tools/setup\r\n' } });
+    const work = await ticket(site);
+    await work.must(`${commit('tools/other.js')}; ${commit('tools/setup/main.js')}`);
+    await expect(work.push()).rejects.toThrow('you changed tools/setup/main.js, which');
+  });
+
   test('a change under a protected path that came from the base or a colleague is no obstacle', async () => {
     const site = new Site({ files: { 'a.md': 'A\n', [WORKFLOW]: 'one\n' } });
     site.commit(BRANCH, { '.github/workflows/theirs.yml': 'theirs\n' });
@@ -249,7 +272,7 @@ describe('over HTTP', () => {
   test('a push that is stored and not answered is a success', async () => {
     const { site, server, work } = await served();
     server.fault = (request, response, store) => isPush(request) && (store(), response.destroy());
-    expect(await work.push()).toEqual({ head: site.head(BRANCH), previous: undefined });
+    expect(await work.push()).toEqual({ branch: BRANCH, head: site.head(BRANCH), previous: undefined });
   });
 
   test('a failing server and a refused token are both waited out', async () => {

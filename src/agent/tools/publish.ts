@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { newBranchOf, type NewBranch } from '../../domain/branch.js';
 import { Refusal } from '../../domain/failure.js';
 import { callName } from '../../domain/step.js';
 import { oneLine } from '../../domain/text.js';
 import { issueOf, issueThread, threadLabel } from '../../domain/thread.js';
-import { nthBranch } from '../../domain/ticket/name.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { pullOf } from '../../domain/ticket/state.js';
 import type { Pull } from '../../sources/forge.js';
@@ -14,7 +14,7 @@ import { defineTool } from './tool.js';
 
 /** Where work goes: to an open pull request's branch, or to a new branch. */
 interface Target {
-  branch: string;
+  branch: string | NewBranch;
   base: string;
   pull?: Pull;
   after?: string;
@@ -36,7 +36,7 @@ async function targetOf({ forge, store }: Parts, ticket: TicketRecord, defaultBr
       `#${pull.number} has just been closed without being merged, so nothing was pushed. Report where the work stands.`,
     );
   }
-  const branch = nthBranch(ticket.name, pulls.filter(({ own }) => own).length + 1);
+  const branch = newBranchOf(ticket);
   return { branch, base: pull?.base ?? defaultBranch, after: pull?.state === 'merged' ? pull.head : undefined };
 }
 
@@ -55,19 +55,26 @@ export const publish = defineTool({
     const { id, repository, state } = ticket;
     const remote = await forge.remote(repository);
     const { pull: existing, ...target } = await targetOf(parts, ticket, remote.defaultBranch);
-    const { branch, base } = target;
-    if (branch === remote.defaultBranch || (await forge.isProtected(repository, branch))) {
+    const known = pullOf(state, existing?.number);
+    const own = known?.own ?? true;
+    // A rule that covers the Ticket's own branch is the Forge's to hold, when it takes the push or refuses it.
+    if (
+      existing &&
+      !own &&
+      (existing.branch === remote.defaultBranch || (await forge.isProtected(repository, existing.branch)))
+    ) {
       throw new Refusal(
-        `${branch} is a default or protected branch, and is never pushed to. Put what you would change in your answer.`,
+        `${existing.branch} is a default or protected branch, and is never pushed to. Put what you would change in your answer.`,
       );
     }
 
-    const known = pullOf(state, existing?.number);
     const workspace = await workspaceOf(parts, ticket);
-    const { head, previous } = await workspace.push({ remote, ...target, pushed: known?.pushed ?? [] }, signal);
+    const { branch, head, previous, note } = await workspace.push(
+      { remote, ...target, pushed: known?.pushed ?? [] },
+      signal,
+    );
     signal.throwIfAborted();
 
-    const own = known?.own ?? true;
     const text = {
       key: publicKey(parts, `pull:${id}:${branch}`),
       title: oneLine(secrets.mask(title), 250),
@@ -78,13 +85,13 @@ export const publish = defineTool({
     const look = () =>
       forge.findPull(repository, branch).then((found) => (found?.state === 'open' ? found : undefined));
     const send = async (request: AbortSignal) =>
-      (await look()) ?? forge.openPull(repository, { ...text, branch, base }, request);
+      (await look()) ?? forge.openPull(repository, { ...text, branch, base: target.base }, request);
     const pull =
       existing ?? (await once(store.effects, { key: `pull:${id}:${callName(call)}`, ticket: id, send, look }, signal));
     if (own) await store.subscriptions.add(id, issueThread(repository, pull.number), 'own');
 
     return {
-      text: `Pushed ${head.slice(0, 10)} to ${branch}. The pull request is #${pull.number}: ${pull.url}`,
+      text: `Pushed ${head.slice(0, 10)} to ${branch}. The pull request is #${pull.number}: ${pull.url}${note ? `\n${note}` : ''}`,
       effect: { kind: 'published', pull: pull.number, branch, own, head, previous },
     };
   },

@@ -61,8 +61,9 @@ export function appCredentials(env: NodeJS.ProcessEnv, site: Site, secrets: Secr
         method: 'POST',
       },
     );
-    secrets.add(token);
-    return { token, permissions, renewAt: Date.now() + (Date.parse(expires_at) - appClient.now()) * (1 - RESERVE) };
+    const lifeMs = Date.parse(expires_at) - appClient.now();
+    secrets.add(token, Date.now() + lifeMs);
+    return { token, permissions, renewAt: Date.now() + lifeMs * (1 - RESERVE) };
   }
 
   return {
