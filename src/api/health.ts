@@ -2,6 +2,7 @@ import type { Parts } from '../agent/parts.js';
 import { messageOf } from '../domain/failure.js';
 import type { Health, SetupProblem } from '../domain/health.js';
 import { DAY_MS } from '../domain/time.js';
+import { ignoredVariables } from '../store/seeded.js';
 import { within } from './deadline.js';
 import type { Backend } from './route.js';
 import type { SourceList, State } from './shapes.js';
@@ -57,6 +58,12 @@ async function evalsHealth({ store }: Parts): Promise<Health> {
   return { state: 'error', code: 'evalUnavailable', detail };
 }
 
+/** A part only while there is something to say. The agent works on, so it is no error. */
+async function variablesHealth({ store, env }: Parts): Promise<{ variables?: Health }> {
+  const detail = (await ignoredVariables(store, env)).join(' ');
+  return detail ? { variables: { state: 'running', code: 'variableIgnored', detail } } : {};
+}
+
 /** Each Source with the feeds that are still configured. It is as well as the worst of them. */
 export async function sourceStates({ store, sources }: Parts): Promise<SourceList['sources']> {
   const [problem, allFeeds, github, feishu] = await Promise.all([
@@ -95,5 +102,6 @@ export async function healthOf({ parts, temporal }: Backend, problem: Problem): 
     model: held('model', problem) ?? model ?? RUNNING,
     sandbox: held('sandbox', problem) ?? sandbox,
     evals,
+    ...(await variablesHealth(parts)),
   };
 }

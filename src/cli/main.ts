@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { messageOf, Outage, Refusal } from '../domain/failure.js';
+import { whyNotRead } from '../workers/env-file.js';
 import { readEnvironment, secretsOf } from '../workers/environment.js';
 import { useOperatorProxy } from '../workers/outbound.js';
 import { createProgram } from './program.js';
@@ -16,6 +17,8 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 let secrets = secretsOf(process.env);
 try {
   const program = createProgram().hook('preAction', async () => {
+    const note = whyNotRead();
+    if (note) console.error(note);
     const env = readEnvironment();
     secrets = secretsOf(env);
     await useOperatorProxy(env);

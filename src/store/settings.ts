@@ -16,7 +16,7 @@ export class SettingsQueries extends Queries {
   constructor(
     db: Kysely<Tables>,
     secrets: Secrets,
-    private readonly seeds: Seeds,
+    readonly seeds: Seeds,
   ) {
     super(db, secrets);
   }

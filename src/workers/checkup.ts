@@ -4,7 +4,9 @@ import { checkRoundTrips } from '../agent/model/check.js';
 import type { Parts } from '../agent/parts.js';
 import { Refusal } from '../domain/failure.js';
 import type { SetupProblem } from '../domain/health.js';
+import { ignoredVariables } from '../store/seeded.js';
 import type { Config } from './config.js';
+import { ENV_FILE, readEnvFile } from './env-file.js';
 import { lockHolder } from './lock.js';
 import { requireFree, urlOf } from './ports.js';
 import { repositoryProblems } from './repository-access.js';
@@ -52,6 +54,16 @@ const allowed: Check = async (parts) => {
   return names.length ? `${names.join(', ')} may ask for work.` : 'The list was saved empty.';
 };
 
+const variables: Check = async ({ store, env }) => {
+  const ignored = await ignoredVariables(store, env);
+  if (ignored.length) throw new Refusal(ignored.join(' '));
+  const overridden = Object.entries(readEnvFile()).filter(
+    ([name, value]) => value.trim() && env[name] !== value.trim() && process.env[name],
+  );
+  if (!overridden.length) return 'No change of one is ignored.';
+  return `The environment wins over ${ENV_FILE} for ${overridden.map(([name]) => name).join(', ')}.`;
+};
+
 const webhooks: Check = async (_, { webhook, stateDir }) => {
   if (!webhook) return 'Not used, so requests are found by polling. GITHUB_WEBHOOK_SECRET turns them on.';
   const url = `${urlOf(webhook)}/webhooks/github`;
@@ -97,4 +109,4 @@ const api: Check = async (_, config) => {
   return `Not running. It will serve ${urlOf(config.api)}.`;
 };
 
-export const CHECKS = { github, allowed, webhooks, feishu, model, temporal, sandbox, api };
+export const CHECKS = { variables, github, allowed, webhooks, feishu, model, temporal, sandbox, api };

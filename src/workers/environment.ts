@@ -1,23 +1,41 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { unescape } from 'node:querystring';
-import { parse } from 'dotenv';
 import { Refusal } from '../domain/failure.js';
 import { Secrets } from '../domain/secrets.js';
+import { ENV_FILE, readEnvFile } from './env-file.js';
 
-export const ENV_FILE = '.env';
+/** A `.env` may serve other programs too, and their variables are not judged. */
+const OWN_VARIABLE = /^(SUPERAGENT|GITHUB|OPENAI|FEISHU|TEMPORAL)_|^DATABASE_URL$/;
+const PATH_VARIABLE =
+  /^(SUPERAGENT_(STATE_DIR|TEMPORAL|BWRAP|SIGNING_KEY)|XDG_(STATE|CACHE)_HOME|TEMPORAL_\w+_PATH|SSL_CERT_(FILE|DIR)|CURL_CA_BUNDLE|GIT_SSL_CA(INFO|PATH)|NODE_EXTRA_CA_CERTS)$/;
 
-/** The variables of a `.env` file, or none if there is no such file. */
-export function readEnvFile(file: string): Record<string, string> {
-  if (!existsSync(file)) return {};
-  const text = readFileSync(file, 'utf8');
-  if (text.includes('\0')) throw new Refusal(`${file} is not UTF-8 text; it may be UTF-16. Save it again as UTF-8.`);
-  return parse(text);
+/** It never repeats a value, which could be a secret. */
+function misreading(name: string, value: string, isFromFile: boolean): string | undefined {
+  const isPath = PATH_VARIABLE.test(name);
+  // Node puts this character in the place of bytes that are not UTF-8.
+  if (value.includes('\uFFFD') && (isPath || OWN_VARIABLE.test(name)))
+    return `${name} is not UTF-8 text. ${isFromFile ? `Save ${ENV_FILE} again as` : 'Set it again in'} UTF-8.`;
+  // A shell has expanded what it exports, but systemd and Docker pass a file's lines on as they are.
+  const unexpanded = isFromFile ? /\$[{(a-z_]|^~[^/]/i : /\$\{|^\$/;
+  if (isPath && unexpanded.test(value))
+    return `${name} refers to a variable or a user's home, and nothing expands that here. Write the path in full, or begin it with ~/.`;
+  return undefined;
 }
 
 /** The process's variables over those of the file, trimmed. An empty one counts as unset. */
 export function readEnvironment(file = ENV_FILE, own: NodeJS.ProcessEnv = process.env): NodeJS.ProcessEnv {
-  const entries = [...Object.entries(readEnvFile(file)), ...Object.entries(own)];
-  return Object.fromEntries(entries.map(([name, value]) => [name, value?.trim()]).filter(([, value]) => value));
+  const env: NodeJS.ProcessEnv = {};
+  const problems: string[] = [];
+  for (const [name, written] of Object.entries({ ...own, ...readEnvFile(file) })) {
+    const exported = own[name]?.trim();
+    const value = exported || written?.trim();
+    if (!value) continue;
+    const problem = misreading(name, value, !exported);
+    if (problem) problems.push(problem);
+    env[name] = PATH_VARIABLE.test(name) ? value.replace(/^~(?=\/|$)/, () => own.HOME ?? homedir()) : value;
+  }
+  if (problems.length) throw new Refusal(problems.join('\n'));
+  return env;
 }
 
 const SECRET_VARIABLE = /^(GITHUB|GH|OPENAI|FEISHU|TEMPORAL|SUPERAGENT)_(\w+_)?(TOKEN|SECRET|KEY|KEY_DATA)$/;

@@ -3,6 +3,7 @@ import type { Control } from '../domain/control.js';
 import { messageOf, Refusal } from '../domain/failure.js';
 import type { SetupProblem } from '../domain/health.js';
 import { serially } from '../domain/serial.js';
+import { followAllowedVariables, noteAppliedVariables } from '../store/seeded.js';
 import type { Lifetime } from './lifetime.js';
 
 /** One thing that must be right before the agent works. It throws when it cannot tell. */
@@ -50,6 +51,9 @@ export async function watchSetup(
 ): Promise<() => Promise<SetupProblem | null>> {
   // What the last run found says nothing of this run's variables.
   await store.marks.delete('setup');
+  const removed = await followAllowedVariables(store);
+  if (removed.length)
+    log.warn({}, `No longer allowed, since their variable no longer names them: ${removed.join(', ')}.`);
   /** What the workflows were last told. */
   let told: SetupProblem | null | undefined;
   let [repeats, dueAt] = [0, Infinity];
@@ -82,6 +86,7 @@ export async function watchSetup(
 
   const check = serially(async () => {
     dueAt = Infinity;
+    await noteAppliedVariables(store);
     const problem = await firstProblem();
     dueAt = Date.now() + 1000;
     await record(problem);

@@ -38,6 +38,23 @@ describe('a .env file', () => {
     expect(() => fromFile(Buffer.from(`\uFEFF${CLEAN}`, 'utf16le'))).toThrow(/Save it again as UTF-8/);
   });
 
+  test.each([
+    ['SUPERAGENT_STATE_DIR=${HOME}/agent', /^SUPERAGENT_STATE_DIR refers to a variable/],
+    ['XDG_STATE_HOME="/srv/agent-$USER"', /^XDG_STATE_HOME refers to a variable/],
+    [Buffer.from('SUPERAGENT_STATE_DIR=/home/josé/agent', 'latin1'), /^SUPERAGENT_STATE_DIR is not UTF-8/],
+    [Buffer.from('GITHUB_WEBHOOK_SECRET=mañana', 'latin1'), /^GITHUB_WEBHOOK_SECRET is not UTF-8/],
+  ])('that would be misread is refused by the variable’s name: %#', (text, message) => {
+    expect(() => fromFile(text)).toThrow(message);
+  });
+
+  test('keeps the $ of a secret, finds ~ in a path, and minds no other program’s lines', () => {
+    const text = Buffer.from('# café\nOPENAI_API_KEY=a${B}$c\nSUPERAGENT_BWRAP=~/bwrap\nLOG_PATH=${HOME}/é', 'latin1');
+    expect(fromFile(text, { HOME: '/home/me' })).toMatchObject({
+      OPENAI_API_KEY: 'a${B}$c',
+      SUPERAGENT_BWRAP: '/home/me/bwrap',
+    });
+  });
+
   test('gives way to the environment, unless that is empty', () => {
     const env = fromFile(CLEAN, { SUPERAGENT_MODEL: 'large', GITHUB_TOKEN: '' });
     expect(env).toEqual({ SUPERAGENT_MODEL: 'large', GITHUB_TOKEN: 'abc' });

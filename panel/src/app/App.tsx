@@ -57,6 +57,7 @@ export function App() {
             )}
           </Notice>
         )}
+        {state?.health.variables && <Notice tone="warn">{state.health.variables.detail}</Notice>}
         {Page ? <Page /> : page ? <Empty title={t('There is no such page.', '没有这个页面。')} /> : <Loading />}
       </main>
     </div>

@@ -10,6 +10,7 @@ const PARTS: Partial<Record<string, Words>> = {
   model: ['Model', '模型'],
   sandbox: ['Sandbox', '沙箱'],
   evals: ['Evals', '评估'],
+  variables: ['Variables', '环境变量'],
 };
 
 const STATES: Record<string, [Tone, Words]> = {
@@ -17,6 +18,7 @@ const STATES: Record<string, [Tone, Words]> = {
   paused: ['plain', ['Waiting', '等待中']],
   error: ['bad', ['Error', '出错']],
   disabled: ['plain', ['Off', '已关闭']],
+  variableIgnored: ['warn', ['Ignored', '未生效']],
   sandboxOff: ['warn', ['Off', '已关闭']],
 };
 

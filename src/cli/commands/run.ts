@@ -1,13 +1,11 @@
 import { readFile } from 'node:fs/promises';
-import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Command } from 'commander';
 import { formatUsage } from '../../domain/cost.js';
 import { messageOf, Refusal } from '../../domain/failure.js';
 import { EXIT_CODES, type RunResult } from '../../domain/run.js';
 import type { Seeds } from '../../domain/settings/blocks.js';
-import type { LocalRepository } from '../../sources/local/repository.js';
-import { ENV_FILE, readEnvironment } from '../../workers/environment.js';
+import { readEnvironment } from '../../workers/environment.js';
 import { examples } from '../examples.js';
 import { printJson, table } from '../print.js';
 import { terminal } from '../terminal.js';
@@ -34,13 +32,6 @@ async function settingsIn(file: string | undefined): Promise<Seeds['executor']> 
   }
 }
 
-/** A `.env` that came with a clone could send the model key elsewhere, or turn the sandbox off. */
-async function environmentIn(repository: LocalRepository): Promise<NodeJS.ProcessEnv> {
-  if (!(await repository.tracks(resolve(ENV_FILE)))) return readEnvironment();
-  terminal.note(`${ENV_FILE} is part of the repository, so it is not read.`);
-  return readEnvironment('');
-}
-
 function summarize({ outcome, branch, leftover, usage }: RunResult): string {
   return table([
     ['Outcome', outcome === 'question' ? 'question: run it again, with the answer in the task' : outcome],
@@ -54,7 +45,7 @@ async function action(words: string[], options: { json?: boolean; settings?: str
   const { LocalRepository } = await import('../../sources/local/repository.js');
   const repository = await LocalRepository.at(process.cwd());
   const [task, settings] = [await taskOf(words), await settingsIn(options.settings)];
-  const env = await environmentIn(repository);
+  const env = readEnvironment();
   if (await repository.hasChanges()) terminal.note('Work starts from HEAD, without your uncommitted changes.');
   const { runLocally } = await import('../../workers/local/run.js');
 

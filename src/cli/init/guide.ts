@@ -1,8 +1,10 @@
 import * as clack from '@clack/prompts';
 import type { Parts } from '../../agent/parts.js';
 import { messageOf, Refusal } from '../../domain/failure.js';
+import { ignoredVariables } from '../../store/seeded.js';
 import { loadConfig } from '../../workers/config.js';
-import { ENV_FILE, readEnvironment, secretsOf } from '../../workers/environment.js';
+import { ENV_FILE, whyNotRead } from '../../workers/env-file.js';
+import { readEnvironment, secretsOf } from '../../workers/environment.js';
 import { inspect, NO_DATABASE } from '../../workers/inspection.js';
 import { lockHolder } from '../../workers/lock.js';
 import { urlOf } from '../../workers/ports.js';
@@ -55,16 +57,14 @@ async function take(step: Step, env: NodeJS.ProcessEnv): Promise<{ env: NodeJS.P
   }
 }
 
-async function firstComment({ store, forge }: Parts): Promise<string> {
-  for (const name of ['source:github', 'policy', 'executor', 'eval'] as const) {
-    if ((await store.settings.block(name)).revision > 0)
-      clack.log.warn(`The settings block ${name} was saved in the panel, and wins over these variables.`);
-  }
+async function firstComment({ store, forge, env }: Parts): Promise<string> {
+  for (const sentence of await ignoredVariables(store, env)) clack.log.warn(sentence);
   const { login } = await forge.account();
   return `@${login.replace(/\[bot\]$/, '')} find one typo in the README and fix it`;
 }
 
 export async function guide(): Promise<void> {
+  if (whyNotRead()) throw new Refusal(`init would write your keys into that file. Run it in another folder.`);
   clack.intro('superagent init');
   let env = readEnvironment();
   const left: string[] = [];

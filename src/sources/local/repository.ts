@@ -56,10 +56,6 @@ export class LocalRepository {
     return !!(await answer(this.root, 'status', '--porcelain', '--ignore-submodules=dirty'));
   }
 
-  async tracks(file: string): Promise<boolean> {
-    return !!(await answer(this.root, 'ls-files', '--', `:(literal)${file}`));
-  }
-
   /** Also where `branch/…` is one, which rules the name out just as well. */
   async hasBranch(branch: string): Promise<boolean> {
     return !!(await answer(this.root, 'for-each-ref', '--count=1', `refs/heads/${branch}`));

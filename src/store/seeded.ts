@@ -1,0 +1,71 @@
+/** Keeps saved settings and the variables that first gave them in step, as far as that is safe. */
+import { SEEDED, seedChanges, valuesIn, type Seeded, type SeedValues } from '../domain/settings/seeded.js';
+import type { Transaction } from './store.js';
+
+type Queries = Pick<Transaction, 'settings' | 'marks' | 'policies'>;
+
+const markOf = ({ block, field }: Seeded, what = 'applied') => `variable-${what}:${block}:${field}`;
+const without = (values: string[], others: string[]) => values.filter((value) => !others.includes(value));
+
+async function valuesOf({ settings, marks, policies }: Queries, seeded: Seeded): Promise<SeedValues> {
+  const given = valuesIn(settings.seeds[seeded.block], seeded);
+  const saved = valuesIn(await settings.get(seeded.block), seeded);
+  const applied = await marks.get<string[]>(markOf(seeded));
+  if (applied) return { given, saved, applied };
+  // Nothing is remembered from before an upgrade, but the first Policy version is always the variable's.
+  const first = seeded.source && given.length ? valuesIn(await policies.get(1), seeded) : given;
+  return { given, saved, applied: first };
+}
+
+/** Remembers the values of the variables that are in force, so that a later change of them is noticed. */
+export async function noteAppliedVariables(store: Queries): Promise<void> {
+  for (const seeded of SEEDED) {
+    const { given, saved, applied } = await valuesOf(store, seeded);
+    const inForce = given.filter((value) => saved.includes(value));
+    const kept = seeded.source || !inForce.length ? applied : [];
+    await store.marks.set(markOf(seeded), [...new Set([...kept, ...inForce])]);
+  }
+}
+
+/**
+ * Takes those who have left an allowed list's variable off the saved list too, and gives them. They return with the
+ * variable, so that one start from a folder without `.env` loses nobody.
+ */
+export async function followAllowedVariables(store: Queries): Promise<string[]> {
+  const left: string[] = [];
+  for (const seeded of SEEDED) {
+    if (!seeded.source) continue;
+    const { value, revision } = structuredClone(await store.settings.block('policy'));
+    const values = await valuesOf(store, seeded);
+    const { removed, ignored } = seedChanges(values);
+    const dropped = (await store.marks.get<string[]>(markOf(seeded, 'dropped'))) ?? [];
+    const leaving = removed.filter((login) => values.saved.includes(login));
+    const returning = ignored.filter((login) => dropped.includes(login));
+    if (leaving.length || returning.length) {
+      const people = value.sources[seeded.source];
+      const staying = people.allowed.filter(({ id }) => !leaving.includes(id.toLowerCase()));
+      people.allowed = [...staying, ...returning.map((id) => ({ id }))];
+      if (!(await store.settings.save('policy', value, revision)))
+        return [...left, ...(await followAllowedVariables(store))];
+      await store.marks.set(markOf(seeded, 'dropped'), [...without(dropped, returning), ...leaving]);
+      left.push(...leaving);
+    }
+    await store.marks.set(markOf(seeded), without(values.applied, removed));
+  }
+  return left;
+}
+
+/** A sentence for each variable that was changed after its block was saved, and so has no effect. */
+export async function ignoredVariables(store: Queries, env: NodeJS.ProcessEnv): Promise<string[]> {
+  const sentences: string[] = [];
+  for (const seeded of SEEDED) {
+    const { ignored } = seedChanges(await valuesOf(store, seeded));
+    if (!ignored.length) continue;
+    const { block, field, variables } = seeded;
+    const variable = variables.find((name) => env[name]) ?? variables[0];
+    sentences.push(
+      `${variable} now has ${ignored.join(', ')}, with no effect: the settings block ${block} was saved, and wins. Change its ${field} in the panel, or take the change back.`,
+    );
+  }
+  return sentences;
+}
