@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { RESTORED, withoutAnsweredWork } from '../../src/agent/eval/restored.js';
+import { RESTORED, afterRestore } from '../../src/agent/eval/restored.js';
 import { publicKey } from '../../src/agent/post.js';
 import { Secrets } from '../../src/domain/secrets.js';
 import { openStore } from '../../src/store/store.js';
@@ -18,20 +18,20 @@ async function afterBackup({ oldMarkers = false } = {}) {
   return {
     github,
     store,
-    async write(text, login = 'octocat') {
+    write: async (text, login = 'octocat') => {
       github.comment(login, issue, `@my-agent ${text}`);
       return (await agent.poll()).find(({ kind }) => kind === 'comment');
     },
-    async post(key, answers, interim = false) {
+    post: async (key, answers, interim = false) => {
       const post = { key: publicKey(parts, key), thread: answers.thread, answers, interim, text: 'Done.' };
       const id = await agent.source.send(post, signal());
       const comment = github.comments.at(-1);
       if (oldMarkers) comment.body = comment.body.replace(/\n<!-- answers .*/, '');
       return id;
     },
-    route: (trigger, routing = START) => withoutAnsweredWork(parts, trigger, routing),
+    route: (trigger, routing, isUnheard = false) => afterRestore(parts, trigger, routing, isUnheard),
     worksOn: (...triggers) =>
-      Promise.all(triggers.map(async (trigger) => (await withoutAnsweredWork(parts, trigger, START)) === START)),
+      Promise.all(triggers.map(async (trigger) => (await afterRestore(parts, trigger, START)) === START)),
   };
 }
 
@@ -84,4 +84,17 @@ test('an answered follow-up is context, and a stop is carried out with its line 
   const evaluate = { purpose: 'stop' };
   expect(await route(stop, { deliveries: [], evaluate })).toMatchObject({ evaluate, explicit: false });
   expect(await store.effects.get(`answer:${stop.id}`)).toMatchObject({ claimedAt: new Date(stop.at) });
+});
+
+test('a follow-up for a Ticket that the store has forgotten is a request, until it is answered or stopped', async () => {
+  const { write, post, route } = await afterBackup();
+  const talk = async () => ({ ...(await write('and this')), addressee: 'nobody' });
+  const asks = async (trigger) => (await route(trigger, { deliveries: [], explicit: false }, true)).explicit;
+  const first = await talk();
+  expect(await asks(first)).toBe(false);
+  await post('post:1:0', first);
+  const second = await talk();
+  expect([await asks(first), await asks(second)]).toEqual([false, true]);
+  await write('stop');
+  expect(await asks(await talk())).toBe(false);
 });

@@ -1,6 +1,13 @@
-import { type ForgottenPost, asAnswered, isAnswered, leadsToWork } from '../../domain/eval/answered.js';
+import {
+  FOR_FORGOTTEN_TICKET,
+  type ForgottenPost,
+  asAnswered,
+  isAnswered,
+  leadsToWork,
+} from '../../domain/eval/answered.js';
 import { type Routing, isPlainStop } from '../../domain/eval/routing.js';
 import { Refusal } from '../../domain/failure.js';
+import { DAY_MS } from '../../domain/time.js';
 import { isMessage, type Trigger } from '../../domain/trigger.js';
 import { hashOfKey } from '../../sources/post-key.js';
 import type { ThreadHistory } from '../../sources/source.js';
@@ -16,19 +23,23 @@ export interface Restore {
 
 /** Allows for a Source's clock that is ahead of ours. */
 const CLOCK_SLACK_MS = 10 * 60_000;
+/** For how long people may go on writing to a Ticket that the store has forgotten. */
+const IDLE_TICKET_MS = 30 * DAY_MS;
+
+type Messages = ThreadHistory['messages'];
 
 const lineKey = (trigger: string) => `answer:${trigger}`;
+const isStop = (trigger: Trigger, text: string) =>
+  isMessage(trigger) && isPlainStop({ ...trigger, addressee: 'agent', text });
 
 async function forgottenPosts(
   parts: Parts,
   trigger: Trigger,
-  messages: ThreadHistory['messages'],
+  messages: Messages,
   { takenAt, restoredAt }: Restore,
 ): Promise<ForgottenPost[]> {
   // A stop's line settles all that came before it, as a Ticket's post does.
-  const isStop = ({ text }: { text: string }) =>
-    isMessage(trigger) && isPlainStop({ ...trigger, addressee: 'agent', text });
-  const asked = [...messages.filter(({ own }) => !own), trigger].filter((message) => !isStop(message));
+  const asked = [...messages.filter(({ own }) => !own), trigger].filter(({ text }) => !isStop(trigger, text));
   const lines = new Map(asked.map((message) => [hashOfKey(publicKey(parts, lineKey(message.id))), message]));
   const posts = [];
   for (const { id, postId = id, at, answers, keyHash = '' } of messages.filter(({ own }) => own)) {
@@ -40,27 +51,47 @@ async function forgottenPosts(
   return posts;
 }
 
-/** `routing`, less the work that the agent from before a restore has done and answered. */
-export async function withoutAnsweredWork(parts: Parts, trigger: Trigger, routing: Routing): Promise<Routing> {
-  if (!leadsToWork(routing) || (isMessage(trigger) && trigger.handedBackBy)) return routing;
-  const restore = await parts.store.marks.get<Restore>(RESTORED);
-  if (!restore || Date.parse(trigger.at) > Date.parse(restore.restoredAt) + CLOCK_SLACK_MS) return routing;
+async function messagesOn(parts: Parts, { thread }: Trigger): Promise<Messages> {
+  try {
+    return (await sourceFor(parts, thread).history(thread, Infinity)).messages;
+  } catch (error) {
+    if (error instanceof Refusal) return [];
+    throw error;
+  }
+}
 
-  const history = await sourceFor(parts, trigger.thread)
-    .history(trigger.thread, Infinity)
-    .catch((error: unknown) => {
-      if (!(error instanceof Refusal)) throw error;
-    });
-  const messages = history?.messages ?? [];
+/** Whether the Thread is that of a Ticket which began after the backup, and was neither a guest there nor stopped. */
+function hadTicket(trigger: Trigger, messages: Messages, posts: ForgottenPost[], { takenAt }: Restore): boolean {
+  if ((trigger.pull && !messages[0]?.own) || messages.some(({ text }) => isStop(trigger, text))) return false;
+  return posts.some(({ at, lineFor }) => !lineFor && Date.parse(at) > Date.parse(takenAt) - CLOCK_SLACK_MS);
+}
+
+/**
+ * `routing`, corrected by what the Thread shows of the time between a backup and its restore.
+ * `isUnheard` says that it is an allowed person's Trigger on a Thread that has no Ticket in the store.
+ */
+export async function afterRestore(
+  parts: Parts,
+  trigger: Trigger,
+  routing: Routing,
+  isUnheard = false,
+): Promise<Routing> {
+  const mayBeFollowUp =
+    isUnheard &&
+    !routing.explicit &&
+    isMessage(trigger) &&
+    trigger.addressee === 'nobody' &&
+    trigger.text.trim() !== '';
+  if (!(mayBeFollowUp || leadsToWork(routing)) || (isMessage(trigger) && trigger.handedBackBy)) return routing;
+  const restore = await parts.store.marks.get<Restore>(RESTORED);
+  const reach = mayBeFollowUp ? IDLE_TICKET_MS : CLOCK_SLACK_MS;
+  if (!restore || Date.parse(trigger.at) > Date.parse(restore.restoredAt) + reach) return routing;
+
+  const messages = await messagesOn(parts, trigger);
   const posts = await forgottenPosts(parts, trigger, messages, restore);
-  if (
-    !isAnswered(
-      trigger,
-      posts,
-      messages.map(({ id }) => id),
-    )
-  )
-    return routing;
+  const order = messages.map(({ id }) => id);
+  if (!isAnswered(trigger, posts, order))
+    return mayBeFollowUp && hadTicket(trigger, messages, posts, restore) ? FOR_FORGOTTEN_TICKET : routing;
   const answered = asAnswered(routing);
   // With its key claimed, the Eval's line is looked for before it is sent.
   if (answered.evaluate) await parts.store.effects.claim(lineKey(trigger.id), null, new Date(0), trigger.at);

@@ -1,9 +1,9 @@
-import { route, type Routing, type Subscriber } from '../../domain/eval/routing.js';
+import { isAllowedPerson, route, type Routing, type Subscriber } from '../../domain/eval/routing.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { isMessage, type Trigger } from '../../domain/trigger.js';
 import { saysRemember } from '../lessons/remember.js';
 import type { Parts } from '../parts.js';
-import { withoutAnsweredWork } from './restored.js';
+import { afterRestore } from './restored.js';
 import type { Roster } from './roster.js';
 
 async function subscribersOf({ store }: Parts, roster: Roster, trigger: Trigger): Promise<Subscriber[]> {
@@ -32,5 +32,5 @@ export async function routingOf(parts: Parts, roster: Roster, trigger: Trigger):
   const trusted = subscribers.length > 0 && isMessage(trigger) && !trigger.sender.bot && (await roster.trusts(trigger));
   const remember = await saysRemember(parts, trigger, senders[0]);
   const routing = route(trigger, { policy: roster.policy, senders, trusted, remember, subscribers });
-  return withoutAnsweredWork(parts, trigger, routing);
+  return afterRestore(parts, trigger, routing, subscribers.length === 0 && isAllowedPerson(senders));
 }

@@ -44,3 +44,11 @@ export function asAnswered({ deliveries, evaluate }: Routing): Routing {
     why: 'Its Thread shows that it was answered after the backup that this agent was restored from.',
   };
 }
+
+/** A follow-up needs no mention, so one for a Ticket that the store has forgotten is a request for a new one. */
+export const FOR_FORGOTTEN_TICKET: Routing = {
+  deliveries: [],
+  evaluate: { purpose: 'start', strength: 'explicit' },
+  explicit: true,
+  why: 'Its Thread had a Ticket that began after the backup that this agent was restored from.',
+};

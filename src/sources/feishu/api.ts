@@ -6,6 +6,7 @@ import type { Secrets } from '../../domain/secrets.js';
 import { SignInOutage } from '../sign-in.js';
 import { appProblem, type App } from './app.js';
 import { failureOf, STALE_TOKEN } from './failure.js';
+import { httpAgentFor, through } from './http-agent.js';
 
 interface Call {
   params?: Record<string, string | number>;
@@ -87,6 +88,7 @@ export class Api {
     let status = 0;
     const request = {
       ...call,
+      ...(this.app.proxy ? through(httpAgentFor(this.app)) : { proxy: false as const }),
       url: `/open-apis/${path}`,
       method: call.data ? 'POST' : 'GET',
       headers: token ? { Authorization: `Bearer ${token}` } : {},

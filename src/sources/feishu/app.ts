@@ -2,6 +2,7 @@ import { LoggerLevel, type Logger } from '@larksuiteoapi/node-sdk';
 import { messageOf } from '../../domain/failure.js';
 import type { SetupProblem } from '../../domain/health.js';
 import type { Log } from '../../domain/log.js';
+import { proxyFor } from '../../domain/outbound.js';
 import type { Secrets } from '../../domain/secrets.js';
 
 /** The custom app that the agent is, in the words of the SDK's options. */
@@ -9,6 +10,7 @@ export interface App {
   appId: string;
   appSecret: string;
   domain: string;
+  proxy?: string;
   logger: Logger;
   loggerLevel: LoggerLevel;
 }
@@ -32,10 +34,12 @@ export function appOf(env: NodeJS.ProcessEnv, secrets: Secrets, log: Log): App {
   // The SDK logs whole requests, credentials included, so only an error's message is passed on.
   const write = (...parts: unknown[]): void =>
     log.warn({ source: 'feishu' }, secrets.mask(parts.flat(2).map(messageOf).join(' ')));
+  const domain = originOf(env.FEISHU_DOMAIN);
   return {
     appId: env.FEISHU_APP_ID?.trim() ?? '',
     appSecret,
-    domain: originOf(env.FEISHU_DOMAIN),
+    domain,
+    proxy: URL.canParse(domain) ? proxyFor(domain, env) : undefined,
     logger: { error: write, warn: write, info: write, debug: write, trace: write },
     loggerLevel: LoggerLevel.warn,
   };

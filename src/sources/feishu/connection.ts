@@ -1,7 +1,6 @@
-import http from 'node:http';
-import https from 'node:https';
 import { defaultHttpInstance, EventDispatcher, WSClient, type HttpInstance } from '@larksuiteoapi/node-sdk';
 import type { App } from './app.js';
+import { httpAgentFor, through } from './http-agent.js';
 
 const HANDSHAKE_TIMEOUT_MS = 15_000;
 const PONG_TIMEOUT_SECONDS = 20;
@@ -19,8 +18,9 @@ interface Listeners {
 export async function connect(app: App, on: Listeners): Promise<() => void> {
   // The SDK's own `close` leaves a request or a handshake that is under way.
   const closing = new AbortController();
-  const agent = app.domain.startsWith('https:') ? new https.Agent() : new http.Agent();
-  const request = (options: object): unknown => defaultHttpInstance.request({ ...options, signal: closing.signal });
+  const agent = httpAgentFor(app);
+  const request = (options: object): unknown =>
+    defaultHttpInstance.request({ ...options, ...through(agent), signal: closing.signal });
 
   const client = new WSClient({
     ...app,

@@ -1,4 +1,8 @@
 import { AsyncLocalStorage, createHook } from 'node:async_hooks';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
+import { pipeline } from 'node:stream';
 import { expect, jest, test } from '@jest/globals';
 import { Outage } from '../../../src/domain/failure.js';
 import { BOT, DIRECT, TEAM } from '../../support/feishu.js';
@@ -114,6 +118,25 @@ test('turning the Source off closes the connection, and turning it on opens it',
   settings.enabled = true;
   await until('it is running', () => feishu.connected && statuses.at(-1).state === 'running');
   expect(statuses.map(({ state }) => state)).toEqual(['running', 'paused', 'running']);
+});
+
+test('requests and the long connection go through the operator’s proxy', async () => {
+  const tunnels = new Set();
+  const proxy = createServer().on('connect', ({ url }, socket) => {
+    tunnels.add(url.split(':')[0]);
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    pipeline(socket, connect(Number(new URL(feishu.url).port), '127.0.0.1'), socket, () => {});
+  });
+  await once(proxy.listen(0, '127.0.0.1').unref(), 'listening');
+  // 127.0.0.1 itself is never proxied. The stand-in names it for the long connection.
+  const env = { HTTP_PROXY: `http://127.0.0.1:${proxy.address().port}` };
+  const { feishu, listen, triggerOf } = await rig({}, env);
+  Object.assign(env, { FEISHU_DOMAIN: feishu.url.replace('127.0.0.1', '127.0.0.2') });
+  const stop = await listen();
+  expect(triggerOf(await feishu.say(`<@${BOT}> hello`)).text).toBe('@agent hello');
+  expect([...tunnels]).toEqual(['127.0.0.2', '127.0.0.1']);
+  await stop();
+  proxy.close();
 });
 
 test('a refused connection is reported, and left to Temporal to try again', async () => {
