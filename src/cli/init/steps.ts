@@ -26,7 +26,7 @@ async function askCredentials(env: NodeJS.ProcessEnv): Promise<Changes> {
   const none = { GITHUB_TOKEN: '', GITHUB_APP_ID: '', GITHUB_APP_PRIVATE_KEY: '' };
   if (way === 'cli') return none;
   if (way === 'token') {
-    const message = 'A token that can write Contents, Issues and Pull requests';
+    const message = 'A token: classic with the repo scope, or fine-grained as docs/github.md says';
     return { ...none, GITHUB_TOKEN: await askSecret({ message, current: env.GITHUB_TOKEN }) };
   }
   const id = await askText({ message: 'The App’s id', current: env.GITHUB_APP_ID });
