@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
-import { closeSync, existsSync, renameSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import { join } from 'node:path';
+import { flushFolder } from './flush.mjs';
 import { JobLog } from './job-log.mjs';
 import { killMarked } from './processes.mjs';
 
@@ -31,7 +32,7 @@ export class Jobs {
     if (existsSync(script)) return;
     const log = new JobLog(this.#file(id, 'log'));
     try {
-      writeFileSync(script, command, { flag: 'wx' });
+      this.#claim(script, command);
       const child = spawn(this.#start.shell, [script], {
         cwd: this.#start.directory,
         env: { ...env, SUPERAGENT_JOB: this.#mark(id) },
@@ -74,6 +75,21 @@ export class Jobs {
     for (const [id, job] of this.#running) {
       job.killed = true;
       this.#end(id, 137);
+    }
+  }
+
+  /**
+   * The claim is on disk before the command can do anything, so that not even a power cut lets it run twice.
+   * @param {string} script @param {string} command
+   */
+  #claim(script, command) {
+    try {
+      writeFileSync(script, command, { flag: 'wx', flush: true });
+      flushFolder(this.#start.jobs);
+    } catch (error) {
+      // Nothing has run, so a later attempt may.
+      rmSync(script, { force: true });
+      throw error;
     }
   }
 
