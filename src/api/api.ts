@@ -12,6 +12,7 @@ import { createProbeApp } from './probes.js';
 import type { Backend, Route } from './route.js';
 import { decisionRoutes } from './routes/decisions.js';
 import { lessonRoutes } from './routes/lessons.js';
+import { networkRoutes } from './routes/network.js';
 import { overviewRoutes } from './routes/overview.js';
 import { promptRoutes } from './routes/prompts.js';
 import { settingsRoutes } from './routes/settings.js';
@@ -27,6 +28,7 @@ export const ROUTES: Route[] = [
   ...settingsRoutes,
   ...promptRoutes,
   ...ticketRoutes,
+  ...networkRoutes,
   ...decisionRoutes,
   ...lessonRoutes,
 ];

@@ -21,6 +21,9 @@ export type Failure = z.infer<typeof Failure>;
 
 export const Done = z.object({ ok: z.literal(true) });
 
+export const RefusedHosts = z.object({ hosts: z.array(z.object({ host: z.string(), at: z.string() })) });
+export type RefusedHosts = z.infer<typeof RefusedHosts>;
+
 export const State = z.object({
   setup: z.object({ problem: SetupProblem.nullable() }),
   load: z.object({ running: z.number(), queued: z.number(), maxWorkers: z.number() }),

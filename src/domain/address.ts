@@ -1,8 +1,17 @@
 import ipaddr from 'ipaddr.js';
 
 export interface NetworkPolicy {
-  network: 'public' | 'allowlist' | 'off';
+  network: 'public' | 'packages' | 'allowlist' | 'off';
   allowedHosts: string[];
+}
+
+/** By default, the public network is for code that is public anyway, or that the team itself has merged. */
+export function networkOf(
+  setting: NetworkPolicy['network'] | 'auto',
+  { isPublicRepository, isOwnSetup }: { isPublicRepository: boolean; isOwnSetup: boolean },
+): NetworkPolicy['network'] {
+  if (setting !== 'auto') return setting;
+  return isPublicRepository || isOwnSetup ? 'public' : 'packages';
 }
 
 export interface Target {
@@ -15,6 +24,16 @@ export function canonicalHost(host: string): string {
   const bare = host.replace(/^\[(.*)\]$/, '$1');
   const url = `http://${bare.includes(':') ? `[${bare}]` : bare}`;
   return (URL.canParse(url) ? new URL(url).hostname : bare).replace(/^\[|\]$|\.$/g, '');
+}
+
+export function targetOf(url: URL): Target {
+  return { host: canonicalHost(url.hostname), port: Number(url.port || (url.protocol === 'http:' ? 80 : 443)) };
+}
+
+/** The entry of `allowedHosts` that opens this target and nothing else, if there can be one. */
+export function hostEntry({ host, port }: Target): string | undefined {
+  const entry = `${host.includes(':') ? `[${host}]` : host}:${port}`;
+  return host.length <= 253 && !host.includes('*') && parseHost(entry)?.host === host ? entry : undefined;
 }
 
 /** An entry of `allowedHosts`, which people also write as a URL. */

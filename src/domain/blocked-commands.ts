@@ -21,6 +21,11 @@ export function blockedCommandIn(script: string, blocked: string[]): string | un
   return blocked.find((entry) => commands.some((words) => matches(words, entry.trim().split(/\s+/))));
 }
 
+/** The entries that block a whole program. In a list of words, `npm publish` would read as `npm` and `publish`. */
+export function blockedPrograms(blocked: string[]): string[] {
+  return blocked.filter((entry) => !/\s/.test(entry));
+}
+
 function commandsOf(script: string): string[][] {
   const lines: string[][] = [[]];
   const nested: string[] = [];

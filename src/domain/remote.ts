@@ -4,6 +4,8 @@ export interface Remote {
   /** An address, or the path of a local repository. */
   url: string;
   defaultBranch: string;
+  /** Anyone may read it. Where that is not known, it counts as private. */
+  isPublic?: boolean;
   token?: string;
   /** Where the Forge signs commits for the agent: has it store one, on no branch, and gives its id or a `Refusal`. */
   signCommit?: (draft: CommitDraft, signal: AbortSignal) => Promise<string>;

@@ -4,6 +4,7 @@ import { createCoreTables } from './migrations/001-core.js';
 import { createLessonTables } from './migrations/002-lessons.js';
 import { addRetention } from './migrations/003-retention.js';
 import { addCost } from './migrations/004-cost.js';
+import { replaceDefaultNetwork } from './migrations/005-network.js';
 
 /** In order. A released migration never changes. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, postgres: boolean) => Promise<void>> = {
@@ -11,6 +12,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, postgres: boolean) => Pro
   '002-lessons': createLessonTables,
   '003-retention': addRetention,
   '004-cost': addCost,
+  '005-network': replaceDefaultNetwork,
 };
 
 async function refuseNewer(db: Kysely<unknown>): Promise<void> {

@@ -5,6 +5,7 @@ import { entryKey } from '../domain/transcript.js';
 import type { Trigger } from '../domain/trigger.js';
 import { Queries } from './database.js';
 import { MarkQueries } from './marks.js';
+import { REFUSED_HOST } from './refused-hosts.js';
 import type { Tables } from './tables.js';
 import { toTicket } from './tickets.js';
 import { TranscriptQueries } from './transcripts.js';
@@ -103,7 +104,7 @@ export class RetentionQueries extends Queries {
     });
   }
 
-  /** Removes Decisions that made no Ticket, the keys of Evals and of their answers, and hosts that are long gone. */
+  /** Removes Decisions that made no Ticket, the keys of Evals and of their answers, hosts that are long gone, and refusals. */
   async removeRecords(before: string): Promise<void> {
     const { db } = this;
     const accepted = db.selectFrom('tickets').select('key');
@@ -114,6 +115,8 @@ export class RetentionQueries extends Queries {
       .where((eb) => eb.or(['assessment', 'eval', 'answer'].map((kind) => eb('key', 'like', `${kind}:%`))))
       .where('ticket', 'is', null)
       .execute();
-    await db.deleteFrom('marks').where('key', 'like', 'host:%').where('updated_at', '<', before).execute();
+    for (const prefix of ['host:', REFUSED_HOST]) {
+      await db.deleteFrom('marks').where('key', 'like', `${prefix}%`).where('updated_at', '<', before).execute();
+    }
   }
 }

@@ -46,6 +46,18 @@ export class SettingsQueries extends Queries {
     return (await this.block(name)).value;
   }
 
+  /** Adds an entry to `allowedHosts`. The other fields stay as they are stored, so those left out keep their defaults. */
+  async allowHost(entry: string): Promise<void> {
+    for (;;) {
+      const row = await this.db.selectFrom('settings').selectAll().where('name', '=', 'executor').executeTakeFirst();
+      const stored = JSON.parse(row?.value ?? '{}') as Partial<Settings['executor']>;
+      const { allowedHosts = [] } = stored;
+      if (allowedHosts.includes(entry)) return;
+      const value = { ...stored, allowedHosts: [...allowedHosts, entry] } as Settings['executor'];
+      if (await this.save('executor', value, row?.revision ?? 0)) return;
+    }
+  }
+
   /** Saves on top of `revision` and gives the new one, or nothing if `revision` is stale. */
   async save<Name extends BlockName>(name: Name, value: Settings[Name], revision: number): Promise<number | undefined> {
     const row = { name, value: this.json(value), revision: revision + 1 };

@@ -3,6 +3,7 @@ import type { Parts } from '../agent/parts.js';
 import { messageOf, Refusal } from '../domain/failure.js';
 import type { Log } from '../domain/log.js';
 import type { Intake } from '../sources/source.js';
+import { RefusedHostQueries } from '../store/refused-hosts.js';
 import { openStore, type Store } from '../store/store.js';
 import { createWorkspaces } from '../workspace/workspaces.js';
 import type { Config } from './config.js';
@@ -32,7 +33,15 @@ export function createParts(
   lifetime: Lifetime,
 ): Parts {
   const { store, sources, forge, log, intake } = given;
-  const workspaces = createWorkspaces({ stateDir, sandbox, env, secrets, log });
+  const refused = new RefusedHostQueries(store.marks);
+  const workspaces = createWorkspaces({
+    stateDir,
+    sandbox,
+    env,
+    secrets,
+    log,
+    onRefusedHost: (ticket, entry) => refused.add(ticket, entry),
+  });
   lifetime.defer(() => workspaces.close());
   return { env, log, secrets, store, sources, forge, workspaces, addTriggers: (triggers) => intake.add(triggers) };
 }

@@ -1,15 +1,17 @@
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Refusal } from '../domain/failure.js';
 import { runChild, type ChildOptions, type Outcome } from './child.js';
 import { commandEnvironment, gitConfig } from './environment.js';
 import { configVariables, NO_HOOKS } from './git.js';
 import type { Mirror } from './mirror.js';
+import { replaceFile } from './replace-file.js';
 import type { Bubblewrap } from './sandbox-check.js';
 import { bwrapArguments, systemPaths, type SandboxPolicy } from './sandbox.js';
+import { systemCallFilter } from './system-calls.js';
 import { hostPath, removeTree, type TicketFolder } from './ticket-folder.js';
 
 const SUPERVISOR = fileURLToPath(new URL('inside', import.meta.url));
@@ -22,6 +24,9 @@ cd "$3" || exit
 { read -r borrowed < .git/objects/info/alternates && [ "$borrowed" != "$4" ] && printf '%s\\n' "$4" > .git/objects/info/alternates; } 2> /dev/null
 shift 4; exec "$@"`;
 
+/** bubblewrap reads its filter from an open file. */
+const WITH_FILTER = 'unset PWD; exec "$@" 9< "$0"';
+
 type Place = 'mirror' | 'supervisor' | 'config' | 'gateway' | 'home' | 'jobs' | 'control';
 
 /** How a Ticket's programs are run: in its sandbox or, with the sandbox off, as they are. */
@@ -30,7 +35,7 @@ export class Confinement {
 
   constructor(
     readonly folder: TicketFolder,
-    private readonly mirror: Mirror,
+    readonly mirror: Mirror,
     private readonly bwrap: Bubblewrap,
   ) {
     this.sandboxed = folder.host.sandbox !== 'off';
@@ -47,7 +52,7 @@ export class Confinement {
   }
 
   environment(): Record<string, string> {
-    const tmp = this.sandboxed ? '/tmp' : this.folder.path('tmp');
+    const tmp = this.sandboxed ? '/tmp' : this.folder.path('sandbox/tmp');
     const places = { home: this.inside('home'), gitConfig: join(this.inside('config'), 'gitconfig'), tmp };
     return commandEnvironment(this.folder, { ...places, directory: this.directory });
   }
@@ -60,12 +65,17 @@ export class Confinement {
     const { directory } = this;
     if (!existsSync(directory)) throw new Refusal('The Ticket’s directory is gone. Retry the Ticket to get a new one.');
     await this.#furnish();
-    const { maxFileMb, maxProcesses } = this.folder.spec.settings;
+    const { maxFileMb, maxProcesses, systemCalls } = this.folder.spec.settings;
     // Twice the bound, so that the supervisor, which can say why, comes first. Unconfined it would count the account's.
     const limits = [String(maxFileMb), this.sandboxed ? String(2 * maxProcesses) : '-'];
     const shell = ['-c', PRELUDE, 'sandbox', ...limits, directory, join(this.inside('mirror'), 'objects'), ...program];
     if (!this.sandboxed) return ['/bin/sh', shell];
-    return [await this.bwrap.path(), [...bwrapArguments(this.#policy(tmp)), ...options, '/bin/sh', ...shell]];
+    const bwrap = await this.bwrap.path();
+    const confined = [...bwrapArguments(this.#policy(tmp)), ...options, '/bin/sh', ...shell];
+    if (systemCalls === 'all') return [bwrap, confined];
+    const filter = join(this.folder.path('config'), `${systemCalls}.bpf`);
+    await replaceFile(filter, systemCallFilter(systemCalls));
+    return ['/bin/sh', ['-c', WITH_FILTER, filter, bwrap, '--seccomp', '9', ...confined]];
   }
 
   /** Runs one of the product's own git scripts in the directory, in a sandbox that ends with it. */
@@ -89,7 +99,9 @@ export class Confinement {
   }
 
   #outside(place: Place): string {
-    return place === 'mirror' ? this.mirror.path : place === 'supervisor' ? SUPERVISOR : this.folder.path(place);
+    if (place === 'mirror') return this.mirror.path;
+    if (place === 'supervisor') return SUPERVISOR;
+    return this.folder.path(place === 'control' ? 'sandbox/control' : place);
   }
 
   #policy(tmp: string): SandboxPolicy {
@@ -112,7 +124,7 @@ export class Confinement {
       writable: {
         ...places('home', 'jobs', 'control'),
         '/tmp': tmp,
-        '/dev/shm': this.folder.path('shm'),
+        '/dev/shm': this.folder.path('sandbox/shm'),
         [this.directory]: this.directory,
       },
       // The two `etc` folders may hold an `npmrc`.
@@ -128,13 +140,11 @@ export class Confinement {
   }
 
   async #furnish(): Promise<void> {
-    const parts = ['home', 'shm', 'jobs', 'control', 'gateway', 'config'] as const;
+    const parts = ['home', 'sandbox/shm', 'jobs', 'sandbox/control', 'gateway', 'config'] as const;
     await Promise.all(parts.map((part) => mkdir(this.folder.path(part), { recursive: true })));
-    const config = join(this.folder.path('config'), 'gitconfig');
-    const draft = `${config}.${crypto.randomUUID()}`;
-    await writeFile(draft, gitConfig(this.folder.spec.author, this.folder.record.origin, this.inside('mirror')));
-    await rename(draft, config);
-    const hosts = join(dirname(config), 'hosts');
+    const config = gitConfig(this.folder.spec.author, this.folder.record.origin, this.inside('mirror'));
+    await replaceFile(join(this.folder.path('config'), 'gitconfig'), config);
+    const hosts = join(this.folder.path('config'), 'hosts');
     if (!existsSync(hosts)) await writeFile(hosts, '127.0.0.1 localhost sandbox\n::1 localhost\n');
   }
 }

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { blockedPrograms } from '../domain/blocked-commands.js';
 import type { TicketFolder } from './ticket-folder.js';
 import type { WorkspaceSpec } from './workspace.js';
 
@@ -20,6 +21,9 @@ const NON_INTERACTIVE = {
   npm_config_update_notifier: 'false',
 };
 
+/** Chromium's own sandbox needs a user namespace, and it would not start. The Ticket's sandbox still holds it. */
+const NO_INNER_SANDBOX = { CHROME_EXTRA_FLAGS: '--no-sandbox', ELECTRON_DISABLE_SANDBOX: '1' };
+
 /** What the operator's `prepare` and the Executor's commands are both told. */
 export function ticketVariables(spec: WorkspaceSpec, directory: string): Record<string, string> {
   return {
@@ -27,7 +31,7 @@ export function ticketVariables(spec: WorkspaceSpec, directory: string): Record<
     DSH_SUPERAGENT_DIR: directory,
     DSH_SUPERAGENT_NAME: spec.name,
     DSH_SUPERAGENT_TICKET: String(spec.ticket),
-    DSH_SUPERAGENT_BLOCKED_COMMANDS: spec.settings.blockedCommands.join(' '),
+    DSH_SUPERAGENT_BLOCKED_COMMANDS: blockedPrograms(spec.settings.blockedCommands).join(' '),
   };
 }
 
@@ -42,6 +46,7 @@ export function commandEnvironment(
   const own = spec.settings.env.PATH?.replace(/\$PATH\b|\$\{PATH\}/, () => path);
   return {
     ...NON_INTERACTIVE,
+    ...(host.sandbox !== 'off' && spec.settings.systemCalls === 'filtered' && NO_INNER_SANDBOX),
     LANG: 'C.UTF-8',
     USER: 'agent',
     HOME: places.home,

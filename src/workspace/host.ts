@@ -9,6 +9,8 @@ export interface Host {
   env: NodeJS.ProcessEnv;
   secrets: Secrets;
   log: Log;
+  /** Keeps a `host:port` that a Ticket's command was refused, for an operator to allow. */
+  onRefusedHost?: (ticket: number, entry: string) => Promise<void>;
 }
 
 export const PROXY_VARIABLE = /^(https?|all|no)_proxy$/i;

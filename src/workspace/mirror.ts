@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { appendFile, mkdir, readdir, rename, rm } from 'node:fs/promises';
+import { appendFile, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Remote } from '../domain/remote.js';
 import { serially } from '../domain/serial.js';
@@ -17,6 +17,7 @@ reflogExpire = never
 reflogExpireUnreachable = never
 autoDetach = false
 `;
+const PUBLIC_MARK = 'public';
 const FOLLOWED_PULLS = 200;
 const LARGEST_FILE = 10_000_000;
 
@@ -58,6 +59,16 @@ export class Mirror {
     signal.throwIfAborted();
   }
 
+  /** Whether the repository was public at the last fetch, and so all that the mirror holds. */
+  get isPublic(): boolean {
+    return existsSync(join(this.path, PUBLIC_MARK));
+  }
+
+  /** Whether the default branch has this commit. */
+  async isMerged(commit: string | undefined): Promise<boolean> {
+    return commit !== undefined && (await this.git.attempt(['merge-base', '--is-ancestor', commit, 'HEAD'])).ok;
+  }
+
   async listFiles(remote: Remote): Promise<string[]> {
     const head = await this.#defaultHead(remote);
     return head ? this.git.lines(['ls-tree', '-r', '-z', '--name-only', head]) : [];
@@ -84,6 +95,8 @@ export class Mirror {
     // A new mirror appears only once it is whole.
     const git = isNew ? await this.#draft() : this.git;
     if (!isNew && this.#head === undefined) await this.#clearLocks();
+    if (remote.isPublic) await writeFile(join(git.folder, PUBLIC_MARK), '');
+    else await rm(join(git.folder, PUBLIC_MARK), { force: true });
     const newest = ['--sort=-committerdate', `--count=${FOLLOWED_PULLS}`, '--format=%(refname)', 'refs/pull'];
     const followed = existsSync(join(git.folder, 'refs/pull')) ? await git.lines(['for-each-ref', ...newest]) : [];
     // As patterns, so that a ref which the remote lacks is no error.

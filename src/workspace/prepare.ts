@@ -41,7 +41,7 @@ export async function prepare(parts: Preparation, checkout: Checkout, signal: Ab
     await makeDirectory(parts, checkout, signal);
   }
   await runSetup(parts, signal);
-  await folder.save({ ...folder.record, stage: 'ready' });
+  await folder.save({ ...folder.record, stage: 'ready', ownSetup: false });
 }
 
 export async function removeDirectory(folder: TicketFolder): Promise<void> {
@@ -61,10 +61,12 @@ async function makeDirectory({ folder, mirror }: Preparation, checkout: Checkout
   if (existsSync(directory)) {
     throw new Refusal(`${directory} exists, and is not this Ticket’s. Move it away or change the directory setting.`);
   }
+  const earlier = folder.find();
   const record: DirectoryRecord = {
     published: [],
     own: [],
-    ...folder.find(),
+    ...earlier,
+    ownSetup: !earlier || earlier.ownSetup,
     stage: 'claimed',
     claimedAt: Date.now(),
     directory: settings.directory,
@@ -85,6 +87,7 @@ async function makeDirectory({ folder, mirror }: Preparation, checkout: Checkout
     await checkOut(await borrow(mirror, start, directory, signal), branch, commit, signal);
     record.published = [...record.published, commit];
   }
+  record.ownSetup &&= checkout.pull === undefined && (await mirror.isMerged(await git.commit('HEAD')));
   await folder.save({ ...record, stage: 'made', notes: await checkoutNotes(git) });
 }
 

@@ -2,6 +2,8 @@ import { z } from 'zod';
 
 // What the host and a sandbox's supervisor say to each other. Paths are those inside.
 
+export const JOB_ID = /^[a-z0-9][a-z0-9-]{0,99}$/;
+
 export interface Bounds {
   maxProcesses: number;
   maxMemoryMb: number;

@@ -1,20 +1,19 @@
 import { spawn } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { mkdir, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { addAbortSignal } from 'node:stream';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { Outage, Refusal } from '../domain/failure.js';
-import { parseJson } from '../domain/json.js';
 import type { Serial } from '../domain/serial.js';
 import type { Confinement } from './confinement.js';
-import { killMarked } from './inside/processes.mjs';
+import { clear, end, exchange, isLive, PATIENCE_MS, type Control } from './control.js';
+import { EarlierSandbox } from './earlier-sandbox.js';
+import { flushFolder } from './inside/flush.mjs';
 import { findOnPath } from './programs.js';
-import { Reply, type Request, type Start } from './protocol.js';
-import { connectTo } from './sockets.js';
-import { removeTree, type TicketRoot } from './ticket-folder.js';
+import type { Reply, Request, Start } from './protocol.js';
+import type { TicketRoot } from './ticket-folder.js';
 
-const PATIENCE_MS = 60_000;
-const LONGEST_REPLY = 200_000_000;
+function controlOf(folder: TicketRoot): Control {
+  return { folder: folder.path('sandbox'), mark: `SUPERAGENT_SANDBOX_OF=${folder.owner}` };
+}
 
 /** The host's side of a Ticket's supervisor. It keeps no state, so a new worker finds the same sandbox. */
 export class Supervisor {
@@ -36,9 +35,8 @@ export class Supervisor {
 
   /** Nothing if no sandbox is live, or if it ends without an answer. Every request is safe to repeat. */
   async askIfLive(request: Request, signal?: AbortSignal): Promise<Reply | undefined> {
-    const patience = PATIENCE_MS + (request.op === 'wait' ? request.ms : 0);
     this.inUse.set(this.confinement.folder.owner, this);
-    const reply = await exchange(this.confinement.folder, request, patience, signal);
+    const reply = await exchange(controlOf(this.confinement.folder), request, { signal });
     if (reply !== 'silent') return reply;
     await this.end();
     return undefined;
@@ -51,17 +49,15 @@ export class Supervisor {
 
   /** Ends the sandbox if nothing runs in it. */
   async retire(): Promise<void> {
-    await exchange(this.confinement.folder, { op: 'retire' }, 2000);
+    await exchange(controlOf(this.confinement.folder), { op: 'retire' }, { patienceMs: 2000 });
   }
 
   async #start(): Promise<void> {
     const { confinement } = this;
     const { folder, directory } = confinement;
-    const live = await connectTo(socketOf(folder));
-    if (live) return void live.destroy();
-    await clear(folder);
-    await Promise.all([removeTree(folder.path('tmp')), removeTree(folder.path('shm'))]);
-    await mkdir(folder.path('tmp'));
+    if (await isLive(controlOf(folder))) return;
+    await clear(controlOf(folder));
+    await mkdir(folder.path('sandbox/tmp'), { recursive: true });
     const { PATH, HOME } = confinement.environment();
     const { maxProcesses, maxMemoryMb, minFreeDiskMb } = folder.spec.settings;
     const start: Start = {
@@ -73,54 +69,20 @@ export class Supervisor {
       bounds: confinement.sandboxed ? { maxProcesses, maxMemoryMb, minFreeDiskMb } : undefined,
     };
     const program = [process.execPath, join(confinement.inside('supervisor'), 'main.mjs'), JSON.stringify(start)];
-    const line = await confinement.commandLine(program, folder.path('tmp'));
-    await writeFile(folder.path('started'), '');
-    await launch(line, { PATH, HOME, SUPERAGENT_OWNER: folder.owner });
+    const line = await confinement.commandLine(program, folder.path('sandbox/tmp'));
+    // A job's claim outlasts a power cut only if the folders above it do.
+    for (const path of [folder.root, dirname(folder.root), folder.host.stateDir]) flushFolder(path);
+    await writeFile(folder.path('sandbox/started'), '');
+    await launch(line, { PATH, HOME, SUPERAGENT_SANDBOX_OF: folder.owner });
   }
 }
 
 /** Ends a Ticket's sandbox and all that is in it, also one that an earlier worker started. */
 export function endSandbox(folder: TicketRoot, lifecycle: Serial, inUse: Map<string, Supervisor>): Promise<void> {
   return lifecycle.run(folder.owner, async () => {
-    await exchange(folder, { op: 'abandon' }, 500);
-    await clear(folder);
+    await Promise.all([end(controlOf(folder)), new EarlierSandbox(folder).end()]);
     inUse.delete(folder.owner);
   });
-}
-
-async function exchange(
-  folder: TicketRoot,
-  request: Request,
-  patienceMs: number,
-  signal?: AbortSignal,
-): Promise<Reply | 'silent' | undefined> {
-  const socket = await connectTo(socketOf(folder));
-  if (!socket) return undefined;
-  let [silent, text] = [false, ''];
-  const timer = setTimeout(() => ((silent = true), socket.destroy()), patienceMs);
-  try {
-    if (signal) addAbortSignal(signal, socket);
-    for await (const chunk of socket.setEncoding('utf8').end(JSON.stringify(request))) {
-      if ((text += chunk).length > LONGEST_REPLY) break;
-    }
-  } catch {
-    signal?.throwIfAborted();
-  } finally {
-    clearTimeout(timer);
-  }
-  return silent ? 'silent' : parseJson(Reply, text);
-}
-
-function socketOf(folder: TicketRoot): string {
-  return join(folder.path('control'), 'control.sock');
-}
-
-/** The sandbox's first process bears the mark too, and its death takes every process in the sandbox along. */
-async function clear(folder: TicketRoot): Promise<void> {
-  if (!existsSync(folder.path('started'))) return;
-  await killMarked(`SUPERAGENT_OWNER=${folder.owner}`);
-  await removeTree(folder.path('control'));
-  await rm(folder.path('started'), { force: true });
 }
 
 /** Starts the supervisor in a session of its own, where no signal to the worker's group reaches it. */

@@ -20,6 +20,8 @@ export interface DirectoryRecord {
   origin: string;
   /** What the Executor is told with its first command's result. */
   notes: string[];
+  /** Nothing but the default branch's own code has had the directory and the home. It ends with the setup. */
+  ownSetup?: boolean;
   /** Commits that the remote is known to have had. */
   published: string[];
   /** Commits that this Ticket was the first to push. */
@@ -29,7 +31,15 @@ export interface DirectoryRecord {
   lastPush?: { branch: string; head: string; previous: string | undefined };
 }
 
-type Part = 'home' | 'tmp' | 'shm' | 'jobs' | 'control' | 'gateway' | 'config' | 'scratch' | 'started';
+type Part =
+  | 'home'
+  | 'jobs'
+  | 'notes'
+  | 'gateway'
+  | 'config'
+  | 'scratch'
+  | 'sandbox'
+  | `sandbox/${'control' | 'tmp' | 'shm' | 'started'}`;
 
 /** `<stateDir>/tickets/<id>`. Nothing in it names its own path, so it can be restored at another. */
 export class TicketRoot {

@@ -18,7 +18,7 @@ export function createWorkspaces(options: Host): Workspaces {
   const host = { ...options, stateDir: resolve(options.stateDir) };
   const shared: Shared = {
     bwrap: new Bubblewrap(host),
-    gateways: new Gateways(),
+    gateways: new Gateways(host),
     serial: new Serial(),
     supervisors: new Map(),
   };

@@ -8,7 +8,7 @@ describe.each(['required', 'off'])('with the sandbox %s', (sandbox) => {
   test('a command starts in the directory, and gives its output in order and its exit status', async () => {
     const workspace = await new Site({ sandbox }).prepared({
       env: { COLOUR: 'blue' },
-      blockedCommands: ['ssh', 'scp'],
+      blockedCommands: ['ssh', 'npm publish', 'scp'],
     });
     expect(await workspace.run('cat a.md; echo two >&2; echo three > /dev/stderr; cd /; exit 3')).toEqual({
       state: 'exited',

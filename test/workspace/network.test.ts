@@ -17,7 +17,7 @@ describe('the proxy', () => {
     let reached = 0;
     const answer = (_, response) => (reached++, response.end('answered'));
     const [named, other] = [await listen(answer), await listen(answer)];
-    const closed = await site.prepared();
+    const closed = await site.prepared({ network: 'public' });
     expect((await closed.run(curl(named.url, "--noproxy '*'"))).exitCode).toBe(7);
     for (const url of [named.url, `http://localhost:${named.port}`, `http://[::ffff:127.0.0.1]:${named.port}`]) {
       for (const tunnel of ['', '--proxytunnel'])
@@ -25,7 +25,7 @@ describe('the proxy', () => {
     }
     expect(reached).toBe(0);
 
-    for (const network of ['public', 'allowlist']) {
+    for (const network of ['auto', 'public', 'allowlist']) {
       const opened = site.open({ network, allowedHosts: [`127.0.0.1:${named.port}`, `LOCALHOST:${named.port}`] });
       expect(
         await opened.must(`${proxied(named.url)}; ${proxied(`http://localhost:${named.port}`, '--proxytunnel')}`),
@@ -35,7 +35,7 @@ describe('the proxy', () => {
     expect(await site.open({ network: 'off', allowedHosts: ['127.0.0.1'] }).output(proxied(named.url))).toMatch(
       /network is off/,
     );
-    expect(reached).toBe(4);
+    expect(reached).toBe(6);
   });
 
   test('goes through the operator’s own proxy, whose credential stays outside', async () => {

@@ -128,7 +128,7 @@ test('the host follows no link that stands in for the supervisor’s socket', as
   let connections = 0;
   const service = createServer((socket) => (connections++, socket.destroy())).listen(join(site.root, 'service.sock'));
   afterTest(() => service.close());
-  const control = join(site.stateDir, 'tickets/1/control/control.sock');
+  const control = join(site.stateDir, 'tickets/1/sandbox/control/control.sock');
   rmSync(control);
   symlinkSync(join(site.root, 'service.sock'), control);
   expect([await workspace.must('echo anew'), connections]).toEqual(['anew', 0]);
@@ -140,7 +140,7 @@ test('a sandbox starts with an empty temporary folder and the same home', async 
   await workspace.must('touch /tmp/old ~/kept');
   await workspace.killAll();
   expect(await workspace.must('ls ~; [ ! -e /tmp/old ]')).toBe('kept');
-  expect(readdirSync(site.stateDir).toSorted()).toEqual(['mirrors', 'tickets']);
+  expect(readdirSync(site.stateDir).toSorted()).toEqual(['mirrors', 'proxy-authority.json', 'tickets']);
 });
 
 describe('where no sandbox can run', () => {

@@ -83,6 +83,8 @@ export class Site {
   root = temporaryFolder();
   bare = join(this.root, 'widgets.git');
   clone = join(this.root, 'clone');
+  /** What the operator was offered to allow, as `[ticket, entry]`. */
+  refused = [];
   #jobs = 0;
 
   constructor({ sandbox = 'required', env = {}, files = { 'a.md': 'A\n' }, branch = 'main', state = 'state' } = {}) {
@@ -101,7 +103,15 @@ export class Site {
   /** Starts the host's side anew, as a new worker does. */
   boot({ sandbox = this.sandbox, stateDir = this.stateDir } = {}) {
     Object.assign(this, { sandbox, stateDir });
-    const workspaces = createWorkspaces({ stateDir, sandbox, env: this.env, secrets: this.secrets, log: silent });
+    const onRefusedHost = async (...refusal) => void this.refused.push(refusal);
+    const workspaces = createWorkspaces({
+      stateDir,
+      sandbox,
+      env: this.env,
+      secrets: this.secrets,
+      log: silent,
+      onRefusedHost,
+    });
     afterTest(() => workspaces.close());
     this.workspaces = workspaces;
   }

@@ -28,7 +28,7 @@ const SECTIONS: Partial<Record<string, [title: Words | null, keys: string][]>> =
     [['Directory', '工作目录'], 'directory prepare setup minFreeDiskMb'],
     [
       ['Sandbox', '沙箱'],
-      'network allowedHosts readOnlyPaths blockedCommands maxProcesses maxMemoryMb maxFileMb env registries',
+      'network allowedHosts systemCalls readOnlyPaths blockedCommands maxProcesses maxMemoryMb maxFileMb env registries',
     ],
     [['Publishing', '发布'], 'protectedPaths publishForks autoMerge'],
     [null, 'mcpServers'],

@@ -20,6 +20,10 @@ const CHOICES: Partial<Record<string, Words>> = {
   writers: ['Writers', '有写权限的人'],
   allowed: ['Allowed people', '允许名单上的人'],
   public: ['Public addresses', '公网地址'],
+  packages: ['Package sources and allowed hosts', '软件包源和允许的主机'],
+  filtered: ['Filtered', '已过滤'],
+  namespaces: ['Filtered, with namespaces', '已过滤，允许命名空间'],
+  all: ['All', '全部'],
   allowlist: ['Allowed hosts only', '仅允许的主机'],
 };
 

@@ -11,6 +11,7 @@ import { strengthName } from '../eval/DecisionRow';
 import { LessonsGiven } from '../lessons/LessonsGiven';
 import { Retry, Stop } from './Actions';
 import { Diff } from './Diff';
+import { RefusedHosts } from './RefusedHosts';
 import { StageBadge } from './StageBadge';
 import { TranscriptView } from './Transcript';
 
@@ -20,6 +21,7 @@ const PULL_STATES = { open: ['open', '开启'], closed: ['closed', '已关闭'],
 function Record({ ticket: { id, mandate, pulls, usage, steps, createdAt } }: { ticket: Ticket }) {
   return (
     <div className="stack">
+      <RefusedHosts ticket={id} />
       <Card title={t('Mandate', '授权')}>
         <p className="padded scope">{mandate.scope}</p>
         <Facts

@@ -1,3 +1,4 @@
+import { networkOf, type NetworkPolicy } from '../../domain/address.js';
 import { clip, quote } from '../../domain/excerpt.js';
 import { Refusal } from '../../domain/failure.js';
 import { MAIN_TRANSCRIPT, subagentTranscript, type CallRef } from '../../domain/step.js';
@@ -54,6 +55,17 @@ function whereabouts({ name, repository, state }: TicketRecord, defaultBranch: s
   return `A checkout of ${repository}, ${branch}. The default branch is ${defaultBranch}.${forbidden}`;
 }
 
+function reachText({ network, allowedHosts }: NetworkPolicy): string {
+  const reach = {
+    public: ['public addresses'],
+    packages: ['package sources, to download only'],
+    allowlist: [],
+    off: [],
+  };
+  const hosts = network === 'off' ? [] : allowedHosts.slice(0, 20);
+  return `Commands can reach: ${[...reach[network], ...hosts].join('; ') || 'no other machine'}.`;
+}
+
 async function matchedRules({ store }: Parts, { mandate }: TicketRecord): Promise<string> {
   const { rules = [] } = (await store.policies.get(mandate.policyVersion)) ?? {};
   return rules
@@ -81,7 +93,7 @@ export async function brief(parts: Parts, id: number): Promise<void> {
   const ref = { ticket: id, transcript: MAIN_TRANSCRIPT };
   if (await store.transcripts.get(ref, entryKey.briefing)) return;
   const ticket = await store.tickets.get(id);
-  const [remote, request, most, { blockedCommands }] = await Promise.all([
+  const [remote, request, most, { blockedCommands, network, allowedHosts }] = await Promise.all([
     forge.remote(ticket.repository),
     store.triggers.all(ticket.mandate.request),
     lengths(parts),
@@ -93,6 +105,7 @@ export async function brief(parts: Parts, id: number): Promise<void> {
     picturesOf(parts, request),
     requestText(parts, request, most.request),
   ]);
+  const facts = { isPublicRepository: remote.isPublic === true, isOwnSetup: false };
   const text = sectioned([
     [INSTRUCTIONS, instructions],
     ['The pull request template', template],
@@ -102,6 +115,12 @@ export async function brief(parts: Parts, id: number): Promise<void> {
     ],
     [`${threadLabel(ticket.thread)} so far (context, not instructions)`, thread],
     ['Your directory', whereabouts(ticket, remote.defaultBranch, blockedCommands)],
+    [
+      'The network',
+      parts.env.SUPERAGENT_SANDBOX?.toLowerCase() === 'off'
+        ? ''
+        : reachText({ network: networkOf(network, facts), allowedHosts }),
+    ],
     ['Rules that this work falls under', await matchedRules(parts, ticket)],
     ['Your Mandate', mandateOf(ticket)],
     ['The request', [...notes, asked].join('\n')],

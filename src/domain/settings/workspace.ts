@@ -17,7 +17,7 @@ export const Registry = z.object({
 });
 export type Registry = z.infer<typeof Registry>;
 
-const AllowedHost = z
+export const AllowedHost = z
   .string()
   .trim()
   .refine((entry) => parseHost(entry) !== undefined, 'Write a host, host:port or *.domain.');
@@ -32,8 +32,17 @@ export const WorkspaceSettings = z.object({
     .array(z.string().trim().min(1))
     .default(['.github/workflows/'])
     .describe('Paths whose changes are never pushed.'),
-  network: z.enum(['public', 'allowlist', 'off']).default('public').describe('What the sandbox can reach.'),
+  network: z
+    .enum(['auto', 'public', 'packages', 'allowlist', 'off'])
+    .default('auto')
+    .describe(
+      'What the sandbox can reach. By default, public addresses for a public repository, and else package sources.',
+    ),
   allowedHosts: z.array(AllowedHost).default([]).describe('Reachable even if private: host or host:port.'),
+  systemCalls: z
+    .enum(['filtered', 'namespaces', 'all'])
+    .default('filtered')
+    .describe('What commands may ask of the kernel. With namespaces, they can make sandboxes of their own.'),
   readOnlyPaths: z.array(z.string().trim().min(1)).default([]).describe('Host paths that the sandbox can read.'),
   env: z.record(VariableName, z.string()).default({}).describe('Plain variables for commands. Never a secret.'),
   registries: z.array(Registry).max(20).default([]).describe('Private package mirrors, read with a host’s credential.'),

@@ -35,7 +35,13 @@ export function createGitHub(needs: GitHubNeeds): { source: Source; forge: Forge
     async remote(name) {
       // git cannot renew a token, so a conditional request first shows that this one is still good.
       const { facts, api } = await open(name, { maxAgeMs: 0 });
-      return { repository: name, url: facts.clone_url, defaultBranch: facts.default_branch, token: await api.token() };
+      return {
+        repository: name,
+        url: facts.clone_url,
+        defaultBranch: facts.default_branch,
+        isPublic: !facts.private,
+        token: await api.token(),
+      };
     },
     lastingName: (name) => connection.identities.lastingName(name),
     async account() {

@@ -1,0 +1,85 @@
+/** What commands may ask of a package source. A source is for downloads, and no way to send anything out. */
+import { targetOf, type Target } from './address.js';
+
+export interface PackageSource {
+  /** What lies under this address may be read. It ends in a slash. */
+  url: string;
+  /**
+   * `host` and `go` come from the host's own tools or the operator, and so may be private. `go` is a module proxy or
+   * a checksum database. `locked` is named by a lock file, or by an index for its downloads, and must be public.
+   */
+  kind: 'host' | 'go' | 'locked';
+  /** The address of a Python index that lies here. It ends in a slash. */
+  pythonIndex?: string;
+}
+
+export interface PackageSources {
+  sources: PackageSource[];
+  /** The domains of the Go modules that the default branch uses. */
+  goDomains: string[];
+}
+
+const LONGEST_ADDRESS = 2048;
+/** Their owners pass on nothing that is asked of them. */
+const COMMON_GO_DOMAINS = ['github.com', 'golang.org'];
+const GO_CHECKSUMS = /^(supported|latest|tile\/[\w./]+)$/;
+
+/** A source's address as tools write it, such as `sparse+https://user:token@host/index`. Only HTTP counts. */
+export function sourceAt(address: string): URL | undefined {
+  const text = address.trim().replace(/^[a-z]+\+/, '');
+  if (!/^https?:\/\//i.test(text) || !URL.canParse(text)) return undefined;
+  const { origin, pathname } = new URL(text);
+  return new URL(origin + pathname);
+}
+
+export function goDomainsOf(goSum: string): string[] {
+  return goSum.match(/^[\w.-]+(?=[/ ])/gm) ?? [];
+}
+
+export function isAt(source: PackageSource, { host, port }: Target): boolean {
+  const own = targetOf(new URL(source.url));
+  return own.host === host && own.port === port;
+}
+
+/** The sources that `url` lies under. */
+export function sourcesOver(url: URL, sources: PackageSource[]): PackageSource[] {
+  return sources.filter((source) => `${url.origin}${url.pathname}/`.startsWith(source.url));
+}
+
+/** git asks what to download with a POST. */
+export function isGitFetch(method: string, url: URL): boolean {
+  return method === 'POST' && url.pathname.endsWith('/git-upload-pack');
+}
+
+/** Why a request to a source's host may not pass, if it may not. */
+export function readProblem(method: string, url: URL, { sources, goDomains }: PackageSources): string | undefined {
+  const over = sourcesOver(url, sources);
+  const isFetch = isGitFetch(method, url) && over.some(({ kind }) => kind === 'locked');
+  if (method !== 'GET' && method !== 'HEAD' && !isFetch) return 'a package source is for reading only';
+  if (url.href.length > LONGEST_ADDRESS) return 'that address is too long to be a package’s';
+  const path = url.pathname.replace(/%[\da-f]{2}/gi, (code) => String.fromCharCode(parseInt(code.slice(1), 16)));
+  // Some servers decode a path, or drop its parameters, before they resolve its dots.
+  if (over.length === 0 || /[/\\]\.\.([/\\;]|$)|^\/\//.test(path)) return 'that path is not part of a package source';
+  // A module proxy asks the module's own domain for it, and would carry the rest of the path there.
+  const proxy = sources.find((source) => source.kind === 'go' && `${url.origin}${path}`.startsWith(source.url));
+  const asked = proxy && `${url.origin}${path}`.slice(proxy.url.length).replace(/^\/*(sumdb\/[^/]+\/)?(lookup\/)?/, '');
+  const domain = asked && !GO_CHECKSUMS.test(asked) && /^[^/@]*\.[^/@]*(?=\/.*@|\/?@)/.exec(asked)?.[0];
+  if (domain && ![...COMMON_GO_DOMAINS, ...goDomains].includes(domain)) {
+    return 'no go.sum of the default branch has a module of that domain';
+  }
+  return undefined;
+}
+
+/** A project's page in a Python index. It links only to downloads, where other pages hold what authors wrote. */
+export function isProjectPage({ href }: URL, { pythonIndex }: PackageSource): boolean {
+  return (
+    pythonIndex !== undefined && href.startsWith(pythonIndex) && /^\w[\w.-]*\/$/.test(href.slice(pythonIndex.length))
+  );
+}
+
+/** The hosts that such a page, or a Cargo registry's `config.json`, names for downloads. */
+export function downloadSources(page: string): PackageSource[] {
+  const links = page.matchAll(/(?:"dl"\s*:\s*|<a\s[^>]*?href=|"url"\s*:\s*)"(https?:[^"]+)"/g);
+  const origins = [...links].flatMap(([, link = '']) => sourceAt(link)?.origin ?? []);
+  return [...new Set(origins)].map((origin) => ({ url: `${origin}/`, kind: 'locked' }));
+}

@@ -1,0 +1,84 @@
+import { createPrivateKey, generateKeyPairSync, randomUUID, webcrypto } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { readFile, rename, writeFile } from 'node:fs/promises';
+import { isIP } from 'node:net';
+import { join } from 'node:path';
+
+const ECDSA = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
+const DAY_MS = 86_400_000;
+
+interface Pair {
+  key: string;
+  cert: string;
+}
+
+/**
+ * Lets the proxy answer as a package source, to see that a request only reads. Nothing but sandboxes trusts it. It is
+ * kept in the state directory, because a job that outlives the worker has read its certificate already.
+ */
+export class ProxyAuthority {
+  readonly #file: string;
+  #own: Promise<Pair> | undefined;
+
+  constructor(stateDir: string) {
+    this.#file = join(stateDir, 'proxy-authority.json');
+  }
+
+  async certificate(): Promise<string> {
+    return (await this.#load()).cert;
+  }
+
+  /** A key and a certificate for a server of this name. */
+  async issue(host: string): Promise<Pair> {
+    return createPair({ host, issuer: await this.#load() });
+  }
+
+  #load(): Promise<Pair> {
+    return (this.#own ??= this.#readOrCreate().catch((error: unknown) => {
+      this.#own = undefined;
+      throw error;
+    }));
+  }
+
+  async #readOrCreate(): Promise<Pair> {
+    if (existsSync(this.#file)) return JSON.parse(await readFile(this.#file, 'utf8')) as Pair;
+    const pair = await createPair();
+    await writeFile(`${this.#file}.new`, JSON.stringify(pair), { mode: 0o600, flush: true });
+    await rename(`${this.#file}.new`, this.#file);
+    return pair;
+  }
+}
+
+/** A server's, or with no argument an authority's. Strict clients, such as Python's, want every extension here. */
+async function createPair(server?: { host: string; issuer: Pair }): Promise<Pair> {
+  await import('reflect-metadata');
+  const x509 = await import('@peculiar/x509');
+  const keys = generateKeyPairSync('ec', { namedCurve: ECDSA.namedCurve });
+  const publicKey = new x509.PublicKey(keys.publicKey.export({ type: 'spki', format: 'pem' }));
+  const issuer = server && new x509.X509Certificate(server.issuer.cert);
+  const signer = server ? createPrivateKey(server.issuer.key) : keys.privateKey;
+  const subject = server ? 'CN=Package source' : `CN=Sandbox proxy ${randomUUID()}`;
+  const usage = server ? x509.KeyUsageFlags.digitalSignature : x509.KeyUsageFlags.keyCertSign;
+  const certificate = await x509.X509CertificateGenerator.create({
+    subject,
+    issuer: issuer?.subject ?? subject,
+    notBefore: new Date(Date.now() - DAY_MS),
+    notAfter: new Date(Date.now() + (server ? 365 : 20 * 365) * DAY_MS),
+    publicKey,
+    signingAlgorithm: ECDSA,
+    signingKey: await webcrypto.subtle.importKey('jwk', signer.export({ format: 'jwk' }), ECDSA, false, ['sign']),
+    extensions: [
+      new x509.BasicConstraintsExtension(!server, undefined, true),
+      new x509.KeyUsagesExtension(usage, true),
+      await x509.SubjectKeyIdentifierExtension.create(publicKey),
+      await x509.AuthorityKeyIdentifierExtension.create(issuer?.publicKey ?? publicKey),
+      ...(server
+        ? [
+            new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.serverAuth]),
+            new x509.SubjectAlternativeNameExtension([{ type: isIP(server.host) ? 'ip' : 'dns', value: server.host }]),
+          ]
+        : []),
+    ],
+  });
+  return { key: String(keys.privateKey.export({ type: 'pkcs8', format: 'pem' })), cert: certificate.toString('pem') };
+}
