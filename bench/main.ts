@@ -6,6 +6,7 @@ import { burst } from './measures/burst.js';
 import { fleet } from './measures/fleet.js';
 import { long } from './measures/long.js';
 import { prefix } from './measures/prefix.js';
+import { restart } from './measures/restart.js';
 import { start } from './measures/start.js';
 import { step } from './measures/step.js';
 import { task } from './measures/task.js';
@@ -14,7 +15,18 @@ import { tokens } from './measures/tokens.js';
 import { save } from './save.js';
 import { table } from './table.js';
 
-const MEASURES: Record<string, Measure> = { step, task, long, tokens, prefix, start, burst, fleet, throughput };
+const MEASURES: Record<string, Measure> = {
+  step,
+  task,
+  long,
+  tokens,
+  prefix,
+  start,
+  restart,
+  burst,
+  fleet,
+  throughput,
+};
 const NAMES = Object.keys(MEASURES);
 /** A measure that waits for a step which never comes ends here. */
 const LIMIT_MS = 15 * 60_000;
