@@ -3,15 +3,18 @@ import { join, resolve } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { inWorld } from '../support/world.js';
 import { chaos } from './chaos.js';
+import { planFaults } from './plan.js';
 
 const TIMEOUT = 400_000;
 
 test(
-  'a short sweep of kills audits clean',
+  'a short sweep of faults audits clean',
   inWorld(
     async (w) => {
-      const { faults, droppedAnswers } = await chaos(w, 1, 5, () => {});
-      expect(faults).toEqual([]);
+      // One of each kind, and none of them long.
+      const faults = planFaults(1, 9).map((fault) => ({ ...fault, seconds: 1 }));
+      const { problems, droppedAnswers } = await chaos(w, { seed: 1, faults });
+      expect(problems).toEqual([]);
       expect(droppedAnswers).toBeGreaterThan(0);
     },
     { start: false },
@@ -30,7 +33,7 @@ test(
       writeFileSync(once, readFileSync(once, 'utf8').replace('write.look(earlier.claimedAt)', 'Promise.resolve()'));
       w.bin = join(copy, 'dist/cli/main.js');
 
-      expect((await chaos(w, 1, 0, () => {})).faults).toContainEqual(
+      expect((await chaos(w, { seed: 1, faults: [] })).problems).toContainEqual(
         expect.stringMatching(/posts on #\d+: .*(superagent:\w+).*\1/),
       );
     },

@@ -1,9 +1,13 @@
-// Runs a mixed load through the built product while killing it, and audits the result.
+// Runs a mixed load through the built product while faults strike it, and audits the result.
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Postgres } from '../support/postgres.js';
 import { report } from '../support/model.js';
-import { kill } from '../support/processes.js';
-import { until, type World } from '../support/world.js';
+import type { World } from '../support/world.js';
 import { audit } from './audit.js';
+import { Clock } from './clock.js';
+import { inject, type Target } from './inject.js';
+import { randomFrom, type Fault, type Kind } from './plan.js';
+import { needlessRepeats, recordAttempts, SETUP } from './repeats.js';
 import { PLOTS, Story } from './stories.js';
 
 const STORIES_AT_ONCE = 4;
@@ -15,51 +19,59 @@ const WRITES = [
   /^POST .*git-receive-pack$/,
 ];
 
+export interface Run {
+  seed: number;
+  faults: Fault[];
+  /** The `superagent` to begin with, until the first restart. */
+  release?: string;
+  postgres?: Postgres;
+  say?: (line: string) => void;
+}
+
 export interface Result {
-  faults: string[];
+  problems: string[];
   stories: number;
   commands: number;
   lostJobs: number;
   droppedAnswers: number;
-  /** Seconds from each restart until a Ticket that was at work took its next step. */
-  recoveries: number[];
+  /** Seconds from a fault's end until a Ticket that was at work took its next step. */
+  recoveries: { kind: Kind; seconds: number }[];
 }
 
-/** Numbers in [0, 1) from a seed (the Park–Miller generator). */
-function randomFrom(seed: number) {
-  let state = (Math.abs(seed) * 2_654_435_761) % 2_147_483_647 || 1;
-  const next = () => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647;
-  return { next, pick: <Item>(items: Item[]) => items[Math.floor(next() * items.length)]! };
-}
-
-export async function chaos(world: World, seed: number, kills: number, say: (line: string) => void): Promise<Result> {
-  const [fate, casting] = [randomFrom(seed), randomFrom(seed + 1e6)];
+export async function chaos(world: World, { seed, faults, release, postgres, say = () => {} }: Run): Promise<Result> {
+  const [fate, casting] = [randomFrom(seed + 3e6), randomFrom(seed + 1e6)];
   const { github, model } = world;
+  const clock = new Clock();
+  const target: Target = { world, clock, postgres, bin: world.bin, deaths: [] };
   model.keepBodies = false;
-  world.env.SUPERAGENT_POLL_SECONDS = 1;
+  world.bin = release ?? world.bin;
+  Object.assign(world.env, { SUPERAGENT_POLL_SECONDS: 1, DATABASE_URL: await postgres?.database() });
   await world.start();
   await world.configure('executor', {
     maxWorkers: MAX_WORKERS,
     maxSteps: 1e6,
     maxTurnSeconds: 1e6,
     contextTokens: 8000,
+    setup: SETUP,
   });
+  let strikeNow = () => {};
+  const attempts = recordAttempts(world, () => strikeNow());
 
   // One Ticket works throughout, so that there is always work to go on with.
   let isOver = false;
-  const steadyStory = new Story(world, 'steady', () =>
-    isOver ? { answer: report('ready', 'Done.') } : { run: 'sleep 0.5' },
+  const steadyStory = new Story(world, clock, 'steady', () =>
+    isOver ? { answer: report('ready', 'Done.') } : { run: 'sleep 0.3' },
   );
   const steady = steadyStory.executor;
   steadyStory.asks();
-  await until('the steady Ticket works', () => steady.made, 120);
+  await clock.until('the steady Ticket works', () => steady.made, 120);
 
   const stories: Story[] = [];
   const plots = Object.keys(PLOTS);
   const play = async () => {
     while (!isOver) {
       const plot = plots[stories.length] ?? casting.pick(plots);
-      const story = new Story(world, `${plot}${stories.length}`);
+      const story = new Story(world, clock, `${plot}${stories.length}`);
       stories.push(story);
       await PLOTS[plot]!(story).catch((error: Error) => (story.unfinished = error.message));
       for (const pull of story.pulls) github.closePull('octocat', pull, { merged: false });
@@ -68,44 +80,52 @@ export async function chaos(world: World, seed: number, kills: number, say: (lin
   const load = Array.from({ length: STORIES_AT_ONCE }, play);
 
   let droppedAnswers = 0;
-  const recoveries: number[] = [];
-  let onDrop = () => {};
   const loseAnswer = (match: RegExp) => {
-    const before = () => (droppedAnswers++, onDrop());
+    const before = () => (droppedAnswers++, strikeNow());
     github.faults.push(fate.next() < 0.5 ? { match, drop: true, before } : { match, statusAfter: 502, before });
   };
   WRITES.forEach(loseAnswer);
 
-  for (let count = 1; count <= kills; count++) {
+  const recoveries: Result['recoveries'] = [];
+  async function strike(fault: Fault, label: string): Promise<void> {
     const match = fate.pick(WRITES);
-    if (!github.faults.some((fault) => fault.match === match)) loseAnswer(match);
-    // At a random moment, or just as a write has been stored if that comes first.
-    await Promise.race([sleep(fate.next() * 3000), new Promise<void>((dropped) => (onDrop = dropped))]);
-    const victim = fate.pick(['the worker', 'Temporal', 'both']);
-    if (victim !== 'the worker') kill(await until('Temporal runs', () => world.temporalPid), 'SIGKILL');
-    if (victim !== 'Temporal') await world.crash({ group: victim === 'both' });
+    if (!github.faults.some((armed) => armed.match === match)) loseAnswer(match);
+    // Towards the end of the pause, a write that has just been stored or a setup that has just begun cuts it short.
+    const lastPart = Math.min(fault.pauseSeconds, 1.5);
+    await sleep((fault.pauseSeconds - lastPart) * 1000);
+    await Promise.race([sleep(lastPart * 1000), new Promise<void>((now) => (strikeNow = now))]);
+    if (!world.isRunning) throw new Error('the product had ended by itself');
 
-    const [restarted, made] = [performance.now(), steady.made];
-    if (victim !== 'Temporal') await world.start();
-    // Half of the kills fall into the recovery from the last one.
-    if (fate.next() < 0.5 && count < kills) {
-      say(`kill ${count}: ${victim}, and the next at once`);
-      continue;
-    }
-    // With only Temporal dead, the step in flight still ends, so it takes two to show that work goes on.
-    await until('work goes on', () => steady.made > made + Number(victim === 'Temporal'), 180);
-    recoveries.push((performance.now() - restarted) / 1000);
-    say(`kill ${count}: ${victim}; work went on after ${recoveries.at(-1)!.toFixed(1)} s`);
+    const [struck, deaths] = [new Date().toISOString(), target.deaths.length];
+    await inject(target, fault);
+    if (!fault.waitsForWork) return say(`${struck} ${label}`);
+    const [over, made] = [performance.now(), steady.made];
+    // Where the worker lives on, the step in flight may still end, so it takes two to show that work goes on.
+    const steps = target.deaths.length > deaths ? 1 : 2;
+    await clock.until('work goes on', () => steady.made >= made + steps, 180);
+    const seconds = (performance.now() - over) / 1000;
+    recoveries.push({ kind: fault.kind, seconds });
+    say(`${struck} ${label}; work went on after ${seconds.toFixed(1)} s`);
+  }
+
+  const problems: string[] = [];
+  for (const [index, fault] of faults.entries()) {
+    const label = `${index + 1}: ${fault.kind}${fault.seconds ? ` for ${fault.seconds} s` : ''}`;
+    await strike(fault, label).catch((error: Error) => problems.push(`fault ${label}: ${error.message}`));
+    if (problems.length) break;
   }
 
   isOver = true;
-  await Promise.all(load);
-  await steadyStory.hears(steadyStory.issue, /Done\./);
+  const steadyEnds = steadyStory
+    .hears(steadyStory.issue, /Done\./)
+    .catch((error: Error) => (steadyStory.unfinished = error.message));
+  await Promise.all([...load, steadyEnds]);
   stories.push(steadyStory);
   github.faults.length = 0;
+  problems.push(...(await audit(world, clock, stories, MAX_WORKERS)), ...needlessRepeats(attempts(), target.deaths));
   const executors = stories.map(({ executor }) => executor);
   return {
-    faults: await audit(world, stories, MAX_WORKERS),
+    problems,
     stories: stories.length,
     commands: executors.flatMap(({ asked }) => asked).length,
     lostJobs: executors.flatMap(({ lost }) => lost).length,

@@ -1,7 +1,8 @@
 // A scripted Executor that keeps a ledger of its commands, and copes with a lost job as a careful model would.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { bash, report } from '../support/model.js';
+import { ANSWER_MS } from './repeats.js';
 
-/** In git's own folder, where no commit picks it up. */
 export const LEDGER = 'chaos-ledger';
 export const LONGEST_SCRIPT = 100_000;
 
@@ -24,7 +25,8 @@ export class Executor {
 
   /** For `model.script`. A step that is asked for again gets the same answer. */
   get script() {
-    return Array(LONGEST_SCRIPT).fill((request: any) => (this.#answers[request.step] ??= this.#next(request)));
+    const answer = (request: any) => sleep(ANSWER_MS, (this.#answers[request.step] ??= this.#next(request)));
+    return Array(LONGEST_SCRIPT).fill(answer);
   }
 
   #next({ body }: any): unknown {

@@ -1,39 +1,68 @@
+import { spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, Option } from 'commander';
+import { whole } from '../support/options.js';
+import { Postgres } from '../support/postgres.js';
 import { inWorld } from '../support/world.js';
-import { chaos } from './chaos.js';
+import { chaos, type Result } from './chaos.js';
+import { KILLS, planFaults, planUpgrade } from './plan.js';
+import { buildRelease } from './release.js';
 
-function whole(text: string): number {
-  if (!/^\d{1,6}$/.test(text)) throw new InvalidArgumentError('Give a whole number under a million.');
-  return Number(text);
-}
-
-const { seed, kills } = new Command('npm run chaos --')
-  .description('Kills the built product at random while it works between stand-ins, then audits the result.')
-  .option('--seed <number>', 'decides the load, the victims and the pauses', whole, randomInt(1e6))
-  .option('--kills <number>', 'how many times to kill it', whole, 40)
+const options = new Command('npm run chaos --')
+  .description('Kills, freezes, cuts off and upgrades the built product while it works, then audits the result.')
+  .option('--seed <number>', 'decides the load, the faults and the pauses', whole, randomInt(1e6))
+  .option('--faults <number>', 'how many faults follow the upgrade', whole, 40)
+  .addOption(new Option('--kills <number>', 'only so many kills, and no upgrade').argParser(whole).conflicts('faults'))
+  .option('--no-upgrade', 'begin with this build, and not with the last release')
+  .option('--postgres', 'use a real PostgreSQL server in place of SQLite')
+  .option('--busy <number>', 'busy loops to run beside it', whole, 0)
   .parse()
   .opts();
+const { seed, kills } = options;
 
-console.log(`Seed ${seed}, ${kills} kills.`);
+function print({ problems, recoveries, stories, commands, lostJobs, droppedAnswers }: Result): void {
+  console.log(
+    `${stories} requests, ${commands} commands (${lostJobs} lost and told as such), ${droppedAnswers} answers dropped.`,
+  );
+  for (const [after, kinds] of Object.entries({
+    'a kill': /^kill(?!.*upgrade)/,
+    'a freeze': /^freeze/,
+    'an outage': /^take/,
+  })) {
+    const times = recoveries.filter(({ kind }) => kinds.test(kind)).map(({ seconds }) => seconds);
+    const sorted = times.sort((a, b) => a - b).map((seconds) => seconds.toFixed(1));
+    if (sorted.length)
+      console.log(
+        `After ${after}, work went on in ${sorted[sorted.length >> 1]} s at the median, and ${sorted.at(-1)} s at most.`,
+      );
+  }
+  const verdict = problems.length ? `failed:\n${problems.join('\n')}` : 'is clean.';
+  console.log(`After ${Math.round(process.uptime())} s, the audit of seed ${seed} ${verdict}`);
+}
+
+const release = options.upgrade && kills === undefined ? await buildRelease() : undefined;
+const planned = kills === undefined ? planFaults(seed, options.faults) : planFaults(seed, kills, KILLS);
+const faults = release ? [planUpgrade(seed), ...planned] : planned;
+console.log(`Seed ${seed}, ${release ? 'an upgrade and ' : ''}${planned.length} faults.`);
+
+// Linux shares the cores between sessions first, so each loop needs its own to compete with the product. It ends with us.
+for (let count = 0; count < options.busy; count++)
+  spawn('sh', ['-c', `while kill -0 ${process.pid}; do :; done`], { detached: true, stdio: 'ignore' }).unref();
+
+const postgres = options.postgres ? await Postgres.create() : undefined;
 await inWorld(
   async (world) => {
-    const { faults, recoveries, stories, commands, lostJobs, droppedAnswers } = await chaos(
-      world,
-      seed,
-      kills,
-      console.log,
-    );
-    const sorted = recoveries.sort((a, b) => a - b).map((seconds) => seconds.toFixed(1));
-    console.log(
-      `${stories} requests, ${commands} commands (${lostJobs} lost and told as such), ${droppedAnswers} answers dropped.`,
-    );
-    if (sorted.length)
-      console.log(`Work went on after ${sorted[sorted.length >> 1]} s at the median, and ${sorted.at(-1)} s at most.`);
-    console.log(
-      faults.length ? `The audit of seed ${seed} failed:\n${faults.join('\n')}` : `The audit of seed ${seed} is clean.`,
-    );
-    process.exitCode = faults.length ? 1 : 0;
+    // The product runs in a process group of its own, which Ctrl-C does not reach, and it may be frozen.
+    const abandon = async () => {
+      await world.crash({ group: true });
+      await Promise.allSettled([world.close(), postgres?.close()]);
+      process.exit(1);
+    };
+    for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => void abandon());
+    const result = await chaos(world, { seed, faults, release, postgres, say: console.log });
+    print(result);
+    if (process.env.KEEP) console.log(`The product's log is in ${world.root}.`);
+    process.exitCode = result.problems.length ? 1 : 0;
   },
   { start: false },
-)();
+)().finally(() => postgres?.close());

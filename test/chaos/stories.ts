@@ -1,10 +1,11 @@
 // The load. Each story plays the people, bots and CI around one request, and says what must be on GitHub afterwards.
 import { AGENT } from '../support/github/github.js';
 import { publish, reply, report } from '../support/model.js';
-import { held, until, type World } from '../support/world.js';
+import { held, type World } from '../support/world.js';
+import type { Clock } from './clock.js';
 import { Executor, type Move } from './executor.js';
 
-/** Far longer than any run of kills can delay a step. */
+/** Far longer than any run of faults can delay a step. */
 const PATIENCE_SECONDS = 300;
 
 export class Story {
@@ -18,6 +19,7 @@ export class Story {
 
   constructor(
     readonly world: World,
+    private readonly clock: Clock,
     readonly name: string,
     /** Makes up the moves of a story that has no fixed end. */
     improvise?: () => Move,
@@ -46,7 +48,7 @@ export class Story {
   }
 
   waitsUntil(what: string, probe: () => unknown) {
-    return until(`${this.name}: ${what}`, probe, PATIENCE_SECONDS);
+    return this.clock.until(`${this.name}: ${what}`, probe, PATIENCE_SECONDS);
   }
 
   madeItsMoves() {

@@ -6,6 +6,7 @@ import { setTimeout } from 'node:timers/promises';
 import { execa } from 'execa';
 import { findProgram } from '../../src/workspace/programs.js';
 import { freePorts } from './processes.js';
+import { until } from './until.js';
 
 const PASSWORD = 'only-for-a-test';
 
@@ -33,9 +34,10 @@ LEVEL = Error
 
 /**
  * Starts Gitea in `root`, with the private repository acme/widgets, its owner octocat, and my-agent who can write.
+ * It begins with `content`: some files, or the path of a local repository, whose history it takes.
  * `env` holds the variables that point the product at it, and `as(login)` calls its API as that account.
  */
-export async function startGitea(root: string, files: Record<string, string>) {
+export async function startGitea(root: string, content: Record<string, string> | string) {
   const program = await findProgram(
     { name: 'gitea', variable: 'SUPERAGENT_TEST_GITEA', condaPackage: 'gitea' },
     process.env,
@@ -106,7 +108,7 @@ export async function startGitea(root: string, files: Record<string, string>) {
     await octocat('POST', '/orgs/acme/repos', {
       name: 'widgets',
       private: true,
-      auto_init: true,
+      auto_init: typeof content !== 'string',
       default_branch: 'main',
     });
     await octocat('PUT', '/repos/acme/widgets/collaborators/my-agent', { permission: 'write' });
@@ -118,7 +120,14 @@ export async function startGitea(root: string, files: Record<string, string>) {
       }));
       return octocat('POST', '/repos/acme/widgets/contents', { branch: from, new_branch: branch, files: changes });
     };
-    await commit('main', files);
+    if (typeof content === 'string') {
+      const remote = `http://octocat:${PASSWORD}@127.0.0.1:${port}/acme/widgets.git`;
+      await execa('git', ['-c', 'credential.helper=', 'push', '--no-verify', remote, 'HEAD:refs/heads/main'], {
+        cwd: content,
+      });
+      // Gitea takes a push in after it has answered.
+      await until('Gitea has the history', async () => !(await octocat('GET', '/repos/acme/widgets')).empty, 60);
+    } else await commit('main', content);
     const { sha1: token } = await as('my-agent')('POST', '/users/my-agent/tokens', { name: 'agent', scopes: ['all'] });
     return { url, env: { GITHUB_API_URL: `${url}/api/v1`, GITHUB_TOKEN: token as string }, as, commit, close };
   } catch (error) {
