@@ -12,6 +12,7 @@ x-agent: &agent
   env_file: [{ path: ../.env, required: false }]
   cap_drop: [ALL]
   stop_grace_period: 15s
+  networks: [default, backend]
   depends_on:
     temporal-namespace: { condition: service_completed_successfully }
 
@@ -48,6 +49,7 @@ services:
 
   postgres:
     image: postgres:17
+    networks: [backend]
     restart: unless-stopped
     environment: { POSTGRES_USER: superagent, POSTGRES_PASSWORD: *password }
     volumes: ['postgres:/var/lib/postgresql/data']
@@ -58,6 +60,7 @@ services:
 
   temporal-schema:
     image: temporalio/admin-tools:1.31.0
+    networks: [backend]
     environment: { SQL_PASSWORD: *password }
     entrypoint: [sh, -ec]
     command:
@@ -73,6 +76,7 @@ services:
 
   temporal:
     image: temporalio/server:1.31.0
+    networks: [backend]
     restart: unless-stopped
     environment:
       DB: postgres12
@@ -88,6 +92,7 @@ services:
 
   temporal-namespace:
     image: temporalio/admin-tools:1.31.0
+    networks: [backend]
     environment: { TEMPORAL_ADDRESS: 'temporal:7233' }
     entrypoint: [sh, -ec]
     command:
@@ -101,13 +106,45 @@ services:
 
   temporal-ui:
     image: temporalio/ui:2.49.1
+    networks: [backend]
     restart: unless-stopped
     environment: { TEMPORAL_ADDRESS: 'temporal:7233' }
-    # It has no login.
-    ports: ['127.0.0.1:8233:8080']
     depends_on: [temporal]
 
+  # Temporal's UI has no login. This asks for the name `superagent`, and the API's token as the password.
+  temporal-ui-login:
+    image: nginx:1.28-alpine
+    networks: [default, backend]
+    restart: unless-stopped
+    configs:
+      - { source: login, target: /etc/nginx/conf.d/default.conf }
+      - { source: login-users, target: /etc/nginx/users }
+    ports: ['127.0.0.1:8233:8080']
+    depends_on: [temporal-ui]
+
+networks:
+  # The machine has no address in this network. With one, each of its accounts could reach Temporal.
+  backend:
+    internal: true
+    driver_opts: { com.docker.network.bridge.inhibit_ipv4: 'true' }
+
 configs:
+  login:
+    content: |
+      server {
+        listen 8080;
+        auth_basic superagent;
+        auth_basic_user_file /etc/nginx/users;
+        location / {
+          proxy_pass http://temporal-ui:8080;
+          proxy_set_header Host $$http_host;
+          proxy_set_header Authorization "";
+          proxy_read_timeout 5m;
+        }
+      }
+  login-users:
+    content: |
+      superagent:{PLAIN}${SUPERAGENT_API_TOKEN}
   temporal:
     content: |
       history.transferProcessorMaxPollRPS: [{ value: 1000 }]

@@ -51,6 +51,20 @@ test('the pods’ variables are ones that the product takes', async () => {
   }
 });
 
+test('where the Prometheus Operator is, it is told of every pod and of the token', async () => {
+  const rendered = async (...args: string[]) =>
+    parseAllDocuments((await helm('template', 'agent', CHART, ...args)).stdout).map((manifest) => manifest.toJS());
+  const monitorIn = (manifests) => manifests.find(({ kind }) => kind === 'PodMonitor')?.spec;
+  const operator = ['--api-versions', 'monitoring.coreos.com/v1/PodMonitor'];
+  const manifests = await rendered(...operator);
+  const { selector, podMetricsEndpoints } = monitorIn(manifests);
+  const credentials = { name: 'superagent', key: 'SUPERAGENT_API_TOKEN' };
+  expect(podMetricsEndpoints).toMatchObject([{ port: 'http', authorization: { credentials } }]);
+  const labels = manifests.flatMap(({ spec }) => spec.template?.metadata.labels ?? []);
+  expect(labels).toMatchObject([selector.matchLabels, selector.matchLabels]);
+  expect(monitorIn(await rendered(...operator, '--set', 'podMonitor.enabled=false'))).toBeUndefined();
+});
+
 test.each([
   ['hosts.replica=2', 'replica'],
   ['env.GITHUB_TOKEN=in-the-open', 'GITHUB_TOKEN'],

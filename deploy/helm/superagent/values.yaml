@@ -68,6 +68,15 @@ ingress:
   tlsSecret: ''
   annotations: {}
 
+# Has the Prometheus Operator scrape every pod with the API's token. Let Prometheus in with networkPolicy.apiFrom.
+podMonitor:
+  # true, false, or auto: where the cluster has the operator.
+  enabled: auto
+  # The Secret with SUPERAGENT_API_TOKEN. Empty: the first of existingSecrets.
+  tokenSecret: ''
+  # Those by which your Prometheus selects its PodMonitors.
+  labels: {}
+
 networkPolicy:
   enabled: true
   # Peers that may reach the panel, the API and /metrics. `kubectl port-forward` needs none.

@@ -13,7 +13,7 @@ temporal:
   uiUrl: https://temporal.example.com
   tls: { enabled: true, serverName: temporal.example.com, clientSecret: temporal-client, caSecret: temporal-ca }
 api:
-  podAnnotations: { prometheus.io/scrape: 'false' }
+  podAnnotations: { example.com/owner: platform }
 hosts:
   replicas: 3
   storage: { size: 200Gi, className: fast }

@@ -24,8 +24,9 @@ metadata:
   labels:
     {{- include "superagent.labels" .root | nindent 4 }}
     app.kubernetes.io/component: {{ .role }}
-  annotations:
-    {{- merge (dict) .values.podAnnotations (dict "prometheus.io/scrape" "true" "prometheus.io/port" "3082") | toYaml | nindent 4 }}
+  {{- with .values.podAnnotations }}
+  annotations: {{- toYaml . | nindent 4 }}
+  {{- end }}
 spec:
   automountServiceAccountToken: false
   # A Service named superagent would otherwise set SUPERAGENT_PORT.
