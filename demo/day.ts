@@ -32,6 +32,9 @@ export async function createDemo(): Promise<World> {
   return world;
 }
 
+/** Made up, so that the panel has costs to show. */
+const PRICE = { input: 2, output: 8 };
+
 function ask({ github }: World, name: StoryName) {
   const story = STORIES[name];
   const issue = github.oldIssue(story.by, story.issue, story.title);
@@ -43,6 +46,7 @@ function ask({ github }: World, name: StoryName) {
 export async function playRequest(world: World, say: Say): Promise<void> {
   const { github } = world;
   const name = 'round-cart-total';
+  await world.configure('executor', { prices: { 'worker-model': PRICE, 'router-model': PRICE } });
   const issue = ask(world, name);
   say(`Issue #${issue.number}: ${issue.body}`);
   say(`${STORIES[name].by} writes: @${AGENT} ${STORIES[name].ask}`);

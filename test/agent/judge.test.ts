@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { judge } from '../../src/agent/eval/judge.js';
+import { NoAnswer } from '../../src/agent/model/errors.js';
 import { Outage } from '../../src/domain/failure.js';
 import { failOnFullDisk } from '../support/full-disk.js';
 import { accept, call } from '../support/model.js';
@@ -40,14 +41,16 @@ test.each([
   expect(rig.model.requests[0].text.length).toBeLessThan(20_000);
 });
 
-test.each([['Accept it.'], [call('decide', '{"decision": "acc')], [call('decide', { decision: 'maybe', reason: '' })]])(
-  'the answer %j is an outage',
-  async (answer) => {
-    const rig = await Rig.start();
-    rig.model.router = () => answer;
-    await expect(assess(rig)).rejects.toThrow(Outage);
-  },
-);
+test.each([
+  ['Accept it.', 'it wrote “Accept it.”'],
+  [call('decide', '{"decision": "acc'), 'not JSON'],
+  [call('decide', { decision: 'maybe', reason: '' }), 'at decision'],
+])('the answer %j is no answer, and the error says “%s”', async (answer, why) => {
+  const rig = await Rig.start();
+  rig.model.router = () => answer;
+  const error = await assess(rig).catch((thrown) => thrown);
+  expect([error instanceof NoAnswer, error.message]).toEqual([true, expect.stringContaining(why)]);
+});
 
 test('an answer that meets a full disk is held past the router’s timeout, and counted once', async () => {
   const rig = await Rig.start();

@@ -122,6 +122,19 @@ test('a bad value is named beside its field, and a stale save loses nobody’s c
   expect(await executor()).toMatchObject({ maxWorkers: 5, maxSteps: 77, blockedCommands: ['sudo', 'ssh'] });
 });
 
+test('a Ticket shows its cost, and a model is given a price', async () => {
+  const page = await visit(world, `#/tickets/${await idOf('round-cart-total')}`);
+  await sees(page, /^\$0\.\d*[1-9]/);
+  await page.goto(`${world.url}/#/settings/executor`);
+  const prices = page.getByRole('group', { name: 'Prices' });
+  await prices.getByLabel('Name of a new entry').fill('spare');
+  await page.keyboard.press('Enter');
+  await prices.getByRole('group', { name: 'spare' }).getByLabel('Input', { exact: true }).fill('1.5');
+  await press(page, 'Save');
+  await sees(page, 'Saved, and in force.');
+  expect((await executor()).prices.spare).toEqual({ input: 1.5, output: 0, cachedInput: null });
+});
+
 test('a version of the instructions shows what it changed, and an older one is restored', async () => {
   const page = await visit(world, '#/instructions?view=versions');
   expect(await page.locator('ins').first().innerText()).toContain('A fix comes with a test');

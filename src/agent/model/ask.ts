@@ -1,6 +1,7 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { soundCalls } from '../../domain/calls.js';
 import { Outage } from '../../domain/failure.js';
+import { oneLine } from '../../domain/text.js';
 import { isCallCut, type AnswerEntry } from '../../domain/transcript.js';
 import type { Parts } from '../parts.js';
 import type { Attempt, ModelAnswer } from './answer.js';
@@ -79,10 +80,14 @@ export function argumentsFor<Schema extends z.ZodType>(
   tool: { name: string; parameters: Schema },
   answer: AnswerEntry,
 ): z.infer<Schema> {
+  let fault = answer.text.trim() ? `it wrote “${oneLine(answer.text, 200)}”` : 'its answer was empty';
   for (const [index, call] of answer.calls.entries()) {
     const parsed = tool.parameters.safeParse(JSON.parse(call.arguments));
-    if (call.name === tool.name && !call.malformed && !isCallCut(answer, index) && parsed.success) return parsed.data;
+    if (call.name !== tool.name) fault = `it called ${call.name}`;
+    else if (call.malformed) fault = 'the arguments were not JSON';
+    else if (!parsed.success) fault = oneLine(z.prettifyError(parsed.error), 200);
+    else if (!isCallCut(answer, index)) return parsed.data;
   }
-  const how = answer.cutShort ? 'reached its output limit' : 'answered';
-  throw new NoAnswer(`The model ${how} without a valid call of ${tool.name}.`);
+  if (answer.cutShort) fault = 'it reached its output limit';
+  throw new NoAnswer(`The model answered without a valid call of ${tool.name}: ${fault}.`);
 }

@@ -70,7 +70,9 @@ function gatherCall(calls: GatheredCall[], { index, id, function: called, extra_
   const given = called?.arguments ?? '';
   const piece = typeof given === 'string' ? given : JSON.stringify(given);
   // Some providers give every call the same index, or give one only with a call's first piece.
-  let call = calls.findLast((earlier) => earlier.index === index) ?? (called?.name || id ? undefined : calls.at(-1));
+  let call =
+    calls.findLast((earlier) => earlier.index === index) ??
+    (called?.name ? undefined : calls.findLast((earlier) => !id || earlier.id === id));
   if (call?.name && called?.name) {
     const isOther = (id && call.id && id !== call.id) || called.name !== call.name;
     // Others send a call again, whole, once its pieces are out.

@@ -42,7 +42,10 @@ async function tryOut(parts: ModelParts, endpoint: Endpoint, question: Question,
 /** The provider's models. Many have no list, or keep it from some keys. */
 async function listed(endpoint: Endpoint, { secrets }: ModelParts): Promise<string[]> {
   try {
-    return (await endpoint.client.models.list({ timeout: LIST_MS })).data.map(({ id }) => id);
+    return (await endpoint.client.models.list({ timeout: LIST_MS })).data.flatMap(({ id }) => [
+      id,
+      id.replace(/:latest$/, ''),
+    ]);
   } catch (error) {
     if ((error as { status?: number }).status) return [];
     throw modelFailure(error, endpoint, secrets);

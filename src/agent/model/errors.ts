@@ -119,7 +119,7 @@ export function modelFailure(
     new ModelRefusal(code, `${advice} The provider said: ${said}`, said, status);
 
   if (status === 402 || says('noBalance')) {
-    return refusal('noBalance', 'The model provider’s balance or quota is used up. Add credit.');
+    return refusal('noBalance', `The balance or quota for ${model} is used up. Add credit.`);
   }
   // What a provider says of a wrong key often holds a part of it.
   if (status === 401 || (status === 400 && says('badKey'))) {

@@ -1,3 +1,4 @@
+import type { Dispatcher } from 'undici';
 import { Outage } from '../../domain/failure.js';
 import type { Secrets } from '../../domain/secrets.js';
 import type { Reading } from './dialect.js';
@@ -10,6 +11,17 @@ import { dialectOf, requestBody, type Question } from './request.js';
 const MAX_EVENTS = 1_000_000;
 /** A gateway may go on sending keep-alives for a request that its provider has lost. */
 const ONLY_KEEP_ALIVES_MS = 3_600_000;
+
+/** Node's `fetch` gives up by itself after this much silence. */
+const FETCH_SILENCE_MS = 300_000;
+
+/** The way that requests go anyway, the operator's proxy included, without its time limits. */
+async function patientDispatcher(): Promise<object> {
+  const { getGlobalDispatcher } = await import('undici');
+  const dispatch: Dispatcher['dispatch'] = (options, handler) =>
+    getGlobalDispatcher().dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler);
+  return { dispatch };
+}
 
 /** One request, and all that came back. */
 export async function streamAnswer(
@@ -40,9 +52,15 @@ export async function streamAnswer(
   }
 
   try {
-    const headers = { 'content-type': 'application/json' };
     const response = await client
-      .post(dialect.path, { body, headers, stream: true, signal: request.signal })
+      .post(dialect.path, {
+        body,
+        headers: { 'content-type': 'application/json' },
+        stream: true,
+        signal: request.signal,
+        timeout: ONLY_KEEP_ALIVES_MS,
+        fetchOptions: silenceMs > FETCH_SILENCE_MS ? ({ dispatcher: await patientDispatcher() } as object) : undefined,
+      })
       .asResponse();
     return await dialect.read(watched(response), dialect.origin(endpoint));
   } catch (error) {

@@ -45,8 +45,7 @@ export type Price = z.infer<typeof Price>;
 /** What only the Executor's model needs. */
 export const ExecutorModelSettings = ModelSettings.extend({
   contextTokens: z.int().min(2000).default(128_000).describe('A transcript is compacted as it nears this size.'),
-  // Node's own fetch gives up after five silent minutes.
-  silenceSeconds: z.number().positive().max(300).default(300).describe('A model that is silent this long is down.'),
+  silenceSeconds: z.number().positive().max(3600).default(300).describe('A model that is silent this long is down.'),
   prices: z
     .record(z.string().trim().min(1), Price)
     .default({})

@@ -112,6 +112,10 @@ test('keep-alive comments are a sign of life', async () => {
   expect((await provider.ask()).calls).toHaveLength(1);
 });
 
+test('a request goes through with more patience than Node’s fetch has', async () => {
+  expect((await (await startProvider(OK, { silenceSeconds: 900 })).ask()).calls).toHaveLength(1);
+});
+
 async function ticketAt(answer, settings) {
   const provider = await startProvider(answer);
   const rig = await Rig.start({ settings: { baseUrl: provider.baseUrl, ...settings } });
