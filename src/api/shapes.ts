@@ -122,6 +122,7 @@ export const Attention = z.object({
   ),
   moreTickets: z.number().describe('How many were left out.'),
   evals: z.array(Decision).describe('`unavailable`, and not yet evaluated again.'),
+  pendingLessons: z.number().describe('How many lessons wait for an approval.'),
 });
 export type Attention = z.infer<typeof Attention>;
 

@@ -1,17 +1,36 @@
-import type { Selectable } from 'kysely';
+import { sql, type Selectable } from 'kysely';
 import type { Lesson, NewLesson } from '../domain/lessons/lesson.js';
 import type { Input } from '../domain/ticket/state.js';
 import type { Trigger } from '../domain/trigger.js';
 import { now, Queries } from './database.js';
 import type { Tables } from './tables.js';
 
-function toLesson(row: Selectable<Tables['lessons']>): Lesson {
-  const { id, repository, text, author, url, state } = row;
+type Row = Selectable<Tables['lessons']>;
+
+/** `stale`: the lesson is no longer at the revision that was named, and stays as it is. */
+export type LessonOutcome = 'done' | 'missing' | 'stale';
+
+export type LessonChange = Partial<Pick<Lesson, 'text' | 'enabled' | 'revision'>>;
+
+const NEXT_REVISION = sql<number>`revision + 1`;
+
+function toLesson(row: Row): Lesson {
+  const { id, repository, text, author, url, state, revision } = row;
   const standing = { enabled: state === 'enabled', pending: state === 'pending' };
-  return { id, repository, text, author, url, ...standing, replaces: row.replaces_text, createdAt: row.created_at };
+  return {
+    id,
+    repository,
+    text,
+    author,
+    url,
+    ...standing,
+    replaces: row.replaces_text,
+    createdAt: row.created_at,
+    revision,
+  };
 }
 
-/** `add` and `change` make several statements, so call them in a transaction. */
+/** `add`, `change` and `delete` make several statements, so call them in a transaction. */
 export class LessonQueries extends Queries {
   /** Newest first, of one repository or of all. */
   async list(repository?: string): Promise<Lesson[]> {
@@ -20,13 +39,21 @@ export class LessonQueries extends Queries {
     return (await query.execute()).map(toLesson);
   }
 
-  /** Gives the lesson: a new one or, as it stands, one that the repository has with this text. */
-  async add({ pending, replaces, author, url, ...lesson }: NewLesson): Promise<Lesson> {
+  async countPending(): Promise<number> {
+    return (await this.db.selectFrom('lessons').select('id').where('state', '=', 'pending').execute()).length;
+  }
+
+  /**
+   * Gives the lesson: a new one, or one that the repository has with this text. One that would replace a person's text
+   * waits for an approval.
+   */
+  async add({ pending, replaces, byPerson, author, url, ...lesson }: NewLesson): Promise<Lesson> {
     const [repository, text] = [lesson.repository.toLowerCase(), this.secrets.mask(lesson.text).toWellFormed()];
     const known = await this.list(repository);
     const same = known.find((other) => other.text.toLowerCase() === text.toLowerCase());
-    if (same) return same;
+    if (same) return byPerson ? this.#sayAgain(same, pending) : same;
     const older = known.find(({ id }) => id === replaces);
+    const waits = pending || (older !== undefined && !(await this.#remove(older.id, { by_person: 0 })));
     const row = await this.db
       .insertInto('lessons')
       .values({
@@ -34,31 +61,42 @@ export class LessonQueries extends Queries {
         text,
         author,
         url,
-        state: pending ? 'pending' : 'enabled',
+        state: waits ? 'pending' : 'enabled',
         replaces_id: older?.id,
         replaces_text: older?.text,
+        by_person: Number(!!byPerson),
         created_at: now(),
       })
       .returningAll()
       .executeTakeFirstOrThrow();
-    await this.#supersede(row);
     return toLesson(row);
   }
 
-  /** Says whether there is such a lesson. Enabling one approves it, and disabling one leaves it pending if it was. */
-  async change(id: number, { text, enabled }: Partial<Pick<Lesson, 'text' | 'enabled'>>): Promise<boolean> {
-    const row = await this.db.selectFrom('lessons').selectAll().where('id', '=', id).executeTakeFirst();
-    if (!row) return false;
+  /** A person's change. Enabling a lesson approves it, and disabling one leaves it pending if it was. */
+  async change(id: number, { enabled, revision, ...given }: LessonChange): Promise<LessonOutcome> {
+    // A write that changes nothing holds the row until the transaction ends, on either engine.
+    const row = await this.#update(id)
+      .set({ revision: sql`revision` })
+      .returningAll()
+      .executeTakeFirst();
+    if (!row) return 'missing';
+    if (revision !== undefined && revision !== row.revision) return 'stale';
     const state = enabled ? 'enabled' : enabled === false && row.state === 'enabled' ? 'disabled' : row.state;
-    const changes = { state, text: this.secrets.mask(text ?? row.text) };
-    await this.db.updateTable('lessons').set(changes).where('id', '=', id).execute();
-    await this.#supersede({ ...row, state });
-    return true;
+    const text = this.secrets.mask(given.text ?? row.text);
+    const isRewritten = text !== row.text;
+    const by_person = isRewritten ? 1 : row.by_person;
+    await this.#update(id).set({ state, text, by_person, revision: NEXT_REVISION }).execute();
+    if (isRewritten) await this.#showToSuccessors(id, text);
+    const isApproved = row.state === 'pending' && state === 'enabled';
+    if (isApproved && row.replaces_id !== null) await this.#remove(row.replaces_id);
+    return 'done';
   }
 
-  /** Says whether there was such a lesson. */
-  async delete(id: number): Promise<boolean> {
-    return !!(await this.db.deleteFrom('lessons').where('id', '=', id).returning('id').executeTakeFirst());
+  async delete(id: number, revision?: number): Promise<LessonOutcome> {
+    if (await this.#remove(id, { revision })) return 'done';
+    return (await this.db.selectFrom('lessons').select('id').where('id', '=', id).executeTakeFirst())
+      ? 'stale'
+      : 'missing';
   }
 
   /** The people's messages to a Ticket that memory has yet to read, oldest first. */
@@ -81,7 +119,31 @@ export class LessonQueries extends Queries {
     return (await unmarked.returning('trigger_id').execute()).length > 0;
   }
 
-  async #supersede({ state, replaces_id }: Selectable<Tables['lessons']>): Promise<void> {
-    if (state === 'enabled' && replaces_id !== null) await this.delete(replaces_id);
+  #update(id: number) {
+    return this.db.updateTable('lessons').where('id', '=', id);
+  }
+
+  /** Says whether there was such a lesson, with the columns of `only`. */
+  async #remove(id: number, only: Partial<Pick<Row, 'revision' | 'by_person'>> = {}): Promise<boolean> {
+    const deletion = this.db.deleteFrom('lessons').where((where) => where.and({ id, ...only }));
+    if (!(await deletion.returning('id').executeTakeFirst())) return false;
+    await this.#showToSuccessors(id, null);
+    return true;
+  }
+
+  /** Those that wait to replace a lesson show its present text, so that an approval removes nothing unseen. */
+  async #showToSuccessors(id: number, text: string | null): Promise<void> {
+    const successors = this.db.updateTable('lessons').where('replaces_id', '=', id).where('state', '=', 'pending');
+    await successors.set({ replaces_text: text, revision: NEXT_REVISION }).execute();
+  }
+
+  /** A person gave the text of a known lesson. That makes it theirs and enables it, and removes no other person's text. */
+  async #sayAgain({ id, pending: wasPending }: Lesson, needsApproval: boolean): Promise<Lesson> {
+    const own = this.#update(id).set({ by_person: 1, revision: NEXT_REVISION });
+    const row = await (needsApproval ? own : own.set({ state: 'enabled' })).returningAll().executeTakeFirstOrThrow();
+    if (needsApproval || !wasPending || row.replaces_id === null) return toLesson(row);
+    if (await this.#remove(row.replaces_id, { by_person: 0 })) return toLesson(row);
+    const beside = this.#update(id).set({ replaces_id: null, replaces_text: null });
+    return toLesson(await beside.returningAll().executeTakeFirstOrThrow());
   }
 }

@@ -5,6 +5,7 @@ import { createLessonTables } from './migrations/002-lessons.js';
 import { addRetention } from './migrations/003-retention.js';
 import { addCost } from './migrations/004-cost.js';
 import { replaceDefaultNetwork } from './migrations/005-network.js';
+import { addLessonRevisions } from './migrations/006-lesson-revisions.js';
 
 /** In order. A released migration never changes. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, postgres: boolean) => Promise<void>> = {
@@ -13,6 +14,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, postgres: boolean) => Pro
   '003-retention': addRetention,
   '004-cost': addCost,
   '005-network': replaceDefaultNetwork,
+  '006-lesson-revisions': addLessonRevisions,
 };
 
 async function refuseNewer(db: Kysely<unknown>): Promise<void> {

@@ -78,6 +78,9 @@ export interface Tables {
     state: 'enabled' | 'disabled' | 'pending';
     replaces_id: number | null;
     replaces_text: string | null;
+    revision: Generated<number>;
+    /** 1 if a person gave or rewrote the text. */
+    by_person: number;
     created_at: string;
   };
   daily_usage: UsageColumns & { day: string };

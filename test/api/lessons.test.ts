@@ -21,13 +21,28 @@ test('people edit, disable, approve and delete lessons', async () => {
     { text: 'Rebase.', enabled: false, pending: true },
     { text: 'Use # spaces.', enabled: false, pending: false, author: 'octocat' },
   ]);
+  expect((await get('attention')).pendingLessons).toBe(1);
   await call('POST', `lessons/${squash.id}/approve`);
   expect((await call('DELETE', `lessons/${tabs.id}`)).json.lessons).toMatchObject([{ enabled: true, pending: false }]);
   expect((await call('DELETE', `lessons/${tabs.id}`)).status).toBe(404);
   expect((await call('PUT', `lessons/${tabs.id}`, { enabled: true })).status).toBe(404);
 });
 
-test.each([[{ text: ' ' }], [{ text: 'x'.repeat(601) }], [{ enabled: 'no' }], [{ enable: false }]])(
+test('a change, an approval or a deletion of a revision that is gone gets 409, and changes nothing', async () => {
+  const { call, get, store } = await openApi();
+  const { id, revision } = await store.lessons.add(lesson('Use tabs.', { pending: true }));
+  const { json: saved } = await call('PUT', `lessons/${id}`, { text: 'First.', revision });
+  const stale = await Promise.all([
+    call('PUT', `lessons/${id}`, { text: 'Second.', revision }),
+    call('POST', `lessons/${id}/approve?revision=${revision}`),
+    call('DELETE', `lessons/${id}?revision=${revision}`),
+  ]);
+  expect(stale.map(({ status }) => status)).toEqual([409, 409, 409]);
+  expect(await get('lessons')).toEqual(saved);
+  expect((await call('DELETE', `lessons/${id}?revision=${saved.lessons[0].revision}`)).json).toEqual({ lessons: [] });
+});
+
+test.each([[{ revision: 1 }], [{ text: ' ' }], [{ text: 'x'.repeat(601) }], [{ enabled: 'no' }], [{ enable: false }]])(
   'the change %j gets 400, and changes nothing',
   async (body) => {
     const { call, get, store } = await openApi();

@@ -1,5 +1,8 @@
 // The other tab is played by the API, which is all that a tab uses.
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { Secrets } from '../../src/domain/secrets.js';
+import { openStore } from '../../src/store/store.js';
+import { stateFiles } from '../../src/workers/state-dir.js';
 import { until } from '../support/until.js';
 import { World } from '../support/world.js';
 import { barriers, press, sees, visit } from './visit.js';
@@ -66,4 +69,20 @@ test('skills that two people edit are merged, and a text that both rewrote is pu
   await sees(page, 'Saved, and in force.');
   const merged = [skill('release', 'Theirs.'), skill('review', 'Mine.'), skill('triage', 'New.')];
   expect((await w.get('prompts')).config.skills).toEqual(merged);
+});
+
+test('a lesson that someone else rewrote meanwhile is shown before mine takes its place', async () => {
+  const store = await openStore({ file: stateFiles(w.stateDir).database }, new Secrets());
+  const { id } = await store.lessons.add({ repository: 'acme/widgets', text: 'Old.', author: 'octocat', url: w.url });
+  await store.close();
+  const text = async () => (await w.get('lessons')).lessons[0].text;
+  const page = await visit(w, '#/lessons');
+  await press(page, 'Edit');
+  await page.getByLabel('The lesson').fill('Mine.');
+  await w.ok('PUT', `lessons/${id}`, { text: 'Theirs.' });
+  await press(page, 'Save');
+  await page.getByRole('alert').getByText('Theirs.', { exact: true }).waitFor();
+  expect(await text()).toBe('Theirs.');
+  await press(page, 'Use mine');
+  await until('mine is saved', async () => (await text()) === 'Mine.');
 });

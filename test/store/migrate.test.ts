@@ -49,8 +49,15 @@ onBothEngines((engine) => {
       values ('k', 'acme/widgets', 'old', 'Old', 'github:acme/widgets#1', '{}', 'queued', '2026-01-01', '2026-01-01', 7)`.execute(
       db,
     );
+    await sql`insert into lessons (repository, text, author, url, state, replaces_id, replaces_text, created_at)
+      values ('a/b', 'Rewritten.', '', '', 'enabled', null, null, ''), ('a/b', 'Waiting.', '', '', 'pending', 1, 'Distilled.', '')`.execute(
+      db,
+    );
     await db.destroy();
     const store = await engine.open();
+    await store.lessons.add({ repository: 'a/b', text: 'New.', author: '', url: '', pending: false, replaces: 1 });
+    const waiting = { pending: true, replaces: 'Rewritten.' };
+    expect(await store.lessons.list()).toMatchObject([waiting, waiting, { text: 'Rewritten.', enabled: true }]);
     await store.usage.add({ inputTokens: 3, cachedTokens: 0, outputTokens: 0, cost: 0.25 }, 1);
     expect(await store.tickets.get(1)).toMatchObject({ name: 'old', usage: { inputTokens: 10, cost: null } });
     expect((await store.usage.today()).cost).toBe(0.25);

@@ -1,4 +1,4 @@
-import { beforeEach, expect, test } from '@jest/globals';
+import { beforeEach, describe, expect, test } from '@jest/globals';
 import { newPull } from '../../src/domain/ticket/state.js';
 import type { Store } from '../../src/store/store.js';
 import { message, THREAD } from '../support/triggers.js';
@@ -128,7 +128,43 @@ onBothEngines((engine) => {
     expect(ids(await lessons.list('acme/widgets'))).toEqual([id, old.id]);
     await lessons.change(id, { enabled: true });
     expect(ids(await lessons.list())).toEqual([id]);
-    expect([await lessons.delete(id), await lessons.delete(id)]).toEqual([true, false]);
+    expect([await lessons.delete(id), await lessons.delete(id)]).toEqual(['done', 'missing']);
+  });
+
+  describe('a lesson that a person gave or rewrote', () => {
+    const add = (text, fields = {}) =>
+      store.lessons.add({ repository: 'acme/own', author: 'octocat', url: '', text, pending: false, ...fields });
+    const find = async ({ id }) => (await store.lessons.list()).find((lesson) => lesson.id === id);
+
+    test('goes only with an approval that was given for its present text', async () => {
+      const [rewritten, toggled] = [await add('One.'), await add('Two.')];
+      await store.lessons.change(rewritten.id, { text: 'Mine.' });
+      await store.lessons.change(toggled.id, { text: 'Two.', enabled: true });
+      expect(await add('Not two.', { replaces: toggled.id })).toMatchObject({ enabled: true });
+      const newer = await add('Not one.', { replaces: rewritten.id });
+      expect([newer.pending, await find(toggled)]).toEqual([true, undefined]);
+
+      await store.lessons.change(rewritten.id, { text: 'Mine, again.' });
+      expect(await store.lessons.change(newer.id, { enabled: true, revision: newer.revision })).toBe('stale');
+      const { replaces, revision } = await find(newer);
+      expect([replaces, (await find(rewritten)).enabled]).toEqual(['Mine, again.', true]);
+      await store.lessons.change(newer.id, { enabled: true, revision });
+      expect([await find(rewritten), (await find(newer)).replaces]).toEqual([undefined, 'Mine, again.']);
+    });
+
+    test('stays when someone says its successor aloud, which then is theirs too', async () => {
+      const given = await add('Given.', { byPerson: true });
+      const newer = await add('Newer.', { replaces: given.id });
+      expect(await add('newer.', { byPerson: true })).toMatchObject({ id: newer.id, enabled: true, replaces: null });
+      expect(await find(given)).toMatchObject({ enabled: true });
+      expect(await add('Newest.', { replaces: newer.id })).toMatchObject({ pending: true });
+    });
+
+    test('takes only one of two changes that were made to the same revision', async () => {
+      const { id, revision } = await add('Contested.');
+      const change = (text) => store.transaction(({ lessons }) => lessons.change(id, { text, revision }));
+      expect(new Set(await Promise.all([change('A.'), change('B.')]))).toEqual(new Set(['done', 'stale']));
+    });
   });
 
   test('a transcript takes each key once, and is read from either end', async () => {

@@ -11,7 +11,9 @@ export function Menu({ current, preferences }: { current: string; preferences: R
   const { language, theme, choose } = preferences;
   const temporalUrl = useAgentState().data?.temporalUrl;
   const attention = useLive<Attention>('attention').data;
-  const waiting = attention ? attention.tickets.length + attention.moreTickets + attention.evals.length : 0;
+  const waiting = attention
+    ? attention.tickets.length + attention.moreTickets + attention.evals.length + attention.pendingLessons
+    : 0;
   const page = PAGES.find(({ path }) => path === current);
   document.title = `${waiting ? `(${waiting}) ` : ''}${page ? `${t(...page.name)} · ` : ''}Superagent`;
 

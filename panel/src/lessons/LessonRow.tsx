@@ -5,6 +5,7 @@ import { t } from '../app/language';
 import { Badge, Failed } from '../controls/Feedback';
 import { Form } from '../controls/Layout';
 import { Outside, When } from '../controls/Text';
+import { ConflictChoice } from '../settings/ConflictChoice';
 
 function Standing({ lesson: { enabled, pending } }: { lesson: Lesson }) {
   if (pending) return <Badge tone="warn">{t('To approve', '待审核')}</Badge>;
@@ -13,9 +14,13 @@ function Standing({ lesson: { enabled, pending } }: { lesson: Lesson }) {
 
 function Editor({ lesson, close }: { lesson: Lesson; close: () => void }) {
   const [text, setText] = useState(lesson.text);
-  const save = useAction(() => call('PUT', `lessons/${lesson.id}`, { text }));
+  const [base] = useState(lesson);
+  const save = useAction((revision: number) => call('PUT', `lessons/${lesson.id}`, { text, revision }));
+  const submit = ({ revision }: Lesson) => save.mutate(revision, { onSuccess: close });
+  // The list is read again while someone types. Only a change of the text is in their way.
+  const isRewritten = lesson.text !== base.text;
   return (
-    <Form className="stack" onSubmit={() => save.mutate(undefined, { onSuccess: close })}>
+    <Form className="stack" onSubmit={() => submit(isRewritten ? base : lesson)}>
       <textarea
         autoFocus
         aria-label={t('The lesson', '经验内容')}
@@ -23,7 +28,14 @@ function Editor({ lesson, close }: { lesson: Lesson; close: () => void }) {
         value={text}
         onChange={({ target }) => setText(target.value)}
       />
-      <Failed error={save.error} />
+      {isRewritten && save.error?.status === 409 ? (
+        <ConflictChoice
+          conflict={{ path: [], mine: text, theirs: lesson.text }}
+          choose={(side) => (side === 'mine' ? submit(lesson) : close())}
+        />
+      ) : (
+        <Failed error={save.error} />
+      )}
       <div className="inline">
         <button className="primary" disabled={save.isPending}>
           {t('Save', '保存')}
@@ -37,10 +49,10 @@ function Editor({ lesson, close }: { lesson: Lesson; close: () => void }) {
 }
 
 export function LessonRow({ lesson }: { lesson: Lesson }) {
-  const { id, text, author, url, repository, enabled, pending, replaces, createdAt } = lesson;
+  const { id, text, author, url, repository, enabled, pending, replaces, createdAt, revision } = lesson;
   const [mode, setMode] = useState<'show' | 'edit' | 'delete'>('show');
-  const toggle = useAction(() => call('PUT', `lessons/${id}`, { enabled: !enabled }));
-  const remove = useAction(() => call('DELETE', `lessons/${id}`));
+  const toggle = useAction(() => call('PUT', `lessons/${id}`, { enabled: !enabled, revision }));
+  const remove = useAction(() => call('DELETE', `lessons/${id}?revision=${revision}`));
   const toggleName = pending ? t('Approve', '批准') : enabled ? t('Disable', '停用') : t('Enable', '启用');
   const asks = mode === 'delete';
   return (

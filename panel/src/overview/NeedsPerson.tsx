@@ -23,8 +23,8 @@ export function NeedsPerson() {
   return (
     <Card title={t('Needs a person', '需要有人处理')}>
       <Loaded query={useLive<Attention>('attention')}>
-        {({ tickets, moreTickets, evals }) =>
-          tickets.length + evals.length === 0 ? (
+        {({ tickets, moreTickets, evals, pendingLessons }) =>
+          tickets.length + evals.length + pendingLessons === 0 ? (
             <Empty title={t('Nothing needs you.', '目前无需处理。')}>
               {t('Questions, reviews and failures will appear here.', '提问、待评审和失败的工单会显示在这里。')}
             </Empty>
@@ -41,6 +41,13 @@ export function NeedsPerson() {
               {evals.map((decision) => (
                 <DecisionRow key={`eval-${decision.id}`} decision={decision} />
               ))}
+              {pendingLessons > 0 && (
+                <li className="padded">
+                  <a href="#/lessons?show=pending">
+                    {t(`Lessons to approve: ${pendingLessons}`, `待审核的经验：${pendingLessons} 条`)}
+                  </a>
+                </li>
+              )}
               {moreTickets > 0 && (
                 <li className="padded">
                   <a href="#/tickets?show=person">{t(`${moreTickets} more`, `还有 ${moreTickets} 个`)}</a>

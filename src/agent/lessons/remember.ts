@@ -51,8 +51,5 @@ export async function assessLessons(
 
 /** Saying a lesson again brings it back if it was disabled. */
 export async function keepLessons(store: Transaction, lessons: NewLesson[] = []): Promise<void> {
-  for (const lesson of lessons) {
-    const { id, enabled } = await store.lessons.add(lesson);
-    if (!enabled && !lesson.pending) await store.lessons.change(id, { enabled: true });
-  }
+  for (const lesson of lessons) await store.lessons.add({ ...lesson, byPerson: true });
 }

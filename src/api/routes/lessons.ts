@@ -1,14 +1,29 @@
 import { z } from 'zod';
 import { lessonsGiven } from '../../agent/lessons/given.js';
-import { LessonText, toMarkdown, type Lesson } from '../../domain/lessons/lesson.js';
-import { ById, notFound, route, type Backend } from '../route.js';
+import { Lesson, LessonText, toMarkdown } from '../../domain/lessons/lesson.js';
+import type { LessonOutcome, LessonQueries } from '../../store/lessons.js';
+import { ById, conflict, notFound, route, type Backend } from '../route.js';
 import { LessonList } from '../shapes.js';
 import { storedName } from '../stored-name.js';
 
 const OfRepository = z.object({ repository: z.string().trim().optional().describe('As owner/name. Unset: all.') });
 
-async function change({ parts: { store } }: Backend, id: number, changes: Partial<Lesson>): Promise<LessonList> {
-  if (!(await store.transaction((inside) => inside.lessons.change(id, changes)))) notFound(`lesson ${id}`);
+const SEEN = 'The lesson’s revision as you saw it. If it has changed since, the answer is 409.';
+const AtRevision = z.object({ revision: z.coerce.number().int().optional().describe(SEEN) });
+
+/** A lesson may be sent back whole, as it was read. Its other fields are ignored. */
+const Change = Lesson.extend({ text: LessonText, revision: z.number().int().describe(SEEN) })
+  .partial()
+  .refine(({ text, enabled }) => text !== undefined || enabled !== undefined, 'Give text, enabled or both.');
+
+async function write(
+  { parts: { store } }: Backend,
+  id: number,
+  act: (lessons: LessonQueries) => Promise<LessonOutcome>,
+): Promise<LessonList> {
+  const outcome = await store.transaction(({ lessons }) => act(lessons));
+  if (outcome === 'missing') notFound(`lesson ${id}`);
+  if (outcome === 'stale') conflict('The lesson has changed since you read it. Read it again, and then try again.');
   return { lessons: await store.lessons.list() };
 }
 
@@ -38,37 +53,35 @@ export const lessonRoutes = [
     path: 'lessons/:id',
     summary: 'Edits, disables or enables a lesson. Answers with all lessons.',
     params: ById,
-    body: z
-      .object({ text: LessonText.optional(), enabled: z.boolean().optional() })
-      .refine((body) => Object.keys(body).length > 0, 'Give text, enabled or both.'),
+    body: Change,
     reply: LessonList,
-    handle: (backend, { params, body }) => change(backend, params.id, body),
+    handle: (backend, { params: { id }, body }) => write(backend, id, (lessons) => lessons.change(id, body)),
   }),
   route({
     method: 'POST',
     path: 'lessons/:id/approve',
     summary: 'Enables a pending lesson, and removes the one that it replaces. Answers with all lessons.',
     params: ById,
+    query: AtRevision,
     reply: LessonList,
-    handle: (backend, { params }) => change(backend, params.id, { enabled: true }),
+    handle: (backend, { params: { id }, query }) =>
+      write(backend, id, (lessons) => lessons.change(id, { ...query, enabled: true })),
   }),
   route({
     method: 'DELETE',
     path: 'lessons/:id',
     summary: 'Deletes a lesson. Answers with those that are left.',
     params: ById,
+    query: AtRevision,
     reply: LessonList,
-    async handle({ parts: { store } }, { params: { id } }) {
-      if (!(await store.lessons.delete(id))) notFound(`lesson ${id}`);
-      return { lessons: await store.lessons.list() };
-    },
+    handle: (backend, { params: { id }, query }) => write(backend, id, (lessons) => lessons.delete(id, query.revision)),
   }),
   route({
     method: 'GET',
     path: 'tickets/:id/lessons',
     summary: 'The lessons that a Ticket was given, as they were then.',
     params: ById,
-    reply: LessonList,
+    reply: z.object({ lessons: z.array(Lesson.partial({ revision: true })) }),
     async handle({ parts }, { params: { id } }) {
       if (!(await parts.store.tickets.find(id))) notFound(`Ticket ${id}`);
       return { lessons: await lessonsGiven(parts, id) };

@@ -47,7 +47,8 @@ export const overviewRoutes = [
         }
       }
       const moreTickets = Math.max(0, total - tickets.length);
-      return { tickets, moreTickets, evals: await store.decisions.unavailable(SHOWN) };
+      const pendingLessons = await store.lessons.countPending();
+      return { tickets, moreTickets, evals: await store.decisions.unavailable(SHOWN), pendingLessons };
     },
   }),
   route({

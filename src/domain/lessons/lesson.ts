@@ -24,12 +24,15 @@ export const Lesson = z.object({
   pending: z.boolean().describe('It awaits approval, and is not enabled until then.'),
   replaces: z.string().nullable().describe('The text of the lesson that it replaced, or will once it is enabled.'),
   createdAt: z.string(),
+  revision: z.number().describe('Rises with each change.'),
 });
 export type Lesson = z.infer<typeof Lesson>;
 
 export interface NewLesson extends Pick<Lesson, 'repository' | 'text' | 'author' | 'url' | 'pending'> {
   /** The id of an older lesson. */
   replaces?: number;
+  /** The text is a person's own, and not a model's summary. */
+  byPerson?: boolean;
 }
 
 export function bullet({ text }: Pick<Lesson, 'text'>): string {

@@ -174,7 +174,15 @@ test('remember stores a lesson with no model, and wakes no Ticket', async () => 
 
   await store.lessons.change(lesson.id, { enabled: false });
   await said('@my-agent remember: ask @hubot about `db/`.');
-  expect([await store.lessons.list(), model.requests]).toEqual([[lesson], []]);
+  expect([await store.lessons.list(), model.requests]).toEqual([[{ ...lesson, revision: 3 }], []]);
+});
+
+test('a lesson that would replace what a person gave waits for an approval', async () => {
+  await said('@my-agent remember: Use spaces.');
+  await heard('Tabs from now on.');
+  records({ text: 'Use tabs.', replaces: (await store.lessons.list())[0].id });
+  await learn();
+  expect(await store.lessons.list()).toMatchObject([{ pending: true, replaces: 'Use spaces.' }, { enabled: true }]);
 });
 
 test.each([
