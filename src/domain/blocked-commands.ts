@@ -5,11 +5,13 @@ const WRAPPERS = new Set(
   ),
 );
 const SHELLS = new Set(['sh', 'bash', 'dash', 'zsh']);
-const HEREDOC = /<<-?\s*(['"]?)(\w+)\1([^\n]*)\n[\s\S]*?^\s*\2$/gm;
+const HEREDOC = /<<-?\s*(['"]?)(\w+)\1/g;
 const TOKEN =
   /#[^\n]*|\d*[<>]+&?\s*[^\s;&|()`]*|[;&|()`\n]|(?:'[^']*'|"(?:\\[\s\S]|[^"\\])*"|\\[\s\S]|[^\s;&|()`<>])+/g;
 const QUOTED = /'([^']*)'|"((?:\\[\s\S]|[^"\\])*)"|\\([\s\S])/g;
-const SUBSTITUTION = /\$\(([^)]*)\)|`([^`]*)`/g;
+const SUBSTITUTION = /\$\(([^)]*)\)?|`([^`]*)`/g;
+/** Each script in a script, and each wrapper, has the rest of its text read again. */
+const MOST = { scripts: 5, wrappers: 20 };
 
 /**
  * The entry of `blocked` that `script` would run, if any. This keeps a well-meaning model off a command; a program
@@ -26,10 +28,28 @@ export function blockedPrograms(blocked: string[]): string[] {
   return blocked.filter((entry) => !/\s/.test(entry));
 }
 
-function commandsOf(script: string): string[][] {
+/** A here-document's lines are data. A `<<` whose word never comes again, as in `$((1<<n))`, begins none. */
+function withoutHeredocs(script: string): string {
+  const lines = script.split('\n');
+  const lastLineOf = new Map(lines.map((line, index) => [line.trimStart(), index]));
+  let end: string | undefined;
+  const kept = lines.filter((line, index) => {
+    const isData = end !== undefined;
+    if (!isData)
+      end = Array.from(line.matchAll(HEREDOC), ([, , word = '']) => word).find(
+        (word) => (lastLineOf.get(word) ?? 0) > index,
+      );
+    else if (line.trimStart() === end) end = undefined;
+    return !isData;
+  });
+  return kept.join('\n');
+}
+
+function commandsOf(script: string, depth = 0): string[][] {
+  if (depth > MOST.scripts) return [];
   const lines: string[][] = [[]];
   const nested: string[] = [];
-  for (const token of script.replaceAll('\\\n', '').replace(HEREDOC, '$3').match(TOKEN) ?? []) {
+  for (const token of withoutHeredocs(script.replaceAll('\\\n', '')).match(TOKEN) ?? []) {
     if (/^[;&|()`\n]$/.test(token)) lines.push([]);
     else if (!/^(#|\d*[<>])/.test(token)) {
       const word = token.replace(QUOTED, (_, single?: string, double?: string, escaped?: string) => {
@@ -39,19 +59,20 @@ function commandsOf(script: string): string[][] {
       lines.at(-1)?.push(word);
     }
   }
-  return [...lines.flatMap(unwrap), ...nested.flatMap(commandsOf)];
+  return [...lines.flatMap((line) => unwrap(line, depth)), ...nested.flatMap((inner) => commandsOf(inner, depth + 1))];
 }
 
 /** The command, and each one that it is given to run. */
-function unwrap(line: string[]): string[][] {
+function unwrap(line: string[], depth: number): string[][] {
   const commands: string[][] = [];
   for (const [index, word] of line.entries()) {
     if (/^(\w+=|-|\d+[smhd]?$)/.test(word)) continue;
     const [program, rest] = [programOf(word), line.slice(index + 1)];
     commands.push([program, ...rest]);
-    if (program === 'eval') return [...commands, ...commandsOf(rest.join(' '))];
+    if (program === 'eval') return [...commands, ...commandsOf(rest.join(' '), depth + 1)];
     const flag = SHELLS.has(program) ? rest.findIndex((argument) => /^-[a-z]*c$/.test(argument)) : -1;
-    if (flag >= 0) return [...commands, ...commandsOf(rest[flag + 1] ?? '')];
+    if (flag >= 0) return [...commands, ...commandsOf(rest[flag + 1] ?? '', depth + 1)];
+    if (commands.length > MOST.wrappers) break;
     // `command -v` only asks where a program is, and the word after an option may be that option's value.
     if (program === 'command' && /^-[vV]$/.test(rest[0] ?? '')) break;
     if (!WRAPPERS.has(program) && !line[index - 1]?.startsWith('-')) break;

@@ -53,3 +53,7 @@ test('quoted text is never a command, and nothing after a blocked command hides 
 test('a very long command is read to its end', () => {
   expect(blockedCommandIn(`echo ${'x'.repeat(1e6)} "${'y '.repeat(5e5)}"; docker ps`, BLOCKED)).toBe('docker');
 });
+
+test.each(['eval ', 'sudo ', 'cat <<a\n', '"$('])('a command after ten thousand times %j is still seen', (unit) => {
+  expect(blockedCommandIn(`${unit.repeat(10_000)}\ndocker ps`, ['docker'])).toBe('docker');
+});
