@@ -33,7 +33,7 @@ export function parseSkill(path: string, file: string): Skill {
   const body = text.slice(matter.length).trim();
   return {
     name: oneLine(field(header, 'name') || (path.split('/').at(-2) ?? 'repository'), 64),
-    description: oneLine(field(header, 'description') || (/[^#\s].*/.exec(body)?.[0] ?? ''), 1024),
+    description: oneLine(field(header, 'description') || (/[^#\s].{0,2000}/.exec(body)?.[0] ?? ''), 1024),
     body,
   };
 }

@@ -7,6 +7,7 @@ import type { SetupProblem } from '../domain/health.js';
 import { ignoredVariables } from '../store/seeded.js';
 import type { Config } from './config.js';
 import { ENV_FILE, readEnvFile } from './env-file.js';
+import { guidance } from './guidance-check.js';
 import { lockHolder } from './lock.js';
 import { requireFree, urlOf } from './ports.js';
 import { repositoryProblems } from './repository-access.js';
@@ -109,4 +110,4 @@ const api: Check = async (_, config) => {
   return `Not running. It will serve ${urlOf(config.api)}.`;
 };
 
-export const CHECKS = { variables, github, allowed, webhooks, feishu, model, temporal, sandbox, api };
+export const CHECKS = { variables, github, guidance, allowed, webhooks, feishu, model, temporal, sandbox, api };

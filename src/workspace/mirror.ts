@@ -5,6 +5,7 @@ import { appendFile, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promi
 import { dirname, join } from 'node:path';
 import type { Remote } from '../domain/remote.js';
 import { serially } from '../domain/serial.js';
+import { listBranchFiles, readBranchFile } from './branch-files.js';
 import { Git } from './git.js';
 import type { Host } from './host.js';
 
@@ -19,7 +20,6 @@ autoDetach = false
 `;
 const PUBLIC_MARK = 'public';
 const FOLLOWED_PULLS = 200;
-const LARGEST_FILE = 10_000_000;
 
 /** The host's bare copy of a repository, which every sandbox reads. Only the remote's own commits enter it. */
 export class Mirror {
@@ -70,24 +70,13 @@ export class Mirror {
   }
 
   async listFiles(remote: Remote): Promise<string[]> {
-    const head = await this.#defaultHead(remote);
-    return head ? this.git.lines(['ls-tree', '-r', '-z', '--name-only', head]) : [];
+    if (!existsSync(this.path)) await this.refresh(remote, this.closing);
+    return listBranchFiles(this.git, remote);
   }
 
-  /** A link is followed as long as it stays in the repository, as `AGENTS.md` → `CLAUDE.md` does. */
   async readFile(remote: Remote, path: string): Promise<string | undefined> {
-    if (/[\n\0]/.test(path)) return undefined;
     if (!existsSync(this.path)) await this.refresh(remote, this.closing);
-    const input = `refs/heads/${remote.defaultBranch}:${path}\n`;
-    const { stdout } = await this.git.attempt(['cat-file', '--batch-check', '--follow-symlinks'], { input });
-    const [, blob, size] = /^([0-9a-f]+) blob (\d+)\n/.exec(stdout) ?? [];
-    if (!blob || Number(size) > LARGEST_FILE) return undefined;
-    return (await this.git.run(['cat-file', 'blob', blob])).replace(/^\uFEFF/, '');
-  }
-
-  async #defaultHead(remote: Remote): Promise<string | undefined> {
-    if (!existsSync(this.path)) await this.refresh(remote, this.closing);
-    return this.git.commit(`refs/heads/${remote.defaultBranch}`);
+    return readBranchFile(this.git, remote, path);
   }
 
   async #fetch(remote: Remote, pulls: number[]): Promise<void> {

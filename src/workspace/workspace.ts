@@ -96,6 +96,7 @@ export interface Workspaces {
   refresh(remote: Remote, signal: AbortSignal): Promise<void>;
   /** The default branch as the mirror has it, which no Executor can change. */
   listFiles(remote: Remote): Promise<string[]>;
+  /** A file that is too large, or not UTF-8, is a `Refusal` that names it. */
   readFile(remote: Remote, path: string): Promise<string | undefined>;
   /** Says so if too little disk is left for a new Ticket. */
   diskProblem(settings: WorkspaceSettings): Promise<string | undefined>;

@@ -18,6 +18,9 @@ test(
     expect(await failures(w)).toEqual({});
     expect(existsSync(join(w.stateDir, 'superagent.db'))).toBe(false);
 
+    w.github.git.commit('main', { 'AGENTS.md': 'P\0r\0i\0c\0e\0s\0' });
+    expect(await failures(w)).toEqual({ guidance: expect.stringContaining('AGENTS.md is not UTF-8') });
+
     Object.assign(w.env, {
       GITHUB_TOKEN: 'a-wrong-token',
       OPENAI_API_KEY: 'a-wrong-key',

@@ -1,7 +1,9 @@
 import { clip, plainText } from '../../domain/excerpt.js';
+import { Refusal } from '../../domain/failure.js';
 import type { Remote } from '../../domain/remote.js';
 import { parseSkill, skillPaths } from '../../domain/skill-file.js';
 import type { RepositorySkill } from '../../domain/transcript.js';
+import type { BranchFiles } from '../../workspace/branch-files.js';
 import type { Parts } from '../parts.js';
 
 const TEMPLATE_CHARACTERS = 6000;
@@ -15,24 +17,48 @@ export interface RepositoryGuidance {
   instructions?: string;
   template?: string;
   skills: RepositorySkill[];
+  /** A sentence for each file that cannot be read. The Executor gets it in that file's place. */
+  problems: string[];
+}
+
+export async function readGuidance(branch: BranchFiles, remote: Remote, length: number): Promise<RepositoryGuidance> {
+  const files = await branch.listFiles(remote);
+  const problems: string[] = [];
+
+  async function read(path: string): Promise<{ text: string } | { leftOut: string }> {
+    let problem = `${path} is a link that leads to no file of the repository.`;
+    try {
+      const text = await branch.readFile(remote, path);
+      if (text !== undefined) return { text };
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      problem = error.message;
+    }
+    problems.push(problem);
+    return { leftOut: `[Left out. ${problem} Say so in your Report.]` };
+  }
+
+  async function readFirst(places: RegExp[], most: number): Promise<string | undefined> {
+    const path = places.map((place) => files.find((file) => place.test(file))).find(Boolean);
+    if (!path) return undefined;
+    const file = await read(path);
+    if ('leftOut' in file) return file.leftOut;
+    const text = plainText(file.text).trim();
+    return text.length > most ? `${clip(text, most)}\n[Read ${path} for the part that is left out.]` : text;
+  }
+
+  const instructions = await readFirst([/^AGENTS\.md$/, /^agents\.md$/i], length);
+  const template = await readFirst(TEMPLATES, TEMPLATE_CHARACTERS);
+  const skills = new Map<string, RepositorySkill>();
+  for (const path of skillPaths(files)) {
+    const file = await read(path);
+    const { name, description } = parseSkill(path, 'text' in file ? file.text : file.leftOut);
+    if (description && !skills.has(name)) skills.set(name, { name, description, path });
+  }
+  return { instructions, template, skills: [...skills.values()], problems };
 }
 
 /** What the default branch tells an agent. It is read from the mirror, so no pull request can change it. */
-export async function guidanceOf({ workspaces }: Parts, remote: Remote, length: number): Promise<RepositoryGuidance> {
-  const files = await workspaces.listFiles(remote);
-  const read = async (places: RegExp[], most: number) => {
-    const path = places.map((place) => files.find((file) => place.test(file))).find(Boolean);
-    const text = plainText((path && (await workspaces.readFile(remote, path))) || '').trim();
-    return text.length > most ? `${clip(text, most)}\n[Read ${path} for the part that is left out.]` : text;
-  };
-  const skills = new Map<string, RepositorySkill>();
-  for (const path of skillPaths(files)) {
-    const { name, description } = parseSkill(path, (await workspaces.readFile(remote, path)) ?? '');
-    if (description && !skills.has(name)) skills.set(name, { name, description, path });
-  }
-  const [instructions, template] = await Promise.all([
-    read([/^AGENTS\.md$/, /^agents\.md$/i], length),
-    read(TEMPLATES, TEMPLATE_CHARACTERS),
-  ]);
-  return { instructions, template, skills: [...skills.values()] };
+export function guidanceOf({ workspaces }: Parts, remote: Remote, length: number): Promise<RepositoryGuidance> {
+  return readGuidance(workspaces, remote, length);
 }

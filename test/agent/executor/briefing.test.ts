@@ -19,6 +19,26 @@ async function firstRequest(rig, options) {
   return rig.seen;
 }
 
+test('a file that is not UTF-8, or too large, is named to the Executor, and none of it reaches the model', async () => {
+  const rig = await Rig.start({
+    files: {
+      'AGENTS.md': Buffer.from('\uFEFFPrices', 'utf16le'),
+      'pull_request_template.md': Buffer.from('Prices: café', 'latin1'),
+      'bare/SKILL.md': Buffer.from('Prices', 'utf16le'),
+      'huge/SKILL.md': 'Prices '.repeat(1_500_000),
+      'sound/SKILL.md': 'Holds \uFFFD, and is read.',
+    },
+  });
+  const { text } = await firstRequest(rig);
+  expect(text.match(/\S+ is (not UTF-8|larger than 10 MB)/g).sort()).toEqual([
+    'AGENTS.md is not UTF-8',
+    'bare/SKILL.md is not UTF-8',
+    'huge/SKILL.md is larger than 10 MB',
+    'pull_request_template.md is not UTF-8',
+  ]);
+  expect([text.includes('and is read'), text.includes('Prices'), text.includes('\0')]).toEqual([true, false, false]);
+});
+
 test('what is stable comes first, and the request last and once', async () => {
   const rig = await Rig.start({ files: FILES });
   rig.history.messages = [said('c1', 'The heading is misspelt.'), said('request', 'Fix the typo. [[task]]')];
