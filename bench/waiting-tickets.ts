@@ -1,7 +1,10 @@
 import { Client, Connection } from '@temporalio/client';
 import { createControl } from '../src/activities/control.js';
+import { Secrets } from '../src/domain/secrets.js';
 import { openDatabase } from '../src/store/database.js';
+import { openStore } from '../src/store/store.js';
 import { stateFiles } from '../src/workers/state-dir.js';
+import { workflowTaskQueue } from '../src/workers/workflow-code.js';
 import { until, type World } from '../test/support/world.js';
 import { range } from './figure.js';
 
@@ -14,11 +17,16 @@ const DAY_MS = 86_400_000;
 export async function addWaitingTickets(world: World, count: number): Promise<void> {
   const { github } = world;
   const db = await openDatabase({ file: stateFiles(world.stateDir).database });
+  const store = await openStore({ file: stateFiles(world.stateDir).database }, new Secrets());
   const connection = await Connection.connect({ address: `127.0.0.1:${world.ports.temporal}` });
   const client = new Client({ connection });
-  const control = createControl(client);
-  const original = await db.selectFrom('tickets').selectAll().orderBy('id').executeTakeFirstOrThrow();
-  const state = JSON.parse(original.state!);
+  const control = createControl({ client, store, taskQueue: workflowTaskQueue() });
+  // `state` is a generated column, and takes no value.
+  const original = {
+    ...(await db.selectFrom('tickets').selectAll().orderBy('id').executeTakeFirstOrThrow()),
+    state: undefined,
+  };
+  const state = JSON.parse(original.checkpoint!);
   const before = (await world.tickets()).length;
   const activeAt = Date.now() - DAY_MS;
   const yesterday = { created_at: github.now(DAY_MS), updated_at: github.now(DAY_MS) };
@@ -33,7 +41,13 @@ export async function addWaitingTickets(world: World, count: number): Promise<vo
     github.webhook = webhook;
     const threads = [issue, pull].map(({ number }) => `github:${github.name}#${number}`);
     const pulls = [{ ...state.pulls[0], number: pull.number, branch }];
-    const own = { id, key: name, name, thread: threads[0]!, state: JSON.stringify({ ...state, id, pulls, activeAt }) };
+    const own = {
+      id,
+      key: name,
+      name,
+      thread: threads[0]!,
+      checkpoint: JSON.stringify({ ...state, id, pulls, activeAt, runs: [] }),
+    };
     await db
       .insertInto('tickets')
       .values({ ...original, ...own, ...yesterday })
@@ -48,5 +62,5 @@ export async function addWaitingTickets(world: World, count: number): Promise<vo
   const query = "WorkflowType = 'ticket' AND ExecutionStatus = 'Running' AND Stage = 'awaiting-review'";
   const isWaiting = async () => (await client.workflow.count(query)).count === before + count;
   await until('every workflow awaits review', isWaiting, 300);
-  await Promise.all([db.destroy(), connection.close()]);
+  await Promise.all([db.destroy(), store.close(), connection.close()]);
 }

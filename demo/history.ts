@@ -62,7 +62,7 @@ export async function addHistory({ stateDir, github }: World): Promise<void> {
           ...ending,
           ...tokens(1),
           mandate: JSON.stringify(mandate),
-          state: JSON.stringify({ ...newTicketState(id, morning), ...ending, pulls: [pull] }),
+          checkpoint: JSON.stringify({ ...newTicketState(id, morning), ...ending, pulls: [pull] }),
           created_at: at(start),
           first_pull_at: at(start + 3 + ((id * 5) % 7)),
           ended_at: at(start + 150),

@@ -1,49 +1,50 @@
 import { randomUUID } from 'node:crypto';
-import type { Client } from '@temporalio/client';
-import { WorkflowNotFoundError, type SignalDefinition, type Workflow } from '@temporalio/common';
+import type { SignalDefinition, Workflow } from '@temporalio/common';
 import type { Control } from '../domain/control.js';
+import type { Input } from '../domain/ticket/state.js';
 import {
-  evaluateSignal,
   feedbackSignal,
   newsSignal,
-  retrySignal,
   ROUTER_ID,
   settingsSignal,
+  slotSignal,
   SLOTS_ID,
   stopSignal,
-  TASK_QUEUE,
   ticketWorkflowId,
   triggersSignal,
 } from '../workflows/messages.js';
-import { scheduleRetention } from './retention.js';
+import {
+  latestRun,
+  restartFromCheckpoint,
+  ticketStart,
+  unlessNotFound,
+  wasTerminatedByHand,
+  WORKFLOW_TASK_TIMEOUT,
+  type Runs,
+} from './runs.js';
 
-/** A workflow task that a killed worker was holding waits this long for the next one. */
-const START = { taskQueue: TASK_QUEUE, workflowTaskTimeout: '5s' } as const;
-
-const ROUTER = { type: 'router', workflowId: ROUTER_ID, staticSummary: 'Routes Triggers to Tickets and to Eval' };
-const SLOTS = { type: 'slots', workflowId: SLOTS_ID, staticSummary: 'Gives Tickets their turn' };
-
-function ticket(id: number, title?: string) {
-  return {
-    type: 'ticket',
-    workflowId: ticketWorkflowId(id),
-    args: [id],
-    staticSummary: title && `\`${title.replaceAll('`', "'")}\``,
-  };
-}
+export const ROUTER = {
+  type: 'router',
+  workflowId: ROUTER_ID,
+  staticSummary: 'Routes Triggers to Tickets and to Eval',
+};
+export const SLOTS = { type: 'slots', workflowId: SLOTS_ID, staticSummary: 'Gives Tickets their turn' };
 
 function lessons(id: number) {
   return { type: 'lessons', workflowId: `lessons-${id}`, args: [id], staticSummary: `Learns from Ticket ${id}` };
 }
 
-export function createControl({ workflow, schedule }: Client): Control {
+export function createControl(runs: Runs): Control {
+  const { client, store, taskQueue } = runs;
+  const start = { taskQueue, workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT } as const;
+
   async function signal<Args extends unknown[]>(
     { type, ...options }: { type: string; workflowId: string },
     definition: SignalDefinition<Args>,
     ...signalArgs: Args
   ): Promise<void> {
-    await workflow.signalWithStart<Workflow, unknown[]>(type, {
-      ...START,
+    await client.workflow.signalWithStart<Workflow, unknown[]>(type, {
+      ...start,
       ...options,
       signal: definition.name,
       signalArgs,
@@ -51,53 +52,53 @@ export function createControl({ workflow, schedule }: Client): Control {
   }
 
   const control: Control = {
-    async start(sources) {
-      const listen = (name: string) =>
-        workflow.start('source', {
-          ...START,
-          workflowId: `source-${name}`,
-          args: [name],
-          staticSummary: `Listens to ${name}`,
-          // A listener keeps no state, and a fresh one need not wait for the last one's heartbeat to run out.
-          workflowIdConflictPolicy: 'TERMINATE_EXISTING',
-        });
-      await Promise.all([
-        control.news(),
-        control.settingsChanged(),
-        scheduleRetention(schedule),
-        ...sources.map(listen),
-      ]);
-    },
     news: () => signal(ROUTER, newsSignal),
+
+    askSlots: () => signal(SLOTS, newsSignal),
+
     async settingsChanged() {
-      await Promise.all([signal(ROUTER, settingsSignal), signal(SLOTS, settingsSignal)]);
+      await Promise.all([signal(ROUTER, settingsSignal), control.askSlots()]);
     },
-    evaluate: (candidate) => signal(ROUTER, evaluateSignal, candidate),
+
     async deliver({ id, title }, triggers) {
-      const handle = workflow.getHandle(ticketWorkflowId(id));
-      try {
-        return await handle.signal(triggersSignal, triggers);
-      } catch (error) {
-        if (!(error instanceof WorkflowNotFoundError)) throw error;
-      }
-      const last = await handle.describe().catch((error: unknown) => {
-        if (!(error instanceof WorkflowNotFoundError)) throw error;
-      });
-      // Terminating a Ticket stops it, and a message must not bring it back.
-      return last?.status.name === 'TERMINATED'
-        ? control.stop(id)
-        : signal(ticket(id, title), triggersSignal, triggers);
+      const handle = client.workflow.getHandle(ticketWorkflowId(id));
+      if (await unlessNotFound(handle.signal(triggersSignal, triggers).then(() => true))) return;
+      // A message must not bring back a Ticket that was terminated a moment ago.
+      const last = await latestRun(client, handle.workflowId);
+      if (last && (await wasTerminatedByHand(client, last))) return control.stop(id);
+      await signal({ type: 'ticket', ...ticketStart(id, title) }, triggersSignal, triggers);
     },
-    stop: (id) => signal(ticket(id), stopSignal),
-    retry: (id) => signal(ticket(id), retrySignal),
+
+    async offerSlot(id) {
+      // One whose run has not begun finds its slot when it does.
+      await unlessNotFound(client.workflow.getHandle(ticketWorkflowId(id)).signal(slotSignal));
+    },
+
+    async stop(id) {
+      await store.checkpoints.requestStop(id);
+      await signal({ type: 'ticket', ...ticketStart(id, (await store.tickets.get(id)).title) }, stopSignal);
+    },
+
+    async retry(id, { automatic } = {}) {
+      const input: Input = { id: `retry:${randomUUID()}`, kind: 'retry', automatic };
+      await store.subscriptions.addDeliveries(id, [input]);
+      await control.deliver(await store.tickets.get(id), [input.id]);
+    },
+
+    recover: (id) => restartFromCheckpoint(runs, id),
+
     distil: (id) => signal(lessons(id), feedbackSignal),
-    diff: (id) =>
-      workflow.execute('diff', {
-        ...START,
-        workflowId: `diff-${id}-${randomUUID()}`,
-        args: [id],
-        workflowExecutionTimeout: '30s',
-      }),
+
+    async diff(id, host) {
+      const key = `diff:${id}:${randomUUID()}`;
+      const options = { ...start, workflowId: key.replaceAll(':', '-'), workflowExecutionTimeout: '30s' } as const;
+      try {
+        await client.workflow.execute('diff', { ...options, args: [id, host, key] });
+        return (await store.marks.get<string>(key)) ?? '';
+      } finally {
+        await store.marks.delete(key);
+      }
+    },
   };
   return control;
 }

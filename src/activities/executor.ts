@@ -1,21 +1,18 @@
-import { activityInfo, cancellationSignal } from '@temporalio/activity';
-import { workspaceOf } from '../agent/parts.js';
-import { Outage, Refusal } from '../domain/failure.js';
-import type { Answer, CallOutcome, CallRef, StepRef, Tiding } from '../domain/step.js';
+import { storedOutcome } from '../agent/executor/act.js';
+import { callName, type Answer, type CallOutcome, type CallRef, type StepRef, type Tiding } from '../domain/step.js';
 import type { Dependencies } from './dependencies.js';
-
-const PATIENCE_MS = 3_600_000;
-/** The workflows' longest pause between attempts. */
-const RETRY_MS = 10_000;
+import { unlessLongOutage, type LongOutage, type OutageOptions } from './outage.js';
 
 /** A turn's time is the sum of these, so that hours in which the product was down do not count against it. */
-type Timed<Result> = Result & { ms: number };
+export type Timed<Result> = Result & { ms: number };
 
 export interface ExecutorActivities {
   brief(ticket: number): Promise<void>;
   tell(step: StepRef, tidings: Tiding[]): Promise<void>;
-  askModel(step: StepRef): Promise<Timed<Answer>>;
+  askModel(step: StepRef, options: OutageOptions): Promise<Timed<Answer> | LongOutage>;
   useTool(call: CallRef): Promise<Timed<CallOutcome>>;
+  /** What a call's stored result means. Nothing, if it has none. */
+  readOutcome(call: CallRef): Promise<CallOutcome>;
   finishDelegation(call: CallRef, problem?: string): Promise<void>;
 }
 
@@ -24,37 +21,33 @@ async function timed<Result>(work: () => Promise<Result>): Promise<Timed<Result>
   return { ...(await work()), ms: Math.round(performance.now() - start) };
 }
 
-/** Waits out a provider's outage for about an hour, be that many quick failures or a few long silences. */
-async function withPatience<Result>(ask: () => Promise<Result>): Promise<Result> {
-  const start = performance.now();
-  try {
-    return await ask();
-  } catch (error) {
-    if (!(error instanceof Outage)) throw error;
-    const attemptMs = performance.now() - start + (error.retryAfterMs ?? RETRY_MS);
-    if (activityInfo().attempt * attemptMs < PATIENCE_MS) throw error;
-    throw new Refusal(`The model has been unavailable for too long to wait. ${error.message}`);
-  }
-}
+export function executorActivities({ parts, executor, longWork }: Dependencies): ExecutorActivities {
+  const keyOf = ({ ticket, transcript, step }: StepRef) => `${ticket}:${transcript}:${step}`;
 
-export function executorActivities({ parts, executor }: Dependencies): ExecutorActivities {
-  const { store } = parts;
+  async function useTool(call: CallRef, signal: AbortSignal): Promise<Timed<CallOutcome>> {
+    try {
+      return await timed(() => executor.act(call, signal));
+    } finally {
+      // A command that started as the stop arrived may have missed the stop's own kill.
+      if (signal.aborted && (await parts.store.tickets.get(call.ticket)).state.outcome)
+        await parts.workspaces.killAll(call.ticket);
+    }
+  }
+
   return {
     brief: (ticket) => executor.brief(ticket),
 
-    tell: (step, tidings) => executor.tell(step, tidings, cancellationSignal()),
+    tell: (step, tidings) => longWork.run(`tell:${keyOf(step)}`, (signal) => executor.tell(step, tidings, signal)),
 
-    askModel: (step) => timed(() => withPatience(() => executor.think(step, cancellationSignal()))),
-
-    async useTool(call) {
-      try {
-        return await timed(() => executor.act(call, cancellationSignal()));
-      } finally {
-        // A command that started as the stop arrived may have missed the stop's own kill.
-        const ticket = cancellationSignal().aborted ? await store.tickets.get(call.ticket) : undefined;
-        if (ticket?.state.outcome) await (await workspaceOf(parts, ticket)).killAll();
-      }
+    askModel(step, options) {
+      const ask = (signal: AbortSignal) => timed(() => executor.think(step, signal));
+      return unlessLongOutage(options, longWork.run(`answer:${keyOf(step)}`, ask, step.ticket));
     },
+
+    useTool: (call) =>
+      longWork.run(`call:${call.ticket}:${callName(call)}`, (signal) => useTool(call, signal), call.ticket),
+
+    readOutcome: async (call) => (await storedOutcome(parts, call)) ?? {},
 
     finishDelegation: (call, problem) => executor.finishDelegation(call, problem ?? undefined),
   };

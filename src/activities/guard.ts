@@ -1,6 +1,8 @@
 import type { Context } from '@temporalio/activity';
 import { ApplicationFailure, CancelledFailure } from '@temporalio/common';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
+import { LRUCache } from 'lru-cache';
+import { needsOperator } from '../agent/model/errors.js';
 import type { Parts } from '../agent/parts.js';
 import { isPassing, messageOf, Outage, Refusal } from '../domain/failure.js';
 import { cut } from '../domain/text.js';
@@ -9,16 +11,22 @@ import { cut } from '../domain/text.js';
 const HEARTBEAT_MS = 500;
 /** An error that nobody foresaw is taken for a fault of the product once it has come this often. */
 const FAULT_ATTEMPTS = 6;
+const unforeseen = new LRUCache<string, number>({ max: 1000 });
 
 /** The workflows' retry policies go by this type. */
-function typeOf(error: unknown, attempt: number): string {
+function typeOf(error: unknown, { activityId, workflowExecution }: Context['info']): string {
+  if (needsOperator(error)) return 'NeedsOperator';
   if (error instanceof Refusal) return error.name;
   if (isPassing(error)) return 'Outage';
-  return attempt < FAULT_ATTEMPTS ? 'Error' : 'Fault';
+  // Temporal's own count of attempts includes those that met an outage or a slow worker.
+  const key = `${workflowExecution?.runId}:${activityId}`;
+  const count = (unforeseen.get(key) ?? 0) + 1;
+  unforeseen.set(key, count);
+  return count < FAULT_ATTEMPTS ? 'Error' : 'Fault';
 }
 
 function toFailure({ secrets, log }: Parts, { info }: Context, error: unknown): ApplicationFailure {
-  const type = typeOf(error, info.attempt);
+  const type = typeOf(error, info);
   const message = cut(secrets.mask(messageOf(error)), 4000);
   const ticket = /^worker-(\d+)/.exec(info.workflowExecution?.workflowId ?? '')?.[1];
   const fields = { activity: info.activityType, attempt: info.attempt, ticket: ticket && Number(ticket) };

@@ -7,6 +7,7 @@ import { hostActivities, type HostActivities } from './hosts.js';
 import { lessonActivities, type LessonActivities } from './lessons.js';
 import { retentionActivities, type RetentionActivities } from './retention.js';
 import { routingActivities, type RoutingActivities } from './routing.js';
+import { slotActivities, type SlotActivities } from './slots.js';
 import { sourceActivities, type SourceActivities } from './sources.js';
 import { ticketActivities, type TicketActivities } from './tickets.js';
 import { workspaceActivities, type WorkspaceActivities } from './workspace.js';
@@ -20,7 +21,8 @@ export type Activities = SourceActivities &
   LessonActivities &
   ForgeActivities &
   RetentionActivities &
-  HostActivities;
+  HostActivities &
+  SlotActivities;
 
 export function createActivities(dependencies: Dependencies): Activities {
   // Keeps the making and the removal of one Ticket's directory apart.
@@ -36,5 +38,6 @@ export function createActivities(dependencies: Dependencies): Activities {
     ...retentionActivities(dependencies, directories),
     ...forgeActivities(dependencies),
     ...hostActivities(dependencies),
+    ...slotActivities(dependencies),
   };
 }

@@ -7,7 +7,7 @@ export function createIntake(store: Store, control: Pick<Control, 'news'>): Inta
     async add(triggers) {
       await store.triggers.add(triggers);
       // Also for repeats: the attempt that stored them may have died before it told the router.
-      if (triggers.length && (await store.triggers.unrouted([], 1)).length) await control.news();
+      if (triggers.length && (await store.triggers.waitingLanes([])).length) await control.news();
     },
     find: (id) => store.triggers.get(id),
     isOwn: (thread, messageId) => store.posts.has(thread, messageId),

@@ -1,4 +1,3 @@
-import { cancellationSignal } from '@temporalio/activity';
 import { distil } from '../agent/lessons/distil.js';
 import { OverBudget } from '../agent/model/errors.js';
 import { Outage } from '../domain/failure.js';
@@ -11,7 +10,7 @@ export interface LessonActivities {
   distil(ticket: number): Promise<{ more: boolean }>;
 }
 
-export function lessonActivities({ parts, control }: Dependencies): LessonActivities {
+export function lessonActivities({ parts, control, longWork }: Dependencies): LessonActivities {
   const { store } = parts;
   return {
     async learnFrom(ticket) {
@@ -20,7 +19,7 @@ export function lessonActivities({ parts, control }: Dependencies): LessonActivi
 
     async distil(ticket) {
       try {
-        return await distil(parts, ticket, cancellationSignal());
+        return await longWork.run(`distil:${ticket}`, (signal) => distil(parts, ticket, signal));
       } catch (error) {
         if (!(error instanceof OverBudget)) throw error;
         throw new Outage(error.message, { retryAfterMs: DAY_MS - (Date.now() % DAY_MS) });

@@ -1,11 +1,9 @@
 import { cancellationSignal, sleep } from '@temporalio/activity';
-import { ScheduleAlreadyRunning, type Client } from '@temporalio/client';
 import { workspaceOf } from '../agent/parts.js';
 import { messageTo, post } from '../agent/post.js';
 import { cutoff, unpushedWarning } from '../domain/retention.js';
 import type { Serial } from '../domain/serial.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
-import { RETENTION_ID, TASK_QUEUE } from '../workflows/messages.js';
 import type { Dependencies } from './dependencies.js';
 
 /** A host that has been quiet for longer keeps its directories until a later run. */
@@ -19,21 +17,6 @@ export interface RetentionActivities {
   removeOldRecords(): Promise<void>;
 }
 
-/** Makes sure that the Schedule exists. One that an operator has changed or paused stays as it is. */
-export async function scheduleRetention(schedule: Client['schedule']): Promise<void> {
-  try {
-    await schedule.create({
-      scheduleId: RETENTION_ID,
-      spec: { intervals: [{ every: '6h' }] },
-      action: { type: 'startWorkflow', workflowType: 'retention', taskQueue: TASK_QUEUE, workflowRunTimeout: '5h' },
-      // A machine that is off at these hours makes up for it when it starts.
-      policies: { overlap: 'SKIP', catchupWindow: '6h' },
-    });
-  } catch (error) {
-    if (!(error instanceof ScheduleAlreadyRunning)) throw error;
-  }
-}
-
 export function retentionActivities({ parts }: Dependencies, directories: Serial): RetentionActivities {
   const { store, log } = parts;
   const { retention } = store;
@@ -43,7 +26,13 @@ export function retentionActivities({ parts }: Dependencies, directories: Serial
     const key = `unpushed:${ticket.id}:${ticket.endedAt}`;
     const earlier = await store.effects.get(`${key}:told`);
     if (earlier) return earlier.claimedAt.toISOString() < cutoff(days);
-    const warning = { key, ticket: ticket.id, to: await messageTo(parts, ticket), text: unpushedWarning(ticket, days) };
+    const warning = {
+      key,
+      ticket: ticket.id,
+      to: await messageTo(parts, ticket),
+      text: unpushedWarning(ticket, days),
+      interim: true,
+    };
     await post(parts, warning, cancellationSignal());
     await store.effects.finish(`${key}:told`, ticket.id, true);
     return false;

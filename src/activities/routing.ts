@@ -1,89 +1,109 @@
+import { announcePolicy } from '../agent/eval/announce-policy.js';
+import { afterRestore } from '../agent/eval/restored.js';
 import { Roster } from '../agent/eval/roster.js';
 import { routingOf } from '../agent/eval/route.js';
-import { noteFor } from '../agent/note.js';
-import { addToBatch, emptyBatch, type Batch } from '../domain/eval/batch.js';
-import type { Routing } from '../domain/eval/routing.js';
-import { Refusal } from '../domain/failure.js';
-import { LIVE_STAGES } from '../domain/ticket/state.js';
+import type { OpenEval } from '../domain/decision.js';
+import { addToBatch, emptyBatch, holdsThread, type Batch } from '../domain/eval/batch.js';
+import { STOP_LANE } from '../domain/eval/lanes.js';
+import { evalsInHand } from '../domain/eval/queue.js';
+import { CALLED_OFF, isAllowedPerson, isPlainStop, PLAIN_STOP, type Routing } from '../domain/eval/routing.js';
+import { messageOf, Outage, Refusal } from '../domain/failure.js';
+import { sourceOf } from '../domain/thread.js';
+import { isMessage, type Trigger } from '../domain/trigger.js';
 import type { Dependencies } from './dependencies.js';
 
 const BATCH_SIZE = 100;
-const POLICY_TOLD = 'policy-told';
 
 export interface RoutingActivities {
+  /** The lanes that have Triggers to route, and the open Evals whose keys are not among `known`. */
+  readRouterWork(known: string[]): Promise<{ lanes: string[]; evals: OpenEval[] }>;
   /**
-   * Takes the oldest Triggers through the gate, and delivers those that Tickets subscribe to.
-   * Those that go to Eval stay unrouted until the router has them safe, and calls `markRouted`.
+   * Takes a lane's oldest Triggers through the gate, delivers those that Tickets subscribe to, and opens Evals.
+   * Gives the requests that need only a reaction, and whether it got anywhere.
    */
-  routeTriggers(
-    heldThreads: string[],
-  ): Promise<Pick<Batch, 'candidates' | 'resumes'> & { toMark: Batch['toEval']; more: boolean }>;
-  markRouted(triggers: Batch['toEval']): Promise<void>;
-  /** Tells live Tickets of a Policy version that affects them, and gives that version. */
-  announcePolicy(): Promise<number>;
+  routeTriggers(lane: string): Promise<{ resumes: string[]; routed: boolean }>;
+  readPolicyVersion(): Promise<number>;
+  /** Tells live Tickets of a Policy version that affects them. */
+  announcePolicy(): Promise<void>;
 }
 
-function unroutable(error: unknown): Routing {
-  if (error instanceof Refusal) return { deliveries: [], explicit: false, why: error.message };
-  throw error;
+const nowhere = (why: string): Routing => ({ deliveries: [], explicit: false, why });
+
+function heldThreads(open: OpenEval[]): string[] {
+  return open.flatMap(({ candidate, phase }) =>
+    phase !== 'decided' && holdsThread(candidate) ? candidate.thread : [],
+  );
 }
 
-export function routingActivities({ parts, control }: Dependencies): RoutingActivities {
-  const { store } = parts;
+export function routingActivities({ parts, control, longWork }: Dependencies): RoutingActivities {
+  const { store, log } = parts;
 
-  async function markRouted(triggers: Batch['toEval']): Promise<void> {
-    for (const { why, ids } of triggers) await store.triggers.markRouted(ids, why);
+  /** A stop passes a Thread's hold, and does not wait for its Source. Anyone else's `stop` is an ordinary message. */
+  async function gatherStops(batch: Batch): Promise<void> {
+    const roster = await Roster.hurried(parts);
+    for (const trigger of await store.triggers.unrouted(STOP_LANE, [], BATCH_SIZE)) {
+      const senders = await roster.senders(trigger).catch((error: unknown) => {
+        if (!(error instanceof Refusal)) throw error;
+      });
+      if (!senders || !isAllowedPerson(senders)) await store.triggers.moveToLane(trigger.id, sourceOf(trigger.thread));
+      else addToBatch(batch, trigger, await afterRestore(parts, trigger, PLAIN_STOP).catch(() => PLAIN_STOP));
+    }
+  }
+
+  /** A Thread whose Trigger meets an outage waits, with its later ones, and other Threads go on. */
+  async function gather(lane: string, batch: Batch): Promise<void> {
+    const roster = await Roster.today(parts);
+    const waiting = heldThreads(await store.evals.list());
+    for (let triggers: Trigger[]; !batch.reasons.length;) {
+      triggers = await store.triggers.unrouted(lane, waiting, BATCH_SIZE);
+      if (!triggers.length) return;
+      const calledOff = await store.triggers.calledOff(triggers);
+      for (const trigger of triggers) {
+        if (waiting.includes(trigger.thread)) continue;
+        try {
+          const isVoid = calledOff.has(trigger.id) && isMessage(trigger) && !isPlainStop(trigger);
+          addToBatch(batch, trigger, isVoid ? nowhere(CALLED_OFF) : await routingOf(parts, roster, trigger));
+        } catch (error) {
+          if (error instanceof Refusal) addToBatch(batch, trigger, nowhere(error.message));
+          else if (error instanceof Outage) {
+            waiting.push(trigger.thread);
+            log.debug({ thread: trigger.thread }, `Its Triggers wait. ${messageOf(error)}`);
+          } else throw error;
+        }
+      }
+    }
+  }
+
+  async function routeTriggers(lane: string) {
+    const batch = emptyBatch();
+    await (lane === STOP_LANE ? gatherStops(batch) : gather(lane, batch));
+    for (const [ticket, inputs] of batch.deliveries) {
+      await store.subscriptions.addDeliveries(ticket, inputs);
+      await control.deliver(
+        await store.tickets.get(ticket),
+        inputs.map(({ id }) => id),
+      );
+    }
+    if (batch.reasons.length) {
+      await store.transaction(async ({ evals, triggers }) => {
+        for (const { sender: _, ...candidate } of batch.candidates) await evals.open(candidate);
+        for (const { why, ids } of batch.reasons) await triggers.markRouted(ids, why);
+      });
+    }
+    return { resumes: batch.resumes, routed: lane === STOP_LANE || batch.reasons.length > 0 };
   }
 
   return {
-    markRouted,
-
-    async routeTriggers(heldThreads) {
-      const triggers = await store.triggers.unrouted(heldThreads, BATCH_SIZE);
-      const roster = await Roster.today(parts);
-      const batch = emptyBatch();
-      for (const trigger of triggers)
-        addToBatch(batch, trigger, await routingOf(parts, roster, trigger).catch(unroutable));
-      for (const [ticket, inputs] of batch.deliveries) {
-        await store.subscriptions.addDeliveries(ticket, inputs);
-        await control.deliver(
-          await store.tickets.get(ticket),
-          inputs.map(({ id }) => id),
-        );
-      }
-      await markRouted(batch.done);
-      return {
-        candidates: batch.candidates,
-        resumes: batch.resumes,
-        toMark: batch.toEval,
-        more: triggers.length === BATCH_SIZE,
-      };
+    async readRouterWork(known) {
+      const open = await store.evals.list();
+      const lanes = await store.triggers.waitingLanes(heldThreads(open));
+      return { lanes, evals: evalsInHand(open).filter(({ candidate }) => !known.includes(candidate.key)) };
     },
 
-    async announcePolicy() {
-      const roster = await Roster.today(parts);
-      const { version, rules } = roster.policy;
-      const told = await store.marks.get<number>(POLICY_TOLD);
-      if (told === version) return version;
-      const before = await store.policies.get(told ?? version);
-      const live = await store.tickets.inStages(LIVE_STAGES);
-      for (const ticket of live.filter(({ mandate }) => mandate.policyVersion < version)) {
-        const changes = ticket.mandate.rules.flatMap((id) => {
-          const [old, rule] = [before?.rules ?? [], rules].map(
-            (list) => list.find((one) => one.id === id && one.enabled)?.instructions,
-          );
-          return old === rule
-            ? []
-            : [rule ? `The rule ${id} now reads: ${rule}` : `The rule ${id} is no longer in force.`];
-        });
-        if (!(await roster.upholds(ticket)))
-          changes.push(`${ticket.mandate.requester} could no longer start this work.`);
-        const text = `The Policy has changed. ${changes.join(' ')} Your Mandate stands; weigh this before you go further.`;
-        if (changes.length)
-          await parts.addTriggers([noteFor(ticket, `policy:${version}:${ticket.id}`, 'Policy', text)]);
-      }
-      await store.marks.set(POLICY_TOLD, version);
-      return version;
-    },
+    routeTriggers: (lane) => longWork.run(`route:${lane}`, () => routeTriggers(lane)),
+
+    readPolicyVersion: async () => (await store.policy()).version,
+
+    announcePolicy: () => announcePolicy(parts),
   };
 }

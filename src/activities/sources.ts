@@ -1,33 +1,45 @@
 import { cancellationSignal, sleep } from '@temporalio/activity';
-import { sourceFor } from '../agent/parts.js';
-import { messageTo, post, ticketPostKey } from '../agent/post.js';
-import { Report } from '../agent/tools/report.js';
-import type { CallRef } from '../domain/step.js';
-import { issueThread } from '../domain/thread.js';
+import { z } from 'zod';
+import { requestOf, sourceFor } from '../agent/parts.js';
+import { messageTo, post } from '../agent/post.js';
+import { messageOf, Refusal } from '../domain/failure.js';
+import { cut } from '../domain/text.js';
+import { threadLabel } from '../domain/thread.js';
+import { postThread } from '../domain/ticket/outbox.js';
+import type { TicketRecord } from '../domain/ticket/record.js';
+import type { OwedPost } from '../domain/ticket/state.js';
 import type { Dependencies } from './dependencies.js';
 
-export interface TicketPost {
-  ticket: number;
-  /** Numbers the Ticket's posts. */
-  number: number;
-  /** The product's own words, or the call whose Report's summary is to be posted. */
-  say: string | CallRef;
-  /** Pull requests whose links follow. */
-  links?: number[];
-  /** Post on this pull request, and not in answer to the latest person's message. */
-  onPull?: number;
-}
+/** The arguments of a `report` or a `reply`. */
+const Said = z.union([
+  z.object({ summary: z.string() }).transform(({ summary }) => summary.trim()),
+  z.object({ text: z.string() }).transform(({ text }) => text.trim()),
+]);
 
 export interface SourceActivities {
   /** Runs until it is cancelled, so that idle polls write no history. */
   listen(source: string): Promise<void>;
-  acknowledge(triggers: string[]): Promise<void>;
-  answer(key: string, trigger: string, text: string): Promise<void>;
-  post(post: TicketPost): Promise<void>;
+  acknowledge(triggers: string[], evalKey?: string): Promise<void>;
+  answer(key: string, trigger: string, text: string, interim?: boolean): Promise<void>;
+  /** If the Source refuses it, gives the reason and the start of the text. */
+  post(ticket: number, post: OwedPost): Promise<{ refusal?: string }>;
 }
 
-export function sourceActivities({ parts, executor }: Dependencies): SourceActivities {
-  const { store, forge } = parts;
+export function sourceActivities({ parts, executor, longWork }: Dependencies): SourceActivities {
+  const { store, forge, secrets } = parts;
+
+  async function send(ticket: TicketRecord, owed: OwedPost, words: string, signal: AbortSignal): Promise<void> {
+    const urls = await Promise.all(owed.links.map(async (pull) => (await forge.pull(ticket.repository, pull)).url));
+    const missing = urls.filter((url) => !words.includes(url)).join('\n');
+    // A Source cuts a long message at its end, so there the links go first.
+    const text = (words.length > 10_000 ? [missing, words] : [words, missing]).join('\n\n').trim();
+    const to =
+      typeof owed.to === 'number'
+        ? postThread(owed, ticket)
+        : await (owed.to ? messageTo(parts, ticket, owed.to.id) : requestOf(parts, ticket));
+    await post(parts, { key: owed.key, ticket: ticket.id, to, text, interim: owed.interim }, signal);
+  }
+
   return {
     async listen(name) {
       while ((await store.status.setupProblem()) !== null) await sleep(200);
@@ -35,24 +47,28 @@ export function sourceActivities({ parts, executor }: Dependencies): SourceActiv
       cancellationSignal().throwIfAborted();
     },
 
-    async acknowledge(ids) {
+    async acknowledge(ids, evalKey) {
       for (const trigger of await store.triggers.all(ids)) await sourceFor(parts, trigger.thread).acknowledge(trigger);
+      if (evalKey) await store.evals.advance(evalKey, 'acknowledged');
     },
 
-    async answer(key, id, text) {
-      const to = await store.triggers.get(id);
-      if (to) await post(parts, { key: `answer:${key}`, ticket: null, to, text }, cancellationSignal());
+    async answer(evalKey, id, text, interim) {
+      const [key, to] = [`answer:${evalKey}`, await store.triggers.get(id)];
+      if (to) await longWork.run(key, (signal) => post(parts, { key, ticket: null, to, text, interim }, signal));
     },
 
-    async post({ ticket: id, number, say, links = [], onPull }) {
+    async post(id, owed) {
       const ticket = await store.tickets.get(id);
-      const words = typeof say === 'string' ? say : Report.parse(await executor.argumentsOf(say)).summary;
-      const urls = await Promise.all(links.map(async (pull) => (await forge.pull(ticket.repository, pull)).url));
-      const missing = urls.filter((url) => !words.includes(url)).join('\n');
-      // A Source cuts a long message at its end, so there the links go first.
-      const text = (words.length > 10_000 ? [missing, words] : [words, missing]).join('\n\n').trim();
-      const to = onPull ? issueThread(ticket.repository, onPull) : await messageTo(parts, ticket);
-      await post(parts, { key: ticketPostKey(id, number), ticket: id, to, text }, cancellationSignal());
+      const words = typeof owed.say === 'string' ? owed.say : Said.parse(await executor.argumentsOf(owed.say));
+      try {
+        await longWork.run(owed.key, (signal) => send(ticket, owed, words, signal));
+        return {};
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        const why = `This could not be posted on ${threadLabel(postThread(owed, ticket))}. ${messageOf(error)}`;
+        parts.log.warn({ ticket: id }, why);
+        return { refusal: `${cut(secrets.mask(why), 400)}\n\n${cut(secrets.mask(words), 600)}` };
+      }
     },
   };
 }

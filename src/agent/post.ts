@@ -1,10 +1,13 @@
 import { createHash } from 'node:crypto';
-import { Refusal } from '../domain/failure.js';
+import { messageOf, Outage, Refusal } from '../domain/failure.js';
 import { countWords, cutWords } from '../domain/text.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
 import { isMessage, type Trigger } from '../domain/trigger.js';
-import { once } from './once.js';
+import { once, type Write } from './once.js';
 import { requestOf, sourceFor, type Parts } from './parts.js';
+
+/** Health names a post that met an outage until it is out or, if nobody tries again, for this long. */
+const RETRIED_WITHIN_MS = 90_000;
 
 export interface Outgoing {
   key: string;
@@ -12,6 +15,8 @@ export interface Outgoing {
   /** A Trigger to answer where it was written, or a Thread. */
   to: Trigger | string;
   text: string;
+  /** It only says that something waits, and is no answer. */
+  interim?: boolean;
 }
 
 function threadOf(to: Outgoing['to']): string {
@@ -23,13 +28,12 @@ export function publicKey({ store }: Parts, key: string): string {
   return createHash('sha256').update(`${store.installId}:${key}`).digest('hex').slice(0, 32);
 }
 
-/** The key of what a Ticket's workflow says, by its number. */
-export function ticketPostKey(ticket: number, number: number): string {
-  return `post:${ticket}:${number}`;
-}
-
 /** Posts exactly once. */
-export async function post(parts: Parts, { key, ticket, to, text }: Outgoing, signal: AbortSignal): Promise<void> {
+export async function post(
+  parts: Parts,
+  { key, ticket, to, text, interim }: Outgoing,
+  signal: AbortSignal,
+): Promise<void> {
   const thread = threadOf(to);
   const answers = typeof to === 'string' ? undefined : to;
   const source = sourceFor(parts, thread);
@@ -39,15 +43,24 @@ export async function post(parts: Parts, { key, ticket, to, text }: Outgoing, si
     key: publicKey(parts, key),
     thread,
     answers,
+    interim,
     text: source.maxWords ? cutWords(masked, source.maxWords) : masked,
   };
-  const messageId = await once(
-    parts.store.effects,
-    { key, ticket, send: (request) => source.send(message, request), look: (since) => source.findSent(message, since) },
-    signal,
-  );
+  const { effects, status, posts } = parts.store;
+  const write: Write<string> = {
+    key,
+    ticket,
+    send: (request) => source.send(message, request),
+    look: (since) => source.findSent(message, since),
+  };
+  const messageId = await once(effects, write, signal).catch(async (error: unknown) => {
+    const waitMs = error instanceof Outage ? (error.retryAfterMs ?? 0) + RETRIED_WITHIN_MS : 0;
+    await status.setWaitingPost(key, waitMs ? { thread, why: messageOf(error), until: Date.now() + waitMs } : null);
+    throw error;
+  });
+  await status.setWaitingPost(key, null);
   const reviewThread = (answers && isMessage(answers) && answers.inline?.root) || null;
-  await parts.store.posts.add({ thread, messageId, ticket, reviewThread });
+  await posts.add({ thread, messageId, ticket, reviewThread });
 }
 
 /** A message that was sent to the Ticket: the one named, or the latest person's that its Executor has read. */

@@ -1,6 +1,7 @@
 import type { Parts } from '../agent/parts.js';
 import { messageOf } from '../domain/failure.js';
 import type { Health, SetupProblem } from '../domain/health.js';
+import { sourceOf } from '../domain/thread.js';
 import { DAY_MS } from '../domain/time.js';
 import { ignoredVariables } from '../store/seeded.js';
 import { within } from './deadline.js';
@@ -44,6 +45,12 @@ async function sandboxHealth({ store, env, workspaces }: Parts): Promise<Health>
   if (env.SUPERAGENT_SANDBOX?.trim().toLowerCase() === 'off') {
     return { state: 'running', code: 'sandboxOff', detail: 'SUPERAGENT_SANDBOX is off: commands run unconfined.' };
   }
+  const code = await store.status.code();
+  const outdated = hosts.filter((host) => code && host.code !== code.taskQueue).map(({ queue }) => queue);
+  if (outdated.length) {
+    const detail = `${outdated.join(', ')} runs another build than the API, and gets no work until it is upgraded. Its Tickets wait.`;
+    return { state: outdated.length < hosts.length ? 'running' : 'paused', code: 'hostOutdated', detail };
+  }
   if (hosts.length) return RUNNING;
   const state = process.uptime() < HOST_SILENCE_SECONDS ? 'paused' : 'error';
   const detail =
@@ -54,7 +61,8 @@ async function sandboxHealth({ store, env, workspaces }: Parts): Promise<Health>
 async function evalsHealth({ store }: Parts): Promise<Health> {
   const [latest] = await store.decisions.unavailable(1);
   if (!latest || Date.now() - Date.parse(latest.createdAt) > DAY_MS) return RUNNING;
-  const detail = `The Eval of ${latest.thread} was unavailable, and can be evaluated again in the panel. ${latest.reason}`;
+  const next = latest.awaitsModel ? 'is evaluated again once the model works' : 'can be evaluated again in the panel';
+  const detail = `The Eval of ${latest.thread} was unavailable, and ${next}. ${latest.reason}`;
   return { state: 'error', code: 'evalUnavailable', detail };
 }
 
@@ -64,8 +72,30 @@ async function variablesHealth({ store, env }: Parts): Promise<{ variables?: Hea
   return detail ? { variables: { state: 'running', code: 'variableIgnored', detail } } : {};
 }
 
+/** What keeps work from reaching a Source though its feeds are well: a host that is locked out, or posts that wait. */
+async function outboundProblem({ store }: Parts, source: string): Promise<Health | undefined> {
+  const [hosts, posts] = await Promise.all([store.status.hosts(HOST_SILENCE_SECONDS), store.status.waitingPosts()]);
+  for (const { queue, access } of hosts) {
+    if (access?.place === source)
+      return {
+        state: 'error',
+        code: access.code,
+        detail: store.isLocal ? access.detail : `${queue} takes no work. ${access.detail}`,
+      };
+  }
+  const waiting = posts.filter(({ thread }) => sourceOf(thread) === source);
+  if (!waiting[0]) return undefined;
+  const threads = [...new Set(waiting.map(({ thread }) => thread))].slice(0, 10).join(', ');
+  return {
+    state: 'error',
+    code: 'postsWaiting',
+    detail: `Posts on ${threads} are waiting, and are tried again. ${waiting[0].why}`,
+  };
+}
+
 /** Each Source with the feeds that are still configured. It is as well as the worst of them. */
-export async function sourceStates({ store, sources }: Parts): Promise<SourceList['sources']> {
+export async function sourceStates(parts: Parts): Promise<SourceList['sources']> {
+  const { store, sources } = parts;
   const [problem, allFeeds, github, feishu] = await Promise.all([
     store.status.setupProblem(),
     store.status.feeds(),
@@ -74,12 +104,14 @@ export async function sourceStates({ store, sources }: Parts): Promise<SourceLis
   ]);
   const repositories = [github.config.repository, ...github.config.repositories].map((name) => name.toLowerCase());
   const names = new Set(['github', ...sources.map(({ name }) => name)]);
-  return [...names].map((name) => {
+  const outbound = await Promise.all([...names].map((name) => outboundProblem(parts, name)));
+  return [...names].map((name, index) => {
     if (!(name === 'feishu' ? feishu : github).enabled) return { name, state: 'paused', code: 'disabled', feeds: [] };
     const feeds = allFeeds.filter(
       ({ source, feed }) => source === name && (name !== 'github' || repositories.includes(feed.toLowerCase())),
     );
-    const worst = feeds.find(({ state }) => state === 'error') ?? feeds.find(({ state }) => state === 'paused');
+    const worst =
+      feeds.find(({ state }) => state === 'error') ?? outbound[index] ?? feeds.find(({ state }) => state === 'paused');
     const waiting: Health | undefined = problem === null ? undefined : { state: 'paused', code: 'setupPending' };
     const { state, code, detail } = held(name, problem) ?? worst ?? waiting ?? RUNNING;
     return { name, state, code, detail, feeds };

@@ -81,7 +81,10 @@ export const Ticket = z.object({
   thread: z.string(),
   stage: z.enum(STAGES),
   outcome: z.enum(OUTCOMES).nullable(),
-  halt: z.string().nullable().describe('Why the product itself, and no Report, left it blocked or failed.'),
+  halt: z
+    .string()
+    .nullable()
+    .describe('Why the product itself, and no Report, left it blocked or failed, or why its last words were refused.'),
   mandate: Mandate,
   pulls: z.array(
     z.object({

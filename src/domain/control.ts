@@ -1,20 +1,22 @@
-import type { Candidate } from './decision.js';
-
-/** What can be asked of the workflows from outside them. Each call is durable once it returns. */
+/** What can be asked of the workflows from outside them. What is asked is stored first, and a signal then says so. */
 export interface Control {
-  /** Makes sure that the router, the slots and a listener for each of these Sources are running. */
-  start(sources: string[]): Promise<void>;
-  /** There are new Triggers. */
+  /** There are new Triggers or Evals. */
   news(): Promise<void>;
+  /** The queue, or the room for it, may have changed. */
+  askSlots(): Promise<void>;
   /** Settings, the pause switch or the setup have changed. */
   settingsChanged(): Promise<void>;
-  evaluate(candidate: Candidate): Promise<void>;
-  /** Tells a Ticket of Triggers, and starts its workflow if none is running. */
+  /** Tells a Ticket of stored inputs, and starts its workflow if none is running. */
   deliver(ticket: { id: number; title: string }, triggers: string[]): Promise<void>;
+  /** Tells a Ticket that it has been given a slot. */
+  offerSlot(ticket: number): Promise<void>;
   stop(ticket: number): Promise<void>;
-  retry(ticket: number): Promise<void>;
+  /** `automatic`: the model works again, and no person asked. */
+  retry(ticket: number, options?: { automatic?: true }): Promise<void>;
+  /** Starts a Ticket's workflow again from its checkpoint. */
+  recover(ticket: number): Promise<void>;
   /** Has a Ticket's new feedback distilled into lessons. */
   distil(ticket: number): Promise<void>;
   /** A Ticket's work so far, read on the host that has its directory. */
-  diff(ticket: number): Promise<string>;
+  diff(ticket: number, host: string): Promise<string>;
 }

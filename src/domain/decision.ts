@@ -10,6 +10,13 @@ export interface Candidate {
   strength: Strength;
   /** `watch` reads a follow-up and can only stop. `stop` and `remember` are plain commands, and ask no model. */
   purpose: 'start' | 'watch' | 'stop' | 'remember';
+  /** It takes up an earlier Eval by itself, whose sender has been told that this would happen. */
+  automatic?: true;
+}
+
+export interface OpenEval {
+  candidate: Candidate;
+  phase: 'admitted' | 'acknowledged' | 'decided';
 }
 
 /** The arguments of the router model's `decide`. It is advice until `settle` has checked it. */
@@ -17,7 +24,7 @@ export const Verdict = z.object({
   decision: z.enum(['accept', 'ignore', 'stop', 'attach']),
   reason: z.string().describe('One sentence.'),
   title: z.string().nullish().describe('For accept: what the work is, in a few words.'),
-  name: z.string().nullish().describe('For accept: a short slug for the branch, such as fix-login-typo.'),
+  name: z.string().nullish().describe('For accept: the title as a short slug, for the branch.'),
   scope: z.string().nullish().describe('For accept: what was asked for, and nothing more.'),
   rules: z.array(z.string()).nullish().describe('For accept: the ids of the rules that the work falls under.'),
   answer: z.string().nullish().describe('For ignore: one line for someone who addressed the agent. Thanks need none.'),
@@ -44,6 +51,8 @@ export const Decision = z.object({
   policyVersion: z.number(),
   /** Whether an `unavailable` Eval has been sent to be evaluated again. */
   evaluatedAgain: z.boolean(),
+  /** It is `unavailable` because the model was refused, and is evaluated again once the model works. */
+  awaitsModel: z.boolean().optional(),
   createdAt: z.string(),
 });
 export type Decision = z.infer<typeof Decision>;
@@ -53,4 +62,6 @@ export interface Conclusion {
   deliver?: { ticket: number; triggers: string[] };
   stop: number[];
   line?: string;
+  /** The line only says that the request waits. */
+  interim?: boolean;
 }

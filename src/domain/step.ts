@@ -27,12 +27,15 @@ export interface Answer {
   calls: { summary: string }[];
 }
 
-export type ReportStatus = 'progress' | 'waiting' | 'question' | 'ready' | 'blocked' | 'failed' | 'dropped';
+export const REPORT_STATUSES = ['progress', 'waiting', 'question', 'ready', 'blocked', 'failed', 'dropped'] as const;
+export type ReportStatus = (typeof REPORT_STATUSES)[number];
 
 /** What a call means for the Ticket's state. */
 export type Effect =
   | { kind: 'reported'; status: ReportStatus }
   | { kind: 'replied' }
+  /** The Source did not take the reply, so the Ticket owes it. */
+  | { kind: 'replyOwed'; key: string; to: { id: string; thread: string }; call: CallRef; answersPerson: boolean }
   | { kind: 'published'; pull: number; branch: string; own: boolean; head: string; previous?: string }
   | { kind: 'jobRunning'; job: string }
   /** The model has seen how this job ended. */
@@ -46,7 +49,16 @@ export interface CallOutcome {
   fingerprint?: string;
 }
 
-export type Notice = 'noCall' | 'repeating' | 'retry' | 'jobsKilled' | 'directoryLost';
+export const NOTICES = [
+  'noCall',
+  'repeating',
+  'retry',
+  'modelBack',
+  'jobsKilled',
+  'directoryLost',
+  'postRefused',
+] as const;
+export type Notice = (typeof NOTICES)[number];
 
 /** What the Executor is told between two steps. */
-export type Tiding = { trigger: string; trusted: boolean } | { job: string } | { notice: Notice };
+export type Tiding = { trigger: string; trusted: boolean } | { job: string } | { notice: Notice; detail?: string };

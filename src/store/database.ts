@@ -8,7 +8,10 @@ import type { Tables } from './tables.js';
 import { withoutNul } from './without-nul.js';
 
 /** A SQLite file, or a PostgreSQL server. */
-export type DatabasePlace = { file: string } | { url: string };
+export type DatabasePlace = ({ file: string } | { url: string }) & {
+  /** The agent is running on it, in another process. */
+  inUse?: boolean;
+};
 
 /** SQLite can roll back a schema change, though Kysely assumes not. So a crash leaves no half-made migration. */
 class TransactionalSqlite extends SqliteDialect {
@@ -76,7 +79,7 @@ export async function openDatabase(place: DatabasePlace): Promise<Kysely<Tables>
   const dialect = 'url' in place ? await postgres(place.url) : sqlite(place.file);
   const db = new Kysely<Tables>({ dialect: withoutNul(dialect) });
   try {
-    await migrate(db as Kysely<unknown>, 'url' in place);
+    await migrate(db as Kysely<unknown>, 'url' in place, place.inUse);
   } catch (error) {
     await db.destroy();
     throw error;

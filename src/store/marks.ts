@@ -21,6 +21,11 @@ export class MarkQueries extends Queries {
     await this.db.deleteFrom('marks').where('key', '=', key).execute();
   }
 
+  /** Deletes a mark, and says whether it was there. */
+  async take(key: string): Promise<boolean> {
+    return !!(await this.db.deleteFrom('marks').where('key', '=', key).returning('key').executeTakeFirst());
+  }
+
   /** Those whose key begins with `prefix`, each named by the rest of its key. */
   async under<Value>(prefix: string): Promise<{ name: string; value: Value; updatedAt: string }[]> {
     const query = this.db

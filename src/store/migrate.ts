@@ -6,6 +6,7 @@ import { addRetention } from './migrations/003-retention.js';
 import { addCost } from './migrations/004-cost.js';
 import { replaceDefaultNetwork } from './migrations/005-network.js';
 import { addLessonRevisions } from './migrations/006-lesson-revisions.js';
+import { addCheckpoints } from './migrations/007-checkpoints.js';
 
 /** In order. A released migration never changes. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, postgres: boolean) => Promise<void>> = {
@@ -15,22 +16,38 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, postgres: boolean) => Pro
   '004-cost': addCost,
   '005-network': replaceDefaultNetwork,
   '006-lesson-revisions': addLessonRevisions,
+  '007-checkpoints': addCheckpoints,
 };
 
-async function refuseNewer(db: Kysely<unknown>): Promise<void> {
+async function applied(db: Kysely<unknown>): Promise<string[]> {
   const tables = await db.introspection.getTables({ withInternalKyselyTables: true });
-  if (!tables.some(({ name }) => name === 'kysely_migration')) return;
+  if (!tables.some(({ name }) => name === 'kysely_migration')) return [];
   const { rows } = await sql<{ name: string }>`select name from kysely_migration`.execute(db);
-  const unknown = rows.find(({ name }) => !(name in MIGRATIONS));
+  return rows.map(({ name }) => name);
+}
+
+/** The name of a migration that the database has and this program does not. */
+export async function unknownMigration(db: Kysely<unknown>): Promise<string | undefined> {
+  return (await applied(db)).find((name) => !(name in MIGRATIONS));
+}
+
+async function refuseNewer(db: Kysely<unknown>): Promise<void> {
+  const unknown = await unknownMigration(db);
   if (unknown) {
     throw new Refusal(
-      `The database is newer than this program (it has migration ${unknown.name}), and was left untouched. Upgrade the program.`,
+      `The database is newer than this program (it has migration ${unknown}), and was left untouched. Upgrade the program.`,
     );
   }
 }
 
-export async function migrate(db: Kysely<unknown>, postgres: boolean): Promise<void> {
+/** With `inUse`, another process runs on the database, and a migration would pull it from under that one. */
+export async function migrate(db: Kysely<unknown>, postgres: boolean, inUse = false): Promise<void> {
   await refuseNewer(db);
+  const count = (await applied(db)).length;
+  if (inUse && count > 0 && count < Object.keys(MIGRATIONS).length)
+    throw new Refusal(
+      'The agent that is running is an earlier release than this program. Run `superagent restart` first.',
+    );
   const migrations = Object.entries(MIGRATIONS).map(
     ([name, up]) => [name, { up: (on: Kysely<unknown>) => up(on, postgres) }] as const,
   );

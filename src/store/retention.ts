@@ -115,7 +115,7 @@ export class RetentionQueries extends Queries {
       .where((eb) => eb.or(['assessment', 'eval', 'answer'].map((kind) => eb('key', 'like', `${kind}:%`))))
       .where('ticket', 'is', null)
       .execute();
-    for (const prefix of ['host:', REFUSED_HOST]) {
+    for (const prefix of ['host:', 'waiting-post:', 'diff:', REFUSED_HOST]) {
       await db.deleteFrom('marks').where('key', 'like', `${prefix}%`).where('updated_at', '<', before).execute();
     }
   }

@@ -3,11 +3,30 @@ import type { MarkQueries } from './marks.js';
 
 /** What a host that runs Tickets says of itself every few seconds. */
 export interface HostStatus {
-  /** Its task queue. */
+  /** Its name, which its Tickets store. */
   queue: string;
+  /** The task queue of the workflow code that it was built with. */
+  code?: string;
+  /** Why it cannot reach the repositories, such as a refused token. Null if it can, and unset until it has tried. */
+  access?: SetupProblem | null;
   sandbox: SetupProblem | null;
   /** Why it takes no new Ticket, if too little disk is left. */
   disk: string | null;
+}
+
+/** The workflow code that Tickets are to run on. A process that has it says so every few seconds. */
+export interface CodeInCharge {
+  taskQueue: string;
+  /** When that was last said, and since when it has been said without a gap. */
+  at: number;
+  since: number;
+}
+
+export interface WaitingPost {
+  thread: string;
+  why: string;
+  /** With no further attempt by then, nobody is trying any more. */
+  until: number;
 }
 
 /** How the install is doing, as every host sees it. */
@@ -39,6 +58,24 @@ export class StatusQueries {
   async setHealth(part: string, health: Health): Promise<void> {
     if (JSON.stringify(await this.health(part)) !== JSON.stringify(health))
       await this.marks.set(`health:${part}`, health);
+  }
+
+  code(): Promise<CodeInCharge | undefined> {
+    return this.marks.get('code');
+  }
+
+  setCode(code: CodeInCharge): Promise<void> {
+    return this.marks.set('code', code);
+  }
+
+  /** The posts whose last attempt met an outage, and whose next is still to come. */
+  async waitingPosts(): Promise<WaitingPost[]> {
+    const marks = await this.marks.under<WaitingPost>('waiting-post:');
+    return marks.map(({ value }) => value).filter(({ until }) => until > Date.now());
+  }
+
+  setWaitingPost(key: string, post: WaitingPost | null): Promise<void> {
+    return post ? this.marks.set(`waiting-post:${key}`, post) : this.marks.delete(`waiting-post:${key}`);
   }
 
   feeds(): Promise<FeedStatus[]> {

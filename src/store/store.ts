@@ -3,12 +3,15 @@ import type { Kysely } from 'kysely';
 import type { Secrets } from '../domain/secrets.js';
 import type { Seeds } from '../domain/settings/blocks.js';
 import type { Policy } from '../domain/settings/policy.js';
+import { CheckpointQueries } from './checkpoints.js';
 import { openDatabase, type DatabasePlace } from './database.js';
 import { DecisionQueries } from './decisions.js';
 import { EffectQueries } from './effects.js';
+import { EvalQueries } from './evals.js';
 import { InstructionQueries } from './instructions.js';
 import { LessonQueries } from './lessons.js';
 import { MarkQueries } from './marks.js';
+import { unknownMigration } from './migrate.js';
 import { PolicyQueries } from './policies.js';
 import { PostQueries } from './posts.js';
 import { RetentionQueries } from './retention.js';
@@ -31,8 +34,10 @@ function queries(db: Kysely<Tables>, secrets: Secrets, seeds: Seeds) {
     policies: new PolicyQueries(db, secrets),
     instructions: new InstructionQueries(db, secrets),
     triggers: new TriggerQueries(db, secrets),
+    evals: new EvalQueries(db, secrets),
     decisions: new DecisionQueries(db, secrets),
     tickets: new TicketQueries(db, secrets),
+    checkpoints: new CheckpointQueries(db, secrets),
     subscriptions: new SubscriptionQueries(db, secrets),
     transcripts: new TranscriptQueries(db, secrets),
     usage: new UsageQueries(db, secrets),
@@ -57,6 +62,8 @@ export interface Store extends Transaction {
   policy(): Promise<Policy>;
   /** SQLite has one connection, so inside `work` use only the queries that it is handed. */
   transaction<Result>(work: (store: Transaction) => Promise<Result>): Promise<Result>;
+  /** A later release has migrated the database since it was opened. */
+  isNewerThanProgram(): Promise<boolean>;
   close(): Promise<void>;
 }
 
@@ -77,6 +84,7 @@ export async function openStore(place: DatabasePlace, secrets: Secrets, seeds: S
       return store.policies.record({ mode, rules, sources });
     },
     transaction: (work) => db.transaction().execute((inside) => work(queries(inside, secrets, seeds))),
+    isNewerThanProgram: async () => !!(await unknownMigration(db as Kysely<unknown>)),
     close: () => db.destroy(),
   };
 }

@@ -1,6 +1,8 @@
+import { sql, type Kysely } from 'kysely';
 import type { TicketRecord } from '../domain/ticket/record.js';
 import type { Input, Role } from '../domain/ticket/state.js';
 import { Queries } from './database.js';
+import type { Tables } from './tables.js';
 import { toTicket } from './tickets.js';
 
 /** Which Tickets hear a Thread, and what each was sent. */
@@ -38,14 +40,56 @@ export class SubscriptionQueries extends Queries {
       .execute();
   }
 
+  /** Stores those that are new. The Ticket's row is locked meanwhile, so inputs become visible in their numbers' order. */
   async addDeliveries(ticket: number, inputs: Input[]): Promise<void> {
     if (!inputs.length) return;
-    const rows = inputs.map((input) => ({ ticket, trigger_id: input.id, input: JSON.stringify(input) }));
-    await this.db
-      .insertInto('deliveries')
-      .values(rows)
-      .onConflict((c) => c.doNothing())
-      .execute();
+    const add = async (db: Kysely<Tables>) => {
+      const update = db.updateTable('tickets').where('id', '=', ticket);
+      const { inputs: before } = await update
+        .set({ inputs: sql`inputs` })
+        .returning('inputs')
+        .executeTakeFirstOrThrow();
+      const rows = inputs.map((input, index) => ({
+        ticket,
+        number: before + index + 1,
+        trigger_id: input.id,
+        input: JSON.stringify(input),
+      }));
+      const added = await db
+        .insertInto('deliveries')
+        .values(rows)
+        .onConflict((c) => c.doNothing())
+        .returning('number')
+        .execute();
+      if (added.length)
+        await update.set({ inputs: Math.max(...added.map(({ number }) => number)), active: 1 }).execute();
+    };
+    await (this.db.isTransaction ? add(this.db) : this.db.transaction().execute(add));
+  }
+
+  /** The people's messages that a Ticket had taken in before inputs were numbered, oldest first. */
+  async appliedFromPeople(ticket: number): Promise<string[]> {
+    const query = this.db.selectFrom('deliveries').innerJoin('triggers', 'triggers.id', 'trigger_id').select('input');
+    const rows = await query.where('ticket', '=', ticket).where('number', '=', 0).orderBy('seq').execute();
+    return rows.map(({ input }): Input => JSON.parse(input)).flatMap(({ id, kind }) => (kind === 'person' ? id : []));
+  }
+
+  /** The Tickets that no turn is running for, and that have people's messages which memory has yet to read. */
+  async ticketsWithFeedback(): Promise<number[]> {
+    const query = this.db
+      .selectFrom('deliveries')
+      .innerJoin('tickets', 'tickets.id', 'ticket')
+      .select('ticket')
+      .distinct();
+    const unread = query.where('distilled', '=', 0).where('input', 'like', '%"kind":"person"%');
+    return (await unread.where('stage', 'not in', ['queued', 'working']).execute()).map(({ ticket }) => ticket);
+  }
+
+  /** The inputs that follow the one numbered `applied`, and the number of the last of them. */
+  async deliveriesAfter(ticket: number, applied: number, limit: number): Promise<{ inputs: Input[]; last: number }> {
+    const query = this.db.selectFrom('deliveries').select(['number', 'input']).where('ticket', '=', ticket);
+    const rows = await query.where('number', '>', applied).orderBy('number').limit(limit).execute();
+    return { inputs: rows.map(({ input }) => JSON.parse(input)), last: rows.at(-1)?.number ?? applied };
   }
 
   /** What the router sent this Ticket for these Triggers, in the order given. Other ids mean nothing to it. */

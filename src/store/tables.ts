@@ -1,4 +1,5 @@
 import type { Generated } from 'kysely';
+import type { OpenEval } from '../domain/decision.js';
 import type { Outcome, Role, Stage } from '../domain/ticket/state.js';
 
 /** JSON and times are text, and flags are 0 or 1, so that SQLite and PostgreSQL take the same queries. */
@@ -25,11 +26,21 @@ export interface Tables {
     repository: string;
     thread: string;
     body: Json;
+    /** Which of the router's lanes takes it. */
+    lane: string;
     /** What the router did with it, and why. Null until then. */
     routing: string | null;
     /** Retention leaves it alone. */
     kept: Generated<number>;
     created_at: string;
+  };
+  evals: {
+    id: Generated<number>;
+    key: string;
+    thread: string;
+    candidate: Json;
+    phase: OpenEval['phase'];
+    failures: Generated<number>;
   };
   decisions: {
     id: Generated<number>;
@@ -51,7 +62,21 @@ export interface Tables {
     title: string;
     thread: string;
     mandate: Json;
-    state: Json | null;
+    /** Null until its first save. */
+    checkpoint: Json | null;
+    /** Of the run that may save, and the length of that run's history at its last save. */
+    generation: Generated<number>;
+    saved_at_event: Generated<number>;
+    /** The numbers of its last delivery, and of the last that its checkpoint has taken in. */
+    inputs: Generated<number>;
+    applied: Generated<number>;
+    stop_requested: Generated<number>;
+    /** It needs a running workflow. */
+    active: Generated<number>;
+    awaits_model: Generated<number>;
+    slot_claim: Json | null;
+    /** The queuing for which it was last given a slot. */
+    slot_granted: number | null;
     stage: Stage;
     outcome: Outcome | null;
     host: string | null;
@@ -64,7 +89,8 @@ export interface Tables {
     transcript_removed_for: string | null;
   };
   subscriptions: { thread: string; ticket: number; role: Role };
-  deliveries: { ticket: number; trigger_id: string; input: Json; distilled: Generated<number> };
+  /** A Ticket's inputs, numbered from 1. */
+  deliveries: { ticket: number; number: number; trigger_id: string; input: Json; distilled: Generated<number> };
   entries: { id: Generated<number>; ticket: number; transcript: string; key: string; body: Json; created_at: string };
   effects: { key: string; ticket: number | null; claimed_at: string; deadline: string; result: Json | null };
   posts: { thread: string; message_id: string; ticket: number | null; review_thread: string | null };

@@ -1,6 +1,8 @@
 import { sql, type Selectable } from 'kysely';
+import { slotClaim } from '../domain/slots.js';
+import { TicketState } from '../domain/ticket/checkpoint.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
-import { newTicketState, type Stage, type TicketState } from '../domain/ticket/state.js';
+import { newTicketState, type Stage } from '../domain/ticket/state.js';
 import { now, Queries, type Page } from './database.js';
 import type { Tables } from './tables.js';
 import { toUsage } from './usage.js';
@@ -21,7 +23,9 @@ export function toTicket(row: Selectable<Tables['tickets']>): TicketRecord {
     repository,
     thread,
     mandate: JSON.parse(row.mandate),
-    state: row.state ? JSON.parse(row.state) : newTicketState(id, Date.parse(row.created_at)),
+    state: row.checkpoint
+      ? TicketState.parse(JSON.parse(row.checkpoint))
+      : newTicketState(id, Date.parse(row.created_at)),
     usage: toUsage(row),
     createdAt: row.created_at,
     updatedAt: row.updated_at,
@@ -37,7 +41,12 @@ export class TicketQueries extends Queries {
     ticket: Pick<TicketRecord, 'name' | 'title' | 'repository' | 'thread' | 'mandate'>,
   ): Promise<number> {
     const text = { title: this.secrets.mask(ticket.title), mandate: this.json(ticket.mandate) };
-    const row = { ...ticket, ...text, key, stage: 'queued' as const, created_at: now(), updated_at: now() };
+    const queued = {
+      stage: 'queued' as const,
+      active: 1,
+      slot_claim: JSON.stringify(slotClaim(newTicketState(0, Date.now()))),
+    };
+    const row = { ...ticket, ...text, ...queued, key, created_at: now(), updated_at: now() };
     return (await this.db.insertInto('tickets').values(row).returning('id').executeTakeFirstOrThrow()).id;
   }
 
@@ -80,22 +89,10 @@ export class TicketQueries extends Queries {
     return (await query.executeTakeFirstOrThrow()).count;
   }
 
-  async save(state: TicketState): Promise<void> {
-    const { id, stage, outcome, host } = state;
-    const since = (column: string, holds: boolean) =>
-      holds ? sql<string>`coalesce(${sql.ref(column)}, ${now()})` : null;
-    const times = {
-      updated_at: now(),
-      first_pull_at: since(
-        'first_pull_at',
-        state.pulls.some(({ own }) => own),
-      ),
-      ended_at: since('ended_at', stage === 'ended'),
-    };
-    await this.db
-      .updateTable('tickets')
-      .set({ state: JSON.stringify(state), stage, outcome, host, ...times })
-      .where('id', '=', id)
-      .execute();
+  /** The highest id that a Ticket has, or 0. */
+  async lastId(): Promise<number> {
+    return (
+      (await this.db.selectFrom('tickets').select('id').orderBy('id', 'desc').limit(1).executeTakeFirst())?.id ?? 0
+    );
   }
 }

@@ -38,6 +38,10 @@ export class TranscriptQueries extends Queries {
     return (await query.execute()).map(toEntry);
   }
 
+  async remove(id: number): Promise<void> {
+    await this.db.deleteFrom('entries').where('id', '=', id).execute();
+  }
+
   #entries({ ticket, transcript }: TranscriptRef) {
     return this.db.selectFrom('entries').selectAll().where('ticket', '=', ticket).where('transcript', '=', transcript);
   }

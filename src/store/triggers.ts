@@ -1,3 +1,5 @@
+import { laneOf, STOP_LANE } from '../domain/eval/lanes.js';
+import { PLAIN_STOP } from '../domain/eval/routing.js';
 import { isForgotten } from '../domain/retention.js';
 import { flatMapInSlices } from '../domain/time-slices.js';
 import type { Trigger } from '../domain/trigger.js';
@@ -18,7 +20,7 @@ export class TriggerQueries extends Queries {
     const fresh = triggers.filter((trigger) => !isForgotten(trigger, horizon));
     const rows = await flatMapInSlices(fresh, (trigger) => {
       const { id, repository, thread } = trigger;
-      return { id, repository, thread, body: this.json(trigger), created_at: now() };
+      return { id, repository, thread, lane: laneOf(trigger), body: this.json(trigger), created_at: now() };
     });
     for (let start = 0; start < rows.length; start += BATCH) {
       await this.db
@@ -46,15 +48,56 @@ export class TriggerQueries extends Queries {
     return (await query.orderBy('seq', 'desc').limit(limit).execute()).map(({ body }) => JSON.parse(body));
   }
 
-  /** The oldest that the router has not dealt with, leaving out some Threads. */
-  async unrouted(exceptThreads: string[], limit: number): Promise<Trigger[]> {
-    const query = this.db.selectFrom('triggers').select('body').where('routing', 'is', null);
+  /** The lanes with Triggers that the router has not dealt with, leaving out all but stops on some Threads. */
+  async waitingLanes(exceptThreads: string[]): Promise<string[]> {
+    const query = this.db.selectFrom('triggers').select('lane').distinct().where('routing', 'is', null);
+    const rows = await query
+      .where((eb) => eb('thread', 'not in', ['', ...exceptThreads]).or('lane', '=', STOP_LANE))
+      .execute();
+    return rows.map(({ lane }) => lane);
+  }
+
+  /** The oldest of a lane that the router has not dealt with, leaving out some Threads. */
+  async unrouted(lane: string, exceptThreads: string[], limit: number): Promise<Trigger[]> {
+    const query = this.db.selectFrom('triggers').select('body').where('routing', 'is', null).where('lane', '=', lane);
     const rows = await query
       .where('thread', 'not in', ['', ...exceptThreads])
       .orderBy('seq')
       .limit(limit)
       .execute();
     return rows.map(({ body }) => JSON.parse(body));
+  }
+
+  async moveToLane(id: string, lane: string): Promise<void> {
+    await this.db.updateTable('triggers').set({ lane }).where('id', '=', id).execute();
+  }
+
+  /** The ids of those that an allowed person's plain stop has followed on their Thread. */
+  async calledOff(triggers: Pick<Trigger, 'id' | 'thread'>[]): Promise<Set<string>> {
+    const stops = await this.db
+      .selectFrom('triggers')
+      .select(['thread', 'seq'])
+      .where('thread', 'in', ['', ...new Set(triggers.map(({ thread }) => thread))])
+      .where('routing', '=', PLAIN_STOP.why)
+      .execute();
+    if (!stops.length) return new Set();
+    const query = this.db.selectFrom('triggers').select(['id', 'thread', 'seq']);
+    const rows = await query
+      .where(
+        'id',
+        'in',
+        triggers.map(({ id }) => id),
+      )
+      .execute();
+    const isBefore = ({ thread, seq }: (typeof rows)[number]) =>
+      stops.some((stop) => stop.thread === thread && stop.seq > seq);
+    return new Set(rows.filter(isBefore).map(({ id }) => id));
+  }
+
+  /** Whether a Thread has Triggers that the router has not dealt with. */
+  async hasUnrouted(thread: string): Promise<boolean> {
+    const query = this.db.selectFrom('triggers').select('id').where('thread', '=', thread).where('routing', 'is', null);
+    return !!(await query.limit(1).executeTakeFirst());
   }
 
   async markRouted(ids: string[], routing: string): Promise<void> {

@@ -10,6 +10,7 @@ import { ENV_FILE, readEnvFile } from './env-file.js';
 import { guidance } from './guidance-check.js';
 import { lockHolder } from './lock.js';
 import { requireFree, urlOf } from './ports.js';
+import { checkDatabases } from './recovery/check-databases.js';
 import { repositoryProblems } from './repository-access.js';
 import { checkAllowed } from './setup.js';
 import { connectClient, missingSearchAttributes } from './temporal/client.js';
@@ -110,4 +111,16 @@ const api: Check = async (_, config) => {
   return `Not running. It will serve ${urlOf(config.api)}.`;
 };
 
-export const CHECKS = { variables, github, guidance, allowed, webhooks, feishu, model, temporal, sandbox, api };
+export const CHECKS = {
+  variables,
+  github,
+  guidance,
+  allowed,
+  webhooks,
+  feishu,
+  model,
+  databases: checkDatabases,
+  temporal,
+  sandbox,
+  api,
+};

@@ -3,39 +3,56 @@ import type { Control } from '../domain/control.js';
 import type { SetupProblem } from '../domain/health.js';
 import { serially } from '../domain/serial.js';
 import type { HostStatus } from '../store/status.js';
-import { TASK_QUEUE } from '../workflows/messages.js';
+import { SOLE_HOST } from '../workflows/messages.js';
 import type { Config } from './config.js';
 import type { Lifetime } from './lifetime.js';
+import { checkRepositoryAccess } from './repository-access.js';
 
 const REPORT_MS = 5000;
+/** Between two checks that this host reaches the repositories: while it does, and while it does not. */
+const ACCESS_MS = { well: 60_000, failing: 10_000 };
 
-/** Where this host's Tickets run. With SQLite there is no other host, and one queue saves a hop at every step. */
-export function hostQueue({ database, hostName }: Pick<Config, 'database' | 'hostName'>): string {
-  return 'url' in database ? `host-${hostName}` : TASK_QUEUE;
+/** The name that this host's Tickets store. With SQLite there is no other host. */
+export function hostOf({ database, hostName }: Pick<Config, 'database' | 'hostName'>): string {
+  return 'url' in database ? `host-${hostName}` : SOLE_HOST;
 }
 
 /** Says every few seconds that this host is alive, and whether it can take a Ticket. Gives a way to say so now. */
 export function reportHost(
-  { store, workspaces }: Pick<Parts, 'store' | 'workspaces'>,
-  control: Pick<Control, 'settingsChanged'>,
-  queue: string,
+  parts: Parts,
+  control: Pick<Control, 'askSlots'>,
+  { queue, code }: Required<Pick<HostStatus, 'queue' | 'code'>>,
   lifetime: Lifetime,
 ): () => Promise<HostStatus> {
+  const { store, workspaces } = parts;
   let sandbox: SetupProblem | null | undefined;
+  // The setup check speaks for a sole host until its first check here. Any other takes no work before that.
+  let access: HostStatus['access'] = queue === SOLE_HOST ? null : undefined;
+  let accessDueAt = queue === SOLE_HOST ? Date.now() + ACCESS_MS.well : 0;
+  let checkedRepositories: string | undefined;
   let told: string | undefined;
-  let reportedAt = 0;
+
   const report = serially(async () => {
     // A sandbox that has worked is not tried again: that would start a process every few seconds.
     if (sandbox !== null) sandbox = await workspaces.check();
     const disk = (await workspaces.diskProblem(await store.settings.get('executor'))) ?? null;
-    const status = { queue, sandbox, disk };
+    const status: HostStatus = { queue, code, sandbox, disk, access };
     await store.status.setHost(status);
-    const gist = `${sandbox?.code} ${disk !== null}`;
-    // After a gap, such as a laptop's sleep, the slots may have given this host up.
-    if (gist !== told || Date.now() - reportedAt > 3 * REPORT_MS) await control.settingsChanged();
-    [told, reportedAt] = [gist, Date.now()];
+    const gist = `${sandbox?.code} ${disk !== null} ${access === null}`;
+    if (gist !== told) await control.askSlots();
+    told = gist;
     return status;
   });
+
   lifetime.every(REPORT_MS, 'report this host', report);
+  lifetime.every(1000, 'check this host’s access to the repositories', async () => {
+    const repositories = JSON.stringify(await store.settings.get('source:github'));
+    checkedRepositories ??= repositories;
+    if (Date.now() < accessDueAt && repositories === checkedRepositories) return;
+    checkedRepositories = repositories;
+    access = await checkRepositoryAccess(parts);
+    accessDueAt = Date.now() + (access ? ACCESS_MS.failing : ACCESS_MS.well);
+    await report();
+  });
   return report;
 }

@@ -8,12 +8,14 @@ import { openStore, type Store } from '../store/store.js';
 import { createWorkspaces } from '../workspace/workspaces.js';
 import type { Config } from './config.js';
 import type { Lifetime } from './lifetime.js';
+import { lockHolder } from './lock.js';
 
 /** The configured database, migrated, for this lifetime. */
 export async function openConfiguredStore(config: Config, lifetime: Lifetime): Promise<Store> {
   const { database, secrets, seeds, stateDir } = config;
   await mkdir(stateDir, { recursive: true, mode: 0o700 });
-  const store = await openStore(database, secrets, seeds).catch((error: NodeJS.ErrnoException) => {
+  const inUse = (lockHolder(stateDir)?.pid ?? process.pid) !== process.pid;
+  const store = await openStore({ ...database, inUse }, secrets, seeds).catch((error: NodeJS.ErrnoException) => {
     if (error instanceof Refusal) throw error;
     const cause = messageOf(error) || error.code;
     throw new Refusal(

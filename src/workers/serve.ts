@@ -6,14 +6,15 @@ import { createApi, createProbeApp } from '../api/api.js';
 import { createWebhookApp } from '../api/webhooks.js';
 import type { Log } from '../domain/log.js';
 import type { HostStatus } from '../store/status.js';
-import { TASK_QUEUE } from '../workflows/messages.js';
 import type { Config } from './config.js';
-import { hostQueue, reportHost } from './host.js';
+import { hostOf, reportHost } from './host.js';
 import { listen } from './http.js';
 import type { Lifetime } from './lifetime.js';
 import { createMetrics } from './metrics.js';
 import { createParts, openConfiguredStore } from './parts.js';
 import { requireDistinct, requireFree, urlOf } from './ports.js';
+import { takeCharge } from './recovery/keeper.js';
+import { checkRepositoryAccess } from './repository-access.js';
 import { requireShared, type Role } from './role.js';
 import { checkAllowed, watchSetup, type SetupStep } from './setup.js';
 import { createSources } from './sources.js';
@@ -30,7 +31,7 @@ async function requirePorts({ api, webhook, temporal }: Config, role: Role): Pro
 async function assemble(config: Config, log: Log, lifetime: Lifetime) {
   const store = await openConfiguredStore(config, lifetime);
   const temporal = await openTemporal(config, log, lifetime);
-  const control = createControl(temporal.client);
+  const control = createControl({ ...temporal, store });
   const intake = createIntake(store, control);
   const { sources, forge, webhook } = await createSources(config, store, intake, log);
   const parts = createParts(config, { store, sources, forge, log, intake }, lifetime);
@@ -45,6 +46,7 @@ function setupSteps(parts: Parts, report?: () => Promise<HostStatus>): SetupStep
       dispensable: source.name !== 'github',
       check: () => source.check(),
     })),
+    { place: 'github', check: () => checkRepositoryAccess(parts) },
     { place: 'policy', check: () => checkAllowed(parts) },
     { place: 'model', check: () => checkModels(parts) },
     ...(report ? [{ place: 'sandbox', check: async () => (await report()).sandbox }] : []),
@@ -53,28 +55,29 @@ function setupSteps(parts: Parts, report?: () => Promise<HostStatus>): SetupStep
 
 async function serveHost(agent: Agent, config: Config, lifetime: Lifetime): Promise<void> {
   const { parts, control, temporal } = agent;
-  const queue = hostQueue(config);
-  await runWorkers(agent, [queue], lifetime);
-  const { sandbox } = await reportHost(parts, control, queue, lifetime)();
+  const queue = hostOf(config);
+  await runWorkers(agent, { workflows: false, host: queue }, lifetime);
+  const { sandbox } = await reportHost(parts, control, { queue, code: temporal.taskQueue }, lifetime)();
   if (sandbox) parts.log.warn({ code: sandbox.code }, `This host takes no Ticket. ${sandbox.detail}`);
   const metrics = createMetrics(temporal.metrics);
   await listen(createProbeApp({ ...config.api, parts, temporal, metrics }), config.api, lifetime);
-  parts.log.info({}, `Running Tickets from the queue ${queue}. Probes and metrics: ${urlOf(config.api)}`);
+  parts.log.info({}, `Running Tickets as ${queue}. Probes and metrics: ${urlOf(config.api)}`);
 }
 
 async function serveApi(agent: Agent, config: Config, isHost: boolean, lifetime: Lifetime): Promise<void> {
   const { parts, control, temporal, webhook } = agent;
-  const { store, log, sources } = parts;
-  const queue = hostQueue(config);
+  const { store, log } = parts;
+  const queue = hostOf(config);
   await store.policy();
   // The last run's error may be of a key that has since been replaced.
   await store.status.setHealth('model', { state: 'running' });
-  await control.start(sources.map(({ name }) => name));
-  const report = isHost ? reportHost(parts, control, queue, lifetime) : undefined;
+  const keepRunning = await takeCharge(agent, config, lifetime);
+  const report = isHost ? reportHost(parts, control, { queue, code: temporal.taskQueue }, lifetime) : undefined;
   const checkSetup = await watchSetup(parts, control, setupSteps(parts, report), lifetime);
   // A Ticket that goes on after a long stop must not find its own host silent.
   await report?.();
-  await runWorkers(agent, isHost ? [TASK_QUEUE, queue] : [TASK_QUEUE], lifetime);
+  await runWorkers(agent, { workflows: true, host: isHost ? queue : undefined }, lifetime);
+  await keepRunning();
 
   const metrics = createMetrics(temporal.metrics, store);
   await listen(createApi({ ...config.api, parts, control, checkSetup, temporal, metrics }), config.api, lifetime);

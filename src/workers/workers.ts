@@ -1,17 +1,15 @@
-import { fileURLToPath } from 'node:url';
 import { Worker, type WorkerOptions } from '@temporalio/worker';
 import { guardActivities } from '../activities/guard.js';
 import { createActivities } from '../activities/index.js';
+import { LongWork } from '../activities/long-work.js';
 import { createExecutor } from '../agent/executor/executor.js';
 import type { Parts } from '../agent/parts.js';
 import type { Control } from '../domain/control.js';
-import { TASK_QUEUE } from '../workflows/messages.js';
+import { hostTaskQueue } from '../workflows/messages.js';
 import { waitForBackup } from './backup/hold.js';
 import type { Lifetime } from './lifetime.js';
 import type { Temporal } from './temporal/temporal.js';
-
-/** Made by `npm run build`: bundling at start would take a second and 80 MB more. */
-const BUNDLE = fileURLToPath(new URL('../../dist/workflow-bundle.js', import.meta.url));
+import { BUNDLE } from './workflow-code.js';
 
 const FOR_ACTIVITIES = {
   // Most of them only wait: for a model, a job, or news from a Source. The slots workflow is what limits the work.
@@ -37,16 +35,19 @@ async function stop(worker: Worker, running: Promise<void>): Promise<void> {
   await running;
 }
 
-/** Runs a Worker on each of `queues` for this lifetime. The one on `TASK_QUEUE` also runs the workflows. */
+/** Runs the Workers for this lifetime: that of the workflows, that of a host's Tickets, or both. */
 export async function runWorkers(
   { parts, control, temporal }: { parts: Parts; control: Control; temporal: Temporal },
-  queues: string[],
+  { workflows, host }: { workflows: boolean; host?: string },
   lifetime: Lifetime,
 ): Promise<void> {
-  const { client, connection, namespace } = temporal;
+  const { connection, namespace, taskQueue: shared } = temporal;
+  const queues = [...(workflows ? [shared] : []), ...(host ? [hostTaskQueue(host, shared)] : [])];
   const executor = createExecutor(parts);
   lifetime.defer(() => executor.close());
-  const activities = createActivities({ parts, executor, control, client });
+  const longWork = new LongWork();
+  lifetime.defer(() => longWork.abandon());
+  const activities = createActivities({ parts, executor, control, longWork, taskQueue: shared });
   const options = { ...FOR_ACTIVITIES, connection, namespace, activities };
 
   const stops: (() => Promise<void>)[] = [];
@@ -54,7 +55,7 @@ export async function runWorkers(
   for (const taskQueue of new Set(queues)) {
     const worker = await Worker.create({
       ...options,
-      ...(taskQueue === TASK_QUEUE && FOR_WORKFLOWS),
+      ...(taskQueue === shared && FOR_WORKFLOWS),
       taskQueue,
       interceptors: { activity: [guardActivities(parts), waitForBackup(parts.env)] },
     });

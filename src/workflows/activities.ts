@@ -12,37 +12,65 @@ import {
 import type { Activities } from '../activities/index.js';
 
 /** The failure types that `guardActivities` gives to what waiting will not mend. */
-export const LASTING = ['Refusal', 'Exhausted', 'Fault'];
+const LASTING = ['Refusal', 'Exhausted', 'NeedsOperator', 'Fault'];
 
-const BACKOFF = { initialInterval: '500ms', maximumInterval: '10s' } as const;
+/** The time limits of one attempt. One that runs into its limit is given up, and tried again. */
+export const TIME_LIMIT = {
+  usual: { startToCloseTimeout: '15m' },
+  /** A slow model's answer, a first clone with its setup, a large push. */
+  long: { startToCloseTimeout: '3h' },
+  /** For activities that only wait for something to happen. */
+  watch: { startToCloseTimeout: '24h' },
+} as const satisfies Record<string, ActivityOptions>;
 
 /**
  * An activity that tells the story under `summary`. It waits out any outage, and fails on what is lasting.
- * Its heartbeat, not its length, says when its worker has died.
+ * A missed heartbeat brings a new attempt, which takes over the work if the worker was only slow: see `LongWork`.
  */
 export function run(summary: string, options: ActivityOptions = {}): Activities {
   return proxyActivities<Activities>({
     summary,
-    startToCloseTimeout: '365d',
+    ...TIME_LIMIT.usual,
     heartbeatTimeout: '4s',
     cancellationType: 'TRY_CANCEL',
     ...options,
-    retry: { ...BACKOFF, nonRetryableErrorTypes: LASTING, ...options.retry },
+    retry: { initialInterval: '500ms', maximumInterval: '10s', nonRetryableErrorTypes: LASTING, ...options.retry },
   });
 }
 
-/** For the workflows that run for ever, and have nobody to report a failure to. */
-export function insist(summary: string): Activities {
-  return run(summary, { retry: { nonRetryableErrorTypes: [] } });
+/** Retries whatever the failure: for what is owed, or has nobody to report a failure to. */
+export const UNTIL_DONE = { retry: { nonRetryableErrorTypes: [] } } satisfies ActivityOptions;
+
+export function insist(summary: string, options: ActivityOptions = {}): Activities {
+  return run(summary, { ...options, ...UNTIL_DONE });
+}
+
+type Call = (...args: unknown[]) => Promise<unknown>;
+
+const local = proxyLocalActivities<Record<keyof Activities, Call>>({
+  startToCloseTimeout: '30s',
+  // A save that was given up on could land after a later one.
+  cancellationType: 'WAIT_CANCELLATION_COMPLETED',
+  retry: { maximumAttempts: 1 },
+});
+
+async function callStore(name: keyof Activities, args: unknown[]): Promise<unknown> {
+  try {
+    return await local[name](...args);
+  } catch (error) {
+    if (isCancellation(error)) throw error;
+    // A local activity writes to the history at each retry, which a long outage would fill. An ordinary one does not.
+    const patient = run('Wait for the database', { retry: { nonRetryableErrorTypes: ['Refusal'] } });
+    return (patient[name] as Call)(...args);
+  }
 }
 
 /** Short calls to the store, which need no place in the story. */
-export const store: Activities = proxyLocalActivities<Activities>({
-  startToCloseTimeout: '30s',
-  localRetryThreshold: '2s',
-  // A save that was given up on could land after a later one.
-  cancellationType: 'WAIT_CANCELLATION_COMPLETED',
-  retry: { ...BACKOFF, nonRetryableErrorTypes: ['Refusal'] },
+export const store = new Proxy({} as Activities, {
+  get:
+    (_, name: keyof Activities) =>
+    (...args: unknown[]) =>
+      callStore(name, args),
 });
 
 /** What went wrong, for people. Throws again anything but a failure, such as a stop or continue-as-new. */
@@ -55,11 +83,18 @@ export function failureType(error: unknown): unknown {
   return error instanceof ActivityFailure && error.cause && 'type' in error.cause ? error.cause.type : undefined;
 }
 
-/** For what is good to do and no reason to fail, such as a comment on a Thread that has been locked. */
+/** For what is good to do and no reason to fail, such as a reaction on a Thread that has been locked. */
 export async function ifPossible(work: Promise<unknown>): Promise<void> {
   try {
     await work;
   } catch (error) {
     log.warn(reasonOf(error));
   }
+}
+
+/** Lets `work` go on beside the caller, until it ends or is cancelled. */
+export function inBackground(work: Promise<unknown>): void {
+  work.catch((error: unknown) => {
+    if (!isCancellation(error)) throw error;
+  });
 }

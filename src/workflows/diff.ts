@@ -1,8 +1,6 @@
-import { store } from './activities.js';
 import { onHost } from './host.js';
 
-/** Reads a Ticket's work so far, on whichever host has it. */
-export async function diff(ticket: number): Promise<string> {
-  const { state } = await store.loadTicket(ticket);
-  return state.host ? onHost(state.host, 'Read the diff', (host) => host.readDiff(ticket)) : '';
+/** Has the host with a Ticket's directory put its work so far in the store, under `key`. */
+export async function diff(ticket: number, host: string, key: string): Promise<void> {
+  await onHost(host, 'Read the diff', (on) => on.storeDiff(ticket, key));
 }

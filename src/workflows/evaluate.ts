@@ -1,50 +1,57 @@
-import { CancellationScope, condition } from '@temporalio/workflow';
+import { CancellationScope, condition, sleep } from '@temporalio/workflow';
 import type { Candidate, Conclusion } from '../domain/decision.js';
 import { threadLabel } from '../domain/thread.js';
-import { ifPossible, insist, reasonOf, run } from './activities.js';
+import { ifPossible, inBackground, insist, run, TIME_LIMIT } from './activities.js';
 
-const ATTEMPTS = 3;
+const WAITING = 'My model’s provider is not answering. I have your request, and will take it up when it does.';
 
 /** 👀 comes before any model call, but a Source that is down must not hold up the Eval. */
-export function acknowledge(triggers: string[]): Promise<void> {
-  return ifPossible(run('React with 👀', { scheduleToCloseTimeout: '10s' }).acknowledge(triggers));
+export function acknowledge(triggers: string[], evalKey?: string): Promise<void> {
+  return ifPossible(run('React with 👀', { scheduleToCloseTimeout: '10s' }).acknowledge(triggers, evalKey));
 }
 
-/** The router model's part. It is given up as soon as the Policy changes. */
-async function assess(candidate: Candidate, policyVersion: () => number): Promise<{ failure?: string } | undefined> {
+export async function answer({ key, thread, triggers }: Candidate, line: string, interim = false): Promise<void> {
+  await ifPossible(run(`Post on ${threadLabel(thread)}`).answer(key, triggers.at(-1) ?? '', line, interim));
+}
+
+/** The router model's part. Someone who asked for work is told, once, of an outage that lasts. */
+async function assess(candidate: Candidate): Promise<void> {
+  const activities = insist(`Eval of ${threadLabel(candidate.thread)}`, TIME_LIMIT.long);
+  const asked = candidate.purpose === 'start' && candidate.strength === 'explicit' && !candidate.automatic;
+  const outage = await activities.assess(candidate, { reportOutage: asked });
+  if (!outage) return;
+  inBackground(answer({ ...candidate, key: `outage:${candidate.key}` }, WAITING, true));
+  await sleep(outage.waitMs, { summary: 'Wait for the model’s provider' });
+  await activities.assess(candidate, { reportOutage: false });
+}
+
+/** Says whether it came to its end. It is given up as soon as the Policy changes. */
+async function assessUnder(policyVersion: () => number, candidate: Candidate): Promise<boolean> {
   const version = policyVersion();
   const scope = new CancellationScope();
-  const attempts = run(`Eval of ${threadLabel(candidate.thread)}`, { retry: { maximumAttempts: ATTEMPTS } });
-  const assessed = scope
-    .run(() => attempts.assess(candidate))
-    .then(
-      () => ({}),
-      (error: unknown) => ({ failure: reasonOf(error) }),
-    );
   try {
-    return await Promise.race([
-      assessed,
-      scope.run(() => condition(() => policyVersion() !== version)).then(() => undefined),
-    ]);
+    return await scope.run(() =>
+      Promise.race([
+        assess(candidate).then(() => true),
+        condition(() => policyVersion() !== version).then(() => false),
+      ]),
+    );
   } finally {
     scope.cancel();
   }
 }
 
 /** One Eval, from the router model to the Decision and what follows from it. */
-export async function evaluate(candidate: Candidate, policyVersion: () => number): Promise<Conclusion> {
-  let conclusion: Conclusion | undefined;
-  while (!conclusion) {
-    const result = await assess(candidate, policyVersion);
-    if (result)
-      conclusion = await insist(`Decision on ${threadLabel(candidate.thread)}`).decide(candidate, result.failure);
-  }
+export async function evaluate(
+  candidate: Candidate,
+  policyVersion: () => number,
+  isDecided: boolean,
+): Promise<Conclusion> {
+  const decide = () => insist(`Decision on ${threadLabel(candidate.thread)}`).decide(candidate);
+  let conclusion = isDecided ? await decide() : undefined;
+  while (!conclusion) if (await assessUnder(policyVersion, candidate)) conclusion = await decide();
   const { deliver, stop } = conclusion;
   if (deliver) await insist(`Give it to Ticket ${deliver.ticket}`).carryOut(conclusion);
   if (stop.length) await insist(`Stop Ticket ${stop.join(', ')}`).carryOut(conclusion);
   return conclusion;
-}
-
-export async function answer({ key, thread, triggers }: Candidate, line: string): Promise<void> {
-  await ifPossible(run(`Post on ${threadLabel(thread)}`).answer(key, triggers.at(-1) ?? '', line));
 }

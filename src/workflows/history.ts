@@ -1,13 +1,14 @@
 import { workflowInfo } from '@temporalio/workflow';
 
-/**
- * The events after which a workflow continues as new. Temporal suggests it only at about 4,000, but a restart replays
- * every history at once, after the heartbeats have run out, and work must go on within 10 s.
- */
-const MOST_EVENTS = { ticket: 500, standing: 400 };
+/** People read a Ticket's story in Temporal's UI, so one run holds an ordinary Ticket whole. */
+export const STEPS_IN_A_RUN = 150;
 
-/** `standing` workflows run for ever. A Ticket's runs are longer, as people read them. */
+/**
+ * The events after which a run ends whatever its steps. A restart replays each history that has work, so the router
+ * and the slots, which nobody reads from their start, keep theirs short.
+ */
+const MOST_EVENTS = { ticket: 8000, standing: 1000 };
+
 export function isHistoryLong(kind: keyof typeof MOST_EVENTS): boolean {
-  const { continueAsNewSuggested, historyLength } = workflowInfo();
-  return continueAsNewSuggested || historyLength > MOST_EVENTS[kind];
+  return workflowInfo().historyLength > MOST_EVENTS[kind];
 }

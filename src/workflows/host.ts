@@ -1,7 +1,13 @@
-import { ActivityFailure, ApplicationFailure, TimeoutFailure } from '@temporalio/workflow';
+import {
+  ActivityFailure,
+  ApplicationFailure,
+  TimeoutFailure,
+  workflowInfo,
+  type ActivityOptions,
+} from '@temporalio/workflow';
 import type { Activities } from '../activities/index.js';
 import { run, store } from './activities.js';
-import { TASK_QUEUE } from './messages.js';
+import { hostTaskQueue, SOLE_HOST } from './messages.js';
 
 /** The host that has a Ticket's directory is gone for good. */
 export class HostLost extends ApplicationFailure {}
@@ -19,14 +25,17 @@ export async function onHost<Result>(
   host: string,
   summary: string,
   call: (activities: Activities) => Promise<Result>,
+  options: ActivityOptions = {},
 ): Promise<Result> {
-  if (host === TASK_QUEUE) return call(run(summary));
-  for (;;) {
+  if (host === SOLE_HOST) return call(run(summary, options));
+  const taskQueue = hostTaskQueue(host, workflowInfo().taskQueue);
+  // Each try is in the history, so a host that stays away is tried ever more rarely.
+  for (let waitMs = 15_000; ; waitMs = Math.min(waitMs * 1.5, 600_000)) {
     try {
-      return await call(run(summary, { taskQueue: host, scheduleToStartTimeout: '15s' }));
+      return await call(run(summary, { ...options, taskQueue, scheduleToStartTimeout: Math.round(waitMs) }));
     } catch (error) {
       if (!wasNotTaken(error)) throw error;
-      if (await store.isHostLost(host)) throw new HostLost(`The host of the task queue ${host} is gone.`);
+      if (await store.isHostLost(host)) throw new HostLost(`The host ${host} is gone.`);
     }
   }
 }

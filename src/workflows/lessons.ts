@@ -1,5 +1,5 @@
 import { setHandler } from '@temporalio/workflow';
-import { run } from './activities.js';
+import { run, TIME_LIMIT } from './activities.js';
 import { feedbackSignal } from './messages.js';
 
 /** Nobody waits for a lesson, so it sits out some eight hours of a provider's outage in few attempts. */
@@ -11,7 +11,7 @@ export async function lessons(ticket: number): Promise<void> {
   setHandler(feedbackSignal, () => void (due = true));
   while (due) {
     due = false;
-    const { more } = await run('Distil the feedback', { retry: PATIENTLY }).distil(ticket);
+    const { more } = await run('Distil the feedback', { ...TIME_LIMIT.long, retry: PATIENTLY }).distil(ticket);
     due ||= more;
   }
 }

@@ -1,12 +1,15 @@
 /** The names, signals and queries that workflows share with their callers. */
 import { defineSearchAttributeKey } from '@temporalio/common';
 import { defineQuery, defineSignal } from '@temporalio/workflow';
-import type { Candidate } from '../domain/decision.js';
-import type { SlotRequest } from '../domain/slots.js';
 import type { TicketState } from '../domain/ticket/state.js';
 
-/** Every workflow runs here. So do a Ticket's commands, unless there can be more than one host. */
-export const TASK_QUEUE = 'superagent';
+/** The host of an install that can have no other. Its Tickets' commands run on the workflows' own task queue. */
+export const SOLE_HOST = 'superagent';
+
+/** Where a host takes the activities of the workflow code on `taskQueue`, and of no other. */
+export function hostTaskQueue(host: string, taskQueue: string): string {
+  return host === SOLE_HOST ? taskQueue : `${taskQueue}@${host}`;
+}
 
 export const ROUTER_ID = 'router';
 export const SLOTS_ID = 'slots';
@@ -14,6 +17,10 @@ export const RETENTION_ID = 'retention';
 
 export function ticketWorkflowId(ticket: number): string {
   return `worker-${ticket}`;
+}
+
+export function ticketIdOf(workflowId: string): number | undefined {
+  return Number(/^worker-(\d+)$/.exec(workflowId)?.[1]) || undefined;
 }
 
 export const SEARCH_ATTRIBUTES = {
@@ -27,19 +34,14 @@ export const SEARCH_ATTRIBUTES = {
 export const triggersSignal = defineSignal<[ids: string[]]>('triggers');
 export const stopSignal = defineSignal('stop');
 export const retrySignal = defineSignal('retry');
-export const slotSignal = defineSignal<[request: string]>('slot');
+export const slotSignal = defineSignal('slot');
 export const stateQuery = defineQuery<TicketState>('state');
 
-// The router's.
-export const newsSignal = defineSignal('news');
-export const evaluateSignal = defineSignal<[Candidate]>('evaluate');
-
 // The router's and the slots'.
+export const newsSignal = defineSignal('news');
+
+// The router's.
 export const settingsSignal = defineSignal('settings');
 
 // The lessons'.
 export const feedbackSignal = defineSignal('feedback');
-
-// The slots'.
-export const requestSlotSignal = defineSignal<[SlotRequest]>('request');
-export const releaseSlotSignal = defineSignal<[ticket: number]>('release');

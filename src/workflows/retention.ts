@@ -1,5 +1,5 @@
 import { continueAsNew } from '@temporalio/workflow';
-import { ifPossible, run } from './activities.js';
+import { ifPossible, run, TIME_LIMIT } from './activities.js';
 import { onHost } from './host.js';
 
 /** One run of the retention Schedule: directories a page at a time, each on its host, and then the store's records. */
@@ -8,5 +8,5 @@ export async function retention(after = 0): Promise<void> {
   for (const { id, host } of due)
     await ifPossible(onHost(host, `Expire the directory of Ticket ${id}`, (on) => on.expireDirectory(id)));
   if (next) await continueAsNew<typeof retention>(next);
-  await run('Remove old transcripts, Triggers and Decisions').removeOldRecords();
+  await run('Remove old transcripts, Triggers and Decisions', TIME_LIMIT.long).removeOldRecords();
 }

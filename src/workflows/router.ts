@@ -1,99 +1,90 @@
-import {
-  condition,
-  continueAsNew,
-  isCancellation,
-  setCurrentDetails,
-  setHandler,
-  workflowInfo,
-} from '@temporalio/workflow';
-import type { Candidate } from '../domain/decision.js';
+import { condition, continueAsNew, setCurrentDetails, setHandler } from '@temporalio/workflow';
+import type { Candidate, OpenEval } from '../domain/decision.js';
 import { holdsThread } from '../domain/eval/batch.js';
-import { isCandidate, nextEvals } from '../domain/eval/queue.js';
-import { insist, store } from './activities.js';
+import { nextEvals } from '../domain/eval/queue.js';
+import { inBackground, insist, store } from './activities.js';
 import { acknowledge, answer, evaluate } from './evaluate.js';
 import { isHistoryLong } from './history.js';
-import { evaluateSignal, newsSignal, settingsSignal } from './messages.js';
+import { newsSignal, settingsSignal } from './messages.js';
 
-/** Past this, a new run begins even with Evals in flight. It takes them up again, and their keys keep that safe. */
-const LONGEST_HISTORY = 10_000;
+/** How long Triggers that met an outage wait for the next try, unless there is news before. */
+const OUTAGE_PAUSE = '5s';
 
-/** Sends each Trigger to the Tickets that subscribe to it, or through the gate to Eval. It runs for ever. */
-export async function router(carried: Candidate[] = []): Promise<never> {
-  const open = new Map<Candidate, 'acknowledging' | 'waiting' | 'running' | 'answering'>();
-  const inPhase = (...phases: string[]) =>
-    [...open].filter(([, phase]) => phases.includes(phase)).map(([candidate]) => candidate);
+/**
+ * Sends each Trigger to the Tickets that subscribe to it, or through the gate to Eval. It runs for ever. Its work is
+ * rows in the store, so any run takes up what the last one left.
+ */
+export async function router(): Promise<never> {
+  const evals = new Map<Candidate, 'acknowledging' | 'waiting' | 'running' | 'answering'>();
+  const inPhase = (wanted: string) =>
+    [...evals].filter(([, phase]) => phase === wanted).map(([candidate]) => candidate);
+  const busyLanes = new Set<string>();
+  /** How often Triggers were announced. */
+  let signals = 0;
+  /** There is a reason to look in the store. */
   let news = true;
-  let settingsChanged = true;
   let policyVersion = 0;
-  let reactions = 0;
+  let settingsChanged = true;
 
-  function alongside(work: () => Promise<void>): void {
-    work().catch((error: unknown) => {
-      if (!isCancellation(error)) throw error;
-    });
+  async function followPolicy(): Promise<void> {
+    for (;;) {
+      await condition(() => settingsChanged);
+      settingsChanged = false;
+      policyVersion = await store.readPolicyVersion();
+      await insist('Tell Tickets of the Policy').announcePolicy();
+    }
+  }
+
+  async function route(lane: string): Promise<void> {
+    busyLanes.add(lane);
+    const before = signals;
+    const { resumes, routed } = await insist(`Route new Triggers: ${lane}`).routeTriggers(lane);
+    if (resumes.length) inBackground(acknowledge(resumes));
+    if (!routed) await condition(() => signals !== before, OUTAGE_PAUSE);
+    busyLanes.delete(lane);
+    news = true;
   }
 
   function startEvals(): void {
-    for (const candidate of nextEvals(inPhase('waiting'), inPhase('running'))) {
-      open.set(candidate, 'running');
-      alongside(async () => {
-        const { line } = await evaluate(candidate, () => policyVersion);
-        open.set(candidate, 'answering');
-        news ||= holdsThread(candidate);
-        startEvals();
-        if (line) await answer(candidate, line);
-        open.delete(candidate);
-      });
-    }
-    setCurrentDetails(`${open.size} Evals open`);
+    for (const candidate of nextEvals(inPhase('waiting'), inPhase('running'))) evals.set(candidate, 'running');
+    setCurrentDetails(`${evals.size} Evals open`);
   }
 
-  function admit(candidate: Candidate): void {
-    if ([...open.keys()].some(({ key }) => key === candidate.key)) return;
-    open.set(candidate, 'acknowledging');
-    alongside(async () => {
+  async function seeThrough({ candidate, phase }: OpenEval): Promise<void> {
+    evals.set(candidate, 'acknowledging');
+    if (phase === 'admitted' && candidate.strength === 'explicit') {
+      const reaction = acknowledge(candidate.triggers, candidate.key);
       // A stop does not wait even for its reaction.
-      if (candidate.purpose === 'stop') react(candidate.triggers);
-      else if (candidate.strength === 'explicit') await acknowledge(candidate.triggers);
-      open.set(candidate, 'waiting');
-      startEvals();
-    });
+      if (candidate.purpose === 'stop') inBackground(reaction);
+      else await reaction;
+    }
+    evals.set(candidate, 'waiting');
+    startEvals();
+    await condition(() => evals.get(candidate) === 'running');
+    const { line, interim } = await evaluate(candidate, () => policyVersion, phase === 'decided');
+    evals.set(candidate, 'answering');
+    startEvals();
+    news ||= holdsThread(candidate);
+    if (line) await answer(candidate, line, interim);
+    await store.closeEval(candidate.key);
+    evals.delete(candidate);
+    news = true;
   }
 
-  function react(triggers: string[]): void {
-    reactions++;
-    alongside(() => acknowledge(triggers).finally(() => reactions--));
-  }
-
-  function shouldContinueAsNew(): boolean {
-    return open.size + reactions === 0 ? isHistoryLong('standing') : workflowInfo().historyLength > LONGEST_HISTORY;
-  }
-
-  setHandler(newsSignal, () => void (news = true));
-  setHandler(settingsSignal, () => void (settingsChanged = true));
-  setHandler(evaluateSignal, (candidate) => {
-    if (isCandidate(candidate)) admit(candidate);
+  setHandler(newsSignal, () => {
+    signals++;
+    news = true;
   });
-  carried.forEach(admit);
+  setHandler(settingsSignal, () => void (settingsChanged = true));
+  policyVersion = await store.readPolicyVersion();
+  inBackground(followPolicy());
 
-  while (!shouldContinueAsNew()) {
-    if (settingsChanged) {
-      settingsChanged = false;
-      policyVersion = await insist('Read the Policy').announcePolicy();
-    }
-    if (news) {
-      news = false;
-      const held = inPhase('acknowledging', 'waiting', 'running').filter(holdsThread);
-      const { candidates, resumes, toMark, more } = await insist('Route new Triggers').routeTriggers(
-        held.map(({ thread }) => thread),
-      );
-      candidates.forEach(admit);
-      if (resumes.length) react(resumes);
-      if (toMark.length) await store.markRouted(toMark);
-      news ||= more;
-    }
-    await condition(() => news || settingsChanged || shouldContinueAsNew());
+  while (!isHistoryLong('standing')) {
+    news = false;
+    const work = await store.readRouterWork([...evals.keys()].map(({ key }) => key));
+    for (const open of work.evals) inBackground(seeThrough(open));
+    for (const lane of work.lanes) if (!busyLanes.has(lane)) inBackground(route(lane));
+    await condition(() => news || isHistoryLong('standing'));
   }
-  // A new run looks for news and settings anyway, so only the open Evals need carrying.
-  return continueAsNew<typeof router>([...open.keys()]);
+  return continueAsNew<typeof router>();
 }

@@ -1,9 +1,10 @@
 import { continueAsNew } from '@temporalio/workflow';
+import type { Timed } from '../activities/executor.js';
 import type { Limits } from '../domain/settings/limits.js';
-import { subagentTranscript, type CallRef, type Notice } from '../domain/step.js';
+import { subagentTranscript, type Answer, type CallRef, type Notice } from '../domain/step.js';
 import type { Turn } from '../domain/ticket/state.js';
 import { countAnswer, countCall, haltOf, isRepeating } from '../domain/ticket/turn.js';
-import { reasonOf, run } from './activities.js';
+import { reasonOf, run, TIME_LIMIT } from './activities.js';
 import { isHistoryLong } from './history.js';
 import { onHost } from './host.js';
 
@@ -26,13 +27,18 @@ export async function subagent(delegation: Delegation, turn: Turn): Promise<{ tu
       const ref = { ticket: call.ticket, transcript: subagentTranscript(call), step: turn.steps + 1 };
       const tidings = notice ? [{ notice }] : [];
       if (notice) await onHost(host, 'Remind the subagent', (on) => on.tell(ref, tidings));
-      const { calls, ms } = await run(`Model: step ${ref.step}`).askModel(ref);
+      const model = run(`Model: step ${ref.step}`, TIME_LIMIT.long);
+      const { calls, ms } = (await model.askModel(ref, { reportOutage: false })) as Timed<Answer>;
       turn = countAnswer(turn, calls.length, ms);
       notice = calls.length ? undefined : 'noCall';
 
       let reported = false;
       for (const [index, { summary }] of calls.entries()) {
-        const { effect, fingerprint, ms: callMs } = await onHost(host, summary, (on) => on.useTool({ ...ref, index }));
+        const {
+          effect,
+          fingerprint,
+          ms: callMs,
+        } = await onHost(host, summary, (on) => on.useTool({ ...ref, index }), TIME_LIMIT.long);
         turn = countCall(turn, fingerprint, callMs);
         if (isRepeating(turn, fingerprint)) notice = 'repeating';
         reported ||= effect?.kind === 'reported' && effect.status !== 'progress';

@@ -1,79 +1,75 @@
-import { CancellationScope, continueAsNew } from '@temporalio/workflow';
-import { capToTell } from '../domain/ticket/caps.js';
+import { CancellationScope } from '@temporalio/workflow';
+import { announceCap } from '../domain/ticket/caps.js';
 import { waking } from '../domain/ticket/inbox.js';
-import { end, endingOf, hasOverdueJobs, idleUntil } from '../domain/ticket/stage.js';
-import type { Outcome, TicketState } from '../domain/ticket/state.js';
+import { end, endAtRest, endingOf, hasOverdueJobs, idleUntil } from '../domain/ticket/stage.js';
+import type { Outcome } from '../domain/ticket/state.js';
 import { beginTurn } from '../domain/ticket/turn.js';
 import { ifPossible, run, store } from './activities.js';
-import { isHistoryLong } from './history.js';
-import { killJobs, killOverdueJobs, letGo, watchJob } from './ticket/jobs.js';
-import { Life } from './ticket/life.js';
-import { isGranted, releaseSlot, takeSlot } from './ticket/slot.js';
-import { takeStep } from './ticket/turn.js';
+import { killJobs, killOverdueJobs, releaseIdleResources } from './ticket/jobs.js';
+import { takeSlot } from './ticket/slot.js';
+import { TicketRun, type CarriedSignal } from './ticket/ticket-run.js';
+import { continueTurn } from './ticket/turn.js';
 
 /**
- * A Ticket, from its acceptance to its end. A run starts from the state that was last saved, so a person's message
- * can resume an ended Ticket; `carried` is that state across continue-as-new.
+ * A Ticket, from its acceptance to its end. Every run starts from the checkpoint in the database, be it the first, a
+ * resume, an upgrade or a recovery.
  */
-export async function ticket(id: number, carried?: TicketState): Promise<Outcome> {
-  const life = await Life.open(id, carried);
-  for (;;) {
-    const outcome = await life.unlessStopped(() => live(life));
-    await CancellationScope.nonCancellable(() => finish(life, outcome));
-    // A message can arrive while the Ticket is ending.
-    if (outcome === 'stopped' || !life.hasMail()) return outcome;
-  }
+export async function ticket(id: number, carried: CarriedSignal[] = []): Promise<Outcome> {
+  const ticket = await TicketRun.open(id, carried);
+  const outcome = await ticket.unlessStopped(() => runLoop(ticket));
+  if (outcome === 'stopped') await CancellationScope.nonCancellable(() => stop(ticket));
+  return outcome;
 }
 
-/** Each time round: hear what is new, then do the one thing that is due. */
-async function live(life: Life): Promise<Outcome> {
-  for (const job of life.state.jobs) watchJob(life, job);
+/** Each time round: take in what is new, then do the one thing that is due. Jobs and posts go on beside it. */
+async function runLoop(ticket: TicketRun): Promise<Outcome> {
   for (;;) {
-    await life.hear();
-    const allIsInState = !life.hasMail() && !isGranted(life);
-    if (allIsInState && isHistoryLong('ticket')) await continueAsNew<typeof ticket>(life.state.id, life.state);
+    await ticket.applyPendingEvents();
+    if (ticket.isLong) await ticket.continueAsNew();
+    ticket.startBackgroundWork();
 
-    const cap = capToTell(life.state, life.limits);
-    const outcome = life.state.turn ? undefined : endingOf(life.state, life.limits, Date.now());
-    if (outcome) return outcome;
-
-    if (cap) {
-      life.state = cap.told;
-      await life.post({ say: cap.text, onPull: cap.pull });
-    } else if (life.state.turn) {
-      const reported = await takeStep(life, life.state.turn);
-      if (reported) return reported;
-    } else if (hasOverdueJobs(life.state, Date.now())) {
-      await killOverdueJobs(life);
-    } else if (waking(life.state, life.limits).length) {
-      if (await takeSlot(life)) await life.save(beginTurn(life.state, life.limits));
-    } else {
-      await rest(life);
-    }
+    const { state, limits } = ticket;
+    const capped = announceCap(state, limits);
+    const outcome = endingOf(state, limits, Date.now());
+    if (state.cleanUp) await cleanUp(ticket);
+    else if (capped) await ticket.save(capped);
+    else if (state.turn) await continueTurn(ticket, state.turn);
+    else if (outcome && !state.outcome) await ticket.save(endAtRest(state, outcome, limits));
+    else if (outcome && (state.outbox.length || ticket.hasEvents())) await ticket.waitForEvents('Wait for its posts');
+    else if (outcome) return outcome;
+    else if (hasOverdueJobs(state, Date.now())) await killOverdueJobs(ticket);
+    else if (!waking(state, limits).length) await rest(ticket);
+    else if (await takeSlot(ticket)) await ticket.save(beginTurn(state, limits));
   }
 }
 
 /** Waits for people, CI or jobs. Unless a job is awaited, it holds no slot and no process meanwhile. */
-async function rest(life: Life): Promise<void> {
-  await letGo(life);
-  const { id, stage, pulls, jobsUntil } = life.state;
-  if (life.limits.autoMerge && stage === 'awaiting-review') {
-    for (const { number } of pulls.filter(({ own, ready, state }) => own && ready && state === 'open')) {
+async function rest(ticket: TicketRun): Promise<void> {
+  await releaseIdleResources(ticket);
+  const { id, stage, pulls, jobsUntil } = ticket.state;
+  if (ticket.limits.autoMerge && stage === 'awaiting-review') {
+    for (const { number } of pulls.filter(({ own, ready, state }) => own && ready && state === 'open'))
       await ifPossible(run(`Merge #${number} if it is approved`).mergeIfApproved(id, number));
-    }
   }
-  await life.waitForMail(
+  await ticket.waitForEvents(
     stage === 'working' ? 'Wait for its jobs' : `Rest: ${stage}`,
-    Math.min(jobsUntil ?? Infinity, idleUntil(life.state, life.limits)),
+    Math.min(jobsUntil ?? Infinity, idleUntil(ticket.state, ticket.limits)),
   );
 }
 
-async function finish(life: Life, outcome: Outcome): Promise<void> {
-  const wasLive = !life.state.outcome;
-  const { state, unread } = end(life.state, outcome);
-  await life.save(state);
-  if (!wasLive) return;
-  await Promise.all([killJobs(life), releaseSlot(life)]);
-  if (unread.length && !life.isStopped) await ifPossible(run('Hand back unread messages').handBack(state.id, unread));
-  await ifPossible(store.learnFrom(state.id));
+/** What an end leaves to do. It stays in the checkpoint until it is done. */
+async function cleanUp(ticket: TicketRun): Promise<void> {
+  const { id, cleanUp } = ticket.state;
+  await killJobs(ticket);
+  if (cleanUp?.unread.length) await ifPossible(run('Hand back unread messages').handBack(id, cleanUp.unread));
+  await store.learnFrom(id);
+  await ticket.save({ ...ticket.state, cleanUp: null });
+}
+
+async function stop(ticket: TicketRun): Promise<void> {
+  const { outcome, cleanUp: owed } = ticket.state;
+  if (outcome === 'stopped' && !owed) return;
+  // The first kill does not wait for the database. The second finds a command that began as the stop arrived.
+  await Promise.all([killJobs(ticket), ticket.save(end(ticket.state, 'stopped'))]);
+  await cleanUp(ticket);
 }

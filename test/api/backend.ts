@@ -12,7 +12,7 @@ export async function openApi({ env = {}, sources = [{ name: 'github' }], ...opt
   const secrets = new Secrets();
   const store = await openStore({ file: ':memory:' }, secrets);
   opened.push(store);
-  const names = ['stop', 'retry', 'evaluate', 'settingsChanged', 'diff'];
+  const names = ['stop', 'retry', 'recover', 'news', 'settingsChanged', 'diff'];
   const control = Object.fromEntries(names.map((name) => [name, jest.fn(async () => undefined)]));
   const checkSetup = jest.fn(async () => null);
   const log = { warn: jest.fn(), error: jest.fn() };
@@ -55,7 +55,7 @@ export async function addTicket(store, state = {}, title = 'Fix the heading') {
     thread,
     mandate,
   });
-  await store.tickets.save({ ...newTicketState(id, 0), ...state });
+  await store.checkpoints.save({ ...newTicketState(id, 0), ...state });
   return id;
 }
 

@@ -117,6 +117,9 @@ test('an unavailable Eval is an error until it is evaluated again, which happens
   const statuses = [];
   for (const id of [1, 1, 2, 3]) statuses.push((await call('POST', `decisions/${id}/evaluate`)).status);
   expect(statuses).toEqual([200, 409, 409, 404]);
-  expect(control.evaluate.mock.calls).toMatchObject([[{ key: 'again:1', triggers: ['c1'], strength: 'explicit' }]]);
+  expect(await store.evals.list()).toMatchObject([
+    { candidate: { key: 'again:1', triggers: ['c1'], strength: 'explicit' } },
+  ]);
+  expect(control.news).toHaveBeenCalledTimes(1);
   expect((await get('state')).health.evals.state).toBe('running');
 });

@@ -1,50 +1,62 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { grant, released, requested } from '../../src/domain/slots.js';
+import { nextGrants, slotClaim } from '../../src/domain/slots.js';
+import { newTicketState } from '../../src/domain/ticket/state.js';
+import { NEW_TURN } from '../../src/domain/ticket/turn.js';
 
-const OPEN = { maxWorkers: 2, closed: false, takesNew: true };
-const EMPTY = { queue: [], holders: [] };
-const request = (ticket, fields) => ({ ticket, key: `${ticket}:0`, followUp: false, isNew: true, ...fields });
+const capacity = { maxWorkers: 2, closed: false, takesNew: true, unfitHosts: [] };
+const claimant = (ticket, fields = {}) => ({
+  ticket,
+  since: ticket,
+  host: 'one',
+  held: false,
+  granted: false,
+  followUp: false,
+  queuing: 1,
+  ...fields,
+});
+const granted = (claimants, change = {}) =>
+  nextGrants(claimants, { ...capacity, ...change }).map(({ ticket }) => ticket);
 
-function granted(slots, capacity = OPEN) {
-  const next = grant(slots, capacity);
-  return next ? granted(next.slots, capacity) : slots;
-}
-
-const holders = (requests, capacity) =>
-  granted(requests.reduce(requested, EMPTY), capacity).holders.map(({ ticket }) => ticket);
-
-test('slots go first come, first served, with one extra for a follow-up', () => {
-  expect(
-    holders([request(1), request(2), request(3), request(4, { followUp: true }), request(5, { followUp: true })]),
-  ).toEqual([1, 2, 4]);
+test('slots go to those who queued first', () => {
+  expect(granted([claimant(1, { since: 9 }), claimant(2), claimant(3)])).toEqual([2, 3]);
 });
 
-test('a Ticket that asks again keeps its place', () => {
-  expect(holders([request(1), request(2), request(3), request(1)])).toEqual([1, 2]);
-});
-
-test('a pause grants nothing, and a full disk nothing new', () => {
-  const requests = [request(1), request(2, { isNew: false })];
-  expect([holders(requests, { ...OPEN, closed: true }), holders(requests, { ...OPEN, takesNew: false })]).toEqual([
-    [],
-    [2],
+test('one slot more is kept for a person’s follow-up', () => {
+  const working = [claimant(1, { held: true }), claimant(2, { granted: true })];
+  expect(granted([...working, claimant(3), claimant(4, { followUp: true }), claimant(5, { followUp: true })])).toEqual([
+    4,
   ]);
 });
 
-test('in any order of requests and releases, no slot is overfull or idle', () => {
-  const event = fc.tuple(fc.constantFrom('ask', 'follow', 'release'), fc.integer({ min: 1, max: 6 }));
+test('a Ticket that no host can work on waits, and keeps nobody else waiting', () => {
+  const queue = [claimant(1, { host: null }), claimant(2, { host: 'locked-out' }), claimant(3)];
+  expect(granted(queue, { takesNew: false, unfitHosts: ['locked-out'] })).toEqual([3]);
+  expect(granted(queue, { closed: true })).toEqual([]);
+});
+
+test('whatever the rows, no slot stays free beside a queue, and only a follow-up passes the limit, by one', () => {
+  const rows = fc.array(fc.record({ held: fc.boolean(), followUp: fc.boolean(), since: fc.nat(5) }), { maxLength: 8 });
   fc.assert(
-    fc.property(fc.array(event, { size: 'medium' }), (events) => {
-      let slots = EMPTY;
-      for (const [index, [kind, ticket]] of events.entries()) {
-        const asked = request(ticket, { key: String(index), followUp: kind === 'follow' });
-        slots = granted(kind === 'release' ? released(slots, ticket) : requested(slots, asked));
-        const regular = slots.holders.filter(({ extra }) => !extra).length;
-        expect(slots.holders.length - regular).toBeLessThanOrEqual(1);
-        expect(regular).toBe(Math.min(2, regular + slots.queue.length));
-      }
+    fc.property(rows, fc.integer({ min: 1, max: 5 }), (fields, maxWorkers) => {
+      const claimants = fields.map((one, index) => claimant(index, one));
+      const holders = claimants.filter(({ held }) => held).length;
+      const grants = nextGrants(claimants, { ...capacity, maxWorkers });
+      expect(holders + grants.length).toBeGreaterThanOrEqual(Math.min(maxWorkers, claimants.length));
+      grants.forEach(({ followUp }, index) => expect(holders + index).toBeLessThan(maxWorkers + Number(followUp)));
     }),
-    { seed: 3 },
+    { seed: 5 },
   );
+});
+
+test('a turn’s last words hold no slot, unless it goes on to wait for its jobs', () => {
+  const holds = (ending, jobs) =>
+    slotClaim({ ...newTicketState(1, 0), stage: 'working', jobs, turn: { ...NEW_TURN, ending } })?.held;
+  const [ready, waiting] = ['ready', 'waiting'].map((status) => ({ status, say: '' }));
+  expect([holds(null, []), holds(ready, ['j']), holds(waiting, []), holds(waiting, ['j'])]).toEqual([
+    true,
+    undefined,
+    undefined,
+    true,
+  ]);
 });

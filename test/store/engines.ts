@@ -65,8 +65,8 @@ export function addTicket(store: Pick<Store, 'tickets'>, name: string, fields = 
   return store.tickets.add(`eval-${name}`, ticket);
 }
 
-export async function changeTicket({ tickets }: Store, id: number, change: object): Promise<void> {
-  await tickets.save({ ...(await tickets.get(id)).state, ...change });
+export async function changeTicket({ tickets, checkpoints }: Store, id: number, change: object): Promise<void> {
+  await checkpoints.save({ ...(await tickets.get(id)).state, ...change });
 }
 
 export function decision(fields = {}) {

@@ -14,17 +14,17 @@ onBothEngines((engine) => {
     const many = Array.from({ length: 1200 }, (_, index) => message({ id: `m${index}` }));
     await store.triggers.add([...many, many[0]]);
     await store.triggers.add([message({ id: 'm0', text: 'changed' })]);
-    expect(await store.triggers.unrouted([], 5000)).toEqual(many);
+    expect(await store.triggers.unrouted('github', [], 5000)).toEqual(many);
     expect(ids(await store.triggers.all(['m9', 'none', 'm3']))).toEqual(['m3', 'm9']);
     expect(ids(await store.triggers.on(THREAD, 2))).toEqual(['m1199', 'm1198']);
   });
 
   test('a Trigger waits until it is routed, unless its Thread is held', async () => {
     const { triggers } = store;
-    await triggers.add([message({ id: 'a' }), message({ id: 'b' }), message({ id: 'c', thread: 'held' })]);
+    await triggers.add([message({ id: 'a' }), message({ id: 'b' }), message({ id: 'c', thread: 'github:held' })]);
     await triggers.markRouted(['a'], 'delivered');
     await triggers.markRouted([], 'nothing');
-    expect(ids(await triggers.unrouted(['held'], 10))).toEqual(['b']);
+    expect(ids(await triggers.unrouted('github', ['github:held'], 10))).toEqual(['b']);
     expect(await Promise.all(['a', 'b', 'z'].map((id) => triggers.routing(id)))).toEqual([
       'delivered',
       null,

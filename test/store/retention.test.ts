@@ -88,12 +88,12 @@ onBothEngines((engine) => {
     await store.retention.removeTriggers(BEFORE);
     await store.triggers.add(old);
     expect(await store.triggers.on(THREAD, 10)).toEqual([{ ...old[1], text: '' }]);
-    expect(await store.triggers.unrouted([], 10)).toEqual([]);
+    expect(await store.triggers.unrouted('github', [], 10)).toEqual([]);
 
     const edited = message({ id: 'talk', addressee: 'agent' });
     const missed = message({ id: 'missed', at: '2026-01-15T00:00:00Z' });
     await store.triggers.add([edited, missed]);
-    expect(await store.triggers.unrouted([], 10)).toEqual([edited, missed]);
+    expect(await store.triggers.unrouted('github', [], 10)).toEqual([edited, missed]);
   });
 
   test('old Decisions and keys go, but not a Ticket’s or the install’s', async () => {

@@ -1,6 +1,7 @@
-import type { Candidate, Verdict } from '../../domain/decision.js';
+import type { Candidate, OpenEval, Verdict } from '../../domain/decision.js';
+import { holdsThread } from '../../domain/eval/batch.js';
 import { gateTrigger } from '../../domain/eval/gate.js';
-import { isAllowedPerson } from '../../domain/eval/routing.js';
+import { CALLED_OFF, isAllowedPerson, PLAIN_STOP } from '../../domain/eval/routing.js';
 import { ignored, settle, type Settlement } from '../../domain/eval/settle.js';
 import type { NewLesson } from '../../domain/lessons/lesson.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
@@ -26,6 +27,12 @@ export interface Assessment {
   watched?: number;
 }
 
+async function hasOpenRequest({ store }: Parts, thread: string): Promise<boolean> {
+  const isRequest = ({ candidate, phase }: OpenEval) =>
+    candidate.thread === thread && holdsThread(candidate) && phase !== 'decided';
+  return (await store.triggers.hasUnrouted(thread)) || (await store.evals.list()).some(isRequest);
+}
+
 /** One attempt at an Eval: the gate again, as the Policy may have changed, then the router model. It stores nothing. */
 export async function assess(
   parts: Parts,
@@ -36,6 +43,8 @@ export async function assess(
 ): Promise<Assessment> {
   if (candidate.purpose === 'remember')
     return { strength: 'explicit', ...(await assessLessons(parts, roster, messages)) };
+  if (candidate.purpose !== 'stop' && (await parts.store.triggers.calledOff(messages)).size === messages.length)
+    return { strength: candidate.strength, settlement: ignored(CALLED_OFF) };
   const { policy } = roster;
   const [first] = messages;
   const senders = await Promise.all(messages.map((message) => roster.senders(message)));
@@ -67,15 +76,14 @@ export async function assess(
     tickets: (candidate.purpose === 'watch' ? here : live).map(shown),
   };
   const { usage, ...verdict }: Verdict & { usage?: Usage } =
-    candidate.purpose === 'stop'
-      ? { decision: 'stop', reason: 'An allowed person said stop.' }
-      : await judge(parts, question, signal);
+    candidate.purpose === 'stop' ? { decision: 'stop', reason: PLAIN_STOP.why } : await judge(parts, question, signal);
 
   const settlement = settle(verdict, {
     purpose: candidate.purpose,
     strength,
     policy,
     mayStop: senders.every(isAllowedPerson),
+    hasOpenRequest: candidate.purpose === 'stop' && (await hasOpenRequest(parts, candidate.thread)),
     here: here.map(({ id }) => id),
     live: live.map(({ id }) => id),
     isFree: giver !== undefined || !subscribers.some(({ role, ticket }) => role === 'own' && !ticket.state.outcome),

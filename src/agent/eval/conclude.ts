@@ -1,4 +1,6 @@
 import type { Candidate, Conclusion } from '../../domain/decision.js';
+import { CALLED_OFF } from '../../domain/eval/routing.js';
+import { ignored } from '../../domain/eval/settle.js';
 import { Refusal } from '../../domain/failure.js';
 import { cut, oneLine } from '../../domain/text.js';
 import { branchOf, freeName, safeName } from '../../domain/ticket/name.js';
@@ -8,6 +10,7 @@ import type { Transaction } from '../../store/store.js';
 import { keepLessons } from '../lessons/remember.js';
 import type { Parts } from '../parts.js';
 import type { Assessment } from './assess.js';
+import { Roster } from './roster.js';
 
 interface Finding extends Assessment {
   candidate: Candidate;
@@ -36,18 +39,25 @@ async function addTicket(store: Transaction, finding: Finding, name: string): Pr
   const id = await store.tickets.add(candidate.key, { name: unique, title, repository, thread, mandate });
   await store.subscriptions.add(id, thread, pull ? 'guest' : 'own');
   if (pull)
-    await store.tickets.save({
+    await store.checkpoints.save({
       ...newTicketState(id, Date.now()),
       pulls: [newPull({ number: pull, branch: '', own: false })],
     });
   return id;
 }
 
-async function attach(store: Transaction, { candidate, request }: Finding, ticket: number): Promise<void> {
-  await store.subscriptions.add(ticket, request.thread, request.pull ? 'guest' : 'own');
+/** The messages wake the Ticket only if `followUps` lets their sender. */
+async function attach(
+  store: Transaction,
+  { candidate, request }: Finding,
+  ticket: number,
+  trusted: boolean,
+): Promise<void> {
+  const { thread, pull } = request;
+  await store.subscriptions.add(ticket, thread, pull ? 'guest' : 'own');
   await store.subscriptions.addDeliveries(
     ticket,
-    candidate.triggers.map((id) => ({ id, kind: 'person', thread: request.thread })),
+    candidate.triggers.map((id) => (trusted ? { id, kind: 'person', thread } : { id, kind: 'context', trusted })),
   );
 }
 
@@ -69,17 +79,23 @@ export async function conclusionOf({ store }: Parts, { key }: Candidate): Promis
 /** Stores the Decision, with the Ticket or Subscription that it makes: all of it or none. */
 export async function conclude(parts: Parts, finding: Finding): Promise<Conclusion> {
   const { candidate, request, strength, policyVersion } = finding;
-  const { tickets, line, ...settled } = finding.settlement;
-  const name = settled.decision === 'accept' ? await chooseName(parts, finding) : undefined;
+  const { decision } = finding.settlement;
+  const chosen = decision === 'accept' ? await chooseName(parts, finding) : undefined;
+  const trusted = decision === 'attach' && (await (await Roster.today(parts)).trusts(request));
   return parts.store.transaction(async (store) => {
+    // A stop does not wait for the Evals before it, so it is looked for in the transaction that would start work.
+    const calledOff = ['accept', 'attach'].includes(decision) && (await store.triggers.calledOff([request])).size > 0;
+    const { tickets, line, ...settled } = calledOff ? ignored(CALLED_OFF) : finding.settlement;
+    const name = calledOff ? undefined : chosen;
     const ticket = name ? await addTicket(store, finding, name) : tickets[0];
     const conclusion: Conclusion = {
       stop: settled.decision === 'stop' ? tickets : [],
       line: line && oneLine(line, 400),
+      interim: settled.awaitsModel,
     };
     if (ticket && name) conclusion.deliver = { ticket, triggers: [] };
     if (ticket && settled.decision === 'attach') {
-      await attach(store, finding, ticket);
+      await attach(store, finding, ticket, trusted);
       conclusion.deliver = { ticket, triggers: candidate.triggers };
     }
     const payer = ticket ?? finding.watched;
@@ -105,6 +121,7 @@ export async function conclude(parts: Parts, finding: Finding): Promise<Conclusi
       policyVersion,
     });
     await store.effects.finish(`eval:${candidate.key}`, null, conclusion);
+    await store.evals.advance(candidate.key, 'decided');
     return conclusion;
   });
 }

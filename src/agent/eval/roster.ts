@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { mandateHolds, type GateFacts, type Standing } from '../../domain/eval/gate.js';
 import { messageOf, Refusal } from '../../domain/failure.js';
 import type { Policy } from '../../domain/settings/policy.js';
@@ -5,6 +7,8 @@ import type { TicketRecord } from '../../domain/ticket/record.js';
 import { isMessage, type Sender, type Trigger } from '../../domain/trigger.js';
 import type { Source } from '../../sources/source.js';
 import { requestOf, sourceFor, type Parts } from '../parts.js';
+
+const HURRIED_MS = 500;
 
 type Lists = Record<'allowed' | 'bots' | 'reviewers', Set<string>>;
 
@@ -19,10 +23,16 @@ export class Roster {
   constructor(
     private readonly parts: Parts,
     readonly policy: Policy,
+    private readonly hurried = false,
   ) {}
 
   static async today(parts: Parts): Promise<Roster> {
     return new Roster(parts, await parts.store.policy());
+  }
+
+  /** For a stop. Where a Source does not answer at once, an entry stands for the accounts that it last did. */
+  static async hurried(parts: Parts): Promise<Roster> {
+    return new Roster(parts, await parts.store.policy(), true);
   }
 
   lists(source: Source): Promise<Lists> {
@@ -65,15 +75,18 @@ export class Roster {
   }
 
   async #resolve(source: Source): Promise<Lists> {
-    const { policies } = this.parts.store;
+    const { policies, marks } = this.parts.store;
     const pins = await policies.pins(source.name);
+    const keyOf = (entry: string) => `members:${source.name}:${entry}`;
     const idsOf = async ({ id: name }: { id: string }): Promise<string[]> => {
       const entry = name.toLowerCase();
       try {
         const id = pins.get(entry) ?? (await source.identify(name));
         if (!id) throw new Refusal('There is no account or team by that name.');
         if (!pins.has(entry)) await policies.pin(source.name, entry, id);
-        return await source.members(name, id);
+        const [key, members] = [keyOf(entry), await source.members(name, id)];
+        if (!isDeepStrictEqual(await marks.get(key), members)) await marks.set(key, members);
+        return members;
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         this.parts.log.warn(
@@ -83,8 +96,18 @@ export class Roster {
         return [];
       }
     };
+    const idsAtOnce = async (account: { id: string }): Promise<string[]> => {
+      const entry = account.id.toLowerCase();
+      const ids = await Promise.race([idsOf(account).catch(() => undefined), sleep(HURRIED_MS, undefined)]);
+      return ids ?? (pins.has(entry) ? await marks.get<string[]>(keyOf(entry)) : undefined) ?? [];
+    };
     const resolve = async (list: keyof Lists) =>
-      new Set((await Promise.all(this.policy.sources[source.name]?.[list].map(idsOf) ?? [])).flat());
-    return { allowed: await resolve('allowed'), bots: await resolve('bots'), reviewers: await resolve('reviewers') };
+      new Set(
+        (
+          await Promise.all(this.policy.sources[source.name]?.[list].map(this.hurried ? idsAtOnce : idsOf) ?? [])
+        ).flat(),
+      );
+    const [allowed, bots, reviewers] = await Promise.all([resolve('allowed'), resolve('bots'), resolve('reviewers')]);
+    return { allowed, bots, reviewers };
   }
 }

@@ -18,7 +18,7 @@ export async function storedCall(parts: Parts, call: CallRef): Promise<StoredCal
   return { ...made, isCut: isCallCut(answer, call.index) };
 }
 
-async function storedOutcome({ store }: Parts, call: CallRef): Promise<CallOutcome | undefined> {
+export async function storedOutcome({ store }: Parts, call: CallRef): Promise<CallOutcome | undefined> {
   const stored = await store.transcripts.get(call, entryKey.result(call));
   return stored?.entry.role === 'tool' ? stored.entry.outcome : undefined;
 }

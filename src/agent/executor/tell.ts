@@ -1,4 +1,4 @@
-import { clip } from '../../domain/excerpt.js';
+import { clip, quote } from '../../domain/excerpt.js';
 import { Refusal } from '../../domain/failure.js';
 import type { Notice, StepRef, Tiding } from '../../domain/step.js';
 import { entryKey, imagesOf } from '../../domain/transcript.js';
@@ -24,10 +24,17 @@ const NOTICES: Record<Notice, string> = {
   repeating:
     'You keep making the same call and getting the same result. Try something else or report `blocked`, or you will be halted.',
   retry: 'A person asked you to try again. What stopped you may have been mended: check, and go on.',
+  modelBack: 'The work was interrupted because the model could not be used. It can be again: go on.',
+  postRefused:
+    'Something that you or the product said was refused, and nobody there has read it. Say it elsewhere, or again if the cause has gone.',
   jobsKilled: 'Your background jobs reached their time limit and were killed.',
   directoryLost:
     'Your directory was lost, and made again from what was pushed. Unpublished changes and jobs are gone: check `git log`, and redo what is missing.',
 };
+
+function noticeText({ notice, detail }: { notice: Notice; detail?: string }): string {
+  return detail ? `${NOTICES[notice]}\n${quote(detail)}` : NOTICES[notice];
+}
 
 async function jobItem(parts: Parts, { ticket }: StepRef, id: string, signal: AbortSignal): Promise<Quotation> {
   try {
@@ -88,7 +95,7 @@ export async function tell(
   const budget = Math.min(MAX_CHARACTERS, (await settings.get('executor')).contextTokens);
   const omitted = all.length - shown.size;
   const text = [
-    ...new Set(tidings.flatMap((tiding) => ('notice' in tiding ? NOTICES[tiding.notice] : []))),
+    ...new Set(tidings.flatMap((tiding) => ('notice' in tiding ? noticeText(tiding) : []))),
     ...(omitted ? [`[${omitted} earlier messages and checks are left out. Read the Thread if you need them.]`] : []),
     quotedAll(items, budget),
     ...notes,

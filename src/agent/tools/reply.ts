@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import { Outage } from '../../domain/failure.js';
 import { callName } from '../../domain/step.js';
+import { postThread } from '../../domain/ticket/outbox.js';
 import { messageTo, post, refuseIfTooLong } from '../post.js';
-import { defineTool } from './tool.js';
+import { defineTool, type ToolResult } from './tool.js';
 
 export const reply = defineTool({
   name: 'reply',
@@ -12,9 +14,22 @@ export const reply = defineTool({
   async run({ text, to: id }, { parts, ticket, call, signal }) {
     const to = await messageTo(parts, ticket, id || undefined);
     refuseIfTooLong(parts, to, text);
-    await post(parts, { key: `reply:${ticket.id}:${callName(call)}`, ticket: ticket.id, to, text }, signal);
+    const key = `reply:${ticket.id}:${callName(call)}`;
     // An answer to someone else, such as a review bot, leaves the person still waiting for theirs.
     const answersPerson = to.sender.id === (await messageTo(parts, ticket)).sender.id;
+    const owed = (why: string): ToolResult => ({
+      text: `Not posted yet: ${why} It is kept, and goes out by itself when it can, so do not send it again.`,
+      effect: { kind: 'replyOwed', key, to: { id: to.id, thread: to.thread }, call, answersPerson },
+    });
+    if (ticket.state.outbox.some((earlier) => postThread(earlier, ticket) === to.thread))
+      return owed('an earlier message there has yet to go out.');
+    try {
+      await post(parts, { key, ticket: ticket.id, to, text }, signal);
+    } catch (error) {
+      signal.throwIfAborted();
+      if (error instanceof Outage) return owed(error.message);
+      throw error;
+    }
     return { text: 'Posted.', effect: answersPerson ? { kind: 'replied' } : undefined };
   },
 });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { evaluateAgain } from '../../agent/eval/again.js';
 import { explain } from '../../agent/eval/explain.js';
 import { Decision } from '../../domain/decision.js';
 import { Explanation } from '../../domain/explanation.js';
@@ -36,9 +37,8 @@ export const decisionRoutes = [
       const found = (await store.decisions.get(id)) ?? notFound(`Decision ${id}`);
       if (found.decision !== 'unavailable') conflict('Only an unavailable Eval can be evaluated again.');
       if (found.evaluatedAgain) conflict('This Eval has been evaluated again already. See its newer Decision.');
-      const { thread, triggers, strength, purpose } = found;
-      await told(control.evaluate({ key: `again:${id}`, thread, triggers, strength, purpose }));
-      await store.decisions.markEvaluatedAgain(id);
+      await store.transaction((inside) => evaluateAgain(inside, found));
+      await told(control.news());
       return { ok: true as const };
     },
   }),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { readDiff } from '../../agent/diff.js';
 import { MAIN_TRANSCRIPT, subagentTranscript } from '../../domain/step.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { STAGES } from '../../domain/ticket/state.js';
@@ -18,7 +19,7 @@ export function ticketView(backend: Backend, ticket: TicketRecord): Ticket {
     ...pull,
     url: `${repositoryUrl(backend, ticket.repository)}/pull/${pull.number}`,
   }));
-  const halt = (isHalted(ticket) && ticket.state.halt) || null;
+  const halt = (!['queued', 'working', 'ended'].includes(stage) && ticket.state.halt) || null;
   return Ticket.parse({
     ...ticket,
     stage,
@@ -114,8 +115,12 @@ export const ticketRoutes = [
     params,
     reply: z.object({ diff: z.string() }),
     async handle(backend, request) {
-      const { id } = await ticketOf(backend, request.params);
-      return { diff: await within(30, 'The Ticket’s host', backend.control.diff(id)) };
+      const { parts, control } = backend;
+      const ticket = await ticketOf(backend, request.params);
+      const { host } = ticket.state;
+      if (!host) return { diff: '' };
+      const diff = parts.store.isLocal ? readDiff(parts, ticket) : control.diff(ticket.id, host);
+      return { diff: await within(30, 'The Ticket’s host', diff) };
     },
   }),
   route({
@@ -144,6 +149,21 @@ export const ticketRoutes = [
         conflict(`Ticket ${id} is ${state.stage}. Only a blocked or failed Ticket can be retried.`);
       }
       await told(backend.control.retry(id));
+      return { ok: true as const };
+    },
+  }),
+
+  route({
+    method: 'POST',
+    path: 'tickets/:id/recover',
+    summary: 'Starts a Ticket’s workflow again from its saved state. One that has ended and owes nothing gets 409.',
+    params,
+    reply: Done,
+    async handle(backend, request) {
+      const { id, state } = await ticketOf(backend, request.params);
+      if (!(await backend.parts.store.checkpoints.isActive(id)))
+        conflict(`Ticket ${id} has ended (${state.outcome}), and there is nothing to recover.`);
+      await told(backend.control.recover(id));
       return { ok: true as const };
     },
   }),

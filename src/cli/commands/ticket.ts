@@ -55,7 +55,7 @@ const post = (action: string, done: string) => async (id: number) => {
 };
 
 export function ticket(): Command {
-  const command = new Command('ticket').description('list, show, stop or retry Tickets');
+  const command = new Command('ticket').description('list, show, stop, retry or recover Tickets');
   const uses: Record<string, string> = {};
   const add = (name: string, description: string, example: string, does: string) => {
     uses[`ticket ${name} ${example}`] = does;
@@ -80,5 +80,8 @@ export function ticket(): Command {
   add('retry', 'let a blocked or failed Ticket go on', '12', 'once the cause is mended')
     .argument(...id)
     .action(post('retry', 'goes on'));
+  add('recover', 'start a stuck Ticket’s workflow again from its saved state', '12', 'nothing is lost or done twice')
+    .argument(...id)
+    .action(post('recover', 'goes on from its saved state'));
   return command.addHelpText('after', examples(uses));
 }

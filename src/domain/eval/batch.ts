@@ -11,14 +11,13 @@ export interface Batch {
   candidates: (Candidate & { sender: string })[];
   /** Explicit requests that need no Eval. */
   resumes: string[];
-  toEval: Reasons;
-  done: Reasons;
+  reasons: Reasons;
 }
 
 const MESSAGES_TO_AN_EVAL = 10;
 
 export function emptyBatch(): Batch {
-  return { deliveries: new Map(), candidates: [], resumes: [], toEval: [], done: [] };
+  return { deliveries: new Map(), candidates: [], resumes: [], reasons: [] };
 }
 
 /** An explicit request may make a Ticket, and the Thread's later Triggers are then that Ticket's. So they wait. */
@@ -53,5 +52,5 @@ export function addToBatch(
   if (shared) shared.triggers.push(id);
   else if (evaluate) batch.candidates.push({ key: id, thread, triggers: [id], sender: sender.id, ...evaluate });
   else if (explicit) batch.resumes.push(id);
-  record(evaluate ? batch.toEval : batch.done, why, id);
+  record(batch.reasons, why, id);
 }

@@ -1,7 +1,10 @@
-import type { Candidate } from '../decision.js';
+import type { Candidate, OpenEval } from '../decision.js';
 
 /** Inferred candidates can come in floods. Explicit ones never wait for them, except on their own Thread. */
 const AT_ONCE = { explicit: 32, inferred: 16 };
+
+/** How many waiting Evals of each strength the router holds. The rest wait in the store. */
+const IN_HAND = 60;
 
 /** The waiting Evals that may start now. A Thread has one at a time, and a plain stop waits for nothing. */
 export function nextEvals(waiting: Candidate[], running: Candidate[]): Candidate[] {
@@ -16,11 +19,12 @@ export function nextEvals(waiting: Candidate[], running: Candidate[]): Candidate
   return started.slice(running.length);
 }
 
-/** For a signal's input, which anyone with Temporal's CLI can shape. */
-export function isCandidate(value: Partial<Candidate> | null | undefined): value is Candidate {
-  const { key, thread, triggers, strength = '', purpose = '' } = value ?? {};
-  const isText = (part: unknown) => typeof part === 'string';
-  const isKnown =
-    ['explicit', 'inferred'].includes(strength) && ['start', 'watch', 'stop', 'remember'].includes(purpose);
-  return isKnown && Array.isArray(triggers) && [key, thread, ...triggers].every(isText);
+/** The open Evals that the router should have in hand: the oldest of each kind, so that no flood keeps out another. */
+export function evalsInHand(open: OpenEval[]): OpenEval[] {
+  const counts = new Map<string, number>();
+  return open.filter(({ candidate: { purpose, strength }, phase }) => {
+    const kind = `${purpose === 'stop'} ${strength} ${phase === 'decided'}`;
+    counts.set(kind, (counts.get(kind) ?? 0) + 1);
+    return Number(counts.get(kind)) <= IN_HAND;
+  });
 }

@@ -35,6 +35,15 @@ export interface Routing {
   why: string;
 }
 
+export const PLAIN_STOP: Routing = {
+  deliveries: [],
+  evaluate: { purpose: 'stop', strength: 'explicit' },
+  explicit: true,
+  why: 'An allowed person said stop.',
+};
+
+export const CALLED_OFF = 'An allowed person has said stop since.';
+
 export function isAllowedPerson(senders: GateFacts['senders']): boolean {
   return senders.every((sender) => sender.allowed && !sender.bot && !sender.listedBot);
 }
@@ -72,14 +81,7 @@ export function route(trigger: Trigger, { policy, senders, trusted, remember, su
   };
   if (isMessage(trigger) && trigger.handedBackBy)
     return toEval(true, [], `Ticket ${trigger.handedBackBy} handed it back. `);
-  if (isPlainStop(trigger) && isAllowedPerson(senders)) {
-    return {
-      deliveries: [],
-      evaluate: { purpose: 'stop', strength: 'explicit' },
-      explicit: true,
-      why: 'An allowed person said stop.',
-    };
-  }
+  if (isPlainStop(trigger) && isAllowedPerson(senders)) return PLAIN_STOP;
 
   const hearers = listening(subscribers).filter(({ ticket }) => trigger.kind !== 'note' || trigger.ticket === ticket);
   if (remember) {

@@ -7,13 +7,15 @@ export interface SettleFacts extends Pick<Candidate, 'purpose' | 'strength'> {
   mayStop: boolean;
   /** The Thread's live Tickets. */
   here: number[];
+  /** A request on the Thread has no Decision yet. A plain stop calls it off. */
+  hasOpenRequest?: boolean;
   /** The repository's live Tickets, but for one that handed this message back. */
   live: number[];
   /** The message is no Ticket's follow-up, or was handed back. */
   isFree: boolean;
 }
 
-export interface Settlement extends Pick<Decision, 'decision' | 'wouldAccept' | 'reason' | 'rules'> {
+export interface Settlement extends Pick<Decision, 'decision' | 'wouldAccept' | 'reason' | 'rules' | 'awaitsModel'> {
   /** The Tickets to stop, or the one to attach to. */
   tickets: number[];
   /** One line for the sender. */
@@ -22,6 +24,29 @@ export interface Settlement extends Pick<Decision, 'decision' | 'wouldAccept' | 
 
 export function ignored(reason: string, line?: string): Settlement {
   return { decision: 'ignore', wouldAccept: false, reason, rules: [], tickets: [], line };
+}
+
+const UNAVAILABLE = {
+  model: 'I cannot use my model just now, and my operator has to mend that. I will take this up by myself then.',
+  other: 'I could not assess this just now, so I have not acted on it. Please write again later.',
+};
+
+/** An Eval that came to no verdict. Someone who asked is told why, once. */
+export function unavailable(
+  { strength, purpose, automatic }: Candidate,
+  reason: string,
+  cause: 'budget' | 'model' | 'other',
+): Settlement {
+  const asked = strength === 'explicit' && purpose !== 'watch';
+  // While a budget is spent, talk that asks for nothing is no matter for a person.
+  if (cause === 'budget' && !asked) return ignored(reason);
+  const line = cause === 'budget' ? `I have not acted on this. ${reason}` : UNAVAILABLE[cause];
+  const awaitsModel = cause === 'model' && purpose !== 'watch';
+  return {
+    ...ignored(reason, asked && !(automatic && awaitsModel) ? line : undefined),
+    decision: 'unavailable',
+    ...(awaitsModel && { awaitsModel }),
+  };
 }
 
 function accept({ reason, rules: named }: Verdict, { policy, strength, isFree }: SettleFacts): Settlement {
@@ -48,7 +73,8 @@ export function settle(verdict: Verdict, facts: SettleFacts): Settlement {
       return refuse('Only an allowed person can stop a Ticket.', 'Only an allowed person can stop work.');
     const tickets =
       named === undefined ? facts.here : [...new Set([...facts.here, ...facts.live])].filter((id) => id === named);
-    if (!tickets.length) return refuse('There is no such Ticket to stop.', 'There is no work to stop.');
+    if (!tickets.length && !facts.hasOpenRequest)
+      return refuse('There is no such Ticket to stop.', 'There is no work to stop.');
     return { decision, wouldAccept: false, reason, rules: [], tickets, line: 'Stopped. Nothing more will be pushed.' };
   }
   if (facts.purpose === 'watch') return ignored(`A follow-up for the Thread’s Ticket, and no stop. ${reason}`);

@@ -1,4 +1,5 @@
 import type { Limits } from '../settings/limits.js';
+import { withPost } from './outbox.js';
 import { pullOf, withPull, type Input, type TicketState } from './state.js';
 
 type Review = Extract<Input, { kind: 'review' }>;
@@ -50,11 +51,8 @@ export function countFailure(state: TicketState, { head }: Result): TicketState 
   return { ...state, ci: { ...state.ci, heads: [...new Set([...state.ci.heads, head])] } };
 }
 
-/** The one comment for a cap that has just been reached, and the state once it is posted. */
-export function capToTell(
-  state: TicketState,
-  limits: Limits,
-): { pull: number; text: string; told: TicketState } | undefined {
+/** The state with the one comment for a cap that has just been reached in its outbox, if one has. */
+export function announceCap(state: TicketState, limits: Limits): TicketState | undefined {
   for (const input of state.inbox) {
     if (
       input.kind === 'review' &&
@@ -62,11 +60,11 @@ export function capToTell(
       !pullOf(state, input.pull)?.capTold
     ) {
       const text = `I have reached the limit of ${limits.reviewRounds} automated review rounds, so a person should take over from here. I still answer people.`;
-      return { pull: input.pull, text, told: withPull(state, input.pull, { capTold: true }) };
+      return withPost(withPull(state, input.pull, { capTold: true }), { say: text, to: input.pull });
     }
     if (input.kind === 'failure' && failureAllowance(state, input, limits) === 'capped' && !state.ci.capTold) {
       const text = `I have reached the limit of ${limits.ciRounds} fixes in a row for failed checks and conflicts, so a person should take a look. Write here and I will try again.`;
-      return { pull: input.pull, text, told: { ...state, ci: { ...state.ci, capTold: true } } };
+      return withPost({ ...state, ci: { ...state.ci, capTold: true } }, { say: text, to: input.pull });
     }
   }
   return undefined;

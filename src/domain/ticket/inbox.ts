@@ -3,8 +3,6 @@ import type { Notice, Tiding } from '../step.js';
 import { countFailure, countReview, failureAllowance, NO_FAILURES, noteResult, reviewAllowance } from './caps.js';
 import { pullOf, withPull, type Input, type TicketState } from './state.js';
 
-/** More than the router delivers at once, so that a repeated delivery is always known. */
-const SEEN = 200;
 /** Of each kind but people's messages, which are never dropped. The rest can be read on the Thread. */
 const KEPT = 50;
 
@@ -15,8 +13,9 @@ export function isFromPerson({ kind }: Input): boolean {
 function apply(state: TicketState, input: Input): TicketState {
   switch (input.kind) {
     case 'person':
-    case 'retry':
       return { ...state, ci: NO_FAILURES };
+    case 'retry':
+      return input.automatic ? state : { ...state, ci: NO_FAILURES };
     case 'failure':
     case 'success':
       return noteResult(state, input);
@@ -33,22 +32,22 @@ function apply(state: TicketState, input: Input): TicketState {
   }
 }
 
-function isNew(state: TicketState, input: Input): boolean {
+function concerns(state: TicketState, input: Input): boolean {
   if (input.kind === 'job') return state.jobs.includes(input.id);
-  if (input.kind === 'retry') return state.stage === 'blocked' || state.stage === 'failed';
-  return !state.seen.includes(input.id);
+  if (input.kind !== 'retry') return true;
+  return input.automatic ? !!state.awaitsModel : state.stage === 'blocked' || state.stage === 'failed';
 }
 
 export function receive(state: TicketState, input: Input): TicketState {
-  if (state.outcome === 'stopped' || !isNew(state, input)) return state;
+  if (state.outcome === 'stopped' || !concerns(state, input)) return state;
   const alike = state.inbox.filter(({ kind }) => kind === input.kind);
   const dropped = alike.length >= KEPT && !isFromPerson(input) ? alike[0] : undefined;
   const inbox = [...state.inbox.filter((waiting) => waiting !== dropped), input];
-  return { ...apply(state, input), inbox, seen: [...state.seen, input.id].slice(-SEEN) };
+  return { ...apply(state, input), inbox };
 }
 
-export function withNotice(state: TicketState, notice: Notice): TicketState {
-  return { ...state, inbox: [...state.inbox, { id: notice, kind: 'notice', notice }] };
+export function withNotice(state: TicketState, notice: Notice, detail?: string): TicketState {
+  return receive(state, { id: notice, kind: 'notice', notice, ...(detail && { detail }) });
 }
 
 /** Whether an input begins a turn or, during one, reaches the Executor at its next step. */
@@ -80,9 +79,9 @@ function tidingsOf(input: Input): Tiding[] {
     case 'request':
       return [];
     case 'retry':
-      return [{ notice: 'retry' }];
+      return [{ notice: input.automatic ? 'modelBack' : 'retry' }];
     case 'notice':
-      return [{ notice: input.notice }];
+      return [{ notice: input.notice, ...(input.detail && { detail: input.detail }) }];
     case 'job':
       return [{ job: input.id }];
     default:

@@ -1,8 +1,10 @@
 import type { Limits } from '../settings/limits.js';
 import type { ReportStatus } from '../step.js';
+import { cut } from '../text.js';
 import { DAY_MS } from '../time.js';
-import { waking } from './inbox.js';
-import type { Outcome, PullState, Stage, TicketState } from './state.js';
+import { waking, withNotice } from './inbox.js';
+import { withPost } from './outbox.js';
+import type { Ending, Outcome, PullState, Stage, TicketState } from './state.js';
 
 export type FinalStatus = Exclude<ReportStatus, 'progress'>;
 
@@ -32,13 +34,26 @@ export function postOf(state: TicketState, status: FinalStatus, asked: boolean):
   return links.length || (state.forPerson && !state.turn?.replied) ? { links } : undefined;
 }
 
-/** The state after a turn's last Report, and the outcome if that ends the Ticket. */
-export function endTurn(
-  before: TicketState,
-  status: FinalStatus,
-  limits: Limits,
-  now: number,
-): { state: TicketState; outcome?: Outcome } {
+/** Whether a turn that ends with `status` ends its Ticket, and how. */
+export function outcomeAfter(state: TicketState, status: FinalStatus): Outcome | undefined {
+  if (status === 'dropped') return 'dropped';
+  return status === 'ready' && !openPulls(state).length ? outcomeOf(state.pulls.filter(holdsWork)) : undefined;
+}
+
+/** A turn's last words go into the outbox. From here on it holds no slot, unless it waits for jobs. */
+export function closeTurn(before: TicketState, ending: Ending, asked: boolean): TicketState {
+  if (!before.turn) return before;
+  const halt = typeof ending.say === 'string' ? cut(ending.say, 1000) || undefined : undefined;
+  // People have been told already that it waits for the model.
+  const post = before.turn.probing && ending.awaitsModel ? undefined : postOf(before, ending.status, asked);
+  const state = { ...before, halt, turn: { ...before.turn, step: null, ending } };
+  return post ? withPost(state, { say: ending.say, interim: ending.awaitsModel, ...post }) : state;
+}
+
+/** The state once a turn is over. */
+export function endTurn(before: TicketState, limits: Limits, now: number): TicketState {
+  if (!before.turn?.ending) return before;
+  const { status, awaitsModel } = before.turn.ending;
   const pulls = before.pulls.map((pull) => ({
     ...pull,
     roundOpen: false,
@@ -49,22 +64,34 @@ export function endTurn(
   const inbox = before.inbox.filter(
     (input) => input.kind !== 'notice' || !['noCall', 'repeating'].includes(input.notice),
   );
-  const state = { ...before, pulls, jobsUntil, inbox, turn: null, activeAt: now };
-  const at = (stage: Stage) => ({ state: { ...state, stage } });
+  const state = { ...before, pulls, jobsUntil, inbox, awaitsModel, turn: null, activeAt: now };
   switch (status) {
     case 'waiting':
-      return at(state.jobs.length ? 'working' : waitingStage(state));
+      return { ...state, stage: state.jobs.length ? 'working' : waitingStage(state) };
     case 'question':
-      return at('awaiting-answer');
-    case 'ready':
-      return openPulls(state).length
-        ? at('awaiting-review')
-        : { state, outcome: outcomeOf(state.pulls.filter(holdsWork)) };
-    case 'dropped':
-      return { state, outcome: 'dropped' };
-    default:
-      return at(status);
+      return { ...state, stage: 'awaiting-answer' };
+    case 'blocked':
+    case 'failed':
+      return { ...state, stage: status };
+    default: {
+      const outcome = outcomeAfter(state, status);
+      return outcome ? end(state, outcome) : { ...state, stage: 'awaiting-review' };
+    }
   }
+}
+
+/**
+ * A post has left the outbox. If its Source refused it, the Executor is told at its next step, and a Ticket that would
+ * have ended or waited unseen is blocked, so that a person gets to see the text.
+ */
+export function afterPost(before: TicketState, key: string, refusal?: string): TicketState {
+  const sent = { ...before, outbox: before.outbox.filter((post) => post.key !== key) };
+  if (!refusal || sent.outbox.length === before.outbox.length) return sent;
+  if (sent.outcome === 'merged' || sent.outcome === 'closed') return sent;
+  const state = { ...withNotice(sent, 'postRefused', refusal), halt: refusal };
+  if (state.turn?.ending && outcomeAfter(state, state.turn.ending.status))
+    return { ...state, turn: { ...state.turn, ending: { status: 'blocked', say: refusal } } };
+  return state.stage === 'ended' || state.stage === 'waiting' ? { ...state, stage: 'blocked', outcome: null } : state;
 }
 
 export function hasOverdueJobs({ jobs, jobsUntil }: TicketState, now: number): boolean {
@@ -88,10 +115,20 @@ export function endingOf(state: TicketState, limits: Limits, now: number): Outco
   return !causes.length && now >= idleUntil(state, limits) ? 'closed' : undefined;
 }
 
-/** The ended state, and the people's messages that it never read, which go back to Eval. A stop hands nothing back. */
-export function end(state: TicketState, outcome: Outcome): { state: TicketState; unread: string[] } {
+/** The ended state. The people's messages that it never read go back to Eval. A stop hands back and posts nothing. */
+export function end(state: TicketState, outcome: Outcome): TicketState {
   const unread = state.inbox.filter(({ kind }) => kind === 'person').map(({ id }) => id);
   const inbox = state.inbox.filter(({ kind }) => ['context', 'note', 'merged', 'closed', 'reopened'].includes(kind));
-  const ended: TicketState = { ...state, stage: 'ended', outcome, turn: null, jobs: [], jobsUntil: null, inbox };
-  return { state: ended, unread: outcome === 'stopped' ? [] : unread };
+  const over = { stage: 'ended' as const, outcome, turn: null, jobs: [], jobsUntil: null, awaitsModel: undefined };
+  const ended = { ...state, ...over, inbox, cleanUp: { unread } };
+  return outcome === 'stopped' ? { ...ended, outbox: [], cleanUp: { unread: [] } } : ended;
+}
+
+/** Ends a Ticket that has no turn running. Only idleness does so while its pull request is open, and it says so there. */
+export function endAtRest(state: TicketState, outcome: Outcome, { idleDays }: Limits): TicketState {
+  const say = `Nothing has happened here for ${idleDays} ${idleDays === 1 ? 'day' : 'days'}, so I have stopped following this pull request and its checks. Write here to wake me.`;
+  return end(
+    openPulls(state).reduce((owing, { number }) => withPost(owing, { say, to: number }), state),
+    outcome,
+  );
 }

@@ -1,13 +1,24 @@
 import type { Limits } from '../settings/limits.js';
-import type { CallOutcome, Effect } from '../step.js';
-import { isFromPerson, waking, withNotice } from './inbox.js';
-import { newPull, pullOf, withPull, type TicketState, type Turn } from './state.js';
+import type { CallOutcome, CallRef, Effect } from '../step.js';
+import { isFromPerson, read, waking, withNotice } from './inbox.js';
+import { newPull, pullOf, withPull, type Ending, type TicketState, type Turn } from './state.js';
 
 const SILENCES = 3;
 const REPEATS = { warn: 7, halt: 10, remembered: 8 };
 const HEADS_KEPT = 20;
 
-export const NEW_TURN: Turn = { prepared: false, steps: 0, workedMs: 0, replied: false, silences: 0, repeats: [] };
+export const NEW_TURN: Turn = {
+  prepared: false,
+  steps: 0,
+  workedMs: 0,
+  replied: false,
+  silences: 0,
+  repeats: [],
+  outageTold: false,
+  probing: false,
+  step: null,
+  ending: null,
+};
 
 export function withTurn(state: TicketState, change: Partial<Turn>): TicketState {
   return { ...state, turn: state.turn && { ...state.turn, ...change } };
@@ -25,7 +36,8 @@ export function beginTurn(state: TicketState, limits: Limits): TicketState {
     jobsUntil: null,
     inbox: state.inbox.map((input) => ({ ...input, spent: true })),
 
-    turn: NEW_TURN,
+    awaitsModel: undefined,
+    turn: { ...NEW_TURN, probing: causes.every((cause) => cause.kind === 'retry' && cause.automatic) },
   };
 }
 
@@ -33,15 +45,30 @@ export function countAnswer(turn: Turn, calls: number, ms: number): Turn {
   return { ...turn, steps: turn.steps + 1, workedMs: turn.workedMs + ms, silences: calls ? 0 : turn.silences + 1 };
 }
 
-export function afterAnswer(state: TicketState, calls: number, ms: number): TicketState {
-  const next = { ...state, turn: state.turn && countAnswer(state.turn, calls, ms) };
-  return calls || state.jobs.length ? next : withNotice(next, 'noCall');
+/** Opens the next step, with what the Executor is to be told before it. */
+export function beginStep(before: TicketState, limits: Limits): TicketState {
+  const { state, tidings } = read(before, limits);
+  const step = { calls: null, done: 0, ending: null };
+  return withTurn({ ...state, steps: state.steps + 1, untold: tidings }, { step });
+}
+
+export function afterAnswer(state: TicketState, calls: string[], ms: number): TicketState {
+  if (!state.turn) return state;
+  // With jobs running, an answer with no call means `waiting`.
+  const ending = !calls.length && state.jobs.length ? ({ status: 'waiting', say: '' } as const) : null;
+  const turn = { ...countAnswer(state.turn, calls.length, ms), probing: false, step: { calls, done: 0, ending } };
+  return calls.length || ending ? { ...state, turn } : withNotice({ ...state, turn }, 'noCall');
 }
 
 function applyEffect(state: TicketState, effect: Effect | undefined): TicketState {
   switch (effect?.kind) {
     case 'replied':
       return withTurn(state, { replied: true });
+    case 'replyOwed': {
+      const { key, to, call, answersPerson } = effect;
+      const owing = { ...state, outbox: [...state.outbox, { key, to, say: call, links: [] }] };
+      return answersPerson ? withTurn(owing, { replied: true }) : owing;
+    }
     case 'jobRunning':
       return { ...state, jobs: [...new Set([...state.jobs, effect.job])] };
     case 'jobOver':
@@ -85,10 +112,13 @@ export function isRepeating({ repeats }: Turn, fingerprint: string | undefined):
   return repeats.some(([known, count]) => known === fingerprint && count === REPEATS.warn);
 }
 
-export function afterCall(before: TicketState, { effect, fingerprint }: CallOutcome, ms: number): TicketState {
+export function afterCall(before: TicketState, call: CallRef, outcome: CallOutcome, ms: number): TicketState {
+  const { effect, fingerprint } = outcome;
   const state = applyEffect(before, effect);
-  if (!state.turn) return state;
-  const turn = countCall(state.turn, fingerprint, ms);
+  if (!state.turn?.step) return state;
+  const reported = effect?.kind === 'reported' && effect.status !== 'progress' && { status: effect.status, say: call };
+  const step = { ...state.turn.step, done: call.index + 1, ending: reported || state.turn.step.ending };
+  const turn = { ...countCall(state.turn, fingerprint, ms), step };
   return isRepeating(turn, fingerprint) ? withNotice({ ...state, turn }, 'repeating') : { ...state, turn };
 }
 
@@ -111,8 +141,11 @@ export function haltOf({ steps, workedMs, silences, repeats }: Turn, limits: Lim
   return undefined;
 }
 
-export function haltText({ status, why }: Halt): string {
+/** The end of a turn that the product itself cuts short. */
+export function halted({ status, why }: Halt, awaitsModel = false): Ending {
   const opening =
     status === 'blocked' ? 'I have paused, and the work is unfinished.' : 'This failed, and the work is unfinished.';
-  return `${opening} ${why}\n\nWrite here, or retry the Ticket, to go on.`;
+  if (awaitsModel)
+    return { status, awaitsModel, say: `${opening} ${why}\n\nI will go on by myself once the model works.` };
+  return { status, say: `${opening} ${why}\n\nWrite here, or retry the Ticket, to go on.` };
 }

@@ -11,7 +11,7 @@ import { oneLine } from '../../domain/text.js';
 import { createLocalForge } from '../../sources/local/forge.js';
 import type { LocalRepository, Origin } from '../../sources/local/repository.js';
 import type { LocalSource } from '../../sources/local/source.js';
-import { TASK_QUEUE } from '../../workflows/messages.js';
+import { SOLE_HOST } from '../../workflows/messages.js';
 import type { Config } from '../config.js';
 import { reportHost } from '../host.js';
 import type { Lifetime } from '../lifetime.js';
@@ -49,9 +49,9 @@ export async function startLocalAgent(
   const parts = createParts(config, { store, sources: [source], forge, log, intake }, lifetime);
   await requireReady(parts);
   const temporal = await openTemporal(config, log, lifetime);
-  const control: Control = createControl(temporal.client);
-  await reportHost(parts, control, TASK_QUEUE, lifetime)();
-  await runWorkers({ parts, control, temporal }, [TASK_QUEUE], lifetime);
+  const control: Control = createControl({ ...temporal, store });
+  await reportHost(parts, control, { queue: SOLE_HOST, code: temporal.taskQueue }, lifetime)();
+  await runWorkers({ parts, control, temporal }, { workflows: true, host: SOLE_HOST }, lifetime);
   return { parts, control, source, repository, origin };
 }
 

@@ -88,7 +88,10 @@ export async function missingSearchAttributes(client: Client): Promise<string[]>
 }
 
 /** A workflow that sets an unknown search attribute stalls, so none runs before all are known. */
-export async function prepareNamespace({ client }: TemporalClient, { namespace, embedded }: Target): Promise<void> {
+export async function prepareNamespace(
+  { client }: Pick<TemporalClient, 'client'>,
+  { namespace, embedded }: Target,
+): Promise<void> {
   const { operatorService, workflowService } = client.connection as Connection;
   if (embedded)
     await workflowService.updateNamespace({ namespace, config: { workflowExecutionRetentionTtl: msToTs(RETENTION) } });

@@ -2,6 +2,7 @@ import { NativeConnection } from '@temporalio/worker';
 import type { Log } from '../../domain/log.js';
 import type { Config } from '../config.js';
 import type { Lifetime } from '../lifetime.js';
+import { workflowTaskQueue } from '../workflow-code.js';
 import { connectClient, prepareNamespace, type TemporalClient } from './client.js';
 import { embedTemporal } from './embedded.js';
 import { installSdk } from './sdk.js';
@@ -9,6 +10,8 @@ import { installSdk } from './sdk.js';
 export interface Temporal extends Omit<TemporalClient, 'close'> {
   namespace: string;
   uiUrl?: string;
+  /** That of this build's workflow code. */
+  taskQueue: string;
   /** The Workers' own. */
   connection: NativeConnection;
   /** The SDK's, in Prometheus's text format. */
@@ -25,5 +28,5 @@ export async function openTemporal(config: Config, log: Log, lifetime: Lifetime)
   await prepareNamespace(connected, config.temporal);
   const connection = await NativeConnection.connect({ address, tls, apiKey });
   lifetime.defer(() => connection.close());
-  return { ...connected, namespace, uiUrl, connection, metrics };
+  return { ...connected, namespace, uiUrl, taskQueue: workflowTaskQueue(), connection, metrics };
 }

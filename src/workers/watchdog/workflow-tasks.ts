@@ -1,10 +1,11 @@
 import { WorkflowNotFoundError, type Client } from '@temporalio/client';
 import { optionalTsToMs } from '@temporalio/common';
+import { lastEvents } from '../../activities/runs.js';
 import type { Vitals } from '../../domain/watchdog.js';
-import { ROUTER_ID, SLOTS_ID, TASK_QUEUE } from '../../workflows/messages.js';
+import { ROUTER_ID, SLOTS_ID } from '../../workflows/messages.js';
 
 const PAGE = 25;
-const RUNNING = `ExecutionStatus = 'Running' AND TaskQueue = '${TASK_QUEUE}'`;
+const RUNNING = "ExecutionStatus = 'Running' AND TaskQueue STARTS_WITH 'superagent'";
 
 /** Finds pending workflow tasks. A thousand Tickets may be waiting, so each look takes the next few of them. */
 export class WorkflowTasks {
@@ -43,12 +44,7 @@ async function pendingTask(client: Client, workflow: string): Promise<Vitals['wo
 
 /** The time of the task that followed the last one that the workflow completed. */
 async function firstAttemptAt(client: Client, workflowId: string): Promise<number | undefined> {
-  const { history } = await client.workflowService.getWorkflowExecutionHistoryReverse({
-    namespace: client.options.namespace,
-    execution: { workflowId },
-    maximumPageSize: 200,
-  });
-  const events = history?.events ?? [];
+  const events = await lastEvents(client, { workflowId });
   const completed = events.findIndex((event) => event.workflowTaskCompletedEventAttributes);
   const since = completed < 0 ? events : events.slice(0, completed);
   return optionalTsToMs(since.findLast((event) => event.workflowTaskScheduledEventAttributes)?.eventTime);

@@ -1,4 +1,4 @@
-import { setCurrentDetails, upsertSearchAttributes } from '@temporalio/workflow';
+import { setCurrentDetails, upsertSearchAttributes, workflowInfo } from '@temporalio/workflow';
 import type { TicketHeading } from '../../activities/tickets.js';
 import type { TicketState } from '../../domain/ticket/state.js';
 import { SEARCH_ATTRIBUTES } from '../messages.js';
@@ -8,23 +8,36 @@ function literal(text: string): string {
   return `\`${text.replaceAll('`', "'")}\``;
 }
 
-/** What Temporal's UI lists and shows of a Ticket. */
-export function show(
-  { title, repository, thread, requester }: TicketHeading,
-  { stage, outcome, pulls }: TicketState,
-): void {
+/** What Temporal's UI lists a Ticket by. */
+export function index({ repository, thread, requester }: TicketHeading, { stage }: TicketState): void {
   upsertSearchAttributes([
     { key: SEARCH_ATTRIBUTES.repository, value: repository },
     { key: SEARCH_ATTRIBUTES.thread, value: thread },
     { key: SEARCH_ATTRIBUTES.requester, value: requester },
     { key: SEARCH_ATTRIBUTES.stage, value: stage },
   ]);
+}
+
+function earlierRuns({ runs }: TicketState): string[] {
+  const { namespace, workflowId } = workflowInfo();
+  return runs.slice(0, -1).map(({ id, steps }, index) => {
+    const last = runs[index + 1]?.steps ?? steps;
+    const name = last > steps ? `steps ${steps + 1} to ${last}` : `after step ${steps}`;
+    return `[${name}](/namespaces/${encodeURIComponent(namespace)}/workflows/${workflowId}/${id}/history)`;
+  });
+}
+
+/** What Temporal's UI shows above a Ticket's history. */
+export function describe({ title, thread, requester }: TicketHeading, state: TicketState): void {
+  const { stage, outcome, pulls } = state;
+  const earlier = earlierRuns(state);
   const lines = [
     `**${stage}${outcome ? `: ${outcome}` : ''}** · ${literal(title)}`,
     `Asked by ${literal(requester)} on ${literal(thread)}`,
     ...pulls.map(
       ({ number, state, reviewRounds }) => `Pull request #${number}: ${state}, ${reviewRounds} automated review rounds`,
     ),
+    ...(earlier.length ? [`Earlier runs: ${earlier.join(', ')}`] : []),
   ];
   setCurrentDetails(lines.join('\n\n'));
 }

@@ -1,111 +1,73 @@
-import { executeChild } from '@temporalio/workflow';
-import { MAIN_TRANSCRIPT, subagentTranscript, type CallRef } from '../../domain/step.js';
-import { cut } from '../../domain/text.js';
-import { read, withNotice } from '../../domain/ticket/inbox.js';
-import { endTurn, postOf, type FinalStatus } from '../../domain/ticket/stage.js';
-import { withPull, type Outcome, type Turn } from '../../domain/ticket/state.js';
-import { afterAnswer, afterCall, haltOf, haltText, NEW_TURN, withTurn, type Halt } from '../../domain/ticket/turn.js';
-import { failureType, ifPossible, reasonOf, run, store } from '../activities.js';
+import { withNotice } from '../../domain/ticket/inbox.js';
+import { ticketPostKey } from '../../domain/ticket/outbox.js';
+import { closeTurn, endTurn, outcomeAfter } from '../../domain/ticket/stage.js';
+import { withPull, type Ending, type Turn } from '../../domain/ticket/state.js';
+import { beginStep, halted, haltOf, withTurn } from '../../domain/ticket/turn.js';
+import { failureType, reasonOf, run, store, TIME_LIMIT } from '../activities.js';
 import { HostLost, onHost } from '../host.js';
-import { ticketWorkflowId } from '../messages.js';
-import type { subagent } from '../subagent.js';
-import { killJobs, watchJob } from './jobs.js';
-import type { Life } from './life.js';
-import { releaseSlot } from './slot.js';
+import { killJobs } from './jobs.js';
+import { abandonStep, continueStep, tell } from './step.js';
+import type { TicketRun } from './ticket-run.js';
 
-/** How a turn ends, and what is said of it: the product's own words, or the call that holds the Report's summary. */
-interface Ending {
-  status: FinalStatus;
-  say: string | CallRef;
+/** People should find a turn's last words by the time that its stage says so, but no Source can hold the stage up. */
+const POST_WAIT_MS = 20_000;
+
+/** Does the next thing that a turn has to do. */
+export async function continueTurn(ticket: TicketRun, turn: Turn): Promise<void> {
+  if (turn.ending) return finishTurn(ticket);
+  const ending = await work(ticket, turn).catch((error: unknown) => afterFailure(ticket, error));
+  if (!ending) return;
+  ticket.state = withTurn(ticket.state, { step: null });
+  // What came before the Ticket's last words is handed back. What comes after them resumes it.
+  if (outcomeAfter(ticket.state, ending.status)) await ticket.readInputs();
+  await ticket.save(closeTurn(ticket.state, ending, ticket.heading.asked));
 }
 
-function halted(halt: Halt): Ending {
-  return { status: halt.status, say: haltText(halt) };
+async function work(ticket: TicketRun, turn: Turn): Promise<Ending | void> {
+  const { state, limits } = ticket;
+  const halt = haltOf(turn, limits);
+  if (halt && !turn.step) return halted(halt);
+  if (!state.host || !turn.prepared) return prepare(ticket);
+  if (state.untold.length) return tell(ticket, state.host);
+  if (turn.step) return continueStep(ticket, state.host, turn.step);
+  return ticket.save(beginStep(state, limits));
 }
 
-/** The next thing that a turn has to do. Gives an outcome if that ends the Ticket. */
-export async function takeStep(life: Life, turn: Turn): Promise<Outcome | undefined> {
-  const halt = haltOf(turn, life.limits);
-  const { host } = life.state;
-  let ending: Ending | undefined;
-  try {
-    if (halt) ending = halted(halt);
-    else if (host && turn.prepared) ending = await step(life, host);
-    else await prepare(life);
-  } catch (error) {
-    if (error instanceof HostLost) await life.save({ ...life.state, host: null, jobs: [] });
-    else ending = halted({ status: failureType(error) === 'Exhausted' ? 'blocked' : 'failed', why: reasonOf(error) });
+async function afterFailure(ticket: TicketRun, error: unknown): Promise<Ending | void> {
+  if (error instanceof HostLost) {
+    await abandonStep(ticket);
+    return ticket.save({ ...ticket.state, host: null, jobs: [] });
   }
-  return ending && finishTurn(life, ending);
+  const type = failureType(error);
+  return halted(
+    { status: type === 'Exhausted' ? 'blocked' : 'failed', why: reasonOf(error) },
+    type === 'NeedsOperator',
+  );
 }
 
-async function prepare(life: Life): Promise<void> {
-  const { id, steps, pulls } = life.state;
+async function prepare(ticket: TicketRun): Promise<void> {
+  const { id, steps, pulls } = ticket.state;
   const guest = steps === 0 ? pulls[0] : undefined;
   if (guest) {
     const open = await run(`Read #${guest.number}`).readGuestPull(id, guest.number);
-    life.state = open ? withPull(life.state, guest.number, open) : { ...life.state, pulls: [] };
+    ticket.state = open ? withPull(ticket.state, guest.number, open) : { ...ticket.state, pulls: [] };
   }
-  const host = life.state.host ?? (await store.chooseHost());
-  await life.save({ ...life.state, host });
-  const { lostDirectory } = await onHost(host, steps ? 'Fetch' : 'Prepare the directory', (on) => on.prepare(id));
+  const host = ticket.state.host ?? (await store.chooseHost());
+  await ticket.save({ ...ticket.state, host });
+  const summary = steps ? 'Fetch' : 'Prepare the directory';
+  const { lostDirectory } = await onHost(host, summary, (on) => on.prepare(id), TIME_LIMIT.long);
   if (steps === 0) await onHost(host, 'Brief the Executor', (on) => on.brief(id));
-  life.state = withTurn(lostDirectory ? withNotice(life.state, 'directoryLost') : life.state, { prepared: true });
+  ticket.state = withTurn(lostDirectory ? withNotice(ticket.state, 'directoryLost') : ticket.state, { prepared: true });
 }
 
-/** One model answer and its tool calls. */
-async function step(life: Life, host: string): Promise<Ending | undefined> {
-  const ref = { ticket: life.state.id, transcript: MAIN_TRANSCRIPT, step: life.state.steps + 1 };
-  const { state, tidings } = read(life.state, life.limits);
-  if (tidings.length) await onHost(host, 'Tell the Executor what is new', (on) => on.tell(ref, tidings));
-  life.state = { ...state, steps: ref.step };
-  if (tidings.length) await life.save();
-
-  const { calls, ms } = await run(`Model: step ${ref.step}`).askModel(ref);
-  life.state = afterAnswer(life.state, calls.length, ms);
-  if (!calls.length && life.state.jobs.length) return { status: 'waiting', say: '' };
-
-  let ending: Ending | undefined;
-  for (const [index, { summary }] of calls.entries()) {
-    const call = { ...ref, index };
-    const { ms: callMs, ...outcome } = await onHost(host, summary, (on) => on.useTool(call));
-    const { effect } = outcome;
-    if (effect?.kind === 'jobRunning' && !life.state.jobs.includes(effect.job)) watchJob(life, effect.job);
-    if (effect?.kind === 'reported' && effect.status !== 'progress') ending = { status: effect.status, say: call };
-    if (effect?.kind === 'delegated') await delegate(life, host, call, summary);
-    life.state = afterCall(life.state, outcome, callMs);
-    if (effect && effect.kind !== 'reported') await life.save();
-  }
-  return ending;
-}
-
-async function delegate(life: Life, host: string, call: CallRef, summary: string): Promise<void> {
-  const { turn, problem } = await executeChild<typeof subagent>('subagent', {
-    workflowId: `${ticketWorkflowId(call.ticket)}-${subagentTranscript(call)}`,
-    args: [
-      { call, host, limits: life.limits },
-      { ...NEW_TURN, ...life.state.turn, repeats: [] },
-    ],
-    staticSummary: summary,
-    cancellationType: 'TRY_CANCEL',
-    workflowTaskTimeout: '5s',
-  });
-  await run('Take the subagent’s summary').finishDelegation(call, problem);
-  life.state = withTurn(life.state, { steps: turn.steps, workedMs: turn.workedMs });
-}
-
-async function finishTurn(life: Life, { status, say }: Ending): Promise<Outcome | undefined> {
-  await life.readLimits();
-  const ended = () => endTurn(life.state, status, life.limits, Date.now());
-  // What came before the Ticket's last words is handed back. What comes after them resumes it.
-  if (ended().outcome) await life.hear();
-  // An answer can wait long for its Source, and needs no slot for that.
-  if (ended().state.stage !== 'working') await releaseSlot(life);
-  const post = postOf(life.state, status, life.heading.asked);
-  if (post) await life.post({ say, ...post });
-  const { state, outcome } = ended();
-  if (!outcome && !state.jobs.length) await killJobs(life);
-  await life.save({ ...state, halt: typeof say === 'string' ? cut(say, 1000) : undefined });
-  if (!outcome && state.replyTo) await ifPossible(store.learnFrom(state.id));
-  return outcome;
+async function finishTurn(ticket: TicketRun): Promise<void> {
+  const { id, posts, outbox, jobs, replyTo } = ticket.state;
+  const lastWords = ticketPostKey(id, posts);
+  if (outbox.some(({ key }) => key === lastWords)) await ticket.waitForPost(lastWords, POST_WAIT_MS);
+  await ticket.readLimits();
+  const state = endTurn(ticket.state, ticket.limits, Date.now());
+  // An end has its own clean-up.
+  if (!state.outcome && !jobs.length) await killJobs(ticket);
+  if (!state.outcome && replyTo) await store.learnFrom(id);
+  await ticket.save(state);
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { addToBatch, emptyBatch } from '../../../src/domain/eval/batch.js';
-import { isCandidate, nextEvals } from '../../../src/domain/eval/queue.js';
+import { evalsInHand, nextEvals } from '../../../src/domain/eval/queue.js';
 import { isPlainStop, route } from '../../../src/domain/eval/routing.js';
 import { message, policy, SENDERS } from '../../support/triggers.js';
 
@@ -149,10 +149,14 @@ describe('the Evals that start', () => {
     expect(nextEvals([...flood.slice(16), candidate('asked')], flood.slice(0, 16))).toEqual([candidate('asked')]);
   });
 
-  test.each([undefined, null, 7, 'x', {}, { ...candidate('a'), triggers: [1] }])(
-    'never include the malformed %j',
-    (input) => {
-      expect(isCandidate(input)).toBe(false);
-    },
-  );
+  test('are held by the router in bounded numbers, and no flood keeps out a request or a stop', () => {
+    const open = (one, phase = 'admitted') => ({ candidate: one, phase });
+    const flood = Array.from({ length: 500 }, (_, index) => [
+      open(candidate(`t${index}`, 'inferred')),
+      open(candidate(`d${index}`), 'decided'),
+    ]);
+    const last = [open(candidate('asked')), open({ ...candidate('stop'), purpose: 'stop' })];
+    const inHand = evalsInHand([...flood.flat(), ...last]);
+    expect([inHand.length, inHand.slice(-2)]).toEqual([122, last]);
+  });
 });

@@ -2,8 +2,9 @@ import { TestWorkflowEnvironment } from '@temporalio/testing';
 import { expect, test } from '@jest/globals';
 import { findTemporal } from '../../../src/workers/temporal/program.js';
 import { WorkflowTasks } from '../../../src/workers/watchdog/workflow-tasks.js';
-import { TASK_QUEUE } from '../../../src/workflows/messages.js';
 import { until } from '../../support/until.js';
+
+const TASK_QUEUE = 'superagent-0123';
 
 test('a workflow task keeps its age while it fails again and again, and has none once it is done', async () => {
   const executable = { type: 'existing-path', path: await findTemporal(process.env) } as const;

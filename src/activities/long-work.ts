@@ -1,0 +1,74 @@
+import { Context } from '@temporalio/activity';
+import { Outage } from '../domain/failure.js';
+
+/** How long work goes on with no attempt waiting for it. A retry comes within seconds, unless its workflow has gone. */
+const UNATTENDED_MS = 120_000;
+
+interface Work {
+  ticket: number | undefined;
+  result: Promise<unknown>;
+  abort: AbortController;
+  attempts: number;
+  unattended?: NodeJS.Timeout;
+}
+
+function rejection(signal: AbortSignal): Promise<never> {
+  return new Promise((_, reject) => signal.addEventListener('abort', () => reject(signal.reason), { once: true }));
+}
+
+/**
+ * Work that is dear to begin again, such as a model's answer or a setup. Temporal gives up on an attempt that misses
+ * its heartbeats, and cannot tell a dead worker from a slow one. So such work outlives its attempt, and the next
+ * attempt that reaches this process waits for the same work.
+ */
+export class LongWork {
+  readonly #running = new Map<string, Work>();
+
+  /** `ticket` is for work that the end of that Ticket's processes should end too. */
+  async run<Result>(key: string, work: (signal: AbortSignal) => Promise<Result>, ticket?: number): Promise<Result> {
+    const context = Context.current();
+    context.cancellationSignal.throwIfAborted();
+    const running = this.#running.get(key) ?? this.#begin(key, work, ticket, context.info.startToCloseTimeoutMs);
+    clearTimeout(running.unattended);
+    running.attempts++;
+    try {
+      return (await Promise.race([running.result, context.cancelled])) as Result;
+    } finally {
+      const { cancelRequested, workerShutdown } = context.cancellationDetails ?? {};
+      const giveUp = () => running.abort.abort(new Outage('Nothing waits for this any more.'));
+      if (cancelRequested || workerShutdown) giveUp();
+      else if (--running.attempts === 0 && this.#running.get(key) === running)
+        running.unattended = setTimeout(giveUp, UNATTENDED_MS).unref();
+    }
+  }
+
+  /** Gives up the work of one Ticket or, as the process ends, all. */
+  abandon(ticket?: number): void {
+    for (const work of this.#running.values())
+      if (ticket === undefined || work.ticket === ticket) work.abort.abort(new Outage('The work was called off.'));
+  }
+
+  #begin(
+    key: string,
+    work: (signal: AbortSignal) => Promise<unknown>,
+    ticket: number | undefined,
+    limitMs: number,
+  ): Work {
+    const abort = new AbortController();
+    const limit = setTimeout(
+      () => abort.abort(new Error(`It had not ended after ${limitMs / 60_000} minutes.`)),
+      limitMs,
+    );
+    const forget = () => {
+      clearTimeout(limit);
+      clearTimeout(running.unattended);
+      if (this.#running.get(key) === running) this.#running.delete(key);
+    };
+    abort.signal.addEventListener('abort', forget);
+    const result = Promise.race([work(abort.signal), rejection(abort.signal)]);
+    const running: Work = { ticket, result, abort, attempts: 0 };
+    this.#running.set(key, running);
+    result.then(forget, forget);
+    return running;
+  }
+}

@@ -1,0 +1,29 @@
+import { LIVE_STAGES } from '../../domain/ticket/state.js';
+import { noteFor } from '../note.js';
+import type { Parts } from '../parts.js';
+import { Roster } from './roster.js';
+
+const POLICY_TOLD = 'policy-told';
+
+/** Tells live Tickets of a Policy version that affects them, once. */
+export async function announcePolicy(parts: Parts): Promise<void> {
+  const { store } = parts;
+  const roster = await Roster.today(parts);
+  const { version, rules } = roster.policy;
+  const told = await store.marks.get<number>(POLICY_TOLD);
+  if (told === version) return;
+  const before = await store.policies.get(told ?? version);
+  const live = await store.tickets.inStages(LIVE_STAGES);
+  for (const ticket of live.filter(({ mandate }) => mandate.policyVersion < version)) {
+    const changes = ticket.mandate.rules.flatMap((id) => {
+      const [old, rule] = [before?.rules ?? [], rules].map(
+        (list) => list.find((one) => one.id === id && one.enabled)?.instructions,
+      );
+      return old === rule ? [] : [rule ? `The rule ${id} now reads: ${rule}` : `The rule ${id} is no longer in force.`];
+    });
+    if (!(await roster.upholds(ticket))) changes.push(`${ticket.mandate.requester} could no longer start this work.`);
+    const text = `The Policy has changed. ${changes.join(' ')} Your Mandate stands; weigh this before you go further.`;
+    if (changes.length) await parts.addTriggers([noteFor(ticket, `policy:${version}:${ticket.id}`, 'Policy', text)]);
+  }
+  await store.marks.set(POLICY_TOLD, version);
+}

@@ -1,0 +1,10 @@
+/** The router takes Triggers in lanes that wait for nothing of each other's: one for each Source, and one for stops. */
+import { sourceOf } from '../thread.js';
+import { isMessage, type Trigger } from '../trigger.js';
+import { isPlainStop } from './routing.js';
+
+export const STOP_LANE = 'stops';
+
+export function laneOf(trigger: Trigger): string {
+  return isMessage(trigger) && !trigger.handedBackBy && isPlainStop(trigger) ? STOP_LANE : sourceOf(trigger.thread);
+}

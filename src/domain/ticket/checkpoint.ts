@@ -1,0 +1,156 @@
+/**
+ * A Ticket's checkpoint: all that its workflow remembers. Every run starts from the one in the database, so a change
+ * to this shape needs a migration.
+ */
+import { z } from 'zod';
+import { NOTICES, REPORT_STATUSES } from '../step.js';
+import { OUTCOMES, STAGES } from './stages.js';
+
+const count = z.int().min(0);
+const texts = z.array(z.string());
+const Notice = z.enum(NOTICES);
+
+const input = z.object({
+  /** For one that comes from a Trigger, the Trigger's. */
+  id: z.string(),
+  /** It has begun a turn. If that turn fails before reading it, it does not begin another. */
+  spent: z.literal(true).optional(),
+});
+
+/** What an event means to one Ticket. */
+export const Input = z.discriminatedUnion('kind', [
+  input.extend({ kind: z.enum(['request', 'note', 'job']) }),
+  // `automatic`: the product found the model working again, and no person asked.
+  input.extend({ kind: z.literal('retry'), automatic: z.literal(true).optional() }),
+  input.extend({ kind: z.literal('person'), thread: z.string() }),
+  input.extend({ kind: z.literal('context'), trusted: z.boolean() }),
+  input.extend({ kind: z.literal('notice'), notice: Notice, detail: z.string().optional() }),
+  // Automated review.
+  input.extend({ kind: z.literal('review'), pull: count, review: z.string() }),
+  // A failed check or a conflict; and every check having passed.
+  input.extend({ kind: z.enum(['failure', 'success']), pull: count, head: z.string() }),
+  // Without `pull`, it is the issue that the Ticket came from.
+  input.extend({ kind: z.enum(['closed', 'merged', 'reopened']), pull: count.optional() }),
+]);
+
+export const PullState = z.object({
+  number: count,
+  branch: z.string(),
+  /** The Ticket opened it. Otherwise it is a guest there. */
+  own: z.boolean(),
+  state: z.enum(['open', 'closed', 'merged']),
+  /** The Executor has reported it ready. */
+  ready: z.boolean(),
+  /** People have been given its link. */
+  announced: z.boolean(),
+  /** The latest heads that the Ticket pushed, oldest first, and those that its pushes replaced. */
+  pushed: texts,
+  replaced: texts,
+  reviewRounds: count,
+  roundOpen: z.boolean(),
+  /** The reviews that belong to a counted round. */
+  reviews: texts,
+  capTold: z.boolean(),
+});
+
+const Message = z.object({ id: z.string(), thread: z.string() });
+
+/** The product's own words, or the stored call that holds the Executor's. */
+const Words = z.union([z.string(), z.object({ ticket: count, transcript: z.string(), step: count, index: count })]);
+
+export const OwedPost = z.object({
+  key: z.string(),
+  /** The message that it answers, or a pull request's number. Null: the request. */
+  to: z.union([Message, count]).nullable(),
+  say: Words,
+  /** Pull requests whose links follow the words. */
+  links: z.array(count),
+  /** It only says that the Ticket waits, and is no answer. */
+  interim: z.literal(true).optional(),
+});
+
+/** How a turn ends. */
+export const Ending = z.object({
+  status: z.enum(REPORT_STATUSES).exclude(['progress']),
+  say: Words,
+  /** The model's key, balance or name was refused. The Ticket goes on by itself once the model works. */
+  awaitsModel: z.literal(true).optional(),
+});
+
+/** A step that has begun. Its answer and results are in the transcript, so it can be taken up again at any point. */
+export const OpenStep = z.object({
+  /** A line for each call of the answer. Null until the model has answered. */
+  calls: texts.nullable(),
+  /** How many of those have been counted. */
+  done: count,
+  /** What a call has reported so far. */
+  ending: Ending.nullable(),
+});
+
+export const Turn = z.object({
+  /** The directory is ready and the mirror fresh. */
+  prepared: z.boolean(),
+  steps: count,
+  workedMs: z.number(),
+  /** The Executor has replied since it last read a person's message. */
+  replied: z.boolean(),
+  /** Answers in a row without a tool call. */
+  silences: count,
+  /** The latest calls' fingerprints, each with how often it has come since the last new one. */
+  repeats: z.array(z.tuple([z.string(), count])),
+  /** People have been told that it waits for the model's provider. */
+  outageTold: z.boolean(),
+  /** It began with an automatic retry, and no step has succeeded since. */
+  probing: z.boolean(),
+  step: OpenStep.nullable(),
+  /** Set once its last words are in the outbox. */
+  ending: Ending.nullable(),
+});
+
+const Tiding = z.union([
+  z.object({ trigger: z.string(), trusted: z.boolean() }),
+  z.object({ job: z.string() }),
+  z.object({ notice: Notice, detail: z.string().optional() }),
+]);
+
+export const TicketState = z.object({
+  id: count,
+  stage: z.enum(STAGES),
+  outcome: z.enum(OUTCOMES).nullable(),
+  /** The host that has its directory. */
+  host: z.string().nullable(),
+  /** How often it has queued, taken a step and posted. These number the keys of its effects. */
+  queuings: count,
+  steps: count,
+  posts: count,
+  /** Its place in the queue. */
+  queuedAt: z.number(),
+  turn: Turn.nullable(),
+  /** A person began this turn or was heard in it, so its result is theirs to hear. */
+  forPerson: z.boolean(),
+  /** The latest person's message that the Executor has read: where answers go. Null: the request. */
+  replyTo: Message.nullable(),
+  /** The number of the last stored input that this state has taken in. */
+  applied: count,
+  inbox: z.array(Input),
+  /** Taken from the inbox for the latest step, and perhaps not yet in the transcript. */
+  untold: z.array(Tiding),
+  /** Posts that have yet to go out, oldest first. */
+  outbox: z.array(OwedPost),
+  /** Set by an end until its processes are killed, and its unread messages handed back. */
+  cleanUp: z.object({ unread: texts }).nullable(),
+  pulls: z.array(PullState),
+  issueClosed: z.boolean(),
+  /** The failed heads since the count was last reset, and a later head that has passed. */
+  ci: z.object({ heads: texts, passed: z.string().nullable(), capTold: z.boolean() }),
+  /** Background jobs, and when they are killed if no turn has begun by then. */
+  jobs: texts,
+  jobsUntil: z.number().nullable(),
+  /** What the product said in place of the last turn's Report, or why a post of that turn was refused. */
+  halt: z.string().optional(),
+  awaitsModel: z.literal(true).optional(),
+  /** When it last did or heard something. */
+  activeAt: z.number(),
+  /** Its latest runs in Temporal, oldest first, each with the steps that it had taken by that run's start. */
+  runs: z.array(z.object({ id: z.string(), steps: count })),
+});

@@ -1,0 +1,24 @@
+import { issueThread } from '../thread.js';
+import type { OwedPost, TicketState } from './state.js';
+
+/** The key of what a Ticket's workflow says, by its number. */
+export function ticketPostKey(ticket: number, number: number): string {
+  return `post:${ticket}:${number}`;
+}
+
+/** Owes a post: by default, in answer to the latest person's message that the Executor has read. */
+export function withPost(
+  state: TicketState,
+  { say, to = state.replyTo, links = [], interim }: Pick<OwedPost, 'say'> & Partial<Omit<OwedPost, 'key'>>,
+): TicketState {
+  const posts = state.posts + 1;
+  return {
+    ...state,
+    posts,
+    outbox: [...state.outbox, { key: ticketPostKey(state.id, posts), to, say, links, interim }],
+  };
+}
+
+export function postThread({ to }: OwedPost, ticket: { repository: string; thread: string }): string {
+  return typeof to === 'number' ? issueThread(ticket.repository, to) : (to?.thread ?? ticket.thread);
+}

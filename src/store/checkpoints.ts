@@ -1,0 +1,119 @@
+import { sql, type UpdateObject } from 'kysely';
+import { slotClaim, type Claimant, type SlotClaim } from '../domain/slots.js';
+import { TicketState } from '../domain/ticket/checkpoint.js';
+import { isActive, type TicketState as State } from '../domain/ticket/state.js';
+import { now, Queries } from './database.js';
+import type { Tables } from './tables.js';
+
+/** Which run saves, and how far its history has come. A save that is behind the row's in either is dropped. */
+export interface Writer {
+  generation: number;
+  event: number;
+}
+
+/** The columns that follow from a state. */
+function columnsOf(state: State, json: string): UpdateObject<Tables, 'tickets'> {
+  const { stage, outcome, host, applied } = state;
+  const since = (column: string, holds: boolean) =>
+    holds ? sql<string>`coalesce(${sql.ref(column)}, ${now()})` : null;
+  const claim = slotClaim(state);
+  const hasInput = sql<number>`case when inputs > ${applied} or stop_requested = 1 then 1 else 0 end`;
+  return {
+    checkpoint: json,
+    stage,
+    outcome,
+    host,
+    applied,
+    active: isActive(state) ? 1 : outcome === 'stopped' ? 0 : hasInput,
+    awaits_model: Number(!!state.awaitsModel && stage === 'failed'),
+    slot_claim: claim && JSON.stringify(claim),
+    updated_at: now(),
+    first_pull_at: since(
+      'first_pull_at',
+      state.pulls.some(({ own }) => own),
+    ),
+    ended_at: since('ended_at', stage === 'ended'),
+  };
+}
+
+/** What a Ticket's runs save, and what tells which Tickets need a run or a slot. */
+export class CheckpointQueries extends Queries {
+  /** Gives a new generation, after which no earlier run can save. */
+  async supersede(id: number): Promise<number> {
+    const update = this.db.updateTable('tickets').set({ generation: sql`generation + 1`, saved_at_event: 0 });
+    return (await update.where('id', '=', id).returning('generation').executeTakeFirst())?.generation ?? 0;
+  }
+
+  /** Says whether it was saved. With no `writer` it always is. */
+  async save(state: State, writer?: Writer): Promise<boolean> {
+    const columns = columnsOf(state, this.json(TicketState.parse(state)));
+    let update = this.db.updateTable('tickets').set(columns).where('id', '=', state.id);
+    if (writer) {
+      const { generation, event } = writer;
+      update = update
+        .set({ saved_at_event: event })
+        .where('generation', '=', generation)
+        .where('saved_at_event', '<=', event);
+    }
+    return !!(await update.returning('id').executeTakeFirst());
+  }
+
+  async requestStop(id: number): Promise<void> {
+    await this.db.updateTable('tickets').set({ stop_requested: 1, active: 1 }).where('id', '=', id).execute();
+  }
+
+  /** Whether a stop is stored, and for which of its queuings the Ticket was last given a slot. */
+  async orders(id: number): Promise<{ stop: boolean; granted: number | null }> {
+    const query = this.db.selectFrom('tickets').select(['stop_requested', 'slot_granted']).where('id', '=', id);
+    const row = await query.executeTakeFirstOrThrow();
+    return { stop: row.stop_requested === 1, granted: row.slot_granted };
+  }
+
+  /** The Tickets that need a running workflow, those that work or are queued first. */
+  async active(): Promise<number[]> {
+    const query = this.#active()
+      .select('id')
+      .orderBy(sql`slot_claim is null`)
+      .orderBy('id');
+    return (await query.execute()).map(({ id }) => id);
+  }
+
+  async isActive(id: number): Promise<boolean> {
+    return !!(await this.#active().select('id').where('id', '=', id).executeTakeFirst());
+  }
+
+  /** Those with a stored stop that has not taken effect. */
+  async stopping(): Promise<number[]> {
+    const query = this.#active().select('id').where('stop_requested', '=', 1);
+    const rows = await query.where(sql<boolean>`coalesce(outcome, '') <> 'stopped'`).execute();
+    return rows.map(({ id }) => id);
+  }
+
+  /** Those that failed because the model was refused. */
+  async awaitingModel(): Promise<number[]> {
+    return (await this.#active().select('id').where('awaits_model', '=', 1).execute()).map(({ id }) => id);
+  }
+
+  /** Those that have stored inputs which they have not taken in, and no turn that would bring them to it. */
+  async restingWithInputs(): Promise<number[]> {
+    const query = this.#active().select('id').whereRef('inputs', '>', 'applied').where('stage', '!=', 'working');
+    return (await query.execute()).map(({ id }) => id);
+  }
+
+  async claimants(): Promise<(Claimant & { savedAt: string })[]> {
+    const query = this.db.selectFrom('tickets').select(['id', 'host', 'slot_claim', 'slot_granted', 'updated_at']);
+    const rows = await query.where('stage', 'in', ['queued', 'working']).where('slot_claim', 'is not', null).execute();
+    return rows.map(({ id: ticket, host, slot_claim, slot_granted, updated_at: savedAt }) => {
+      const claim: SlotClaim = JSON.parse(String(slot_claim));
+      return { ...claim, ticket, host, savedAt, granted: !claim.held && slot_granted === claim.queuing };
+    });
+  }
+
+  async grant({ ticket, queuing }: Claimant): Promise<void> {
+    await this.db.updateTable('tickets').set({ slot_granted: queuing }).where('id', '=', ticket).execute();
+  }
+
+  #active() {
+    return this.db.selectFrom('tickets').where('active', '=', 1);
+  }
+}

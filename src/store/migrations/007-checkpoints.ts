@@ -1,0 +1,109 @@
+import { sql, type Kysely } from 'kysely';
+
+type Row = Record<string, string | number | null>;
+type Database = Kysely<Record<'tickets' | 'deliveries' | 'triggers' | 'marks', Row>>;
+
+/** What this migration reads of a state that 0.1.0 saved. */
+interface OldState {
+  stage: string;
+  outcome: string | null;
+  queuings: number;
+  steps: number;
+  turn: object | null;
+  inbox: { kind: string; spent?: true }[];
+  /** The latest 200 inputs that it had taken in. */
+  seen: string[];
+}
+
+async function changeTables({ schema }: Database, postgres: boolean): Promise<void> {
+  const add = (table: string, column: string, type: 'text' | 'bigint', standard?: string | number) =>
+    schema
+      .alterTable(table)
+      .addColumn(column, type, (c) => (standard === undefined ? c : c.notNull().defaultTo(standard)));
+  const index = (table: string, column: string) => schema.createIndex(`${table}_${column}`).on(table).column(column);
+  const statements = [
+    schema.alterTable('tickets').renameColumn('state', 'checkpoint'),
+    // A process of 0.1.0 that is still running must neither read nor write a Ticket. It can do neither with this.
+    schema.alterTable('tickets').addColumn('state', 'text', (c) => {
+      const constant = c.generatedAlwaysAs(sql`'Upgrade this program.'`);
+      return postgres ? constant.stored() : constant;
+    }),
+    ...['generation', 'saved_at_event', 'inputs', 'applied', 'active', 'stop_requested', 'awaits_model'].map((column) =>
+      add('tickets', column, 'bigint', 0),
+    ),
+    add('tickets', 'slot_claim', 'text'),
+    add('tickets', 'slot_granted', 'bigint'),
+    index('tickets', 'active'),
+    add('deliveries', 'number', 'bigint', 0),
+    add('triggers', 'lane', 'text', ''),
+    schema
+      .createTable('evals')
+      .addColumn('id', postgres ? 'bigserial' : 'integer', (c) => (postgres ? c : c.autoIncrement()).primaryKey())
+      .addColumn('key', 'text', (c) => c.notNull().unique())
+      .addColumn('thread', 'text', (c) => c.notNull())
+      .addColumn('candidate', 'text', (c) => c.notNull())
+      .addColumn('phase', 'text', (c) => c.notNull())
+      .addColumn('failures', 'bigint', (c) => c.notNull().defaultTo(0)),
+  ];
+  for (const statement of statements) await statement.execute();
+}
+
+/** Numbers the deliveries whose signals had not been applied, and gives how many there are. */
+async function numberUnapplied(db: Database, ticket: number, seen: string[]): Promise<number> {
+  const { rows } = await sql<{ id: string }>`
+    select id from deliveries join triggers on id = trigger_id where ticket = ${ticket} order by seq`.execute(db);
+  const ids = rows.map(({ id }) => id);
+  // What came before the oldest that a full list remembers was applied.
+  const from = seen.length < 200 ? 0 : ids.findIndex((id) => seen.includes(id));
+  const unapplied = from < 0 ? [] : ids.slice(from).filter((id) => !seen.includes(id));
+  for (const [index, id] of unapplied.entries()) {
+    const update = db.updateTable('deliveries').set({ number: index + 1 });
+    await update.where('ticket', '=', ticket).where('trigger_id', '=', id).execute();
+  }
+  return unapplied.length;
+}
+
+async function convertTicket(db: Database, row: Row): Promise<void> {
+  const id = Number(row.id);
+  const since = Date.parse(String(row.checkpoint ? row.updated_at : row.created_at));
+  const unsaved = { stage: 'queued', outcome: null, queuings: 0, steps: 0, turn: null, inbox: [], seen: [] };
+  const { seen, ...old }: OldState = row.checkpoint ? JSON.parse(String(row.checkpoint)) : unsaved;
+  const inputs = old.outcome === 'stopped' ? 0 : await numberUnapplied(db, id, seen);
+  const turn = old.turn && { ...old.turn, outageTold: false, probing: false, step: null, ending: null };
+  const checkpoint = { ...old, turn, queuedAt: since, applied: 0, untold: [], outbox: [], cleanUp: null, runs: [] };
+  const held = old.stage === 'working';
+  const followUp = !held && old.steps > 0 && old.inbox.some(({ kind, spent }) => kind === 'person' && !spent);
+  const claim = held || old.stage === 'queued' ? { held, queuing: old.queuings, since, followUp } : null;
+  const changes = {
+    checkpoint: row.checkpoint && JSON.stringify(checkpoint),
+    inputs,
+    active: Number(!old.outcome || inputs > 0),
+    slot_claim: claim && JSON.stringify(claim),
+  };
+  await db.updateTable('tickets').set(changes).where('id', '=', id).execute();
+}
+
+/** Gives each Ticket a checkpoint that a run can start from, and stores what the router and the slots remembered. */
+export async function addCheckpoints(untyped: Kysely<unknown>, postgres: boolean): Promise<void> {
+  const db = untyped as Database;
+  await changeTables(db, postgres);
+  const columns = ['id', 'checkpoint', 'created_at', 'updated_at'];
+  for (const row of await db.selectFrom('tickets').select(columns).execute()) await convertTicket(db, row);
+
+  for (const { id, thread } of await db
+    .selectFrom('triggers')
+    .select(['id', 'thread'])
+    .where('routing', 'is', null)
+    .execute())
+    await db
+      .updateTable('triggers')
+      .set({ lane: String(thread).split(':')[0] })
+      .where('id', '=', String(id))
+      .execute();
+
+  // The rest is in Temporal's histories, which the next start reads.
+  if (await db.selectFrom('triggers').select('id').limit(1).executeTakeFirst()) {
+    const mark = { key: 'unread-histories', value: 'true', updated_at: new Date().toISOString() };
+    await db.insertInto('marks').values(mark).execute();
+  }
+}

@@ -1,0 +1,45 @@
+import type { TicketHeading } from '../../activities/tickets.js';
+import { threadLabel } from '../../domain/thread.js';
+import { postThread } from '../../domain/ticket/outbox.js';
+import type { OwedPost, TicketState } from '../../domain/ticket/state.js';
+import { ifPossible, inBackground, insist, TIME_LIMIT } from '../activities.js';
+import { onHost } from '../host.js';
+
+/** What goes on beside a Ticket's loop: watching jobs and sending posts. It only collects results, for the loop to apply. */
+export class BackgroundWork {
+  readonly endedJobs: string[] = [];
+  readonly posted: { key: string; refusal?: string }[] = [];
+  /** The ids of the jobs and the keys of the posts that this run has taken up. */
+  readonly #started = new Set<string>();
+  /** Posts to one Thread go out in order, and wait for no other Thread's. */
+  readonly #lastPost = new Map<string, Promise<void>>();
+
+  constructor(private readonly heading: TicketHeading) {}
+
+  hasResults(): boolean {
+    return this.endedJobs.length + this.posted.length > 0;
+  }
+
+  start({ id, host, jobs, outbox }: TicketState): void {
+    const isNew = (name: string) => !this.#started.has(name) && !!this.#started.add(name);
+    if (host) for (const job of jobs.filter(isNew)) inBackground(this.#watch(id, host, job));
+    for (const post of outbox.filter(({ key }) => isNew(key))) {
+      const thread = postThread(post, this.heading);
+      const sent = this.#send(id, post, thread, this.#lastPost.get(thread));
+      this.#lastPost.set(thread, sent);
+      inBackground(sent);
+    }
+  }
+
+  /** A job that cannot be watched counts as ended too: the Executor is then told that it was lost. */
+  async #watch(ticket: number, host: string, job: string): Promise<void> {
+    await ifPossible(onHost(host, `Wait for job ${job}`, (on) => on.awaitJob(ticket, job), TIME_LIMIT.watch));
+    this.endedJobs.push(job);
+  }
+
+  async #send(ticket: number, post: OwedPost, thread: string, previous: Promise<void> | undefined): Promise<void> {
+    await previous;
+    const { refusal } = await insist(`Post on ${threadLabel(thread)}`).post(ticket, post);
+    this.posted.push({ key: post.key, refusal });
+  }
+}

@@ -1,0 +1,174 @@
+import {
+  CancellationScope,
+  condition,
+  continueAsNew,
+  isCancellation,
+  setHandler,
+  workflowInfo,
+} from '@temporalio/workflow';
+import type { OpenedTicket, TicketHeading } from '../../activities/tickets.js';
+import type { Limits } from '../../domain/settings/limits.js';
+import { slotClaim } from '../../domain/slots.js';
+import { receive } from '../../domain/ticket/inbox.js';
+import { afterPost } from '../../domain/ticket/stage.js';
+import type { Input, Outcome, TicketState } from '../../domain/ticket/state.js';
+import { store } from '../activities.js';
+import { isHistoryLong, STEPS_IN_A_RUN } from '../history.js';
+import { retrySignal, slotSignal, stateQuery, stopSignal, triggersSignal } from '../messages.js';
+import { BackgroundWork } from './background.js';
+import { describe, index } from './display.js';
+
+/** What Temporal's own CLI or UI sent, which is in no row. */
+export type CarriedSignal = 'stop' | 'retry';
+
+const RUNS_LINKED = 20;
+
+/** One run of a Ticket's workflow: its state, and the events that have yet to be applied. Handlers only enqueue. */
+export class TicketRun {
+  readonly heading: TicketHeading;
+  state: TicketState;
+  limits: Limits & { paused: boolean };
+  /** The queuing for which it was last given a slot. */
+  granted: number | null = null;
+  readonly #generation: number;
+  readonly #firstStep: number;
+  readonly #background: BackgroundWork;
+  #saved: TicketState;
+  /** The store may have inputs or a slot for it. */
+  #hasRows = true;
+  #retry: boolean;
+  #stopped: boolean;
+  #work: CancellationScope | undefined;
+
+  private constructor({ heading, state, limits, generation, stop }: OpenedTicket, carried: CarriedSignal[]) {
+    const runs = [...state.runs, { id: workflowInfo().runId, steps: state.steps }].slice(-RUNS_LINKED);
+    this.heading = heading;
+    this.state = this.#saved = { ...state, runs };
+    this.limits = limits;
+    this.#generation = generation;
+    this.#firstStep = state.steps;
+    this.#background = new BackgroundWork(heading);
+    this.#retry = carried.includes('retry');
+    this.#stopped = stop || state.outcome === 'stopped' || carried.includes('stop');
+
+    setHandler(stateQuery, () => this.state);
+    setHandler(triggersSignal, () => void (this.#hasRows = true));
+    setHandler(slotSignal, () => void (this.#hasRows = true));
+    setHandler(retrySignal, () => void (this.#retry = true));
+    setHandler(stopSignal, () => {
+      this.#stopped = true;
+      this.#work?.cancel();
+    });
+    index(heading, this.state);
+    describe(heading, this.state);
+  }
+
+  static async open(id: number, carried: CarriedSignal[]): Promise<TicketRun> {
+    return new TicketRun(await CancellationScope.nonCancellable(() => store.openTicket(id)), carried);
+  }
+
+  /** Runs `work` until it ends, a stop arrives, or the workflow is cancelled. */
+  async unlessStopped(work: () => Promise<Outcome>): Promise<Outcome> {
+    this.#stopped ||= CancellationScope.current().consideredCancelled;
+    if (this.#stopped) return 'stopped';
+    const scope = (this.#work = new CancellationScope());
+    try {
+      const outcome = await scope.run(work);
+      return scope.consideredCancelled ? 'stopped' : outcome;
+    } catch (error) {
+      if (isCancellation(error)) return 'stopped';
+      throw error;
+    } finally {
+      this.#stopped ||= scope.consideredCancelled;
+      scope.cancel();
+    }
+  }
+
+  /** Watches the jobs and sends the posts that the state has and this run has not taken up. */
+  startBackgroundWork(): void {
+    this.#background.start(this.state);
+  }
+
+  hasEvents(): boolean {
+    return this.#hasRows || this.#retry || this.#background.hasResults();
+  }
+
+  /** Waits for an event, or until a time. Settings may have changed by then. */
+  async waitForEvents(summary: string, until?: number): Promise<void> {
+    if (until === undefined) await condition(() => this.hasEvents());
+    else await condition(() => this.hasEvents(), Math.max(1, until - Date.now()), { summary });
+    await this.readLimits();
+  }
+
+  /** Waits until a post has left the outbox, or for `ms`. */
+  async waitForPost(key: string, ms: number): Promise<void> {
+    this.startBackgroundWork();
+    await condition(() => this.#background.posted.some((post) => post.key === key), ms, {
+      summary: 'Wait for the post',
+    });
+    this.#applyPostResults();
+  }
+
+  async readLimits(): Promise<void> {
+    this.limits = await store.readLimits();
+  }
+
+  /** Nothing new is read while an answer has calls left, or while a turn's last words go out. */
+  async applyPendingEvents(): Promise<void> {
+    const before = this.state;
+    this.#applyPostResults();
+    if (!this.state.turn?.step && !this.state.turn?.ending) await this.readInputs();
+    if (this.state !== before) await this.save();
+  }
+
+  #applyPostResults(): void {
+    for (const { key, refusal } of this.#background.posted.splice(0)) this.state = afterPost(this.state, key, refusal);
+  }
+
+  /** Takes new inputs into the state, which the caller then saves. */
+  async readInputs(): Promise<void> {
+    const inputs: Input[] = [];
+    let { applied } = this.state;
+    if (this.#hasRows) {
+      this.#hasRows = false;
+      const news = await store.readInputs(this.state.id, applied);
+      inputs.push(...news.inputs);
+      [applied, this.granted] = [news.last, news.granted];
+      this.#hasRows ||= news.more;
+    }
+    if (this.#retry) inputs.push({ id: 'retry', kind: 'retry' });
+    this.#retry = false;
+    inputs.push(...this.#background.endedJobs.splice(0).map((id): Input => ({ id, kind: 'job' })));
+    if (inputs.length) this.state = { ...inputs.reduce(receive, this.state), applied, activeAt: Date.now() };
+  }
+
+  /** Writes the checkpoint. Activities, the slots and the API read it too. */
+  async save(state: TicketState = this.state): Promise<void> {
+    const before = this.#saved;
+    this.state = state;
+    const writer = { generation: this.#generation, event: workflowInfo().historyLength };
+    // Another run has been opened, or this one was reset to an earlier point. The checkpoint is what counts.
+    if (!(await store.saveTicket(state, writer))) await this.#restart();
+    this.#saved = state;
+    if (state.stage !== before.stage) index(this.heading, state);
+    describe(this.heading, state);
+    if (slotClaim(before) && !slotClaim(state)) await store.askSlots();
+  }
+
+  /** Whether the next step belongs in a new run. */
+  get isLong(): boolean {
+    const { turn, steps } = this.state;
+    const isBeforeStep = turn && !turn.step && !turn.ending;
+    return isHistoryLong('ticket') || (!!isBeforeStep && steps - this.#firstStep >= STEPS_IN_A_RUN);
+  }
+
+  async continueAsNew(): Promise<never> {
+    await this.save();
+    return this.#restart();
+  }
+
+  #restart(): Promise<never> {
+    const stopped = this.#stopped || CancellationScope.current().consideredCancelled;
+    return continueAsNew(this.state.id, [stopped && 'stop', this.#retry && 'retry'].filter(Boolean));
+  }
+}
