@@ -91,3 +91,13 @@ test('the OpenAPI document describes routes from their schemas, and every refere
     expect(document).toHaveProperty(pointer.split('/'));
   }
 });
+
+test('a credential in an MCP server’s plain variables is refused, unless it is stored already', async () => {
+  const { call, store } = await openApi();
+  const block = (env) => ({ mcpServers: { tracker: { command: 'server', tools: [], env } } });
+  await store.settings.save('executor', block({ OLD_TOKEN: 'stored' }), 0);
+  const save = (env) => call('PUT', 'settings/executor', { value: block(env), revision: 1 });
+  const { status, json } = await save({ TRACKER_API_KEY: 'typed' });
+  expect([status, JSON.stringify(json)]).toEqual([400, expect.stringMatching(/TRACKER_API_KEY.*secretVariables/)]);
+  expect((await save({ OLD_TOKEN: 'stored', MAX_TOKENS: '9', TOKEN_FILE: '/etc/t' })).status).toBe(200);
+});

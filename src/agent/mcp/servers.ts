@@ -6,7 +6,7 @@ import type { Tool } from '../tools/tool.js';
 import { Connection } from './connection.js';
 import { mcpTool } from './tool.js';
 
-/** How long a server that could not list its tools is left alone. */
+/** How long a server that could not list all its allowed tools is left alone. */
 const REST_MS = 60_000;
 
 interface Offer {
@@ -15,7 +15,7 @@ interface Offer {
   listAgainAt: number;
 }
 
-/** The operator's MCP servers, following the settings. Each is listed once, so that requests keep their bytes. */
+/** The operator's MCP servers, following the settings. A whole list is kept, so that requests keep their bytes. */
 export class McpServers {
   readonly #offers = new Map<string, Offer>();
 
@@ -60,8 +60,10 @@ export class McpServers {
     try {
       const listed = new Map((await connection.list()).map((tool) => [tool.name, tool]));
       const missing = allowed.filter((name) => !listed.has(name));
-      if (missing.length)
+      if (missing.length) {
         log.warn({ server: connection.name, missing, has: [...listed.keys()] }, 'An MCP server lacks allowed tools');
+        offer.listAgainAt = Date.now() + REST_MS;
+      }
       return allowed.flatMap((name) => listed.get(name) ?? []).map((tool) => mcpTool(connection, tool));
     } catch (error) {
       log.warn({ server: connection.name, error: messageOf(error) }, 'An MCP server is down');

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { messageOf } from '../../domain/failure.js';
 import { BLOCK_NAMES, BLOCKS, type BlockName, type Settings } from '../../domain/settings/blocks.js';
+import { refuseNewCredentials } from '../../domain/settings/mcp.js';
 import { parseStrictly } from '../../domain/settings/strict.js';
 import { told, within } from '../deadline.js';
 import { jsonSchema } from '../openapi.js';
@@ -35,6 +36,8 @@ export const settingsRoutes = [
     async handle({ parts: { store, log }, control, checkSetup }, { params, body }) {
       const name = BLOCK_NAMES.find((name) => name === params.name) ?? notFound(`settings block ${params.name}`);
       const value = parseStrictly<Settings[BlockName]>(BLOCKS[name], body.value);
+      if ('mcpServers' in value)
+        refuseNewCredentials(value.mcpServers, (await store.settings.get('executor')).mcpServers);
       const before = await store.policy();
       const revision = (await store.settings.save(name, value, body.revision)) ?? stale();
       const after = await store.policy();

@@ -28,3 +28,22 @@ export const McpSettings = z.object({
     .default({})
     .describe('MCP servers by name.'),
 });
+
+const CREDENTIAL_NAME = /(^|_)(TOKEN|SECRET|PASSWORD|(API|ACCESS|PRIVATE|SECRET)_?KEY)$/i;
+
+/**
+ * Other clients' examples put a server's key in `env`, which here is stored, backed up and shown. A value that is
+ * stored already passes, so that it blocks no other change.
+ */
+export function refuseNewCredentials(servers: Record<string, McpServer>, stored: Record<string, McpServer>): void {
+  const issues = Object.entries(servers).flatMap(([server, { env }]) =>
+    Object.entries(env)
+      .filter(([name, value]) => CREDENTIAL_NAME.test(name) && value && value !== stored[server]?.env[name])
+      .map(([name]) => ({
+        code: 'custom' as const,
+        path: ['mcpServers', server, 'env', name],
+        message: `Settings hold no secret. Set ${name} in the agent’s environment, and name it in secretVariables.`,
+      })),
+  );
+  if (issues.length > 0) throw new z.ZodRealError(issues);
+}

@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
-import { describe, expect, test } from '@jest/globals';
+import { describe, expect, jest, test } from '@jest/globals';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { createServer } from '@modelcontextprotocol/server-everything/dist/server/index.js';
+import { McpServers } from '../../../src/agent/mcp/servers.js';
+import { Secrets } from '../../../src/domain/secrets.js';
 import { BLOCKS } from '../../../src/domain/settings/blocks.js';
 import { call, report } from '../../support/model.js';
 import { afterTest, listen, until } from '../../workspace/site.js';
@@ -17,7 +19,7 @@ const overStdio = async () => ({
 });
 
 /** The published server, behind a bearer token. Its own HTTP entry point would listen beyond loopback. */
-async function overHttp({ onCall = () => false, sessions = new Map() } = {}) {
+async function overHttp({ onCall = () => false, sessions = new Map(), servers = [] } = {}) {
   const { url } = await listen(async (req, res) => {
     if (req.headers.authorization !== `Bearer ${TOKEN}`) return res.writeHead(401).end();
     const body = req.method === 'POST' ? JSON.parse(Buffer.concat(await req.toArray())) : undefined;
@@ -26,6 +28,7 @@ async function overHttp({ onCall = () => false, sessions = new Map() } = {}) {
     if (session) return sessions.get(session)?.handleRequest(req, res, body) ?? res.writeHead(404).end();
     const id = randomUUID();
     const { server, cleanup } = createServer();
+    servers.push(server);
     sessions.set(id, new StreamableHTTPServerTransport({ sessionIdGenerator: () => id }));
     afterTest(() => server.close().then(() => cleanup(id)));
     await server.connect(sessions.get(id));
@@ -151,4 +154,20 @@ test.each([
   { tools, url: 'http://127.0.0.1/', tokenVariable: 'sk-a-value' },
 ])('the settings refuse %j', (server) => {
   expect(BLOCKS.executor.safeParse({ mcpServers: { all: server } }).success).toBe(false);
+});
+
+test('an allowed tool that a server gains later is offered, with no restart', async () => {
+  const servers = [];
+  const all = { ...(await overHttp({ servers })), tools: ['echo', 'later'] };
+  const { mcpServers } = BLOCKS.executor.parse({ mcpServers: { all } });
+  const mcp = new McpServers({ env: { MCP_TOKEN: TOKEN }, log: { warn() {} }, secrets: new Secrets() });
+  afterTest(() => mcp.close());
+  const offered = async () => (await mcp.tools(mcpServers)).map(({ name }) => name);
+  expect(await offered()).toEqual(['all__echo']);
+  servers[0].registerTool('later', {}, () => ({ content: [] }));
+  const { now } = Date;
+  const clock = jest.spyOn(Date, 'now').mockImplementation(() => now() + 60_000);
+  afterTest(() => clock.mockRestore());
+  await until(async () => (await offered()).length > 1);
+  expect(await offered()).toEqual(['all__echo', 'all__later']);
 });
