@@ -76,6 +76,14 @@ export class Gateways {
           gateway.policy.network === 'off' ? undefined : gateway.confinement.folder.spec.settings.registries[index],
         );
       variables[variable] = (await serve(PROXY_PORT + 1 + index, relay)) + new URL(url).pathname;
+      // npm would otherwise ask the address in the lock file, where it has no credential.
+      if (
+        /^npm_config_registry$/i.test(variable) &&
+        (await this.#packages.isLocked(new URL(url), confinement.mirror))
+      ) {
+        variables.npm_config_replace_registry_host =
+          spec.settings.env.npm_config_replace_registry_host ?? new URL(url).hostname;
+      }
     }
     return { variables, bridges };
   }

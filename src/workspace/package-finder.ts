@@ -1,5 +1,5 @@
 import { text } from 'node:stream/consumers';
-import type { Target } from '../domain/address.js';
+import { targetOf, type Target } from '../domain/address.js';
 import { messageOf } from '../domain/failure.js';
 import { isLockFile, lockedSources } from '../domain/lock-files.js';
 import { downloadSources, isAt } from '../domain/package-sources.js';
@@ -43,6 +43,11 @@ export class PackageFinder {
     if (!sources.some((source) => isAt(source, target))) for (const url of configurations) this.learnDownloads(url);
     sources.push(...(await Promise.all(this.#downloads.values())).flat());
     return found;
+  }
+
+  /** Whether the default branch's lock files name this address's host. */
+  async isLocked(url: URL, mirror: Mirror): Promise<boolean> {
+    return (await this.#lockedIn(mirror)).sources.some((source) => isAt(source, targetOf(url)));
   }
 
   /** Learns where one of the host's own indexes keeps its downloads, from the first of its pages that answers. */

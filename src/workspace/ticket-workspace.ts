@@ -39,7 +39,13 @@ export function ticketWorkspace(folder: TicketFolder, mirror: Mirror, shared: Sh
 
   return {
     isPrepared: async () => isPrepared(parts),
-    prepare: (checkout, signal) => alone(() => prepare(parts, checkout, signal)),
+    prepare: (checkout, signal) =>
+      alone(async () => {
+        if (isPrepared(parts)) return;
+        await prepare(parts, checkout, signal);
+        // What setup left running loses setup's network before the Executor can write a file for it.
+        await shared.gateways.close(owner);
+      }),
     startJob: (id, command) => jobs.start(id, command),
     awaitJob: (id, waitMs, signal) => jobs.await(id, waitMs, signal),
     killJob: (id) => jobs.kill(id),

@@ -121,6 +121,17 @@ describe('a private registry', () => {
     },
   );
 
+  test('serves a lock file that names the registry’s own address', async () => {
+    const site = new Site({ env: { NPM_TOKEN: TOKEN } });
+    const { entry } = await registry(site);
+    const project = { dependencies: { answer: '1' } };
+    const packages = { '': project, 'node_modules/answer': { version: '1.0.0', resolved: `${entry.url}answer.tgz` } };
+    const lock = JSON.stringify({ lockfileVersion: 3, packages });
+    site.commit('main', { 'package.json': JSON.stringify(project), 'package-lock.json': lock });
+    const workspace = await site.prepared({ registries: [entry] });
+    expect(await workspace.must(`npm ci --fetch-retries 0 > /dev/null && node -p "require('answer')"`)).toBe('42');
+  });
+
   test('gets only reads under its own address, and none with the network off', async () => {
     const site = new Site({ env: { NPM_TOKEN: 'user:password' } });
     const { entry, requests } = await registry(site, `Basic ${btoa('user:password')}`);
