@@ -23,7 +23,7 @@ export class PackageFinder {
 
   constructor(private readonly host: Host) {}
 
-  /** The sources that are known once `target` is found among them, or else all. `env` is the operator's for commands. */
+  /** All sources, or those found so far once `target` is among them. `env` is the operator's `env` setting. */
   async find(target: Target, mirror: Mirror, env: Record<string, string>): Promise<PackageSources> {
     const { sources: locked, goDomains, tools } = await this.#lockedIn(mirror);
     const sources = [...sourcesInVariables(this.host.env), ...sourcesInVariables(env), ...locked];
