@@ -7,6 +7,7 @@ import { addCost } from './migrations/004-cost.js';
 import { replaceDefaultNetwork } from './migrations/005-network.js';
 import { addLessonRevisions } from './migrations/006-lesson-revisions.js';
 import { addCheckpoints } from './migrations/007-checkpoints.js';
+import { replaceDefaultProtectedPaths } from './migrations/008-protected-paths.js';
 
 /** In order. A released migration never changes. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, postgres: boolean) => Promise<void>> = {
@@ -17,6 +18,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, postgres: boolean) => Pro
   '005-network': replaceDefaultNetwork,
   '006-lesson-revisions': addLessonRevisions,
   '007-checkpoints': addCheckpoints,
+  '008-protected-paths': replaceDefaultProtectedPaths,
 };
 
 async function applied(db: Kysely<unknown>): Promise<string[]> {

@@ -12,6 +12,7 @@ import { ProxyAuthority } from './proxy-authority.js';
 import { createProxy } from './proxy.js';
 import { Refusals } from './refusals.js';
 import { createRegistryRelay } from './registry.js';
+import { noteRelay } from './relay-addresses.js';
 import { SandboxTrust } from './sandbox-trust.js';
 import { listenAt } from './sockets.js';
 
@@ -75,7 +76,9 @@ export class Gateways {
         createRegistryRelay(host, () =>
           gateway.policy.network === 'off' ? undefined : gateway.confinement.folder.spec.settings.registries[index],
         );
-      variables[variable] = (await serve(PROXY_PORT + 1 + index, relay)) + new URL(url).pathname;
+      const origin = await serve(PROXY_PORT + 1 + index, relay);
+      await noteRelay(confinement.folder, origin, url);
+      variables[variable] = origin + new URL(url).pathname;
       // npm would otherwise ask the address in the lock file, where it has no credential.
       if (
         /^npm_config_registry$/i.test(variable) &&

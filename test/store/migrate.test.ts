@@ -1,9 +1,11 @@
 import { expect, test } from '@jest/globals';
 import { sql } from 'kysely';
+import { CI_PATHS } from '../../src/domain/protected-paths.js';
 import { openDatabase } from '../../src/store/database.js';
 import { createCoreTables } from '../../src/store/migrations/001-core.js';
 import { createLessonTables } from '../../src/store/migrations/002-lessons.js';
 import { addRetention } from '../../src/store/migrations/003-retention.js';
+import { replaceDefaultProtectedPaths } from '../../src/store/migrations/008-protected-paths.js';
 import { run } from '../support/processes.js';
 import { addTicket, onBothEngines } from './engines.js';
 
@@ -61,6 +63,20 @@ onBothEngines((engine) => {
     await store.usage.add({ inputTokens: 3, cachedTokens: 0, outputTokens: 0, cost: 0.25 }, 1);
     expect(await store.tickets.get(1)).toMatchObject({ name: 'old', usage: { inputTokens: 10, cost: null } });
     expect((await store.usage.today()).cost).toBe(0.25);
+  });
+
+  test.each([
+    [['.github/workflows/'], CI_PATHS],
+    [['deploy/'], ['deploy/']],
+    [[], []],
+  ])('a stored protectedPaths of %j is replaced only if it is the old default', async (stored, expected) => {
+    const db = await openDatabase(engine.place);
+    const value = JSON.stringify({ maxSteps: 7, protectedPaths: stored });
+    await db.insertInto('settings').values({ name: 'executor', value, revision: 1 }).execute();
+    await replaceDefaultProtectedPaths(db);
+    await db.destroy();
+    const store = await engine.open();
+    expect(await store.settings.get('executor')).toMatchObject({ maxSteps: 7, protectedPaths: expected });
   });
 
   test('a database newer than the program is refused and left as it is', async () => {

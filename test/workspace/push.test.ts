@@ -215,6 +215,18 @@ describe('what must not leave', () => {
     }
   });
 
+  test('so is one to anything else that CI takes its steps from, by default', async () => {
+    const work = await ticket(new Site());
+    const paths = [
+      '.circleci/config.yml',
+      '.forgejo/workflows/a.yml',
+      '.gitea/workflows/a.yml',
+      '.github/actions/a/run.sh',
+    ];
+    await work.must([...paths, '.github/CODEOWNERS'].map((path) => commit(path)).join(';'));
+    await expect(work.push()).rejects.toThrow(`you changed ${paths.join(', ')}, which`);
+  });
+
   test('so is a change to an action that a workflow uses, wherever it lies', async () => {
     const site = new Site({ files: { [WORKFLOW]: 'steps:\r\n  - uses: ./tools/setup\r\n' } });
     const work = await ticket(site);

@@ -15,6 +15,7 @@ import { acknowledge, findSent, send } from './posts.js';
 import { findPull, merge, openPull, readPull, updatePull, verdictOn } from './pulls.js';
 import { read } from './read.js';
 import { checkSetup } from './setup.js';
+import { signCommit } from './signed-commits.js';
 import { type Webhook, createWebhook } from './webhook.js';
 
 /** Lets a burst of Triggers share one request. */
@@ -40,6 +41,9 @@ export function createGitHub(needs: GitHubNeeds): { source: Source; forge: Forge
         url: facts.clone_url,
         defaultBranch: facts.default_branch,
         isPublic: !facts.private,
+        signCommit: connection.credentials.isApp
+          ? (draft, signal) => signCommit(api.with({ signal }), draft)
+          : undefined,
         token: await api.token(),
       };
     },
