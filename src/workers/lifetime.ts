@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Log } from '../domain/log.js';
 
@@ -12,6 +13,8 @@ export class Lifetime {
 
   constructor(private readonly log: Log) {
     this.failure.catch(() => {});
+    // Each loop of `every` listens to it.
+    setMaxListeners(0, this.signal);
   }
 
   get signal(): AbortSignal {

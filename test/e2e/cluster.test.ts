@@ -110,3 +110,21 @@ test(
   },
   LONG,
 );
+
+test(
+  'a host with a wrong token takes no work, and health names it',
+  async () => {
+    const wrong = await w.another('wrong', ['--role', 'host'], { GITHUB_TOKEN: 'ghp_not_the_token' });
+    await wrong.start('ready');
+    await until('health names it', async () =>
+      (await w.get('state')).health.github.detail.includes('host-wrong takes no work'),
+    );
+    const issues = ['first', 'second', 'third'].map((name) => w.ask(name, [report('ready', 'Ten a month.')]));
+    for (const issue of issues) expect((await w.reaches(issue, 'ended', 120)).outcome).toBe('completed');
+    expect(existsSync(join(wrong.stateDir, 'tickets'))).toBe(false);
+
+    const [delivered] = (await w.tickets()).filter(({ name }) => name === 'spared');
+    expect((await w.get(`tickets/${delivered.id}/diff`)).diff).toContain('after.md');
+  },
+  LONG,
+);

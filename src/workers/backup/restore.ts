@@ -36,9 +36,11 @@ async function markAsRestored({ secrets }: Config, staging: string, takenAt: str
   const store = await openStore({ file: stateFiles(staging).database }, secrets);
   try {
     await store.marks.set(RESTORED, { takenAt, restoredAt: new Date().toISOString() } satisfies Restore);
-    for (const { id, state } of await store.tickets.inStages(['queued', 'working'])) {
-      for (const number of [state.posts, state.posts + 1])
-        await store.effects.claim(ticketPostKey(id, number), id, new Date(takenAt), takenAt);
+    for (const id of await store.checkpoints.active()) {
+      const { state } = await store.tickets.get(id);
+      const next = ['queued', 'working'].includes(state.stage) ? [state.posts, state.posts + 1] : [];
+      for (const key of [...state.outbox.map(({ key }) => key), ...next.map((number) => ticketPostKey(id, number))])
+        await store.effects.claim(key, id, new Date(takenAt), takenAt);
     }
   } finally {
     await store.close();

@@ -5,7 +5,7 @@ metadata:
   labels: {{- include "superagent.labels" . | nindent 4 }}
 spec:
   replicas: 1
-  # Two releases must not share the workflows: the older could not replay what the newer wrote.
+  # The new release migrates the database, on which the old one cannot go on.
   strategy: { type: Recreate }
   selector:
     matchLabels:

@@ -1,5 +1,5 @@
 {{- $name := printf "%s-host" (include "superagent.name" .) }}
-# A pod's name is its task queue's, and keeps its volume. So a Ticket's commands always find its directory.
+# A pod's name is its host name, and keeps its volume. So a Ticket's commands always find its directory.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
