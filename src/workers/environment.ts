@@ -22,12 +22,17 @@ function misreading(name: string, value: string, isFromFile: boolean): string | 
   return undefined;
 }
 
+/** `docker run --env-file` leaves the quotes of a `.env` in its values. */
+function withoutQuotes(name: string, value: string | undefined): string | undefined {
+  return OWN_VARIABLE.test(name) ? value?.replace(/^(["'])(.*)\1$/, '$2').trim() : value;
+}
+
 /** The process's variables over those of the file, trimmed. An empty one counts as unset. */
 export function readEnvironment(file = ENV_FILE, own: NodeJS.ProcessEnv = process.env): NodeJS.ProcessEnv {
   const env: NodeJS.ProcessEnv = {};
   const problems: string[] = [];
   for (const [name, written] of Object.entries({ ...own, ...readEnvFile(file) })) {
-    const exported = own[name]?.trim();
+    const exported = withoutQuotes(name, own[name]?.trim());
     const value = exported || written?.trim();
     if (!value) continue;
     const problem = misreading(name, value, !exported);

@@ -34,6 +34,11 @@ describe('a .env file', () => {
     expect(fromFile(text)).toEqual({ SUPERAGENT_MODEL: 'small', GITHUB_TOKEN: 'abc' });
   });
 
+  test('that Docker passed on with its quotes reads as a clean one', () => {
+    const passed = { SUPERAGENT_MODEL: '"small"', GITHUB_TOKEN: "'abc'", OPENAI_BASE_URL: '""', PS1: '"$"' };
+    expect(fromFile('', passed)).toEqual({ SUPERAGENT_MODEL: 'small', GITHUB_TOKEN: 'abc', PS1: '"$"' });
+  });
+
   test('in UTF-16 is refused with the cure', () => {
     expect(() => fromFile(Buffer.from(`\uFEFF${CLEAN}`, 'utf16le'))).toThrow(/Save it again as UTF-8/);
   });
