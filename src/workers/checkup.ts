@@ -14,6 +14,7 @@ import { checkDatabases } from './recovery/check-databases.js';
 import { repositoryProblems } from './repository-access.js';
 import { checkAllowed } from './setup.js';
 import { connectClient, missingSearchAttributes } from './temporal/client.js';
+import { findPrivateNetwork } from './temporal/private-network.js';
 import { findTemporal } from './temporal/program.js';
 
 export type Check = (parts: Parts, config: Config) => Promise<string>;
@@ -84,17 +85,19 @@ const model: Check = async (parts) => {
 };
 
 const temporal: Check = async (_, { temporal: target, stateDir, env }) => {
+  const warning = target.embedded && (await findPrivateNetwork(env)).warning;
+  const exposure = warning ? ` ${warning}` : '';
   if (target.embedded && !lockHolder(stateDir)) {
     for (const listener of Object.values(target.embedded)) await requireFree(listener);
     const program = await findTemporal(env);
     const { failed, stdout, message } = await execa(program, ['--version'], { reject: false });
     if (failed) throw new Refusal(`${program} does not run. Install Temporal's CLI again. ${message}`);
-    return `The embedded server will be ${stdout}.`;
+    return `The embedded server will be ${stdout}.${exposure}`;
   }
   const connected = await connectClient(target, 0);
   const missing = await missingSearchAttributes(connected.client).finally(() => connected.close());
   const note = missing.length ? ` The first start will register the search attributes ${missing.join(', ')}.` : '';
-  return `${target.address} serves the namespace ${target.namespace}.${note}`;
+  return `${target.address} serves the namespace ${target.namespace}.${note}${exposure}`;
 };
 
 const sandbox: Check = async ({ workspaces, store }, config) => {

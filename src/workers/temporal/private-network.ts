@@ -14,8 +14,10 @@ const OWN_NETWORK = ['--dev-bind', '/', '/', '--unshare-net'];
  */
 const ATTEMPTS = [OWN_NETWORK, [...OWN_NETWORK, '--unshare-user']];
 
+const NOT_LINUX =
+  'Only on Linux are other accounts kept from the API and the embedded Temporal. Here, set SUPERAGENT_API_TOKEN, and use a machine that you do not share: a web page that finds one of Temporal’s inner ports can reach it too.';
+
 async function findPrefix(env: NodeJS.ProcessEnv): Promise<string[]> {
-  if (process.platform !== 'linux') throw new Error('that needs Linux');
   const bwrap = await findProgram(BWRAP, env);
   if (!bwrap) throw new Error('bubblewrap is not installed');
   let reason = '';
@@ -29,6 +31,7 @@ async function findPrefix(env: NodeJS.ProcessEnv): Promise<string[]> {
 
 /** The embedded server listens on seven ports, none with a login, and has no option to close them. */
 export async function findPrivateNetwork(env: NodeJS.ProcessEnv): Promise<PrivateNetwork> {
+  if (process.platform !== 'linux') return { prefix: [], warning: NOT_LINUX };
   try {
     return { prefix: await findPrefix(env) };
   } catch (error) {
