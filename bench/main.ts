@@ -10,6 +10,7 @@ import { restart } from './measures/restart.js';
 import { start } from './measures/start.js';
 import { step } from './measures/step.js';
 import { task } from './measures/task.js';
+import { text } from './measures/text.js';
 import { throughput } from './measures/throughput.js';
 import { tokens } from './measures/tokens.js';
 import { save } from './save.js';
@@ -26,6 +27,7 @@ const MEASURES: Record<string, Measure> = {
   burst,
   fleet,
   throughput,
+  text,
 };
 const NAMES = Object.keys(MEASURES);
 /** A measure that waits for a step which never comes ends here. */

@@ -16,7 +16,7 @@ const FIELDS: [file: RegExp, field: RegExp][] = [
     /^requirements.*\.txt$/,
     /^(?:(?:-[ief]|--(?:extra-)?index-url|--find-links)[ =]*|[\w.,[\]-]+ *@ *)?(\S+:\/\/\S+)/gm,
   ],
-  [/^\.gitmodules$/, /^\s*url\s*=\s*(\S+)/gm],
+  [/^\.gitmodules$/, /^[ \t]*url\s*=\s*(\S+)/gm],
   [/^Cargo\.lock$/, /^source = "((?:sparse|git)\+[^"]+)"/gm],
   [/^Gemfile\.lock$|^gems\.locked$/, /^ {2}remote: (\S+)/gm],
   [/^composer\.lock$/, /"(?:dist|source)"\s*:\s*\{\s*"type"\s*:\s*"\w+",\s*"url"\s*:\s*"([^"]+)"/g],
@@ -24,7 +24,7 @@ const FIELDS: [file: RegExp, field: RegExp][] = [
 ];
 
 /** A package's archive as npm's registries lay it out. */
-const REGISTRY_ARCHIVE = /\/-\/.+\.tgz$/;
+const REGISTRY_ARCHIVE = /^(?=.*\/-\/).*\.tgz$/;
 
 export function isLockFile(path: string): boolean {
   return !/(^|\/)node_modules\//.test(path) && (nameOf(path) === 'go.sum' || fieldOf(path) !== undefined);

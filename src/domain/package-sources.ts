@@ -79,7 +79,7 @@ export function isProjectPage({ href }: URL, { pythonIndex }: PackageSource): bo
 
 /** The hosts that such a page, or a Cargo registry's `config.json`, names for downloads. */
 export function downloadSources(page: string): PackageSource[] {
-  const links = page.matchAll(/(?:"dl"\s*:\s*|<a\s[^>]*?href=|"url"\s*:\s*)"(https?:[^"]+)"/g);
+  const links = page.matchAll(/(?:"dl"\s*:\s*|<a\s[^<>]*?href=|"url"\s*:\s*)"(https?:[^"]+)"/g);
   const origins = [...links].flatMap(([, link = '']) => sourceAt(link)?.origin ?? []);
   return [...new Set(origins)].map((origin) => ({ url: `${origin}/`, kind: 'locked' }));
 }

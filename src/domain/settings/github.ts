@@ -5,7 +5,7 @@ export function repositoryName(text: string): string {
   const path = text
     .trim()
     .replace(/^(?:\w+:\/\/[^/]+\/|[\w-]+@[^:]+:|(?:www\.)?github\.com\/)([^/]+\/[^/?#]+).*$/, '$1');
-  return path.replace(/\/+$/, '').replace(/\.git$/, '');
+  return path.replace(/(?<!\/)\/+$/, '').replace(/\.git$/, '');
 }
 
 const NAME = /^[\w.-]+\/[\w.-]+$/;

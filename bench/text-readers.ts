@@ -1,0 +1,57 @@
+/** All that reads text from outside, each with the most that it can be given. */
+import { stripVTControlCharacters } from 'node:util';
+import { quoted } from '../src/agent/wording.js';
+import { blockedCommandIn } from '../src/domain/blocked-commands.js';
+import { isPlainStop } from '../src/domain/eval/routing.js';
+import { toRemember } from '../src/domain/lessons/feedback.js';
+import { ownWords, saysAnything } from '../src/domain/lessons/own-words.js';
+import { mostRelevant } from '../src/domain/lessons/relevance.js';
+import { lockedSources } from '../src/domain/lock-files.js';
+import { addresseeOf } from '../src/domain/mention.js';
+import { outputText } from '../src/domain/output.js';
+import { downloadSources } from '../src/domain/package-sources.js';
+import { parseSkill } from '../src/domain/skill-file.js';
+import { countWords, oneLine } from '../src/domain/text.js';
+import { imageAddresses, visibleCharacters, visibleText } from '../src/domain/visible-text.js';
+import { contentOf, richText } from '../src/sources/feishu/content.js';
+import { pathWithin } from '../src/sources/github/read.js';
+import { message } from '../test/support/triggers.js';
+
+export interface Reader {
+  characters: number;
+  read(text: string): unknown;
+}
+
+const [COMMENT, STORED, CHAT, LOG] = [65_536, 20_000, 150_000, 256 * 1024];
+const LOCK_FILES = ['package-lock.json', 'yarn.lock', 'pnpm-lock.yaml', 'requirements.txt', '.gitmodules', 'go.sum'];
+const reader = (characters: number, read: Reader['read']): Reader => ({ characters, read });
+const gitHubMessage = (text: string) => [visibleText(text), addresseeOf(`${text} @a`, 'a')];
+const chatMessage = (text: string) => ({ type: 'text', content: JSON.stringify({ text }), mentions: [] }) as never;
+
+export const READERS: Record<string, Reader> = {
+  'a GitHub message': reader(COMMENT, gitHubMessage),
+  'a message of a forge with a higher limit': reader(LOG, gitHubMessage),
+  'a message’s pictures': reader(COMMENT, imageAddresses),
+  'a Feishu message': reader(CHAT, (text) => contentOf(chatMessage(text), [])),
+  'a plain stop': reader(CHAT, (text) => isPlainStop(message({ text: visibleCharacters(text), addressee: 'agent' }))),
+  'a lesson that is given': reader(STORED, (text) =>
+    toRemember(message({ text: `${text} remember`, addressee: 'agent' })),
+  ),
+  'a message’s own words': reader(STORED, async (text) =>
+    saysAnything(await ownWords(visibleCharacters(text), [visibleCharacters(text)])),
+  ),
+  'the choice of lessons': reader(LOG, (text) =>
+    mostRelevant([{ id: 1, text: text.slice(0, 600) }], visibleCharacters(text), 12_000),
+  ),
+  'a quotation in a prompt': reader(CHAT, (text) => [quoted('Message', text, 70_000), oneLine(text, 80)]),
+  'a skill file': reader(LOG, (text) =>
+    [`---\n${text}`, `---\n${text.slice(0, 4000)}\n---\n`].map((file) => parseSkill('a/SKILL.md', file)),
+  ),
+  'a lock file': reader(COMMENT, (text) => lockedSources(LOCK_FILES.map((path) => ({ path, text })))),
+  'a package index’s page': reader(LOG, downloadSources),
+  'a job’s log': reader(LOG, (text) => visibleCharacters(stripVTControlCharacters(text))),
+  'a command’s output': reader(COMMENT, (text) => outputText({ start: Buffer.from(text) }, 'file')),
+  'a model’s chat message': reader(COMMENT, (text) => [countWords(text), richText(text)]),
+  'a model’s command': reader(COMMENT, (text) => blockedCommandIn(text, ['npm publish'])),
+  'a model’s path': reader(COMMENT, (text) => pathWithin('acme/widgets', text)),
+};
