@@ -1,0 +1,140 @@
+// Stand-ins, in memory, for a Source, a Forge and the Tickets' directories. Each records every write that it is asked for.
+import { pino } from 'pino';
+import { Secrets } from '../../src/domain/secrets.js';
+import { openStore } from '../../src/store/store.js';
+
+export const ALLOWED = { id: 'octocat', login: 'octocat', bot: false };
+export const STRANGER = { id: 'stranger', login: 'stranger', bot: false };
+export const BOT = { id: 'reviewer', login: 'reviewer[bot]', bot: true };
+
+export const threadOf = (number) => `github:acme/widgets#${number}`;
+
+export class FakeSource {
+  posts = [];
+  /** The error that a Thread's posts meet. */
+  faults = new Map();
+
+  constructor(readonly name = 'github') {}
+
+  async send({ key, thread, text }) {
+    if (this.faults.has(thread)) throw this.faults.get(thread);
+    this.posts.push({ key, thread, text });
+    return key;
+  }
+
+  on(thread) {
+    return this.posts.filter((post) => post.thread === thread).map(({ text }) => text);
+  }
+
+  findSent = async ({ key }) => this.posts.find((post) => post.key === key)?.key;
+  history = async () => ({ title: 'A typo', url: '', messages: [], omitted: 0 });
+  detail = async () => undefined;
+  acknowledge = async () => {};
+  identify = async (entry) => entry;
+  members = async (_, id) => [id];
+  canWrite = async () => false;
+  variables = async () => ({});
+}
+
+class FakeForge {
+  pulls = [];
+
+  async openPull(_, { branch, base }) {
+    const number = 100_001 + this.pulls.length;
+    const pull = { number, url: `http://127.0.0.1/pull/${number}`, state: 'open', branch, base, fork: false };
+    this.pulls.push(pull);
+    return pull;
+  }
+
+  pull = async (_, number) => this.pulls.find((pull) => pull.number === number);
+  findPull = async (_, branch) => this.pulls.findLast((pull) => pull.branch === branch);
+  updatePull = this.pull;
+  remote = async (repository) => ({ repository, defaultBranch: 'main' });
+  account = async () => ({ login: 'agent', email: 'agent@example.com' });
+  hasBranch = async () => false;
+}
+
+/** A command that begins with `job` runs until `finishJobs` or a kill. Any other is over at once. */
+class FakeDirectory {
+  commands = [];
+  pushes = [];
+  jobs = new Map();
+  prepared = false;
+
+  constructor(private readonly ticket) {}
+
+  isPrepared = async () => this.prepared;
+  prepare = async () => void (this.prepared = true);
+
+  async startJob(id, command) {
+    this.commands.push(command);
+    const job = { state: command.startsWith('job') ? 'running' : 'exited', output: `Ran ${command}` };
+    const ended = new Promise((resolve) => (job.end = (state) => resolve((job.state = state))));
+    this.jobs.set(id, Object.assign(job, { ended }));
+  }
+
+  /** Only a watcher's long wait takes any time. */
+  async awaitJob(id, waitMs, signal) {
+    const job = this.jobs.get(id);
+    if (job.state === 'running' && waitMs > 60_000)
+      await Promise.race([job.ended, new Promise((resolve) => signal.addEventListener('abort', resolve))]);
+    return { state: job.state, output: job.output, exitCode: 0 };
+  }
+
+  get running() {
+    return [...this.jobs.values()].filter(({ state }) => state === 'running');
+  }
+
+  finishJobs(state = 'exited') {
+    for (const job of this.running) job.end(state);
+  }
+
+  async push({ branch }) {
+    const previous = this.pushes.at(-1);
+    this.pushes.push(`push-${this.pushes.length + 1}-after-${this.commands.length}-commands`);
+    const name = typeof branch === 'string' ? branch : `agent/${this.ticket}-${this.pushes.length}`;
+    return { branch: name, head: this.pushes.at(-1), previous };
+  }
+}
+
+class FakeWorkspaces {
+  #directories = new Map();
+
+  of({ ticket }) {
+    if (!this.#directories.has(ticket)) this.#directories.set(ticket, new FakeDirectory(ticket));
+    return this.#directories.get(ticket);
+  }
+
+  killAll = async (ticket) => this.of({ ticket }).finishJobs('killed');
+  refresh = async () => {};
+  listFiles = async () => [];
+}
+
+/** The real store, in memory, amid the stand-ins. */
+export async function fakeParts(model, sources = [new FakeSource()]) {
+  const secrets = new Secrets();
+  const people = { allowed: [{ id: ALLOWED.id }] };
+  const store = await openStore({ file: ':memory:' }, secrets, {
+    eval: { model: 'router-model' },
+    executor: { model: 'worker-model', maxWorkers: 100 },
+    policy: { sources: { github: people, feishu: people } },
+  });
+  await store.status.setSetupProblem(null);
+  return {
+    env: { OPENAI_API_KEY: model.key, OPENAI_BASE_URL: `${model.url}/v1` },
+    log: pino({ enabled: false }),
+    secrets,
+    store,
+    sources,
+    forge: new FakeForge(),
+    workspaces: new FakeWorkspaces(),
+  };
+}
+
+/** Changes settings, and gives the way to change them back. */
+export async function configure({ settings }, name, change) {
+  const save = async (value) => settings.save(name, value, (await settings.block(name)).revision);
+  const before = await settings.get(name);
+  await save({ ...before, ...change });
+  return () => save(before);
+}
