@@ -1,20 +1,20 @@
 /** All that reads text from outside, each with the most that it can be given. */
 import { stripVTControlCharacters } from 'node:util';
 import { quoted } from '../src/agent/wording.js';
-import { blockedCommandIn } from '../src/domain/blocked-commands.js';
+import { blockedCommandIn } from '../src/domain/executor/blocked-commands.js';
 import { isPlainStop } from '../src/domain/eval/routing.js';
 import { toRemember } from '../src/domain/lessons/feedback.js';
 import { ownWords, saysAnything } from '../src/domain/lessons/own-words.js';
 import { mostRelevant } from '../src/domain/lessons/relevance.js';
-import { lockedSources } from '../src/domain/lock-files.js';
-import { addresseeOf } from '../src/domain/mention.js';
-import { outputText } from '../src/domain/output.js';
-import { downloadSources } from '../src/domain/package-sources.js';
-import { parseSkill } from '../src/domain/skill-file.js';
-import { countWords, oneLine } from '../src/domain/text.js';
-import { imageAddresses, visibleCharacters, visibleText } from '../src/domain/visible-text.js';
-import { contentOf, richText } from '../src/sources/feishu/content.js';
-import { pathWithin } from '../src/sources/github/read.js';
+import { lockedSources } from '../src/domain/network/lock-files.js';
+import { addresseeOf } from '../src/domain/trigger/mention.js';
+import { outputText } from '../src/domain/executor/output.js';
+import { downloadSources } from '../src/domain/network/package-sources.js';
+import { parseSkill } from '../src/domain/executor/skill-file.js';
+import { countWords, oneLine } from '../src/domain/text/shorten.js';
+import { imageAddresses, visibleCharacters, visibleText } from '../src/domain/trigger/visible-text.js';
+import { contentOf, richText } from '../src/plugins/feishu/content.js';
+import { pathWithin } from '../src/plugins/github/read.js';
 import { message } from '../test/support/triggers.js';
 
 export interface Reader {

@@ -1,9 +1,9 @@
 import { Client, Connection } from '@temporalio/client';
 import { createControl } from '../src/activities/control.js';
-import { Secrets } from '../src/domain/secrets.js';
+import { Secrets } from '../src/domain/text/secrets.js';
 import { openDatabase } from '../src/store/database.js';
 import { openStore } from '../src/store/store.js';
-import { stateFiles } from '../src/workers/state-dir.js';
+import { stateFiles } from '../src/process/state-dir.js';
 import { workflowTaskQueue } from '../src/workers/workflow-code.js';
 import { until, type World } from '../test/support/world.js';
 import { range } from './figure.js';

@@ -3,7 +3,7 @@ import { mkdir } from 'node:fs/promises';
 import { safeName } from '../src/domain/ticket/name.js';
 import { newPull, newTicketState } from '../src/domain/ticket/state.js';
 import { openDatabase } from '../src/store/database.js';
-import { stateFiles } from '../src/workers/state-dir.js';
+import { stateFiles } from '../src/process/state-dir.js';
 import type { World } from '../test/support/world.js';
 import { PEOPLE } from './stories.js';
 

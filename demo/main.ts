@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { styleText } from 'node:util';
-import { messageOf } from '../src/domain/failure.js';
+import { messageOf } from '../src/domain/errors.js';
 import { until } from '../test/support/until.js';
 import { createDemo, playDay, playRequest } from './day.js';
 import { addHistory } from './history.js';

@@ -1,8 +1,8 @@
 // Prints what the product does with one request, as its API shows it.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Ticket, TranscriptEntry } from '../src/api/shapes.js';
-import type { Decision } from '../src/domain/decision.js';
-import { oneLine } from '../src/domain/text.js';
+import type { Decision } from '../src/domain/eval/decision.js';
+import { oneLine } from '../src/domain/text/shorten.js';
 import type { Product } from '../test/support/product.js';
 import { MOST_STEPS } from './verdict.js';
 

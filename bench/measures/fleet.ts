@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { stateFiles } from '../../src/workers/state-dir.js';
+import { stateFiles } from '../../src/process/state-dir.js';
 import { report } from '../../test/support/model.js';
 import type { World } from '../../test/support/world.js';
 import { landmark, withWorld } from '../bench-world.js';

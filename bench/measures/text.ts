@@ -1,6 +1,6 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
-import { Refusal } from '../../src/domain/failure.js';
+import { PermanentError } from '../../src/domain/errors.js';
 import { until } from '../../test/support/world.js';
 import { withWorld } from '../bench-world.js';
 import { range, shown, type Measure } from '../figure.js';
@@ -46,7 +46,7 @@ async function holdOf(reader: Reader, text: string): Promise<number> {
     longest = Math.max(longest, Math.min(performance.now() - began, (user + system) / 1000));
   }
   await reading.catch((error: unknown) => {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof PermanentError)) throw error;
   });
   return longest;
 }

@@ -1,10 +1,10 @@
 import type { Executor } from '../agent/executor/executor.js';
-import type { Parts } from '../agent/parts.js';
-import type { Control } from '../domain/control.js';
+import type { Services } from '../agent/services.js';
+import type { Control } from '../ports/control.js';
 import type { LongWork } from './long-work.js';
 
 export interface Dependencies {
-  parts: Parts;
+  services: Services;
   executor: Executor;
   control: Control;
   longWork: LongWork;

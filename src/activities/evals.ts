@@ -3,9 +3,9 @@ import { conclude, conclusionOf } from '../agent/eval/conclude.js';
 import { Roster } from '../agent/eval/roster.js';
 import { needsOperator, NoAnswer, OverBudget } from '../agent/model/errors.js';
 import { storePaidFor } from '../agent/model/paid-for.js';
-import type { Candidate, Conclusion } from '../domain/decision.js';
+import type { Candidate, Conclusion } from '../domain/eval/decision.js';
 import { unavailable } from '../domain/eval/settle.js';
-import { isPassing, messageOf } from '../domain/failure.js';
+import { isRetryable, messageOf } from '../domain/errors.js';
 import type { Dependencies } from './dependencies.js';
 import { unlessLongOutage, type LongOutage, type OutageOptions } from './outage.js';
 
@@ -21,18 +21,18 @@ export interface EvalActivities {
   closeEval(key: string): Promise<void>;
 }
 
-export function evalActivities({ parts, control, longWork }: Dependencies): EvalActivities {
-  const { store } = parts;
+export function evalActivities({ services, control, longWork }: Dependencies): EvalActivities {
+  const { store } = services;
   const keyOf = ({ key }: Candidate, version: number) => `assessment:${key}:${version}`;
 
   /** An outage is waited out. Other failures are counted in the store, where a slow worker's retries do not count. */
   async function afterFailure(candidate: Candidate, error: unknown): Promise<Assessment> {
     const settled = (cause: Parameters<typeof unavailable>[2]) => ({
       strength: candidate.strength,
-      settlement: unavailable(candidate, parts.secrets.mask(messageOf(error)), cause),
+      settlement: unavailable(candidate, services.secrets.mask(messageOf(error)), cause),
     });
     if (error instanceof OverBudget) return settled('budget');
-    if (isPassing(error) && !(error instanceof NoAnswer)) throw error;
+    if (isRetryable(error) && !(error instanceof NoAnswer)) throw error;
     if ((await store.evals.countFailure(candidate.key)) < ATTEMPTS) throw error;
     return settled(needsOperator(error) ? 'model' : 'other');
   }
@@ -41,16 +41,16 @@ export function evalActivities({ parts, control, longWork }: Dependencies): Eval
     const key = keyOf(candidate, roster.policy.version);
     const [first, ...rest] = await store.triggers.all(candidate.triggers);
     if (!first || (await store.effects.get(key))) return;
-    const assessment = await assess(parts, roster, candidate, [first, ...rest], signal).catch((error: unknown) => {
+    const assessment = await assess(services, roster, candidate, [first, ...rest], signal).catch((error: unknown) => {
       signal.throwIfAborted();
       return afterFailure(candidate, error);
     });
-    await storePaidFor(parts, signal, ({ effects }) => effects.finish(key, null, assessment));
+    await storePaidFor(services, signal, ({ effects }) => effects.finish(key, null, assessment));
   }
 
   return {
     async assess(candidate, options) {
-      const roster = await (candidate.purpose === 'stop' ? Roster.hurried(parts) : Roster.today(parts));
+      const roster = await (candidate.purpose === 'stop' ? Roster.hurried(services) : Roster.today(services));
       const key = keyOf(candidate, roster.policy.version);
       return unlessLongOutage(
         options,
@@ -60,13 +60,13 @@ export function evalActivities({ parts, control, longWork }: Dependencies): Eval
 
     decide: (candidate) =>
       longWork.run(`decision:${candidate.key}`, async () => {
-        const earlier = await conclusionOf(parts, candidate);
+        const earlier = await conclusionOf(services, candidate);
         if (earlier) return earlier;
         const request = (await store.triggers.all(candidate.triggers)).at(-1);
         if (!request) return { stop: [] };
         const { version: policyVersion } = await store.policy();
         const assessment = (await store.effects.get<Assessment>(keyOf(candidate, policyVersion)))?.result;
-        return assessment && conclude(parts, { ...assessment, candidate, request, policyVersion });
+        return assessment && conclude(services, { ...assessment, candidate, request, policyVersion });
       }),
 
     async carryOut({ deliver, stop }) {

@@ -1,5 +1,5 @@
 import { storedOutcome } from '../agent/executor/act.js';
-import { callName, type Answer, type CallOutcome, type CallRef, type StepRef, type Tiding } from '../domain/step.js';
+import { callName, type Answer, type CallOutcome, type CallRef, type StepRef, type Update } from '../domain/executor/step.js';
 import type { Dependencies } from './dependencies.js';
 import { unlessLongOutage, type LongOutage, type OutageOptions } from './outage.js';
 
@@ -8,7 +8,7 @@ export type Timed<Result> = Result & { ms: number };
 
 export interface ExecutorActivities {
   brief(ticket: number): Promise<void>;
-  tell(step: StepRef, tidings: Tiding[]): Promise<void>;
+  tell(step: StepRef, updates: Update[]): Promise<void>;
   askModel(step: StepRef, options: OutageOptions): Promise<Timed<Answer> | LongOutage>;
   useTool(call: CallRef): Promise<Timed<CallOutcome>>;
   /** What a call's stored result means. Nothing, if it has none. */
@@ -21,7 +21,7 @@ async function timed<Result>(work: () => Promise<Result>): Promise<Timed<Result>
   return { ...(await work()), ms: Math.round(performance.now() - start) };
 }
 
-export function executorActivities({ parts, executor, longWork }: Dependencies): ExecutorActivities {
+export function executorActivities({ services, executor, longWork }: Dependencies): ExecutorActivities {
   const keyOf = ({ ticket, transcript, step }: StepRef) => `${ticket}:${transcript}:${step}`;
 
   async function useTool(call: CallRef, signal: AbortSignal): Promise<Timed<CallOutcome>> {
@@ -29,15 +29,15 @@ export function executorActivities({ parts, executor, longWork }: Dependencies):
       return await timed(() => executor.act(call, signal));
     } finally {
       // A command that started as the stop arrived may have missed the stop's own kill.
-      if (signal.aborted && (await parts.store.tickets.get(call.ticket)).state.outcome)
-        await parts.workspaces.killAll(call.ticket);
+      if (signal.aborted && (await services.store.tickets.get(call.ticket)).state.outcome)
+        await services.workspaces.killAll(call.ticket);
     }
   }
 
   return {
     brief: (ticket) => executor.brief(ticket),
 
-    tell: (step, tidings) => longWork.run(`tell:${keyOf(step)}`, (signal) => executor.tell(step, tidings, signal)),
+    tell: (step, updates) => longWork.run(`tell:${keyOf(step)}`, (signal) => executor.tell(step, updates, signal)),
 
     askModel(step, options) {
       const ask = (signal: AbortSignal) => timed(() => executor.think(step, signal));
@@ -47,7 +47,7 @@ export function executorActivities({ parts, executor, longWork }: Dependencies):
     useTool: (call) =>
       longWork.run(`call:${call.ticket}:${callName(call)}`, (signal) => useTool(call, signal), call.ticket),
 
-    readOutcome: async (call) => (await storedOutcome(parts, call)) ?? {},
+    readOutcome: async (call) => (await storedOutcome(services, call)) ?? {},
 
     finishDelegation: (call, problem) => executor.finishDelegation(call, problem ?? undefined),
   };

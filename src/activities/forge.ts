@@ -1,6 +1,6 @@
 import { Roster } from '../agent/eval/roster.js';
-import { sourceFor } from '../agent/parts.js';
-import { issueThread } from '../domain/thread.js';
+import { sourceFor } from '../agent/services.js';
+import { issueThread } from '../domain/trigger/thread.js';
 import { mayMerge } from '../domain/ticket/merge.js';
 import type { Dependencies } from './dependencies.js';
 
@@ -10,8 +10,8 @@ export interface ForgeActivities {
   mergeIfApproved(ticket: number, pull: number): Promise<boolean>;
 }
 
-export function forgeActivities({ parts }: Dependencies): ForgeActivities {
-  const { store, forge } = parts;
+export function forgeActivities({ services }: Dependencies): ForgeActivities {
+  const { store, forge } = services;
   return {
     async readGuestPull(ticket, number) {
       const { state, fork, branch } = await forge.pull((await store.tickets.get(ticket)).repository, number);
@@ -23,8 +23,8 @@ export function forgeActivities({ parts }: Dependencies): ForgeActivities {
       const pull = await forge.pull(repository, number);
       const { checksPassed, approvers } = await forge.verdict(repository, number, pull.head);
       const { allowed, bots, reviewers } = await (
-        await Roster.today(parts)
-      ).lists(sourceFor(parts, issueThread(repository, number)));
+        await Roster.today(services)
+      ).lists(sourceFor(services, issueThread(repository, number)));
       const approved = approvers.some((id) => allowed.has(id) && !bots.has(id) && !reviewers.has(id));
       if (!mayMerge({ ...pull, checksPassed, approved })) return false;
       await forge.merge(repository, number, pull.head);

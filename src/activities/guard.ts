@@ -3,9 +3,9 @@ import { ApplicationFailure, CancelledFailure } from '@temporalio/common';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
 import { LRUCache } from 'lru-cache';
 import { needsOperator } from '../agent/model/errors.js';
-import type { Parts } from '../agent/parts.js';
-import { isPassing, messageOf, Outage, Refusal } from '../domain/failure.js';
-import { cut } from '../domain/text.js';
+import type { Services } from '../agent/services.js';
+import { isRetryable, messageOf, RetryableError, PermanentError } from '../domain/errors.js';
+import { cut } from '../domain/text/shorten.js';
 
 /** A stop reaches an activity only in the answer to a heartbeat. */
 const HEARTBEAT_MS = 500;
@@ -16,8 +16,8 @@ const unforeseen = new LRUCache<string, number>({ max: 1000 });
 /** The workflows' retry policies go by this type. */
 function typeOf(error: unknown, { activityId, workflowExecution }: Context['info']): string {
   if (needsOperator(error)) return 'NeedsOperator';
-  if (error instanceof Refusal) return error.name;
-  if (isPassing(error)) return 'Outage';
+  if (error instanceof PermanentError) return error.name;
+  if (isRetryable(error)) return 'RetryableError';
   // Temporal's own count of attempts includes those that met an outage or a slow worker.
   const key = `${workflowExecution?.runId}:${activityId}`;
   const count = (unforeseen.get(key) ?? 0) + 1;
@@ -25,7 +25,7 @@ function typeOf(error: unknown, { activityId, workflowExecution }: Context['info
   return count < FAULT_ATTEMPTS ? 'Error' : 'Fault';
 }
 
-function toFailure({ secrets, log }: Parts, { info }: Context, error: unknown): ApplicationFailure {
+function toFailure({ secrets, log }: Services, { info }: Context, error: unknown): ApplicationFailure {
   const type = typeOf(error, info);
   const message = cut(secrets.mask(messageOf(error)), 4000);
   const ticket = /^worker-(\d+)/.exec(info.workflowExecution?.workflowId ?? '')?.[1];
@@ -36,12 +36,12 @@ function toFailure({ secrets, log }: Parts, { info }: Context, error: unknown): 
   return ApplicationFailure.create({
     type,
     message,
-    nextRetryDelay: (error instanceof Outage && error.retryAfterMs) || undefined,
+    nextRetryDelay: (error instanceof RetryableError && error.retryAfterMs) || undefined,
   });
 }
 
 /** Around every activity: heartbeats, and errors turned into masked failures that say whether waiting can help. */
-export function guardActivities(parts: Parts): ActivityInterceptorsFactory {
+export function guardActivities(services: Services): ActivityInterceptorsFactory {
   return (context) => ({
     inbound: {
       async execute(input, next) {
@@ -52,10 +52,10 @@ export function guardActivities(parts: Parts): ActivityInterceptorsFactory {
           return await next(input);
         } catch (error) {
           const { aborted, reason } = context.cancellationSignal;
-          if (!aborted) throw toFailure(parts, context, error);
+          if (!aborted) throw toFailure(services, context, error);
           if (context.cancellationDetails?.cancelRequested && reason instanceof CancelledFailure) throw reason;
           throw ApplicationFailure.create({
-            type: 'Outage',
+            type: 'RetryableError',
             message: 'The worker stopped. The next one goes on from here.',
             nextRetryDelay: 1,
           });

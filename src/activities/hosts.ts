@@ -1,4 +1,4 @@
-import { Outage } from '../domain/failure.js';
+import { RetryableError } from '../domain/errors.js';
 import type { Store } from '../store/store.js';
 import type { Dependencies } from './dependencies.js';
 
@@ -21,7 +21,7 @@ export async function hostsAtHand(store: Store, taskQueue: string): Promise<{ op
   return { open: open.map(({ queue }) => queue), unfit };
 }
 
-export function hostActivities({ parts: { store }, taskQueue }: Dependencies): HostActivities {
+export function hostActivities({ services: { store }, taskQueue }: Dependencies): HostActivities {
   return {
     async chooseHost() {
       const { open } = await hostsAtHand(store, taskQueue);
@@ -30,7 +30,7 @@ export function hostActivities({ parts: { store }, taskQueue }: Dependencies): H
         open.map(async (host) => ({ host, load: (await store.tickets.count('working', host)) + Math.random() })),
       );
       const [least] = loads.sort((a, b) => a.load - b.load);
-      if (!least) throw new Outage('No host can take a Ticket just now.');
+      if (!least) throw new RetryableError('No host can take a Ticket just now.');
       return least.host;
     },
 

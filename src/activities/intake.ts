@@ -1,5 +1,5 @@
-import type { Control } from '../domain/control.js';
-import type { Intake } from '../sources/source.js';
+import type { Control } from '../ports/control.js';
+import type { Intake } from '../ports/source.js';
 import type { Store } from '../store/store.js';
 
 export function createIntake(store: Store, control: Pick<Control, 'news'>): Intake {

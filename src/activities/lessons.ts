@@ -1,6 +1,6 @@
 import { distil } from '../agent/lessons/distil.js';
 import { OverBudget } from '../agent/model/errors.js';
-import { Outage } from '../domain/failure.js';
+import { RetryableError } from '../domain/errors.js';
 import { DAY_MS } from '../domain/time.js';
 import type { Dependencies } from './dependencies.js';
 
@@ -10,8 +10,8 @@ export interface LessonActivities {
   distil(ticket: number): Promise<{ more: boolean }>;
 }
 
-export function lessonActivities({ parts, control, longWork }: Dependencies): LessonActivities {
-  const { store } = parts;
+export function lessonActivities({ services, control, longWork }: Dependencies): LessonActivities {
+  const { store } = services;
   return {
     async learnFrom(ticket) {
       if ((await store.lessons.undistilled(ticket)).length) await control.distil(ticket);
@@ -19,10 +19,10 @@ export function lessonActivities({ parts, control, longWork }: Dependencies): Le
 
     async distil(ticket) {
       try {
-        return await longWork.run(`distil:${ticket}`, (signal) => distil(parts, ticket, signal));
+        return await longWork.run(`distil:${ticket}`, (signal) => distil(services, ticket, signal));
       } catch (error) {
         if (!(error instanceof OverBudget)) throw error;
-        throw new Outage(error.message, { retryAfterMs: DAY_MS - (Date.now() % DAY_MS) });
+        throw new RetryableError(error.message, { retryAfterMs: DAY_MS - (Date.now() % DAY_MS) });
       }
     },
   };

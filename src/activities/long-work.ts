@@ -1,5 +1,5 @@
 import { Context } from '@temporalio/activity';
-import { Outage } from '../domain/failure.js';
+import { RetryableError } from '../domain/errors.js';
 
 /** How long work goes on with no attempt waiting for it. A retry comes within seconds, unless its workflow has gone. */
 const UNATTENDED_MS = 120_000;
@@ -35,7 +35,7 @@ export class LongWork {
       return (await Promise.race([running.result, context.cancelled])) as Result;
     } finally {
       const { cancelRequested, workerShutdown } = context.cancellationDetails ?? {};
-      const giveUp = () => running.abort.abort(new Outage('Nothing waits for this any more.'));
+      const giveUp = () => running.abort.abort(new RetryableError('Nothing waits for this any more.'));
       if (cancelRequested || workerShutdown) giveUp();
       else if (--running.attempts === 0 && this.#running.get(key) === running)
         running.unattended = setTimeout(giveUp, UNATTENDED_MS).unref();
@@ -45,7 +45,7 @@ export class LongWork {
   /** Gives up the work of one Ticket or, as the process ends, all. */
   abandon(ticket?: number): void {
     for (const work of this.#running.values())
-      if (ticket === undefined || work.ticket === ticket) work.abort.abort(new Outage('The work was called off.'));
+      if (ticket === undefined || work.ticket === ticket) work.abort.abort(new RetryableError('The work was called off.'));
   }
 
   #begin(

@@ -1,6 +1,6 @@
 import { activityInfo } from '@temporalio/activity';
 import { NoAnswer } from '../agent/model/errors.js';
-import { Outage } from '../domain/failure.js';
+import { RetryableError } from '../domain/errors.js';
 
 /** People are told of an outage that has lasted this long, or that the provider says will. */
 const LONG_MS = 120_000;
@@ -23,7 +23,7 @@ export async function unlessLongOutage<Result>(
   try {
     return await asking;
   } catch (error) {
-    if (!reportOutage || !(error instanceof Outage) || error instanceof NoAnswer) throw error;
+    if (!reportOutage || !(error instanceof RetryableError) || error instanceof NoAnswer) throw error;
     const { attempt, scheduledTimestampMs } = activityInfo();
     const { retryAfterMs: waitMs = 1000 } = error;
     const ageMs = Date.now() - scheduledTimestampMs;

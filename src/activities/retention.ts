@@ -1,7 +1,7 @@
 import { cancellationSignal, sleep } from '@temporalio/activity';
-import { workspaceOf } from '../agent/parts.js';
+import { loadWorkspace } from '../agent/services.js';
 import { messageTo, post } from '../agent/post.js';
-import { cutoff, unpushedWarning } from '../domain/retention.js';
+import { cutoff, unpushedWarning } from '../domain/operations/retention.js';
 import type { Serial } from '../domain/serial.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
 import type { Dependencies } from './dependencies.js';
@@ -17,8 +17,8 @@ export interface RetentionActivities {
   removeOldRecords(): Promise<void>;
 }
 
-export function retentionActivities({ parts }: Dependencies, directories: Serial): RetentionActivities {
-  const { store, log } = parts;
+export function retentionActivities({ services }: Dependencies, directories: Serial): RetentionActivities {
+  const { store, log } = services;
   const { retention } = store;
 
   /** Warns on the Ticket's Thread, once for each end, and says whether that warning has run its time. */
@@ -29,11 +29,11 @@ export function retentionActivities({ parts }: Dependencies, directories: Serial
     const warning = {
       key,
       ticket: ticket.id,
-      to: await messageTo(parts, ticket),
+      to: await messageTo(services, ticket),
       text: unpushedWarning(ticket, days),
       interim: true,
     };
-    await post(parts, warning, cancellationSignal());
+    await post(services, warning, cancellationSignal());
     await store.effects.finish(`${key}:told`, ticket.id, true);
     return false;
   }
@@ -44,7 +44,7 @@ export function retentionActivities({ parts }: Dependencies, directories: Serial
       store.settings.get('retention'),
     ]);
     if (!ticket.endedAt || ticket.endedAt >= cutoff(directoryDays)) return;
-    const directory = await workspaceOf(parts, ticket);
+    const directory = await loadWorkspace(services, ticket);
     const unpushed = await directory.hasUnpushedWork();
     if (unpushed && (unpushedDays === null || !(await hasWarned(ticket, unpushedDays)))) return;
     await directory.remove();

@@ -2,14 +2,14 @@ import { announcePolicy } from '../agent/eval/announce-policy.js';
 import { afterRestore } from '../agent/eval/restored.js';
 import { Roster } from '../agent/eval/roster.js';
 import { routingOf } from '../agent/eval/route.js';
-import type { OpenEval } from '../domain/decision.js';
+import type { OpenEval } from '../domain/eval/decision.js';
 import { addToBatch, emptyBatch, holdsThread, type Batch } from '../domain/eval/batch.js';
 import { STOP_LANE } from '../domain/eval/lanes.js';
 import { evalsInHand } from '../domain/eval/queue.js';
 import { CALLED_OFF, isAllowedPerson, isPlainStop, PLAIN_STOP, type Routing } from '../domain/eval/routing.js';
-import { messageOf, Outage, Refusal } from '../domain/failure.js';
-import { sourceOf } from '../domain/thread.js';
-import { isMessage, type Trigger } from '../domain/trigger.js';
+import { messageOf, RetryableError, PermanentError } from '../domain/errors.js';
+import { sourceOf } from '../domain/trigger/thread.js';
+import { isMessage, type Trigger } from '../domain/trigger/trigger.js';
 import type { Dependencies } from './dependencies.js';
 
 const BATCH_SIZE = 100;
@@ -35,24 +35,24 @@ function heldThreads(open: OpenEval[]): string[] {
   );
 }
 
-export function routingActivities({ parts, control, longWork }: Dependencies): RoutingActivities {
-  const { store, log } = parts;
+export function routingActivities({ services, control, longWork }: Dependencies): RoutingActivities {
+  const { store, log } = services;
 
   /** A stop passes a Thread's hold, and does not wait for its Source. Anyone else's `stop` is an ordinary message. */
   async function gatherStops(batch: Batch): Promise<void> {
-    const roster = await Roster.hurried(parts);
+    const roster = await Roster.hurried(services);
     for (const trigger of await store.triggers.unrouted(STOP_LANE, [], BATCH_SIZE)) {
       const senders = await roster.senders(trigger).catch((error: unknown) => {
-        if (!(error instanceof Refusal)) throw error;
+        if (!(error instanceof PermanentError)) throw error;
       });
       if (!senders || !isAllowedPerson(senders)) await store.triggers.moveToLane(trigger.id, sourceOf(trigger.thread));
-      else addToBatch(batch, trigger, await afterRestore(parts, trigger, PLAIN_STOP).catch(() => PLAIN_STOP));
+      else addToBatch(batch, trigger, await afterRestore(services, trigger, PLAIN_STOP).catch(() => PLAIN_STOP));
     }
   }
 
   /** A Thread whose Trigger meets an outage waits, with its later ones, and other Threads go on. */
   async function gather(lane: string, batch: Batch): Promise<void> {
-    const roster = await Roster.today(parts);
+    const roster = await Roster.today(services);
     const waiting = heldThreads(await store.evals.list());
     for (let triggers: Trigger[]; !batch.reasons.length;) {
       triggers = await store.triggers.unrouted(lane, waiting, BATCH_SIZE);
@@ -62,10 +62,10 @@ export function routingActivities({ parts, control, longWork }: Dependencies): R
         if (waiting.includes(trigger.thread)) continue;
         try {
           const isVoid = calledOff.has(trigger.id) && isMessage(trigger) && !isPlainStop(trigger);
-          addToBatch(batch, trigger, isVoid ? nowhere(CALLED_OFF) : await routingOf(parts, roster, trigger));
+          addToBatch(batch, trigger, isVoid ? nowhere(CALLED_OFF) : await routingOf(services, roster, trigger));
         } catch (error) {
-          if (error instanceof Refusal) addToBatch(batch, trigger, nowhere(error.message));
-          else if (error instanceof Outage) {
+          if (error instanceof PermanentError) addToBatch(batch, trigger, nowhere(error.message));
+          else if (error instanceof RetryableError) {
             waiting.push(trigger.thread);
             log.debug({ thread: trigger.thread }, `Its Triggers wait. ${messageOf(error)}`);
           } else throw error;
@@ -104,6 +104,6 @@ export function routingActivities({ parts, control, longWork }: Dependencies): R
 
     readPolicyVersion: async () => (await store.policy()).version,
 
-    announcePolicy: () => announcePolicy(parts),
+    announcePolicy: () => announcePolicy(services),
   };
 }

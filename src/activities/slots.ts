@@ -1,4 +1,4 @@
-import { nextGrants, type Capacity } from '../domain/slots.js';
+import { nextGrants, type Capacity } from '../domain/ticket/slots.js';
 import type { Store } from '../store/store.js';
 import type { Dependencies } from './dependencies.js';
 import { hostsAtHand } from './hosts.js';
@@ -17,7 +17,7 @@ export async function readCapacity(store: Store, taskQueue: string): Promise<Cap
   return { maxWorkers, closed, takesNew: open.length > 0, unfitHosts: unfit };
 }
 
-export function slotActivities({ parts: { store }, control, taskQueue }: Dependencies): SlotActivities {
+export function slotActivities({ services: { store }, control, taskQueue }: Dependencies): SlotActivities {
   return {
     async grantSlots() {
       const claimants = await store.checkpoints.claimants();

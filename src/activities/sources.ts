@@ -1,10 +1,10 @@
 import { cancellationSignal, sleep } from '@temporalio/activity';
 import { z } from 'zod';
-import { requestOf, sourceFor } from '../agent/parts.js';
+import { loadRequest, sourceFor } from '../agent/services.js';
 import { messageTo, post } from '../agent/post.js';
-import { messageOf, Refusal } from '../domain/failure.js';
-import { cut } from '../domain/text.js';
-import { threadLabel } from '../domain/thread.js';
+import { messageOf, PermanentError } from '../domain/errors.js';
+import { cut } from '../domain/text/shorten.js';
+import { threadLabel } from '../domain/trigger/thread.js';
 import { postThread } from '../domain/ticket/outbox.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
 import type { OwedPost } from '../domain/ticket/state.js';
@@ -25,8 +25,8 @@ export interface SourceActivities {
   post(ticket: number, post: OwedPost): Promise<{ refusal?: string }>;
 }
 
-export function sourceActivities({ parts, executor, longWork }: Dependencies): SourceActivities {
-  const { store, forge, secrets } = parts;
+export function sourceActivities({ services, executor, longWork }: Dependencies): SourceActivities {
+  const { store, forge, secrets } = services;
 
   async function send(ticket: TicketRecord, owed: OwedPost, words: string, signal: AbortSignal): Promise<void> {
     const urls = await Promise.all(owed.links.map(async (pull) => (await forge.pull(ticket.repository, pull)).url));
@@ -36,25 +36,25 @@ export function sourceActivities({ parts, executor, longWork }: Dependencies): S
     const to =
       typeof owed.to === 'number'
         ? postThread(owed, ticket)
-        : await (owed.to ? messageTo(parts, ticket, owed.to.id) : requestOf(parts, ticket));
-    await post(parts, { key: owed.key, ticket: ticket.id, to, text, interim: owed.interim }, signal);
+        : await (owed.to ? messageTo(services, ticket, owed.to.id) : loadRequest(services, ticket));
+    await post(services, { key: owed.key, ticket: ticket.id, to, text, interim: owed.interim }, signal);
   }
 
   return {
     async listen(name) {
       while ((await store.status.setupProblem()) !== null) await sleep(200);
-      await parts.sources.find((source) => source.name === name)?.listen(cancellationSignal());
+      await services.sources.find((source) => source.name === name)?.listen(cancellationSignal());
       cancellationSignal().throwIfAborted();
     },
 
     async acknowledge(ids, evalKey) {
-      for (const trigger of await store.triggers.all(ids)) await sourceFor(parts, trigger.thread).acknowledge(trigger);
+      for (const trigger of await store.triggers.all(ids)) await sourceFor(services, trigger.thread).acknowledge(trigger);
       if (evalKey) await store.evals.advance(evalKey, 'acknowledged');
     },
 
     async answer(evalKey, id, text, interim) {
       const [key, to] = [`answer:${evalKey}`, await store.triggers.get(id)];
-      if (to) await longWork.run(key, (signal) => post(parts, { key, ticket: null, to, text, interim }, signal));
+      if (to) await longWork.run(key, (signal) => post(services, { key, ticket: null, to, text, interim }, signal));
     },
 
     async post(id, owed) {
@@ -64,9 +64,9 @@ export function sourceActivities({ parts, executor, longWork }: Dependencies): S
         await longWork.run(owed.key, (signal) => send(ticket, owed, words, signal));
         return {};
       } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
+        if (!(error instanceof PermanentError)) throw error;
         const why = `This could not be posted on ${threadLabel(postThread(owed, ticket))}. ${messageOf(error)}`;
-        parts.log.warn({ ticket: id }, why);
+        services.log.warn({ ticket: id }, why);
         return { refusal: `${cut(secrets.mask(why), 400)}\n\n${cut(secrets.mask(words), 600)}` };
       }
     },

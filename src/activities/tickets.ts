@@ -1,9 +1,9 @@
 import { handBackMessages } from '../agent/hand-back.js';
-import { Refusal } from '../domain/failure.js';
+import { PermanentError } from '../domain/errors.js';
 import { Limits } from '../domain/settings/limits.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
 import type { Input, TicketState } from '../domain/ticket/state.js';
-import { isMessage } from '../domain/trigger.js';
+import { isMessage } from '../domain/trigger/trigger.js';
 import type { Writer } from '../store/checkpoints.js';
 import type { Dependencies } from './dependencies.js';
 
@@ -38,8 +38,8 @@ export interface TicketActivities {
   handBack(ticket: number, triggers: string[]): Promise<void>;
 }
 
-export function ticketActivities({ parts }: Dependencies): TicketActivities {
-  const { store } = parts;
+export function ticketActivities({ services }: Dependencies): TicketActivities {
+  const { store } = services;
   const readLimits = async () => ({
     ...Limits.parse(await store.settings.get('executor')),
     paused: await store.status.isPaused(),
@@ -51,7 +51,7 @@ export function ticketActivities({ parts }: Dependencies): TicketActivities {
     async openTicket(id) {
       const generation = await store.checkpoints.supersede(id);
       const ticket = await store.tickets.find(id);
-      if (!ticket) throw new Refusal(`There is no Ticket ${id}.`);
+      if (!ticket) throw new PermanentError(`There is no Ticket ${id}.`);
       const { title, repository, thread, mandate, state } = ticket;
       return {
         heading: { title, repository, thread, requester: mandate.requester, asked: mandate.strength === 'explicit' },
@@ -71,7 +71,7 @@ export function ticketActivities({ parts }: Dependencies): TicketActivities {
     },
 
     async handBack(ticket, triggers) {
-      await handBackMessages(parts, ticket, (await store.triggers.all(triggers)).filter(isMessage));
+      await handBackMessages(services, ticket, (await store.triggers.all(triggers)).filter(isMessage));
     },
   };
 }

@@ -1,11 +1,11 @@
 import { cancellationSignal } from '@temporalio/activity';
 import { readDiff } from '../agent/diff.js';
-import { workspaceOf } from '../agent/parts.js';
-import { newBranchOf } from '../domain/branch.js';
+import { loadWorkspace } from '../agent/services.js';
+import { newBranchOf } from '../domain/git/branch.js';
 import type { Serial } from '../domain/serial.js';
 import { nthBranch } from '../domain/ticket/name.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
-import type { Checkout, Workspace } from '../workspace/workspace.js';
+import type { Checkout, Workspace } from '../ports/workspace.js';
 import type { Dependencies } from './dependencies.js';
 
 const HOUR_MS = 3_600_000;
@@ -28,13 +28,13 @@ function startOf(ticket: TicketRecord): Omit<Checkout, 'remote'> {
   return open ? { branch: open.branch || next, pull: open.number } : { branch: next, newBranch };
 }
 
-export function workspaceActivities({ parts, longWork }: Dependencies, directories: Serial): WorkspaceActivities {
-  const { store, forge, workspaces } = parts;
-  const workspace = async (ticket: number): Promise<Workspace> => workspaceOf(parts, await store.tickets.get(ticket));
+export function workspaceActivities({ services, longWork }: Dependencies, directories: Serial): WorkspaceActivities {
+  const { store, forge, workspaces } = services;
+  const workspace = async (ticket: number): Promise<Workspace> => loadWorkspace(services, await store.tickets.get(ticket));
 
   async function prepare(id: number, signal: AbortSignal): Promise<{ lostDirectory: boolean }> {
     const ticket = await store.tickets.get(id);
-    const [remote, directory] = await Promise.all([forge.remote(ticket.repository), workspaceOf(parts, ticket)]);
+    const [remote, directory] = await Promise.all([forge.remote(ticket.repository), loadWorkspace(services, ticket)]);
     const lost = `lost-directory:${id}:${ticket.state.steps}`;
     if (await directories.run(String(id), () => directory.isPrepared())) {
       await workspaces.refresh(remote, signal);
@@ -59,6 +59,6 @@ export function workspaceActivities({ parts, longWork }: Dependencies, directori
       await workspaces.killAll(ticket);
     },
 
-    storeDiff: async (ticket, key) => store.marks.set(key, await readDiff(parts, await store.tickets.get(ticket))),
+    storeDiff: async (ticket, key) => store.marks.set(key, await readDiff(services, await store.tickets.get(ticket))),
   };
 }

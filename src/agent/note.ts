@@ -1,5 +1,5 @@
 import type { TicketRecord } from '../domain/ticket/record.js';
-import type { Trigger } from '../domain/trigger.js';
+import type { Trigger } from '../domain/trigger/trigger.js';
 
 /** A note for one Ticket. It goes by way of the router, on that Ticket's own Thread. */
 export function noteFor(

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import { messageOf, Outage, Refusal } from '../domain/failure.js';
-import { countWords, cutWords } from '../domain/text.js';
+import { messageOf, RetryableError, PermanentError } from '../domain/errors.js';
+import { countWords, cutWords } from '../domain/text/shorten.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
-import { isMessage, type Trigger } from '../domain/trigger.js';
+import { isMessage, type Trigger } from '../domain/trigger/trigger.js';
 import { once, type Write } from './once.js';
-import { requestOf, sourceFor, type Parts } from './parts.js';
+import { loadRequest, sourceFor, type Services } from './services.js';
 
 /** Health names a post that met an outage until it is out or, if nobody tries again, for this long. */
 const RETRIED_WITHIN_MS = 90_000;
@@ -24,29 +24,29 @@ function threadOf(to: Outgoing['to']): string {
 }
 
 /** An effect's key as the outside world sees it: short, plain, and unlike any other install's. */
-export function publicKey({ store }: Parts, key: string): string {
+export function publicKey({ store }: Services, key: string): string {
   return createHash('sha256').update(`${store.installId}:${key}`).digest('hex').slice(0, 32);
 }
 
 /** Posts exactly once. */
 export async function post(
-  parts: Parts,
+  services: Services,
   { key, ticket, to, text, interim }: Outgoing,
   signal: AbortSignal,
 ): Promise<void> {
   const thread = threadOf(to);
   const answers = typeof to === 'string' ? undefined : to;
-  const source = sourceFor(parts, thread);
-  const masked = parts.secrets.mask(text);
+  const source = sourceFor(services, thread);
+  const masked = services.secrets.mask(text);
   // A model is made to shorten its words. The product's own, such as a failed command's output, are cut.
   const message = {
-    key: publicKey(parts, key),
+    key: publicKey(services, key),
     thread,
     answers,
     interim,
     text: source.maxWords ? cutWords(masked, source.maxWords) : masked,
   };
-  const { effects, status, posts } = parts.store;
+  const { effects, status, posts } = services.store;
   const write: Write<string> = {
     key,
     ticket,
@@ -54,7 +54,7 @@ export async function post(
     look: (since) => source.findSent(message, since),
   };
   const messageId = await once(effects, write, signal).catch(async (error: unknown) => {
-    const waitMs = error instanceof Outage ? (error.retryAfterMs ?? 0) + RETRIED_WITHIN_MS : 0;
+    const waitMs = error instanceof RetryableError ? (error.retryAfterMs ?? 0) + RETRIED_WITHIN_MS : 0;
     await status.setWaitingPost(key, waitMs ? { thread, why: messageOf(error), until: Date.now() + waitMs } : null);
     throw error;
   });
@@ -64,19 +64,19 @@ export async function post(
 }
 
 /** A message that was sent to the Ticket: the one named, or the latest person's that its Executor has read. */
-export async function messageTo(parts: Parts, ticket: TicketRecord, id = ticket.state.replyTo?.id): Promise<Trigger> {
-  if (!id) return requestOf(parts, ticket);
-  const trigger = await parts.store.triggers.get(id);
-  const subscribers = trigger ? await parts.store.subscriptions.on(trigger.thread) : [];
+export async function messageTo(services: Services, ticket: TicketRecord, id = ticket.state.replyTo?.id): Promise<Trigger> {
+  if (!id) return loadRequest(services, ticket);
+  const trigger = await services.store.triggers.get(id);
+  const subscribers = trigger ? await services.store.subscriptions.on(trigger.thread) : [];
   // A Thread that is only followed is for reading.
   if (trigger && subscribers.some(({ ticket: { id }, role }) => id === ticket.id && role !== 'context')) return trigger;
-  throw new Refusal(`${id} is not a message that was sent to this Ticket. Leave the id out for the latest one.`);
+  throw new PermanentError(`${id} is not a message that was sent to this Ticket. Leave the id out for the latest one.`);
 }
 
-export function refuseIfTooLong(parts: Parts, to: Trigger, text: string): void {
-  const { maxWords } = sourceFor(parts, to.thread);
+export function refuseIfTooLong(services: Services, to: Trigger, text: string): void {
+  const { maxWords } = sourceFor(services, to.thread);
   if (maxWords && countWords(text) > maxWords) {
-    throw new Refusal(
+    throw new PermanentError(
       `Not sent: a chat message has at most ${maxWords} words, and this has ${countWords(text)}. Shorten it.`,
     );
   }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { plainText } from '../domain/excerpt.js';
+import { plainText } from '../domain/text/excerpt.js';
 
 /** The text of `prompts/<name>.md`. */
 export function readPrompt(name: string): string {

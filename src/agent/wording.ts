@@ -1,8 +1,8 @@
-import { clip, fairLength, latestWithin, quote } from '../domain/excerpt.js';
-import { oneLine } from '../domain/text.js';
-import { issueOf, threadLabel } from '../domain/thread.js';
-import { isMessage, type Message, type Sender, type Trigger } from '../domain/trigger.js';
-import type { ThreadHistory } from '../sources/source.js';
+import { clip, fairLength, latestWithin, quote } from '../domain/text/excerpt.js';
+import { oneLine } from '../domain/text/shorten.js';
+import { issueOf, threadLabel } from '../domain/trigger/thread.js';
+import { isMessage, type Message, type Sender, type Trigger } from '../domain/trigger/trigger.js';
+import type { ThreadHistory } from '../ports/source.js';
 
 const MESSAGE_KINDS: Record<Message['kind'], string> = {
   opened: 'Opening post',

@@ -3,7 +3,7 @@ import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { ZodError } from 'zod';
-import { messageOf, Outage, Refusal } from '../domain/failure.js';
+import { messageOf, RetryableError, PermanentError } from '../domain/errors.js';
 import { parseStrictly } from '../domain/settings/strict.js';
 import { atMost, ownClient, ownSite, type Listener } from './guard.js';
 import { openApiDocument } from './openapi.js';
@@ -56,19 +56,19 @@ const HEADERS = secureHeaders({
 
 async function bodyOf(c: Context): Promise<unknown> {
   return c.req.json().catch((error: unknown) => {
-    throw new Refusal(`The body is not JSON: ${messageOf(error)}`);
+    throw new PermanentError(`The body is not JSON: ${messageOf(error)}`);
   });
 }
 
 function statusOf(error: Error): ContentfulStatusCode {
   if (error instanceof HTTPException) return error.status;
-  if (error instanceof Refusal) return 400;
-  return error instanceof Outage ? 503 : 500;
+  if (error instanceof PermanentError) return 400;
+  return error instanceof RetryableError ? 503 : 500;
 }
 
 /** The Management API, the panel, the probes and the metrics. */
 export function createApi(options: ApiOptions): Hono {
-  const { secrets, log } = options.parts;
+  const { secrets, log } = options.services;
   const answer = (c: Context, value: unknown, status: ContentfulStatusCode = 200) =>
     c.body(secrets.json(value), status, { 'content-type': 'application/json', 'cache-control': 'no-store' });
 

@@ -4,8 +4,8 @@ import type { Context, MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import { auth as basicCredentials } from 'hono/utils/basic-auth';
-import { isLoopback } from '../domain/address.js';
-import { Refusal } from '../domain/failure.js';
+import { isLoopback } from '../domain/network/address.js';
+import { PermanentError } from '../domain/errors.js';
 import { isOwnAccount } from './peer.js';
 import { REQUEST_HEADER } from './shapes.js';
 
@@ -35,7 +35,7 @@ async function isFromOwner({ env }: Context): Promise<boolean> {
 /** Keeps out other sites' pages and, where no token will be asked for, other accounts. */
 export function ownSite({ host, port, token }: Listener): MiddlewareHandler {
   if (!token && !isLoopback(host)) {
-    throw new Refusal(`The API would listen on ${host} with no token. Set SUPERAGENT_API_TOKEN, or use 127.0.0.1.`);
+    throw new PermanentError(`The API would listen on ${host} with no token. Set SUPERAGENT_API_TOKEN, or use 127.0.0.1.`);
   }
   const ownOrigins = token ? [] : ['127.0.0.1', 'localhost', '[::1]'].map((name) => `http://${name}:${port}`);
   return async (c, next) => {

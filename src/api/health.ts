@@ -1,7 +1,7 @@
-import type { Parts } from '../agent/parts.js';
-import { messageOf } from '../domain/failure.js';
-import type { Health, SetupProblem } from '../domain/health.js';
-import { sourceOf } from '../domain/thread.js';
+import type { Services } from '../agent/services.js';
+import { messageOf } from '../domain/errors.js';
+import type { Health, SetupProblem } from '../domain/operations/health.js';
+import { sourceOf } from '../domain/trigger/thread.js';
 import { DAY_MS } from '../domain/time.js';
 import { ignoredVariables } from '../store/seeded.js';
 import { within } from './deadline.js';
@@ -33,7 +33,7 @@ export function temporalHealth(temporal: Pick<Backend['temporal'], 'health'>): P
   }));
 }
 
-async function sandboxHealth({ store, env, workspaces }: Parts): Promise<Health> {
+async function sandboxHealth({ store, env, workspaces }: Services): Promise<Health> {
   const hosts = await store.status.hosts(HOST_SILENCE_SECONDS);
   for (const { sandbox, disk } of hosts) {
     if (sandbox) return { state: 'error', code: sandbox.code, detail: sandbox.detail };
@@ -58,7 +58,7 @@ async function sandboxHealth({ store, env, workspaces }: Parts): Promise<Health>
   return { state, code: 'noHost', detail };
 }
 
-async function evalsHealth({ store }: Parts): Promise<Health> {
+async function evalsHealth({ store }: Services): Promise<Health> {
   const [latest] = await store.decisions.unavailable(1);
   if (!latest || Date.now() - Date.parse(latest.createdAt) > DAY_MS) return RUNNING;
   const next = latest.awaitsModel ? 'is evaluated again once the model works' : 'can be evaluated again in the panel';
@@ -67,13 +67,13 @@ async function evalsHealth({ store }: Parts): Promise<Health> {
 }
 
 /** A part only while there is something to say. The agent works on, so it is no error. */
-async function variablesHealth({ store, env }: Parts): Promise<{ variables?: Health }> {
+async function variablesHealth({ store, env }: Services): Promise<{ variables?: Health }> {
   const detail = (await ignoredVariables(store, env)).join(' ');
   return detail ? { variables: { state: 'running', code: 'variableIgnored', detail } } : {};
 }
 
 /** What keeps work from reaching a Source though its feeds are well: a host that is locked out, or posts that wait. */
-async function outboundProblem({ store }: Parts, source: string): Promise<Health | undefined> {
+async function outboundProblem({ store }: Services, source: string): Promise<Health | undefined> {
   const [hosts, posts] = await Promise.all([store.status.hosts(HOST_SILENCE_SECONDS), store.status.waitingPosts()]);
   for (const { queue, access } of hosts) {
     if (access?.place === source)
@@ -94,8 +94,8 @@ async function outboundProblem({ store }: Parts, source: string): Promise<Health
 }
 
 /** Each Source with the feeds that are still configured. It is as well as the worst of them. */
-export async function sourceStates(parts: Parts): Promise<SourceList['sources']> {
-  const { store, sources } = parts;
+export async function sourceStates(services: Services): Promise<SourceList['sources']> {
+  const { store, sources } = services;
   const [problem, allFeeds, github, feishu] = await Promise.all([
     store.status.setupProblem(),
     store.status.feeds(),
@@ -104,7 +104,7 @@ export async function sourceStates(parts: Parts): Promise<SourceList['sources']>
   ]);
   const repositories = [github.config.repository, ...github.config.repositories].map((name) => name.toLowerCase());
   const names = new Set(['github', ...sources.map(({ name }) => name)]);
-  const outbound = await Promise.all([...names].map((name) => outboundProblem(parts, name)));
+  const outbound = await Promise.all([...names].map((name) => outboundProblem(services, name)));
   return [...names].map((name, index) => {
     if (!(name === 'feishu' ? feishu : github).enabled) return { name, state: 'paused', code: 'disabled', feeds: [] };
     const feeds = allFeeds.filter(
@@ -118,13 +118,13 @@ export async function sourceStates(parts: Parts): Promise<SourceList['sources']>
   });
 }
 
-export async function healthOf({ parts, temporal }: Backend, problem: Problem): Promise<State['health']> {
+export async function healthOf({ services, temporal }: Backend, problem: Problem): Promise<State['health']> {
   const [server, sources, model, sandbox, evals] = await Promise.all([
     temporalHealth(temporal),
-    sourceStates(parts),
-    parts.store.status.health('model'),
-    sandboxHealth(parts),
-    evalsHealth(parts),
+    sourceStates(services),
+    services.store.status.health('model'),
+    sandboxHealth(services),
+    evalsHealth(services),
   ]);
   return {
     runtime: runtimeHealth(problem),
@@ -134,6 +134,6 @@ export async function healthOf({ parts, temporal }: Backend, problem: Problem): 
     model: held('model', problem) ?? model ?? RUNNING,
     sandbox: held('sandbox', problem) ?? sandbox,
     evals,
-    ...(await variablesHealth(parts)),
+    ...(await variablesHealth(services)),
   };
 }

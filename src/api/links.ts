@@ -1,10 +1,10 @@
-import { siteOf } from '../sources/github/site.js';
+import { siteOf } from '../plugins/github/site.js';
 import type { Backend } from './route.js';
 
 /** A repository's page, on github.com or on the server whose API the agent uses. */
-export function repositoryUrl({ parts }: Backend, repository: string): string {
+export function repositoryUrl({ services }: Backend, repository: string): string {
   // One that took another's former name is stored with `~` and its id.
-  return `${siteOf(parts.env.GITHUB_API_URL).pages}/${repository.replace(/~\d+$/, '')}`;
+  return `${siteOf(services.env.GITHUB_API_URL).pages}/${repository.replace(/~\d+$/, '')}`;
 }
 
 /** The workflows of the agent's namespace in Temporal's web UI, or one Ticket's. */

@@ -1,24 +1,24 @@
 import { Hono } from 'hono';
-import type { Parts } from '../agent/parts.js';
+import type { Services } from '../agent/services.js';
 import { within } from './deadline.js';
 import { answerError, ownerOrToken, ownSite, type Listener } from './guard.js';
 import { temporalHealth } from './health.js';
 import type { Backend } from './route.js';
 
 export interface ProbeOptions extends Listener {
-  parts: Pick<Parts, 'store'>;
+  services: Pick<Services, 'store'>;
   temporal: Pick<Backend['temporal'], 'health'>;
   metrics?: () => Promise<string>;
 }
 
 /** The probes and the metrics. A kubelet comes by any address and brings no token, so no probe's reply names a cause. */
-export function createProbeApp({ parts, temporal, metrics, ...listener }: ProbeOptions): Hono {
+export function createProbeApp({ services, temporal, metrics, ...listener }: ProbeOptions): Hono {
   const app = new Hono().onError(answerError);
   app.get('/healthz', (c) => c.text('ok'));
   // Setup is no part of this: it is done in the panel, which must be reachable first.
   app.get('/readyz', async (c) => {
     const [database, { state }] = await Promise.all([
-      within(2, 'The database', parts.store.status.isPaused()).catch(() => undefined),
+      within(2, 'The database', services.store.status.isPaused()).catch(() => undefined),
       temporalHealth(temporal),
     ]);
     if (database === undefined) return c.text('The database is not ready.', 503);

@@ -1,12 +1,12 @@
 import { HTTPException } from 'hono/http-exception';
 import { z } from 'zod';
-import type { Parts } from '../agent/parts.js';
-import type { Control } from '../domain/control.js';
-import type { Health, SetupProblem } from '../domain/health.js';
+import type { Services } from '../agent/services.js';
+import type { Control } from '../ports/control.js';
+import type { Health, SetupProblem } from '../domain/operations/health.js';
 
 /** What every route is handed. */
 export interface Backend {
-  parts: Parts;
+  services: Services;
   control: Control;
   /** Checks the setup for real, and stores what it finds. */
   checkSetup: () => Promise<SetupProblem | null>;

@@ -1,10 +1,10 @@
 /** The Management API's replies. The CLI and the panel share these types. */
 import { z } from 'zod';
-import { Decision } from '../domain/decision.js';
-import { Feed, Health, SetupProblem } from '../domain/health.js';
-import { Instructions } from '../domain/instructions.js';
+import { Decision } from '../domain/eval/decision.js';
+import { Feed, Health, SetupProblem } from '../domain/operations/health.js';
+import { Instructions } from '../domain/executor/instructions.js';
 import { Lesson } from '../domain/lessons/lesson.js';
-import { Mandate } from '../domain/mandate.js';
+import { Mandate } from '../domain/ticket/mandate.js';
 import { BLOCK_NAMES, BLOCKS } from '../domain/settings/blocks.js';
 import { OUTCOMES, STAGES } from '../domain/ticket/state.js';
 

@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import type { Webhook } from '../sources/github/webhook.js';
+import type { Webhook } from '../plugins/github/webhook.js';
 import { atMost } from './guard.js';
 
 /** All that the public port serves. GitHub sends at most 25 MB. */

@@ -1,11 +1,11 @@
-import { messageOf, Outage, Refusal } from '../domain/failure.js';
-import { readEnvironment } from '../workers/environment.js';
-import { lockHolder, type Holder } from '../workers/lock.js';
-import { stateDirOf } from '../workers/state-dir.js';
+import { messageOf, RetryableError, PermanentError } from '../domain/errors.js';
+import { readEnvironment } from '../process/environment.js';
+import { lockHolder, type Holder } from '../process/lock.js';
+import { stateDirOf } from '../process/state-dir.js';
 
 /** The `serve` process of a state directory, as another process sees it. */
 export interface RunningAgent extends Holder {
-  /** A request to its Management API. An answer that is an error is a `Refusal`, and no answer an `Outage`. */
+  /** A request to its Management API. An answer that is an error is a `PermanentError`, and no answer a `RetryableError`. */
   ask<Reply>(method: 'GET' | 'POST', path: string, body?: object, timeoutMs?: number): Promise<Reply>;
 }
 
@@ -20,17 +20,17 @@ export function findAgent(env = readEnvironment()): RunningAgent | undefined {
   return {
     ...holder,
     async ask(method, path, body, timeoutMs = 15_000) {
-      if (!holder.url) throw new Outage('The agent is still starting. Try again in a moment.');
-      if (holder.role === 'host') throw new Refusal('This process only runs Tickets. Ask the one with --role api.');
+      if (!holder.url) throw new RetryableError('The agent is still starting. Try again in a moment.');
+      if (holder.role === 'host') throw new PermanentError('This process only runs Tickets. Ask the one with --role api.');
       const request = { method, headers, body: body && JSON.stringify(body), signal: AbortSignal.timeout(timeoutMs) };
       const response = await fetch(`${holder.url}/orchestrator/api/${path}`, request).catch((error: unknown) => {
-        throw new Outage(
+        throw new RetryableError(
           `Process ${holder.pid} does not answer at ${holder.url} (${messageOf(error)}). Run \`superagent restart\`.`,
         );
       });
       const reply = JSON.parse((await response.text()) || 'null');
-      if (response.status === 401) throw new Refusal('The API wants its token. Set SUPERAGENT_API_TOKEN.');
-      if (!response.ok) throw new Refusal(reply?.error ?? `The API answered ${response.status}.`);
+      if (response.status === 401) throw new PermanentError('The API wants its token. Set SUPERAGENT_API_TOKEN.');
+      if (!response.ok) throw new PermanentError(reply?.error ?? `The API answered ${response.status}.`);
       return reply;
     },
   };
@@ -38,6 +38,6 @@ export function findAgent(env = readEnvironment()): RunningAgent | undefined {
 
 export function requireAgent(): RunningAgent {
   const agent = findAgent();
-  if (!agent) throw new Refusal('The agent is not running. Start it with `superagent start`.');
+  if (!agent) throw new PermanentError('The agent is not running. Start it with `superagent start`.');
   return agent;
 }

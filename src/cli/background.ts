@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { Refusal } from '../domain/failure.js';
-import { lockHolder, type Holder } from '../workers/lock.js';
-import { stateFiles } from '../workers/state-dir.js';
-import { waitFor } from '../workers/wait.js';
+import { PermanentError } from '../domain/errors.js';
+import { lockHolder, type Holder } from '../process/lock.js';
+import { stateFiles } from '../process/state-dir.js';
+import { waitFor } from '../process/wait.js';
 
 const MAIN = fileURLToPath(new URL('main.js', import.meta.url));
 const LARGEST_LOG_BYTES = 20 * 2 ** 20;
@@ -36,7 +36,7 @@ export async function startInBackground(stateDir: string, role = 'all'): Promise
   const holder = answering();
   if (holder) return holder;
   child.kill();
-  throw new Refusal(`The agent did not start.\n${readFileSync(log).subarray(from).toString().slice(-4000).trim()}`);
+  throw new PermanentError(`The agent did not start.\n${readFileSync(log).subarray(from).toString().slice(-4000).trim()}`);
 }
 
 /** Stops the process that holds the lock, by force if it is frozen. Gives it, or nothing if none was running. */
@@ -52,7 +52,7 @@ export async function stopAgent(stateDir: string): Promise<Holder | undefined> {
     }
     if (await waitFor(isGone, LONGEST_STOP_MS)) return holder;
   }
-  throw new Refusal(`Process ${holder.pid} did not stop. Stop it as the user, or in the container, that runs it.`);
+  throw new PermanentError(`Process ${holder.pid} did not stop. Stop it as the user, or in the container, that runs it.`);
 }
 
 export function startedLine(stateDir: string, { pid, url }: Holder): string {

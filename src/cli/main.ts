@@ -1,13 +1,13 @@
 #!/usr/bin/env node
-import { messageOf, Outage, Refusal } from '../domain/failure.js';
-import { whyNotRead } from '../workers/env-file.js';
-import { readEnvironment, secretsOf } from '../workers/environment.js';
-import { useOperatorProxy } from '../workers/outbound.js';
+import { messageOf, RetryableError, PermanentError } from '../domain/errors.js';
+import { whyNotRead } from '../process/env-file.js';
+import { readEnvironment, secretsOf } from '../process/environment.js';
+import { useOperatorProxy } from '../process/outbound.js';
 import { createProgram } from './program.js';
 
 /** A failure that we foresaw is its message. Any other shows where it came from. */
 function describe(error: unknown): string {
-  const isForeseen = error instanceof Refusal || error instanceof Outage;
+  const isForeseen = error instanceof PermanentError || error instanceof RetryableError;
   return (!isForeseen && error instanceof Error && error.stack) || messageOf(error);
 }
 

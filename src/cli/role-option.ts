@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { ROLES } from '../workers/role.js';
+import { ROLES } from '../process/role.js';
 
 export function roleOption(): Option {
   return new Option('--role <role>', 'the parts to run, in a cluster').choices(ROLES);

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import type { Terminal } from '../workers/local/follow.js';
+import type { Terminal } from '../operations/local-run/follow.js';
 
 /** Control characters go, so that a model's text cannot steer the terminal. */
 function write(text: string): void {

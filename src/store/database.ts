@@ -1,8 +1,8 @@
 import Sqlite from 'better-sqlite3';
 import { CompiledQuery, Kysely, PostgresDialect, SqliteAdapter, SqliteDialect } from 'kysely';
 import type { Dialect, DialectAdapter, Driver, SqliteDatabase } from 'kysely';
-import type { Secrets } from '../domain/secrets.js';
-import { inSlice } from '../domain/time-slices.js';
+import type { Secrets } from '../domain/text/secrets.js';
+import { inSlice } from '../domain/text/time-slices.js';
 import { migrate } from './migrate.js';
 import type { Tables } from './tables.js';
 import { withoutNul } from './without-nul.js';

@@ -1,5 +1,5 @@
 import type { Selectable } from 'kysely';
-import type { Decision } from '../domain/decision.js';
+import type { Decision } from '../domain/eval/decision.js';
 import { now, Queries, type Page } from './database.js';
 import type { Tables } from './tables.js';
 

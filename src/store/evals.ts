@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import type { Candidate, OpenEval } from '../domain/decision.js';
+import type { Candidate, OpenEval } from '../domain/eval/decision.js';
 import { Queries } from './database.js';
 
 /** The Evals that are open: from the gate's admission until all that their Decision asks for is done. */

@@ -1,4 +1,4 @@
-import { Instructions } from '../domain/instructions.js';
+import { Instructions } from '../domain/executor/instructions.js';
 import { now, Queries, type Page } from './database.js';
 
 export interface InstructionsVersion {

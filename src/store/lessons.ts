@@ -1,7 +1,7 @@
 import { sql, type Selectable } from 'kysely';
 import type { Lesson, NewLesson } from '../domain/lessons/lesson.js';
 import type { Input } from '../domain/ticket/state.js';
-import type { Trigger } from '../domain/trigger.js';
+import type { Trigger } from '../domain/trigger/trigger.js';
 import { now, Queries } from './database.js';
 import type { Tables } from './tables.js';
 

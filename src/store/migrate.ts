@@ -1,5 +1,5 @@
 import { Migrator, sql, type Kysely } from 'kysely';
-import { Refusal } from '../domain/failure.js';
+import { PermanentError } from '../domain/errors.js';
 import { createCoreTables } from './migrations/001-core.js';
 import { createLessonTables } from './migrations/002-lessons.js';
 import { addRetention } from './migrations/003-retention.js';
@@ -36,7 +36,7 @@ export async function unknownMigration(db: Kysely<unknown>): Promise<string | un
 async function refuseNewer(db: Kysely<unknown>): Promise<void> {
   const unknown = await unknownMigration(db);
   if (unknown) {
-    throw new Refusal(
+    throw new PermanentError(
       `The database is newer than this program (it has migration ${unknown}), and was left untouched. Upgrade the program.`,
     );
   }
@@ -47,7 +47,7 @@ export async function migrate(db: Kysely<unknown>, postgres: boolean, inUse = fa
   await refuseNewer(db);
   const count = (await applied(db)).length;
   if (inUse && count > 0 && count < Object.keys(MIGRATIONS).length)
-    throw new Refusal(
+    throw new PermanentError(
       'The agent that is running is an earlier release than this program. Run `superagent restart` first.',
     );
   const migrations = Object.entries(MIGRATIONS).map(

@@ -1,8 +1,8 @@
 import { sql, type Kysely } from 'kysely';
-import { isRequest, TRANSCRIPT_REMOVED, triggersNeededBy } from '../domain/retention.js';
-import { MAIN_TRANSCRIPT } from '../domain/step.js';
-import { entryKey } from '../domain/transcript.js';
-import type { Trigger } from '../domain/trigger.js';
+import { isRequest, TRANSCRIPT_REMOVED, triggersNeededBy } from '../domain/operations/retention.js';
+import { MAIN_TRANSCRIPT } from '../domain/executor/step.js';
+import { entryKey } from '../domain/executor/transcript.js';
+import type { Trigger } from '../domain/trigger/trigger.js';
 import { Queries } from './database.js';
 import { MarkQueries } from './marks.js';
 import { REFUSED_HOST } from './refused-hosts.js';

@@ -1,5 +1,5 @@
 import type { CompiledQuery, Kysely, Selectable } from 'kysely';
-import type { Secrets } from '../domain/secrets.js';
+import type { Secrets } from '../domain/text/secrets.js';
 import { BLOCKS, type BlockName, type Seeds, type Settings } from '../domain/settings/blocks.js';
 import { Queries } from './database.js';
 import type { Tables } from './tables.js';

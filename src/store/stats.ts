@@ -1,4 +1,4 @@
-import type { Figures, Stats } from '../domain/stats.js';
+import type { Figures, Stats } from '../domain/usage/stats.js';
 import { DAY_MS } from '../domain/time.js';
 import { Queries } from './database.js';
 import { totalUsage } from './usage.js';

@@ -1,4 +1,4 @@
-import type { FeedStatus, Health, SetupProblem } from '../domain/health.js';
+import type { FeedStatus, Health, SetupProblem } from '../domain/operations/health.js';
 import type { MarkQueries } from './marks.js';
 
 /** What a host that runs Tickets says of itself every few seconds. */

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Kysely } from 'kysely';
-import type { Secrets } from '../domain/secrets.js';
+import type { Secrets } from '../domain/text/secrets.js';
 import type { Seeds } from '../domain/settings/blocks.js';
 import type { Policy } from '../domain/settings/policy.js';
 import { CheckpointQueries } from './checkpoints.js';

@@ -1,5 +1,5 @@
 import type { Generated } from 'kysely';
-import type { OpenEval } from '../domain/decision.js';
+import type { OpenEval } from '../domain/eval/decision.js';
 import type { Outcome, Role, Stage } from '../domain/ticket/state.js';
 
 /** JSON and times are text, and flags are 0 or 1, so that SQLite and PostgreSQL take the same queries. */

@@ -1,5 +1,5 @@
 import { sql, type Selectable } from 'kysely';
-import { slotClaim } from '../domain/slots.js';
+import { slotClaim } from '../domain/ticket/slots.js';
 import { TicketState } from '../domain/ticket/checkpoint.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
 import { newTicketState, type Stage } from '../domain/ticket/state.js';

@@ -1,6 +1,6 @@
 import type { Selectable } from 'kysely';
-import type { StepRef } from '../domain/step.js';
-import type { Entry, StoredEntry } from '../domain/transcript.js';
+import type { StepRef } from '../domain/executor/step.js';
+import type { Entry, StoredEntry } from '../domain/executor/transcript.js';
 import { now, Queries, type Page } from './database.js';
 import type { Tables } from './tables.js';
 

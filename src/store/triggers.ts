@@ -1,8 +1,8 @@
 import { laneOf, STOP_LANE } from '../domain/eval/lanes.js';
 import { PLAIN_STOP } from '../domain/eval/routing.js';
-import { isForgotten } from '../domain/retention.js';
-import { flatMapInSlices } from '../domain/time-slices.js';
-import type { Trigger } from '../domain/trigger.js';
+import { isForgotten } from '../domain/operations/retention.js';
+import { flatMapInSlices } from '../domain/text/time-slices.js';
+import type { Trigger } from '../domain/trigger/trigger.js';
 import { now, Queries } from './database.js';
 import { MarkQueries } from './marks.js';
 

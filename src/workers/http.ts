@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import type { Server } from 'node:http';
 import { serve } from '@hono/node-server';
 import type { Hono } from 'hono';
-import type { Lifetime } from './lifetime.js';
-import { listenRefusal, type Listener } from './ports.js';
+import type { Lifetime } from '../process/lifetime.js';
+import { listenRefusal, type Listener } from '../process/ports.js';
 
 /** The server's own Request only looks like one, and the body limit cannot copy it when a body has no stated length. */
 function real({ url, method, headers, body, signal }: Request): Request {

@@ -1,22 +1,22 @@
 import { createControl } from '../activities/control.js';
 import { createIntake } from '../activities/intake.js';
 import { checkModels } from '../agent/model/check.js';
-import type { Parts } from '../agent/parts.js';
+import type { Services } from '../agent/services.js';
 import { createApi, createProbeApp } from '../api/api.js';
 import { createWebhookApp } from '../api/webhooks.js';
-import type { Log } from '../domain/log.js';
+import type { Log } from '../ports/log.js';
 import type { HostStatus } from '../store/status.js';
-import type { Config } from './config.js';
-import { hostOf, reportHost } from './host.js';
+import type { Config } from '../process/config.js';
+import { hostOf, reportHost } from '../monitor/host.js';
 import { listen } from './http.js';
-import type { Lifetime } from './lifetime.js';
-import { createMetrics } from './metrics.js';
-import { createParts, openConfiguredStore } from './parts.js';
-import { requireDistinct, requireFree, urlOf } from './ports.js';
-import { takeCharge } from './recovery/keeper.js';
-import { checkRepositoryAccess } from './repository-access.js';
-import { requireShared, type Role } from './role.js';
-import { checkAllowed, watchSetup, type SetupStep } from './setup.js';
+import type { Lifetime } from '../process/lifetime.js';
+import { createMetrics } from '../api/metrics.js';
+import { createServices, openConfiguredStore } from './services.js';
+import { requireDistinct, requireFree, urlOf } from '../process/ports.js';
+import { takeCharge } from '../monitor/recovery/keeper.js';
+import { checkRepositoryAccess } from '../monitor/repository-access.js';
+import { requireShared, type Role } from '../process/role.js';
+import { checkAllowed, watchSetup, type SetupStep } from '../monitor/setup.js';
 import { createSources } from './sources.js';
 import { openTemporal } from './temporal/temporal.js';
 import { runWorkers } from './workers.js';
@@ -34,53 +34,53 @@ async function assemble(config: Config, log: Log, lifetime: Lifetime) {
   const control = createControl({ ...temporal, store });
   const intake = createIntake(store, control);
   const { sources, forge, webhook } = await createSources(config, store, intake, log);
-  const parts = createParts(config, { store, sources, forge, log, intake }, lifetime);
-  return { parts, control, temporal, webhook };
+  const services = createServices(config, { store, sources, forge, log, intake }, lifetime);
+  return { services, control, temporal, webhook };
 }
 type Agent = Awaited<ReturnType<typeof assemble>>;
 
-function setupSteps(parts: Parts, report?: () => Promise<HostStatus>): SetupStep[] {
+function setupSteps(services: Services, report?: () => Promise<HostStatus>): SetupStep[] {
   return [
-    ...parts.sources.map((source) => ({
+    ...services.sources.map((source) => ({
       place: source.name,
       dispensable: source.name !== 'github',
       check: () => source.check(),
     })),
-    { place: 'github', check: () => checkRepositoryAccess(parts) },
-    { place: 'policy', check: () => checkAllowed(parts) },
-    { place: 'model', check: () => checkModels(parts) },
+    { place: 'github', check: () => checkRepositoryAccess(services) },
+    { place: 'policy', check: () => checkAllowed(services) },
+    { place: 'model', check: () => checkModels(services) },
     ...(report ? [{ place: 'sandbox', check: async () => (await report()).sandbox }] : []),
   ];
 }
 
 async function serveHost(agent: Agent, config: Config, lifetime: Lifetime): Promise<void> {
-  const { parts, control, temporal } = agent;
+  const { services, control, temporal } = agent;
   const queue = hostOf(config);
   await runWorkers(agent, { workflows: false, host: queue }, lifetime);
-  const { sandbox } = await reportHost(parts, control, { queue, code: temporal.taskQueue }, lifetime)();
-  if (sandbox) parts.log.warn({ code: sandbox.code }, `This host takes no Ticket. ${sandbox.detail}`);
+  const { sandbox } = await reportHost(services, control, { queue, code: temporal.taskQueue }, lifetime)();
+  if (sandbox) services.log.warn({ code: sandbox.code }, `This host takes no Ticket. ${sandbox.detail}`);
   const metrics = createMetrics(temporal.metrics);
-  await listen(createProbeApp({ ...config.api, parts, temporal, metrics }), config.api, lifetime);
-  parts.log.info({}, `Running Tickets as ${queue}. Probes and metrics: ${urlOf(config.api)}`);
+  await listen(createProbeApp({ ...config.api, services, temporal, metrics }), config.api, lifetime);
+  services.log.info({}, `Running Tickets as ${queue}. Probes and metrics: ${urlOf(config.api)}`);
 }
 
 async function serveApi(agent: Agent, config: Config, isHost: boolean, lifetime: Lifetime): Promise<void> {
-  const { parts, control, temporal, webhook } = agent;
-  const { store, log } = parts;
+  const { services, control, temporal, webhook } = agent;
+  const { store, log } = services;
   const queue = hostOf(config);
   await store.policy();
   // The last run's error may be of a key that has since been replaced.
   await store.status.setHealth('model', { state: 'running' });
   const keepRunning = await takeCharge(agent, config, lifetime);
-  const report = isHost ? reportHost(parts, control, { queue, code: temporal.taskQueue }, lifetime) : undefined;
-  const checkSetup = await watchSetup(parts, control, setupSteps(parts, report), lifetime);
+  const report = isHost ? reportHost(services, control, { queue, code: temporal.taskQueue }, lifetime) : undefined;
+  const checkSetup = await watchSetup(services, control, setupSteps(services, report), lifetime);
   // A Ticket that goes on after a long stop must not find its own host silent.
   await report?.();
   await runWorkers(agent, { workflows: true, host: isHost ? queue : undefined }, lifetime);
   await keepRunning();
 
   const metrics = createMetrics(temporal.metrics, store);
-  await listen(createApi({ ...config.api, parts, control, checkSetup, temporal, metrics }), config.api, lifetime);
+  await listen(createApi({ ...config.api, services, control, checkSetup, temporal, metrics }), config.api, lifetime);
   log.info({}, `Panel and API: ${urlOf(config.api)}`);
   if (config.webhook) {
     await listen(createWebhookApp(webhook), config.webhook, lifetime);

@@ -1,8 +1,8 @@
-import type { Log } from '../domain/log.js';
-import { createGitHub } from '../sources/github/github.js';
-import type { Intake, Source } from '../sources/source.js';
+import type { Log } from '../ports/log.js';
+import { createGitHub } from '../plugins/github/github.js';
+import type { Intake, Source } from '../ports/source.js';
 import type { Store } from '../store/store.js';
-import type { Config } from './config.js';
+import type { Config } from '../process/config.js';
 
 export type Sources = Omit<ReturnType<typeof createGitHub>, 'source'> & { sources: Source[] };
 
@@ -14,7 +14,7 @@ export async function createSources(config: Config, store: Store, intake: Intake
   const { source, ...github } = createGitHub({ ...given, settings });
   const sources = [source];
   if (env.FEISHU_APP_ID) {
-    const { createFeishu } = await import('../sources/feishu/feishu.js');
+    const { createFeishu } = await import('../plugins/feishu/feishu.js');
     const repository = async (listed?: string) => {
       const name = listed || (await settings()).config.repository;
       return (await github.forge.lastingName?.(name)) ?? name;

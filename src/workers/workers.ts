@@ -3,11 +3,11 @@ import { guardActivities } from '../activities/guard.js';
 import { createActivities } from '../activities/index.js';
 import { LongWork } from '../activities/long-work.js';
 import { createExecutor } from '../agent/executor/executor.js';
-import type { Parts } from '../agent/parts.js';
-import type { Control } from '../domain/control.js';
+import type { Services } from '../agent/services.js';
+import type { Control } from '../ports/control.js';
 import { hostTaskQueue } from '../workflows/messages.js';
-import { waitForBackup } from './backup/hold.js';
-import type { Lifetime } from './lifetime.js';
+import { waitForBackup } from '../operations/backup/hold.js';
+import type { Lifetime } from '../process/lifetime.js';
 import type { Temporal } from './temporal/temporal.js';
 import { BUNDLE } from './workflow-code.js';
 
@@ -37,17 +37,17 @@ async function stop(worker: Worker, running: Promise<void>): Promise<void> {
 
 /** Runs the Workers for this lifetime: that of the workflows, that of a host's Tickets, or both. */
 export async function runWorkers(
-  { parts, control, temporal }: { parts: Parts; control: Control; temporal: Temporal },
+  { services, control, temporal }: { services: Services; control: Control; temporal: Temporal },
   { workflows, host }: { workflows: boolean; host?: string },
   lifetime: Lifetime,
 ): Promise<void> {
   const { connection, namespace, taskQueue: shared } = temporal;
   const queues = [...(workflows ? [shared] : []), ...(host ? [hostTaskQueue(host, shared)] : [])];
-  const executor = createExecutor(parts);
+  const executor = createExecutor(services);
   lifetime.defer(() => executor.close());
   const longWork = new LongWork();
   lifetime.defer(() => longWork.abandon());
-  const activities = createActivities({ parts, executor, control, longWork, taskQueue: shared });
+  const activities = createActivities({ services, executor, control, longWork, taskQueue: shared });
   const options = { ...FOR_ACTIVITIES, connection, namespace, activities };
 
   const stops: (() => Promise<void>)[] = [];
@@ -57,7 +57,7 @@ export async function runWorkers(
       ...options,
       ...(taskQueue === shared && FOR_WORKFLOWS),
       taskQueue,
-      interceptors: { activity: [guardActivities(parts), waitForBackup(parts.env)] },
+      interceptors: { activity: [guardActivities(services), waitForBackup(services.env)] },
     });
     const running = worker.run().catch((error: unknown) => lifetime.fail(error));
     stops.push(() => stop(worker, running));

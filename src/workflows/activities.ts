@@ -12,7 +12,7 @@ import {
 import type { Activities } from '../activities/index.js';
 
 /** The failure types that `guardActivities` gives to what waiting will not mend. */
-const LASTING = ['Refusal', 'Exhausted', 'NeedsOperator', 'Fault'];
+const LASTING = ['PermanentError', 'LimitError', 'NeedsOperator', 'Fault'];
 
 /** The time limits of one attempt. One that runs into its limit is given up, and tried again. */
 export const TIME_LIMIT = {
@@ -41,7 +41,7 @@ export function run(summary: string, options: ActivityOptions = {}): Activities 
 /** Retries whatever the failure: for what is owed, or has nobody to report a failure to. */
 export const UNTIL_DONE = { retry: { nonRetryableErrorTypes: [] } } satisfies ActivityOptions;
 
-export function insist(summary: string, options: ActivityOptions = {}): Activities {
+export function retryForever(summary: string, options: ActivityOptions = {}): Activities {
   return run(summary, { ...options, ...UNTIL_DONE });
 }
 
@@ -60,7 +60,7 @@ async function callStore(name: keyof Activities, args: unknown[]): Promise<unkno
   } catch (error) {
     if (isCancellation(error)) throw error;
     // A local activity writes to the history at each retry, which a long outage would fill. An ordinary one does not.
-    const patient = run('Wait for the database', { retry: { nonRetryableErrorTypes: ['Refusal'] } });
+    const patient = run('Wait for the database', { retry: { nonRetryableErrorTypes: ['PermanentError'] } });
     return (patient[name] as Call)(...args);
   }
 }

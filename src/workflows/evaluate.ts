@@ -1,7 +1,7 @@
 import { CancellationScope, condition, sleep } from '@temporalio/workflow';
-import type { Candidate, Conclusion } from '../domain/decision.js';
-import { threadLabel } from '../domain/thread.js';
-import { ifPossible, inBackground, insist, run, TIME_LIMIT } from './activities.js';
+import type { Candidate, Conclusion } from '../domain/eval/decision.js';
+import { threadLabel } from '../domain/trigger/thread.js';
+import { ifPossible, inBackground, retryForever, run, TIME_LIMIT } from './activities.js';
 
 const WAITING = 'My model’s provider is not answering. I have your request, and will take it up when it does.';
 
@@ -16,7 +16,7 @@ export async function answer({ key, thread, triggers }: Candidate, line: string,
 
 /** The router model's part. Someone who asked for work is told, once, of an outage that lasts. */
 async function assess(candidate: Candidate): Promise<void> {
-  const activities = insist(`Eval of ${threadLabel(candidate.thread)}`, TIME_LIMIT.long);
+  const activities = retryForever(`Eval of ${threadLabel(candidate.thread)}`, TIME_LIMIT.long);
   const asked = candidate.purpose === 'start' && candidate.strength === 'explicit' && !candidate.automatic;
   const outage = await activities.assess(candidate, { reportOutage: asked });
   if (!outage) return;
@@ -47,11 +47,11 @@ export async function evaluate(
   policyVersion: () => number,
   isDecided: boolean,
 ): Promise<Conclusion> {
-  const decide = () => insist(`Decision on ${threadLabel(candidate.thread)}`).decide(candidate);
+  const decide = () => retryForever(`Decision on ${threadLabel(candidate.thread)}`).decide(candidate);
   let conclusion = isDecided ? await decide() : undefined;
   while (!conclusion) if (await assessUnder(policyVersion, candidate)) conclusion = await decide();
   const { deliver, stop } = conclusion;
-  if (deliver) await insist(`Give it to Ticket ${deliver.ticket}`).carryOut(conclusion);
-  if (stop.length) await insist(`Stop Ticket ${stop.join(', ')}`).carryOut(conclusion);
+  if (deliver) await retryForever(`Give it to Ticket ${deliver.ticket}`).carryOut(conclusion);
+  if (stop.length) await retryForever(`Stop Ticket ${stop.join(', ')}`).carryOut(conclusion);
   return conclusion;
 }

@@ -1,8 +1,8 @@
 import { condition, continueAsNew, setCurrentDetails, setHandler } from '@temporalio/workflow';
-import type { Candidate, OpenEval } from '../domain/decision.js';
+import type { Candidate, OpenEval } from '../domain/eval/decision.js';
 import { holdsThread } from '../domain/eval/batch.js';
 import { nextEvals } from '../domain/eval/queue.js';
-import { inBackground, insist, store } from './activities.js';
+import { inBackground, retryForever, store } from './activities.js';
 import { acknowledge, answer, evaluate } from './evaluate.js';
 import { isHistoryLong } from './history.js';
 import { newsSignal, settingsSignal } from './messages.js';
@@ -31,14 +31,14 @@ export async function router(): Promise<never> {
       await condition(() => settingsChanged);
       settingsChanged = false;
       policyVersion = await store.readPolicyVersion();
-      await insist('Tell Tickets of the Policy').announcePolicy();
+      await retryForever('Tell Tickets of the Policy').announcePolicy();
     }
   }
 
   async function route(lane: string): Promise<void> {
     busyLanes.add(lane);
     const before = signals;
-    const { resumes, routed } = await insist(`Route new Triggers: ${lane}`).routeTriggers(lane);
+    const { resumes, routed } = await retryForever(`Route new Triggers: ${lane}`).routeTriggers(lane);
     if (resumes.length) inBackground(acknowledge(resumes));
     if (!routed) await condition(() => signals !== before, OUTAGE_PAUSE);
     busyLanes.delete(lane);

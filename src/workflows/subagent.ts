@@ -1,7 +1,7 @@
 import { continueAsNew } from '@temporalio/workflow';
 import type { Timed } from '../activities/executor.js';
 import type { Limits } from '../domain/settings/limits.js';
-import { subagentTranscript, type Answer, type CallRef, type Notice } from '../domain/step.js';
+import { subagentTranscript, type Answer, type CallRef, type Notice } from '../domain/executor/step.js';
 import type { Turn } from '../domain/ticket/state.js';
 import { countAnswer, countCall, haltOf, isRepeating } from '../domain/ticket/turn.js';
 import { reasonOf, run, TIME_LIMIT } from './activities.js';
@@ -25,8 +25,8 @@ export async function subagent(delegation: Delegation, turn: Turn): Promise<{ tu
       if (isHistoryLong('ticket') && !notice) await continueAsNew<typeof subagent>(delegation, turn);
 
       const ref = { ticket: call.ticket, transcript: subagentTranscript(call), step: turn.steps + 1 };
-      const tidings = notice ? [{ notice }] : [];
-      if (notice) await onHost(host, 'Remind the subagent', (on) => on.tell(ref, tidings));
+      const updates = notice ? [{ notice }] : [];
+      if (notice) await onHost(host, 'Remind the subagent', (on) => on.tell(ref, updates));
       const model = run(`Model: step ${ref.step}`, TIME_LIMIT.long);
       const { calls, ms } = (await model.askModel(ref, { reportOutage: false })) as Timed<Answer>;
       turn = countAnswer(turn, calls.length, ms);

@@ -1,7 +1,7 @@
 import { CancellationScope } from '@temporalio/workflow';
 import { announceCap } from '../domain/ticket/caps.js';
 import { waking } from '../domain/ticket/inbox.js';
-import { end, endAtRest, endingOf, hasOverdueJobs, idleUntil } from '../domain/ticket/stage.js';
+import { end, endAtRest, decideOutcome, hasOverdueJobs, idleUntil } from '../domain/ticket/stage.js';
 import type { Outcome } from '../domain/ticket/state.js';
 import { beginTurn } from '../domain/ticket/turn.js';
 import { ifPossible, run, store } from './activities.js';
@@ -30,7 +30,7 @@ async function runLoop(ticket: TicketRun): Promise<Outcome> {
 
     const { state, limits } = ticket;
     const capped = announceCap(state, limits);
-    const outcome = endingOf(state, limits, Date.now());
+    const outcome = decideOutcome(state, limits, Date.now());
     if (state.cleanUp) await cleanUp(ticket);
     else if (capped) await ticket.save(capped);
     else if (state.turn) await continueTurn(ticket, state.turn);

@@ -1,5 +1,5 @@
 import { execa, type Options } from 'execa';
-import { kill } from './inside/processes.mjs';
+import { kill } from './sandbox/inside/processes.mjs';
 
 export interface Outcome {
   ok: boolean;

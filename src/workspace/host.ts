@@ -1,5 +1,5 @@
-import type { Log } from '../domain/log.js';
-import type { Secrets } from '../domain/secrets.js';
+import type { Log } from '../ports/log.js';
+import type { Secrets } from '../domain/text/secrets.js';
 
 /** What the workspaces are told about the machine that they are on. */
 export interface Host {

@@ -3,7 +3,7 @@ import { access, mkdir, mkdtemp, rm, stat, symlink } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, delimiter, join, resolve } from 'node:path';
 import { execa } from 'execa';
-import { Refusal } from '../domain/failure.js';
+import { PermanentError } from '../domain/errors.js';
 
 export interface Program {
   name: string;
@@ -14,13 +14,13 @@ export interface Program {
 
 /**
  * The path of a program: from its variable, `PATH` or the user's cache, or else installed there with micromamba.
- * Nothing if it is not found and there is no micromamba. A wrong variable or a failed installation is a `Refusal`.
+ * Nothing if it is not found and there is no micromamba. A wrong variable or a failed installation is a `PermanentError`.
  */
 export async function findProgram(program: Program, env: NodeJS.ProcessEnv): Promise<string | undefined> {
   const named = env[program.variable]?.trim();
   if (named) {
     const path = named.includes('/') ? await firstExecutable([resolve(named)]) : await findOnPath(named, env);
-    if (!path) throw new Refusal(`${program.variable} is ${named}, which is not a program. Correct it or unset it.`);
+    if (!path) throw new PermanentError(`${program.variable} is ${named}, which is not a program. Correct it or unset it.`);
     return path;
   }
   const cache = env.XDG_CACHE_HOME || join(env.HOME || homedir(), '.cache');
@@ -67,7 +67,7 @@ async function install(program: Program, folder: string, env: NodeJS.ProcessEnv)
   if (result.failed) {
     await discard();
     const cure = `Install ${program.name} yourself, and put it on PATH or name it in ${program.variable}.`;
-    throw new Refusal(`micromamba could not install ${program.condaPackage}. ${cure}\n${result.stderr.slice(-1000)}`);
+    throw new PermanentError(`micromamba could not install ${program.condaPackage}. ${cure}\n${result.stderr.slice(-1000)}`);
   }
   await rm(join(attempt, 'packages'), { recursive: true, force: true });
   await symlink(join(basename(attempt), 'prefix'), folder).catch(async (error: NodeJS.ErrnoException) => {

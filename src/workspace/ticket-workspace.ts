@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import type { Serial } from '../domain/serial.js';
-import { Confinement } from './confinement.js';
-import { accessFile } from './files.js';
-import type { Gateways } from './gateway.js';
-import { Jobs } from './jobs.js';
-import type { Mirror } from './mirror.js';
-import { isPrepared, prepare, removeDirectory } from './prepare.js';
-import { diff, hasUnpushedWork } from './progress.js';
-import { push } from './push.js';
-import type { Bubblewrap } from './sandbox-check.js';
-import { endSandbox, Supervisor } from './supervisor.js';
-import { removeTree, type TicketFolder, type TicketRoot } from './ticket-folder.js';
-import type { Workspace } from './workspace.js';
+import { Confinement } from './sandbox/confinement.js';
+import { accessFile } from './sandbox/files.js';
+import type { Gateways } from './network/gateway.js';
+import { Jobs } from './sandbox/jobs.js';
+import type { Mirror } from './git/mirror.js';
+import { isPrepared, prepare, removeDirectory } from './environment/prepare.js';
+import { diff, hasUnpushedWork } from './git/progress.js';
+import { push } from './push/push.js';
+import type { Bubblewrap } from './sandbox/check.js';
+import { endSandbox, Supervisor } from './sandbox/supervisor.js';
+import { removeTree, type TicketFolder, type TicketRoot } from './environment/ticket-folder.js';
+import type { Workspace } from '../ports/workspace.js';
 
 /** What all Tickets on a host share. */
 export interface Shared {

@@ -2,17 +2,17 @@ import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import { statfs } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { Outage } from '../domain/failure.js';
+import { RetryableError } from '../domain/errors.js';
 import { Serial } from '../domain/serial.js';
-import { Gateways } from './gateway.js';
+import { Gateways } from './network/gateway.js';
 import type { Host } from './host.js';
-import { Mirror } from './mirror.js';
-import { killPrepareCommand } from './prepare-command.js';
-import { reach } from './reach.js';
-import { Bubblewrap } from './sandbox-check.js';
-import { hostPath, TicketFolder, TicketRoot } from './ticket-folder.js';
+import { Mirror } from './git/mirror.js';
+import { killPrepareCommand } from './environment/prepare-command.js';
+import { reach } from './git/reach.js';
+import { Bubblewrap } from './sandbox/check.js';
+import { hostPath, TicketFolder, TicketRoot } from './environment/ticket-folder.js';
 import { killSandbox, ticketWorkspace, type Shared } from './ticket-workspace.js';
-import type { Workspaces } from './workspace.js';
+import type { Workspaces } from '../ports/workspace.js';
 
 export function createWorkspaces(options: Host): Workspaces {
   const host = { ...options, stateDir: resolve(options.stateDir) };
@@ -57,7 +57,7 @@ export function createWorkspaces(options: Host): Workspaces {
       return undefined;
     },
     async close() {
-      closing.abort(new Outage('The agent is shutting down.'));
+      closing.abort(new RetryableError('The agent is shutting down.'));
       await Promise.all([...shared.supervisors.values()].map((supervisor) => supervisor.retire()));
       await shared.gateways.closeAll();
     },

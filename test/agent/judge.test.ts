@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { judge } from '../../src/agent/eval/judge.js';
 import { NoAnswer } from '../../src/agent/model/errors.js';
-import { Outage } from '../../src/domain/failure.js';
+import { RetryableError } from '../../src/domain/errors.js';
 import { failOnFullDisk } from '../support/full-disk.js';
 import { accept, call } from '../support/model.js';
 import { message, policy, THREAD } from '../support/triggers.js';
@@ -12,7 +12,7 @@ function assess(rig, candidate, rest) {
   const tickets = [{ id: 4, title: 'Footer', thread: THREAD, stage: 'working', scope: 'The footer.' }];
   const matter = { messages: [message()], rules: policy().rules, tickets, ...rest };
   return judge(
-    rig.parts,
+    rig.services,
     { ...matter, candidate: { thread: THREAD, strength: 'explicit', purpose: 'start', ...candidate } },
     never,
   );
@@ -35,7 +35,7 @@ test.each([
   [{ purpose: 'watch' }, 'its Ticket has it already'],
 ])('it is told what %j allows, also when the Thread cannot be read', async (candidate, words) => {
   const rig = await Rig.start();
-  rig.source.history = () => Promise.reject(new Outage('Down.'));
+  rig.source.history = () => Promise.reject(new RetryableError('Down.'));
   await assess(rig, candidate, { messages: [message({ text: 'long '.repeat(100_000) })] });
   expect(rig.model.requests[0].text).toContain(words);
   expect(rig.model.requests[0].text.length).toBeLessThan(20_000);
@@ -65,16 +65,16 @@ test('a router that does not answer in time is an outage', async () => {
   const rig = await Rig.start();
   await rig.configure('eval', { timeoutSeconds: 0.1 });
   rig.model.router = () => new Promise(() => {});
-  await expect(assess(rig)).rejects.toThrow(new Outage('The model did not answer within 0.1 s.'));
+  await expect(assess(rig)).rejects.toThrow(new RetryableError('The model did not answer within 0.1 s.'));
 });
 
 test('the router can have a provider of its own, which never gets the Executor’s key', async () => {
   const [rig, other] = [await Rig.start(), await startModel()];
   await rig.configure('eval', { model: 'router-model', baseUrl: other.url, reasoningEffort: 'low' });
-  await expect(assess(rig)).rejects.toMatchObject({ name: 'Refusal', code: 'keyUnset' });
+  await expect(assess(rig)).rejects.toMatchObject({ name: 'PermanentError', code: 'keyUnset' });
   rig.env.ROUTER_KEY = other.key;
   await rig.configure('eval', { apiKeyVariable: 'ROUTER_KEY' });
   await assess(rig);
   expect(other.requests[0].body).toMatchObject({ model: 'router-model', reasoning_effort: 'low' });
-  expect([rig.model.requests, rig.parts.secrets.mask(other.key)]).toEqual([[], '[secret]']);
+  expect([rig.model.requests, rig.services.secrets.mask(other.key)]).toEqual([[], '[secret]']);
 });

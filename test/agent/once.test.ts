@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { once } from '../../src/agent/once.js';
-import { Secrets } from '../../src/domain/secrets.js';
+import { Secrets } from '../../src/domain/text/secrets.js';
 import { openStore } from '../../src/store/store.js';
 
 const { signal } = new AbortController();

@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { RESTORED, afterRestore } from '../../src/agent/eval/restored.js';
 import { publicKey } from '../../src/agent/post.js';
-import { Secrets } from '../../src/domain/secrets.js';
+import { Secrets } from '../../src/domain/text/secrets.js';
 import { openStore } from '../../src/store/store.js';
-import { cleanUps, signal, started } from '../sources/github/rig.js';
+import { cleanUps, signal, started } from '../plugins/github/rig.js';
 
 const START = { deliveries: [], evaluate: { purpose: 'start', strength: 'explicit' }, explicit: true, why: '' };
 
@@ -12,7 +12,7 @@ async function afterBackup({ oldMarkers = false } = {}) {
   const { github, agent } = await started();
   const store = await openStore({ file: ':memory:' }, new Secrets());
   cleanUps.push(() => store.close());
-  const parts = { store, sources: [agent.source] };
+  const services = { store, sources: [agent.source] };
   await store.marks.set(RESTORED, { takenAt: github.now(), restoredAt: github.now() });
   const issue = github.oldIssue('reporter', null);
   return {
@@ -23,15 +23,15 @@ async function afterBackup({ oldMarkers = false } = {}) {
       return (await agent.poll()).find(({ kind }) => kind === 'comment');
     },
     post: async (key, answers, interim = false) => {
-      const post = { key: publicKey(parts, key), thread: answers.thread, answers, interim, text: 'Done.' };
+      const post = { key: publicKey(services, key), thread: answers.thread, answers, interim, text: 'Done.' };
       const id = await agent.source.send(post, signal());
       const comment = github.comments.at(-1);
       if (oldMarkers) comment.body = comment.body.replace(/\n<!-- answers .*/, '');
       return id;
     },
-    route: (trigger, routing, isUnheard = false) => afterRestore(parts, trigger, routing, isUnheard),
+    route: (trigger, routing, isUnheard = false) => afterRestore(services, trigger, routing, isUnheard),
     worksOn: (...triggers) =>
-      Promise.all(triggers.map(async (trigger) => (await afterRestore(parts, trigger, START)) === START)),
+      Promise.all(triggers.map(async (trigger) => (await afterRestore(services, trigger, START)) === START)),
   };
 }
 

@@ -37,7 +37,7 @@ export class Rig {
       account: async () => ({ login: 'agent', email: 'agent@example.com' }),
     };
     const env = { OPENAI_API_KEY: model.key, OPENAI_BASE_URL: `${model.url}/v1` };
-    const parts = {
+    const services = {
       env,
       log: pino({ enabled: false }),
       secrets: site.secrets,
@@ -46,12 +46,12 @@ export class Rig {
       forge,
       workspaces: site.workspaces,
     };
-    return Object.assign(rig, { site, model, store, parts, env }).restart();
+    return Object.assign(rig, { site, model, store, services, env }).restart();
   }
 
   /** As after a crash: only the store and the directory are left. */
   restart() {
-    const executor = (this.executor = createExecutor(this.parts));
+    const executor = (this.executor = createExecutor(this.services));
     afterTest(() => executor.close());
     return this;
   }
@@ -97,8 +97,8 @@ export class Rig {
     return this.executor.act({ ...ref, index }, new AbortController().signal);
   }
 
-  tell(tidings) {
-    return this.executor.tell(this.ref(), tidings, new AbortController().signal);
+  tell(updates) {
+    return this.executor.tell(this.ref(), updates, new AbortController().signal);
   }
 
   /** Takes whole steps, and gives their calls' outcomes. */

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { Roster } from '../../src/agent/eval/roster.js';
-import { Secrets } from '../../src/domain/secrets.js';
+import { Secrets } from '../../src/domain/text/secrets.js';
 import { openStore } from '../../src/store/store.js';
 import { message } from '../support/triggers.js';
 

@@ -1,6 +1,6 @@
 import { afterEach, jest } from '@jest/globals';
 import { createApi } from '../../src/api/api.js';
-import { Secrets } from '../../src/domain/secrets.js';
+import { Secrets } from '../../src/domain/text/secrets.js';
 import { newTicketState } from '../../src/domain/ticket/state.js';
 import { openStore } from '../../src/store/store.js';
 
@@ -19,8 +19,8 @@ export async function openApi({ env = {}, sources = [{ name: 'github' }], ...opt
   const forge = { account: async () => ({ login: 'the-agent' }) };
   const temporal = { uiUrl: 'http://127.0.0.1:8233', namespace: 'default', health: async () => ({ state: 'running' }) };
   const workspaces = { diskProblem: async () => undefined };
-  const parts = { env, log, secrets, store, sources, forge, workspaces };
-  const app = createApi({ parts, control, checkSetup, temporal, host: '127.0.0.1', port: 3082, ...options });
+  const services = { env, log, secrets, store, sources, forge, workspaces };
+  const app = createApi({ services, control, checkSetup, temporal, host: '127.0.0.1', port: 3082, ...options });
 
   async function call(method, path, body, headers = {}) {
     const response = await app.request(`http://127.0.0.1:3082/orchestrator/api/${path}`, {

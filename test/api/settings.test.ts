@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { Outage } from '../../src/domain/failure.js';
+import { RetryableError } from '../../src/domain/errors.js';
 import { BLOCK_NAMES } from '../../src/domain/settings/blocks.js';
 import { openApi } from './backend.js';
 
@@ -31,7 +31,7 @@ test('a save checks the setup, tells the workflows, and says whether the Policy 
 
 test('a save that Temporal cannot be told of is still called saved', async () => {
   const { call, control, checkSetup } = await openApi();
-  for (const step of [checkSetup, control.settingsChanged]) step.mockRejectedValue(new Outage('down'));
+  for (const step of [checkSetup, control.settingsChanged]) step.mockRejectedValue(new RetryableError('down'));
   const { json } = await call('PUT', 'settings/eval', { value: {}, revision: 0 });
   expect(json).toMatchObject({ saved: true, context_delivery: 'pending' });
 });

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { subagentTranscript } from '../../src/domain/step.js';
+import { subagentTranscript } from '../../src/domain/executor/step.js';
 import { newPull } from '../../src/domain/ticket/state.js';
 import { ticketWorkflowId } from '../../src/workflows/messages.js';
 import { addDecision, addTicket, openApi } from './backend.js';

@@ -1,7 +1,7 @@
 // The run's deadlines count only the time in which the product could work.
 import { availableParallelism, loadavg } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../src/domain/failure.js';
+import { messageOf } from '../../src/domain/errors.js';
 
 const POLL_MS = 100;
 

@@ -1,7 +1,7 @@
 // What each fault does. It reaches the product only through its processes, its database's lock and the stand-ins.
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
-import { stateFiles } from '../../src/workers/state-dir.js';
+import { stateFiles } from '../../src/process/state-dir.js';
 import type { Postgres } from '../support/postgres.js';
 import { kill } from '../support/processes.js';
 import type { World } from '../support/world.js';

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { execa } from 'execa';
 import { parseAllDocuments } from 'yaml';
-import { loadConfig } from '../../src/workers/config.js';
+import { loadConfig } from '../../src/process/config.js';
 import { requireProgram } from '../support/programs.js';
 import { Kubernetes } from './kubernetes.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { blockedCommandIn } from '../../src/domain/blocked-commands.js';
+import { blockedCommandIn } from '../../src/domain/executor/blocked-commands.js';
 
 const BLOCKED = ['docker', 'npm publish', 'git push --force'];
 
@@ -40,7 +40,7 @@ test.each([
 test('quoted text is never a command, and nothing after a blocked command hides it', () => {
   const text = fc
     .array(fc.constantFrom('docker', ' ', ';', '\n', '"', '$(', ')', '`', '\\', '#', '|'))
-    .map((parts) => parts.join(''));
+    .map((services) => services.join(''));
   fc.assert(
     fc.property(text, (words) => {
       expect(blockedCommandIn(`echo '${words}'`, BLOCKED)).toBeUndefined();

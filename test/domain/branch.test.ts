@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { freeBranch } from '../../src/domain/branch.js';
+import { freeBranch } from '../../src/domain/git/branch.js';
 
 const choose = (refs, more = {}, own = []) =>
   freeBranch(
@@ -27,8 +27,8 @@ test('the name never shares a file or a folder with a branch, in any case', asyn
   const part = fc.constantFrom('agent', 'Agent', 'fix', 'FIX', 'fix--2', 'agent-fix', 'agent-fix--2');
   const names = fc.array(fc.array(part, { minLength: 1, maxLength: 3 }));
   const property = fc.asyncProperty(names, async (branches) => {
-    const chosen = (await choose(branches.map((parts) => `heads/${parts.join('/')}`))).split('/');
-    return branches.every((parts) => parts.some((name, at) => at < chosen.length && name.toLowerCase() !== chosen[at]));
+    const chosen = (await choose(branches.map((services) => `heads/${services.join('/')}`))).split('/');
+    return branches.every((services) => services.some((name, at) => at < chosen.length && name.toLowerCase() !== chosen[at]));
   });
   await fc.assert(property, { seed: 1 });
 });

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { overBudget } from '../../src/domain/budget.js';
+import { overBudget } from '../../src/domain/usage/budget.js';
 import { Limits } from '../../src/domain/settings/limits.js';
 
 const limits = Limits.parse({});

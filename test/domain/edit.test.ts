@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { edited } from '../../src/domain/edit.js';
+import { edited } from '../../src/domain/executor/edit.js';
 
 test.each([
   ['CRLF', 'a\r\nb\r\nc\r\n', 'a\nb', 'x\ny\nz', 'x\r\ny\r\nz\r\nc\r\n', 'utf8'],

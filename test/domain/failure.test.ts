@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
-import { isPassing, Outage, Refusal } from '../../src/domain/failure.js';
+import { isRetryable, RetryableError, PermanentError } from '../../src/domain/errors.js';
 
 const coded = (code, more = {}) => Object.assign(new Error('It failed.'), { code, ...more });
 
 test.each([
-  ['an Outage', new Outage('Away')],
+  ['a RetryableError', new RetryableError('Away')],
   ['a refused connection', new TypeError('fetch failed', { cause: coded('ECONNREFUSED') })],
   ['one of several addresses', new AggregateError([coded('ENETUNREACH')])],
   ['a busy SQLite', coded('SQLITE_BUSY_SNAPSHOT')],
@@ -14,7 +14,7 @@ test.each([
   ['a PostgreSQL that was cut off', new Error('Connection terminated unexpectedly')],
   ['a Temporal that is away', new Error('Failed to signal', { cause: coded(14, { metadata: {} }) })],
   ['a Temporal that is slow', coded(4, { metadata: {} })],
-])('%s passes', (_, error) => expect(isPassing(error)).toBe(true));
+])('%s passes', (_, error) => expect(isRetryable(error)).toBe(true));
 
 test.each([
   ['numbers and codes in a message', new Error('No Ticket 53100 at 08001: ECONNRESET UNAVAILABLE')],
@@ -23,5 +23,5 @@ test.each([
   ['a damaged database', coded('SQLITE_CORRUPT')],
   ['a workflow that is not found', coded(5, { metadata: {} })],
   ['another library’s numeric code', coded(14)],
-  ['a Refusal, whatever caused it', new Refusal('No', { cause: coded('ECONNRESET') })],
-])('%s does not pass', (_, error) => expect(isPassing(error)).toBe(false));
+  ['a PermanentError, whatever caused it', new PermanentError('No', { cause: coded('ECONNRESET') })],
+])('%s does not pass', (_, error) => expect(isRetryable(error)).toBe(false));

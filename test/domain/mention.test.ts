@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { addresseeOf } from '../../src/domain/mention.js';
+import { addresseeOf } from '../../src/domain/trigger/mention.js';
 
 test.each([
   '(@my-agent) fix it',
@@ -67,7 +67,7 @@ test('an App is mentioned with or without its suffix', () => {
 test('nothing in a quote is a mention, and nothing after one unsays it', () => {
   const text = fc
     .array(fc.constantFrom('@my-agent', ' ', '\n', '`', '```', '*', '>', '-', 'a', '[', ']', '<!--', '-->'))
-    .map((parts) => parts.join(''));
+    .map((services) => services.join(''));
   const holds = (any: string) =>
     addresseeOf(any.replace(/^/gm, '> '), 'my-agent') === 'nobody' &&
     addresseeOf(`@my-agent\n\n${any}`, 'my-agent') === 'agent';

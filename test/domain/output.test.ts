@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { outputText } from '../../src/domain/output.js';
+import { outputText } from '../../src/domain/executor/output.js';
 
 test('text stays as it is, without a terminal’s colours', () => {
   expect(outputText({ start: Buffer.from('\x1b[31m失败\x1b[0m\t😀\r\n') }, 'log')).toBe('失败\t😀\r\n');

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { hostEntry, networkOf, reachOf } from '../../src/domain/address.js';
-import { isLockFile, lockedSources } from '../../src/domain/lock-files.js';
-import { downloadSources, isProjectPage, readProblem } from '../../src/domain/package-sources.js';
+import { hostEntry, networkOf, reachOf } from '../../src/domain/network/address.js';
+import { isLockFile, lockedSources } from '../../src/domain/network/lock-files.js';
+import { downloadSources, isProjectPage, readProblem } from '../../src/domain/network/package-sources.js';
 
 const urlsIn = (path, text) => lockedSources([{ path, text }]).sources.map(({ url }) => url);
 

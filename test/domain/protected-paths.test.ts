@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { CI_PATHS, isProtectedPath, withLocalActions } from '../../src/domain/protected-paths.js';
+import { CI_PATHS, isProtectedPath, withLocalActions } from '../../src/domain/git/protected-paths.js';
 
 test.each([
   ['.github/workflows/', '.github/workflows/ci.yml', true],

@@ -1,5 +1,5 @@
 import { afterEach, expect, jest, test } from '@jest/globals';
-import { Secrets } from '../../src/domain/secrets.js';
+import { Secrets } from '../../src/domain/text/secrets.js';
 
 const HOUR_MS = 3_600_000;
 afterEach(() => jest.useRealTimers());

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { parseSkill, skillPaths } from '../../src/domain/skill-file.js';
+import { parseSkill, skillPaths } from '../../src/domain/executor/skill-file.js';
 
 const CLEAN = '---\nname: release\ndescription: "Use when: asked"\n---\n# Steps\n\n---\nTag it.\n';
 
@@ -31,8 +31,8 @@ test('any front matter gives a name and a description of one line', () => {
     size: 'medium',
   });
   fc.assert(
-    fc.property(header, (parts) => {
-      const { name, description } = parseSkill('a/SKILL.md', `---\n${parts.join('')}\n---\nBody.`);
+    fc.property(header, (services) => {
+      const { name, description } = parseSkill('a/SKILL.md', `---\n${services.join('')}\n---\nBody.`);
       expect(`${name}\n${description}`).toMatch(/^.+\n.+$/);
     }),
     { seed: 1 },

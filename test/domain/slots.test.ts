@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { nextGrants, slotClaim } from '../../src/domain/slots.js';
+import { nextGrants, slotClaim } from '../../src/domain/ticket/slots.js';
 import { newTicketState } from '../../src/domain/ticket/state.js';
 import { NEW_TURN } from '../../src/domain/ticket/turn.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { countWords, cut, cutWords } from '../../src/domain/text.js';
+import { countWords, cut, cutWords } from '../../src/domain/text/shorten.js';
 
 test('words are counted as a reader counts them', () => {
   expect(['It’s done: http://127.0.0.1/acme/widgets/pull/2', '我们喜欢咖啡', ' … '].map(countWords)).toEqual([3, 3, 0]);

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { flatMapInSlices } from '../../src/domain/time-slices.js';
+import { flatMapInSlices } from '../../src/domain/text/time-slices.js';
 
 test('other work has a turn between slow items, also of lists that are worked on at once', async () => {
   const events = [];

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { soundCalls } from '../../src/domain/calls.js';
-import { digest, keptBy, planCompaction, totalTokens } from '../../src/domain/compaction.js';
-import { clip, fairLength, quote } from '../../src/domain/excerpt.js';
+import { soundCalls } from '../../src/domain/executor/calls.js';
+import { digest, keptBy, planCompaction, totalTokens } from '../../src/domain/executor/compaction.js';
+import { clip, fairLength, quote } from '../../src/domain/text/excerpt.js';
 
 const holds = (...property) => fc.assert(fc.property(...property), { seed: 1 });
 const text = fc.string({ unit: fc.constantFrom('a', '😀', '中', '\n', '\r', '\u2028'), maxLength: 200, size: 'max' });
@@ -45,7 +45,7 @@ test('any calls become valid ones, each with an id of its own', () => {
   });
 });
 
-test('what a compaction keeps takes half the room at most, and parts no call from its result', () => {
+test('what a compaction keeps takes half the room at most, and services no call from its result', () => {
   const long = fc.tuple(fc.constantFrom('x', '中'), fc.nat(20_000)).map(([unit, count]) => unit.repeat(count));
   const step = fc
     .array(long, { maxLength: 4 })

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { imageAddresses, visibleText } from '../../src/domain/visible-text.js';
+import { imageAddresses, visibleText } from '../../src/domain/trigger/visible-text.js';
 
 test.each([
   ['A typo.<!-- hidden --> See', 'A typo. See'],

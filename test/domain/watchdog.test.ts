@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { judge, type Look, type Watch } from '../../src/domain/watchdog.js';
+import { judge, type Look, type Watch } from '../../src/domain/operations/watchdog.js';
 
 const PATIENCE = { lookSeconds: 5, silentSeconds: 30, stallSeconds: 300 };
 const WELL = { feeds: [{ name: 'acme/widgets', overdue: 2 }], workflowTasks: [], queueStands: false };

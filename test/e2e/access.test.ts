@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from '@jest/globals';
 import { findProgram } from '../../src/workspace/programs.js';
-import { BWRAP } from '../../src/workspace/sandbox-check.js';
+import { BWRAP } from '../../src/workspace/sandbox/check.js';
 import { run } from '../support/processes.js';
 import { inWorld, type World } from '../support/world.js';
 

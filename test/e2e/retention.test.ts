@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { TRANSCRIPT_REMOVED } from '../../src/domain/retention.js';
+import { TRANSCRIPT_REMOVED } from '../../src/domain/operations/retention.js';
 import { bash, report } from '../support/model.js';
 import { inWorld, until } from '../support/world.js';
 

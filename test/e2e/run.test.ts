@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { git, makeCheckout } from '../sources/local/checkout.js';
+import { git, makeCheckout } from '../plugins/local/checkout.js';
 import { bash, call, report } from '../support/model.js';
 import { kill } from '../support/processes.js';
 import { commit, FIX, inWorld, processesWith, uniqueSleep, until } from '../support/world.js';

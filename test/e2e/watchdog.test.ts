@@ -5,9 +5,9 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import { findAgent } from '../../src/cli/agent.js';
-import { loadConfig } from '../../src/workers/config.js';
-import { lockHolder } from '../../src/workers/lock.js';
-import { lookAt } from '../../src/workers/watchdog/look.js';
+import { loadConfig } from '../../src/process/config.js';
+import { lockHolder } from '../../src/process/lock.js';
+import { lookAt } from '../../src/operations/watchdog/look.js';
 import { kill } from '../support/processes.js';
 import { inWorld, revision, until } from '../support/world.js';
 

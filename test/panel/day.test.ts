@@ -2,10 +2,10 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { createDemo, playDay, playRequest } from '../../demo/day.js';
 import { addHistory } from '../../demo/history.js';
-import { Secrets } from '../../src/domain/secrets.js';
+import { Secrets } from '../../src/domain/text/secrets.js';
 import { BLOCK_NAMES } from '../../src/domain/settings/blocks.js';
 import { openStore } from '../../src/store/store.js';
-import { stateFiles } from '../../src/workers/state-dir.js';
+import { stateFiles } from '../../src/process/state-dir.js';
 import { accept, bash, report } from '../support/model.js';
 import { until } from '../support/world.js';
 import { barriers, press, sees, visit } from './visit.js';

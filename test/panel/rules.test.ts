@@ -4,7 +4,7 @@ import { axisTop } from '../../panel/src/overview/scale.js';
 import { wordsFor } from '../../panel/src/settings/labels.js';
 import { filesOf } from '../../panel/src/tickets/patch.js';
 import { jsonSchema } from '../../src/api/openapi.js';
-import { Instructions } from '../../src/domain/instructions.js';
+import { Instructions } from '../../src/domain/executor/instructions.js';
 import { BLOCKS } from '../../src/domain/settings/blocks.js';
 
 function* fieldsOf(schema, path = []) {

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, jest } from '@jest/globals';
-import { Secrets } from '../../src/domain/secrets.js';
+import { Secrets } from '../../src/domain/text/secrets.js';
 import type { DatabasePlace } from '../../src/store/database.js';
 import { openStore, type Store } from '../../src/store/store.js';
 import { Postgres } from '../support/postgres.js';

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { sql } from 'kysely';
-import { isPassing } from '../../src/domain/failure.js';
+import { isRetryable } from '../../src/domain/errors.js';
 import { openDatabase } from '../../src/store/database.js';
 
 test('a transaction that finds no room says so, stores nothing, and works once there is room', async () => {
@@ -16,7 +16,7 @@ test('a transaction that finds no room says so, stores nothing, and works once t
   await sql`pragma max_page_count = 1`.execute(db);
   const error = await write().catch((error) => error);
   expect(error.code).toBe('SQLITE_FULL');
-  expect(isPassing(error)).toBe(true);
+  expect(isRetryable(error)).toBe(true);
   expect(await count()).toBe(0);
 
   await sql`pragma max_page_count = 100000`.execute(db);

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { sql } from 'kysely';
-import { CI_PATHS } from '../../src/domain/protected-paths.js';
+import { CI_PATHS } from '../../src/domain/git/protected-paths.js';
 import { openDatabase } from '../../src/store/database.js';
 import { createCoreTables } from '../../src/store/migrations/001-core.js';
 import { createLessonTables } from '../../src/store/migrations/002-lessons.js';
@@ -10,7 +10,7 @@ import { run } from '../support/processes.js';
 import { addTicket, onBothEngines } from './engines.js';
 
 const OPEN_TOGETHER = `
-  import { Secrets } from './src/domain/secrets.ts';
+  import { Secrets } from './src/domain/text/secrets.ts';
   import { openStore } from './src/store/store.ts';
   import { existsSync, writeFileSync } from 'node:fs';
   const [place, own] = [JSON.parse(process.argv[1]), process.argv[2]];

@@ -1,6 +1,6 @@
 import { beforeEach, expect, test } from '@jest/globals';
 import { Windows } from '../../src/agent/executor/window.js';
-import { cutoff, TRANSCRIPT_REMOVED } from '../../src/domain/retention.js';
+import { cutoff, TRANSCRIPT_REMOVED } from '../../src/domain/operations/retention.js';
 import type { Store } from '../../src/store/store.js';
 import { message, THREAD } from '../support/triggers.js';
 import { addTicket, changeTicket, decision, ids, onBothEngines, setDate } from './engines.js';
@@ -23,7 +23,7 @@ onBothEngines((engine) => {
     const ticket = await addTicket(store, name);
     await store.subscriptions.add(ticket, name, 'own');
     const ref = { ticket, transcript: 'main' };
-    for (const key of ['briefing', 'tidings:1']) await store.transcripts.append(ref, key, { role: 'user', text: key });
+    for (const key of ['briefing', 'updates:1']) await store.transcripts.append(ref, key, { role: 'user', text: key });
     await changeTicket(store, ticket, { stage, steps: 1, ...state });
     return ref;
   }
@@ -46,7 +46,7 @@ onBothEngines((engine) => {
     const warm = new Windows(store.transcripts);
     await warm.of(ref);
     await store.retention.removeTranscript(ref.ticket, BEFORE);
-    await store.transcripts.append(ref, 'tidings:2', { role: 'user', text: 'resumed' });
+    await store.transcripts.append(ref, 'updates:2', { role: 'user', text: 'resumed' });
     for (const windows of [warm, new Windows(store.transcripts)]) {
       const texts = (await windows.of(ref)).toRead().map(({ text }) => text);
       expect(texts).toEqual(['briefing', expect.stringContaining(TRANSCRIPT_REMOVED), 'resumed']);
@@ -59,7 +59,7 @@ onBothEngines((engine) => {
     const ref = await worked('a', 'ended');
     await changeTicket(store, ref.ticket, { stage: 'queued' });
     await store.retention.removeTranscript(ref.ticket, BEFORE);
-    expect(await store.transcripts.get(ref, 'tidings:1')).toBeDefined();
+    expect(await store.transcripts.get(ref, 'updates:1')).toBeDefined();
   });
 
   test('old Triggers go, but not those that wait, that a Ticket hears, or that a resume reads', async () => {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { followAllowedVariables, ignoredVariables, noteAppliedVariables } from '../../src/store/seeded.js';
 import { openStore } from '../../src/store/store.js';
-import { loadConfig } from '../../src/workers/config.js';
+import { loadConfig } from '../../src/process/config.js';
 
 let folder, store, env;
 beforeEach(() => {

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { Instructions } from '../../src/domain/instructions.js';
+import { Instructions } from '../../src/domain/executor/instructions.js';
 import { onBothEngines, SECRET, setDate } from './engines.js';
 
 const allowing = (...logins: string[]) => ({ sources: { github: { allowed: logins.map((id) => ({ id })) } } });

@@ -1,7 +1,7 @@
 import { execFile, type ExecFileOptions } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
-import { requireFree } from '../../src/workers/ports.js';
+import { requireFree } from '../../src/process/ports.js';
 
 /** Ids of the processes whose `file` under /proc holds `text`. */
 export function processesWith(text: string, file: 'cmdline' | 'environ' = 'cmdline'): number[] {

@@ -6,7 +6,7 @@ import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { stateFiles } from '../../src/workers/state-dir.js';
+import { stateFiles } from '../../src/process/state-dir.js';
 import { findTemporal } from '../../src/workers/temporal/program.js';
 import { until } from './until.js';
 import { freePorts, kill, processesWith, run } from './processes.js';

@@ -1,5 +1,5 @@
-import { messageOf } from '../../src/domain/failure.js';
-import { waitFor } from '../../src/workers/wait.js';
+import { messageOf } from '../../src/domain/errors.js';
+import { waitFor } from '../../src/process/wait.js';
 
 type Truthy<Value> = Exclude<Value, false | 0 | '' | null | undefined>;
 

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Ticket } from '../../src/api/shapes.js';
-import type { Decision } from '../../src/domain/decision.js';
+import type { Decision } from '../../src/domain/eval/decision.js';
 import { AGENT, GitHub, REPOSITORY } from './github/github.js';
 import { until } from './until.js';
 import { bash, Model, publish, report } from './model.js';

@@ -4,13 +4,13 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterEach, expect, test } from '@jest/globals';
 import { openStore } from '../../src/store/store.js';
-import { loadConfig } from '../../src/workers/config.js';
-import { Lifetime } from '../../src/workers/lifetime.js';
-import { stateFiles } from '../../src/workers/state-dir.js';
+import { loadConfig } from '../../src/process/config.js';
+import { Lifetime } from '../../src/process/lifetime.js';
+import { stateFiles } from '../../src/process/state-dir.js';
 import { connectClient, prepareNamespace } from '../../src/workers/temporal/client.js';
 import { embedTemporal } from '../../src/workers/temporal/embedded.js';
 import { adoptStrayDatabase } from '../../src/workers/temporal/stray-database.js';
-import { waitFor } from '../../src/workers/wait.js';
+import { waitFor } from '../../src/process/wait.js';
 import { freePorts } from '../support/processes.js';
 
 const log = { debug() {}, info() {}, warn() {}, error() {} };

@@ -14,7 +14,7 @@ import { hostTaskQueue, SEARCH_ATTRIBUTES, SOLE_HOST, ticketWorkflowId } from '.
 import { Model } from '../support/model.js';
 import { message } from '../support/triggers.js';
 import { until } from '../support/until.js';
-import { ALLOWED, configure, fakeParts, threadOf } from './outside.js';
+import { ALLOWED, configure, fakeServices, threadOf } from './outside.js';
 
 const taskQueue = 'superagent-test';
 const QUICK = [
@@ -35,7 +35,7 @@ class TestTicket {
     readonly name,
     readonly thread,
   ) {
-    this.directory = agent.parts.workspaces.of({ ticket: id });
+    this.directory = agent.services.workspaces.of({ ticket: id });
     this.handle = agent.client.workflow.getHandle(ticketWorkflowId(id));
   }
 
@@ -89,14 +89,14 @@ class TestAgent {
     });
     this.client = this.temporal.client;
     this.model = await Model.start();
-    this.parts = await fakeParts(this.model);
-    [this.store, this.source] = [this.parts.store, this.parts.sources[0]];
+    this.services = await fakeServices(this.model);
+    [this.store, this.source] = [this.services.store, this.services.sources[0]];
     this.control = createControl({ client: this.client, store: this.store, taskQueue });
     const intake = createIntake(this.store, this.control);
-    this.parts.addTriggers = (triggers) => intake.add(triggers);
+    this.services.addTriggers = (triggers) => intake.add(triggers);
     this.longWork = new LongWork(this.store.checkpoints);
-    const { parts, control, longWork } = this;
-    this.activities = createActivities({ parts, control, longWork, executor: createExecutor(parts), taskQueue });
+    const { services, control, longWork } = this;
+    this.activities = createActivities({ services, control, longWork, executor: createExecutor(services), taskQueue });
 
     const report = () =>
       this.store.status.setHost({ queue: SOLE_HOST, code: taskQueue, access: null, sandbox: null, disk: null });
@@ -117,7 +117,7 @@ class TestAgent {
       connection: this.temporal.nativeConnection,
       taskQueue: hostTaskQueue(host, taskQueue),
       activities: Object.fromEntries(Object.entries(this.activities).map(overridable)),
-      interceptors: { activity: [guardActivities(this.parts)] },
+      interceptors: { activity: [guardActivities(this.services)] },
       maxHeartbeatThrottleInterval: '200ms',
       maxConcurrentActivityTaskExecutions: 1000,
       ...options,
@@ -157,7 +157,7 @@ class TestAgent {
   /** An allowed person's comment. Gives its id. */
   async say(thread, text, fields = {}) {
     const trigger = message({ id: `m${++this.#ids}`, thread, text, sender: ALLOWED, ...fields });
-    await this.parts.addTriggers([trigger]);
+    await this.services.addTriggers([trigger]);
     return trigger.id;
   }
 

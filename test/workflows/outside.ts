@@ -1,6 +1,6 @@
 // Stand-ins, in memory, for a Source, a Forge and the Tickets' directories. Each records every write that it is asked for.
 import { pino } from 'pino';
-import { Secrets } from '../../src/domain/secrets.js';
+import { Secrets } from '../../src/domain/text/secrets.js';
 import { openStore } from '../../src/store/store.js';
 
 export const ALLOWED = { id: 'octocat', login: 'octocat', bot: false };
@@ -111,7 +111,7 @@ class FakeWorkspaces {
 }
 
 /** The real store, in memory, amid the stand-ins. */
-export async function fakeParts(model, sources = [new FakeSource()]) {
+export async function fakeServices(model, sources = [new FakeSource()]) {
   const secrets = new Secrets();
   const people = { allowed: [{ id: ALLOWED.id }] };
   const store = await openStore({ file: ':memory:' }, secrets, {

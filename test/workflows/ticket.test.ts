@@ -1,6 +1,6 @@
 import { describe, expect, jest, test } from '@jest/globals';
 import { Worker } from '@temporalio/worker';
-import { Outage, Refusal } from '../../src/domain/failure.js';
+import { RetryableError, PermanentError } from '../../src/domain/errors.js';
 import { BUNDLE } from '../../src/workers/workflow-code.js';
 import { SOLE_HOST } from '../../src/workflows/messages.js';
 import { bash, call, publish, reply, report } from '../support/model.js';
@@ -58,7 +58,7 @@ test('an outage of the database adds nothing to a history, however often it is t
   let attempts = 0;
   agent.overrides.saveTicket = (_, { info }) => {
     attempts = info.attempt;
-    throw new Outage('The database is down.', { retryAfterMs: 1 });
+    throw new RetryableError('The database is down.', { retryAfterMs: 1 });
   };
   await ticket.hears('This one.');
   await until('a second attempt', () => attempts > 1);
@@ -92,7 +92,7 @@ describe('a stop', () => {
     expect(await ticket.handle.result()).toBe('stopped');
     expect([ticket.directory.running, (await ticket.state()).outbox]).toEqual([[], []]);
     await until('the post is given up', () => request.aborted);
-    expect(request.reason).toBeInstanceOf(Outage);
+    expect(request.reason).toBeInstanceOf(RetryableError);
   });
 
   test('does not wait for a hand-back', async () => {
@@ -114,7 +114,7 @@ describe('a stop', () => {
     agent.overrides.saveTicket = async () => {
       const events = await eventsOf(ticket.handle);
       wasKillSent ??= events.some((event) => event.activityTaskScheduledEventAttributes?.activityType.name === 'killJobs');
-      throw new Outage('The database is down.');
+      throw new RetryableError('The database is down.');
     };
     await ticket.handle.signal('stop');
     await until('the job is killed', () => !ticket.directory.running.length && wasKillSent !== undefined);
@@ -171,7 +171,7 @@ test('a follow-up survives its host’s loss just before or after it is told, an
     if (name === 'prepare' && host === SOLE_HOST && !restarted.has(subject)) {
       restarted.add(subject);
       await agent.control.recover(subject);
-      throw new Outage('The worker died.');
+      throw new RetryableError('The worker died.');
     }
     const result = await proceed();
     if (name === lastOnHost[host]) {
@@ -193,7 +193,7 @@ test('a follow-up survives its host’s loss just before or after it is told, an
 describe('a post', () => {
   test.each(['ready', 'question'])('of a Report of %s that is refused blocks, and the Executor is told', async (status) => {
     const thread = agent.newThread();
-    agent.source.faults.set(thread, new Refusal('The conversation is locked.'));
+    agent.source.faults.set(thread, new PermanentError('The conversation is locked.'));
     const ticket = await agent.ask([report(status, 'My last words.')], thread);
     const { halt, stage } = await ticket.until('its turn is over', ({ steps, turn }) => steps && !turn);
     expect([stage, halt]).toEqual(['blocked', expect.stringMatching(/locked[^]*My last words/)]);
@@ -205,7 +205,7 @@ describe('a post', () => {
   test('that meets an outage is owed, keeps its order and holds no slot', async () => {
     await agent.configure('executor', { maxWorkers: 1 });
     const thread = agent.newThread();
-    agent.source.faults.set(thread, new Outage('Bad gateway.'));
+    agent.source.faults.set(thread, new RetryableError('Bad gateway.'));
     const ticket = await agent.ask(
       [reply('First.', { summary: 'Not this.' }), reply('Second.'), report('question', 'Third?')],
       thread,

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { exchange } from '../../src/workspace/control.js';
-import { TicketRoot } from '../../src/workspace/ticket-folder.js';
+import { exchange } from '../../src/workspace/sandbox/control.js';
+import { TicketRoot } from '../../src/workspace/environment/ticket-folder.js';
 import { afterTest, isRunning, never, Site, uniqueSleep, until } from './site.js';
 
 /** A supervisor with no filter, in the folders and under the mark that 0.1.0 used, which runs `command` as job `old`. */
@@ -17,7 +17,7 @@ async function upgradedDuring(command) {
   writeFileSync(join(root, 'started'), '');
   const env = { PATH: process.env.PATH, SUPERAGENT_OWNER: owner };
   const start = JSON.stringify({ owner, shell: 'bash', directory, jobs, control });
-  const supervisor = spawn(process.execPath, [resolve('src/workspace/inside/main.mjs'), start], { env });
+  const supervisor = spawn(process.execPath, [resolve('src/workspace/sandbox/inside/main.mjs'), start], { env });
   afterTest(() => supervisor.kill('SIGKILL'));
   const ended = once(supervisor, 'exit');
   await once(supervisor.stdout, 'data');

@@ -17,7 +17,7 @@ function startTwice(failingFlushes) {
     };
     child.spawn = (...args) => (events.push('run'), spawn(...args));
     syncBuiltinESMExports();
-    const { Jobs } = await import(${JSON.stringify(resolve('src/workspace/inside/jobs.mjs'))});
+    const { Jobs } = await import(${JSON.stringify(resolve('src/workspace/sandbox/inside/jobs.mjs'))});
     const jobs = new Jobs({ owner: 'test', shell: '/bin/sh', directory: folder, jobs: folder });
     for (const _ of [1, 2]) {
       try { jobs.start({ id: '1-0', command: 'true', env: {} }); } catch (error) { events.push(error.message); }

@@ -1,7 +1,7 @@
 import { readFileSync, statSync, symlinkSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { Refusal } from '../../src/domain/failure.js';
+import { PermanentError } from '../../src/domain/errors.js';
 import { isRunning, never, SECRET, Site, uniqueSleep, until } from './site.js';
 
 describe.each(['required', 'off'])('with the sandbox %s', (sandbox) => {
@@ -143,9 +143,9 @@ test('an id that is unknown or names a path, and a blocked command, are refused'
   const workspace = await new Site().prepared({ blockedCommands: ['touch'] });
   for (const id of ['9-9', '../directory', '', 'a/b']) {
     await expect(workspace.awaitJob(id, 0, never)).rejects.toThrow(/no job/);
-    await expect(workspace.killJob(id)).rejects.toThrow(Refusal);
+    await expect(workspace.killJob(id)).rejects.toThrow(PermanentError);
   }
-  await expect(workspace.startJob('../x', 'true')).rejects.toThrow(Refusal);
+  await expect(workspace.startJob('../x', 'true')).rejects.toThrow(PermanentError);
   await expect(workspace.startJob('b', 'echo > before; touch x')).rejects.toThrow(/blocked `touch`/);
   expect(await workspace.output('ls')).toBe('a.md');
 });

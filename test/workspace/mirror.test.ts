@@ -1,7 +1,7 @@
 import { readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { Outage, Refusal } from '../../src/domain/failure.js';
+import { RetryableError, PermanentError } from '../../src/domain/errors.js';
 import { serveGit } from './git-server.js';
 import { git, never, Site, specOf, until } from './site.js';
 
@@ -57,14 +57,14 @@ test('refreshes that arrive during a fetch share one more, and an abort frees on
   expect(server.requests.filter((request) => request.startsWith('GET'))).toHaveLength(2);
 });
 
-test('a passing failure is an Outage and a lasting one a Refusal', async () => {
+test('a passing failure is a RetryableError and a lasting one a PermanentError', async () => {
   const site = new Site();
   const server = await serveGit(site);
   for (const [status, failure] of [
-    [503, Outage],
-    [429, Outage],
-    [404, Refusal],
-    [403, Refusal],
+    [503, RetryableError],
+    [429, RetryableError],
+    [404, PermanentError],
+    [403, PermanentError],
   ]) {
     server.fault = (_, response) => response.writeHead(status).end();
     await expect(site.workspaces.refresh(site.remote, never)).rejects.toThrow(failure);

@@ -7,11 +7,11 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { expect, test } from '@jest/globals';
 import { request } from 'undici';
-import { Outage, Refusal } from '../../src/domain/failure.js';
-import { proxyFor } from '../../src/domain/outbound.js';
-import { checkRepositoryAccess } from '../../src/workers/repository-access.js';
-import { createDispatcher } from '../../src/workspace/dispatcher.js';
-import { remoteFailure, TokenOutage } from '../../src/workspace/git-failure.js';
+import { RetryableError, PermanentError } from '../../src/domain/errors.js';
+import { proxyFor } from '../../src/domain/network/outbound.js';
+import { checkRepositoryAccess } from '../../src/monitor/repository-access.js';
+import { createDispatcher } from '../../src/workspace/network/dispatcher.js';
+import { remoteFailure, GitTokenError } from '../../src/workspace/git/git-failure.js';
 import { serveGit } from './git-server.js';
 import { afterTest, listen, never, Site } from './site.js';
 
@@ -103,13 +103,13 @@ test.each(['http://localhost:3000', 'https://127.0.0.1/a.git', 'http://[::1]:80'
 );
 
 test.each([
-  ["fatal: unable to access 'https://x/certificate-404.git/': The requested URL returned error: 503", Outage],
-  ["fatal: unable to access 'https://x/not found.git/': Empty reply from server", Outage],
-  ["remote: Page not found\nfatal: unable to access 'https://x/a.git/': The requested URL returned error: 502", Outage],
-  ["remote: You hit a rate limit\nfatal: unable to access 'https://x/': The requested URL returned error: 403", Outage],
-  ["fatal: unable to access 'https://x/': Received HTTP code 407 from proxy after CONNECT", Outage],
-  ["fatal: Authentication failed for 'https://x/a.git/'", TokenOutage],
-  ["fatal: repository 'https://x/rate limit.git/' not found", Refusal],
+  ["fatal: unable to access 'https://x/certificate-404.git/': The requested URL returned error: 503", RetryableError],
+  ["fatal: unable to access 'https://x/not found.git/': Empty reply from server", RetryableError],
+  ["remote: Page not found\nfatal: unable to access 'https://x/a.git/': The requested URL returned error: 502", RetryableError],
+  ["remote: You hit a rate limit\nfatal: unable to access 'https://x/': The requested URL returned error: 403", RetryableError],
+  ["fatal: unable to access 'https://x/': Received HTTP code 407 from proxy after CONNECT", RetryableError],
+  ["fatal: Authentication failed for 'https://x/a.git/'", GitTokenError],
+  ["fatal: repository 'https://x/rate limit.git/' not found", PermanentError],
 ])('git’s %j is told by its own words, and not by a name in it', (stderr, kind) => {
   expect(remoteFailure('acme/widgets', stderr).constructor).toBe(kind);
 });
@@ -120,7 +120,7 @@ test('a host is in order while git reaches one repository, and a wrong token or 
   const settings = { enabled: true, config: { repository: 'acme/widgets', repositories: ['acme/gone'] } };
   const check = (change = {}) => {
     const remote = async (name) =>
-      name === 'acme/gone' ? Promise.reject(new Refusal('Gone')) : { ...site.remote, ...change };
+      name === 'acme/gone' ? Promise.reject(new PermanentError('Gone')) : { ...site.remote, ...change };
     const { workspaces, secrets } = site;
     return checkRepositoryAccess({
       workspaces,

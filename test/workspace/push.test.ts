@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { Outage } from '../../src/domain/failure.js';
-import { TokenOutage } from '../../src/workspace/git-failure.js';
+import { RetryableError } from '../../src/domain/errors.js';
+import { GitTokenError } from '../../src/workspace/git/git-failure.js';
 import { serveGit } from './git-server.js';
 import { git, never, SECRET, Site } from './site.js';
 import { BRANCH, commit, ticket } from './ticket.js';
@@ -290,8 +290,8 @@ describe('over HTTP', () => {
   test('a failing server and a refused token are both waited out', async () => {
     const { site, server, work } = await served();
     server.fault = (request, response) => isPush(request) && response.writeHead(502).end();
-    await expect(work.push()).rejects.toThrow(Outage);
-    await expect(work.push({ remote: { ...site.remote, token: 'a-wrong-token' } })).rejects.toThrow(TokenOutage);
+    await expect(work.push()).rejects.toThrow(RetryableError);
+    await expect(work.push({ remote: { ...site.remote, token: 'a-wrong-token' } })).rejects.toThrow(GitTokenError);
     server.fault = undefined;
     expect((await work.push()).head).toBe(site.head(BRANCH));
   });
@@ -301,7 +301,7 @@ describe('over HTTP', () => {
     server.fault = (request) => {
       if (isPush(request)) site.commit(BRANCH, { 'theirs.md': 'Theirs\n' });
     };
-    await expect(work.push()).rejects.toThrow(Outage);
+    await expect(work.push()).rejects.toThrow(RetryableError);
     await expect(work.push()).rejects.toThrow(/commits by somebody else/);
     expect(site.files(BRANCH)).toEqual(['a.md', 'theirs.md']);
   });

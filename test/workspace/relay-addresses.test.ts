@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { withRegistryAddresses } from '../../src/workspace/relay-addresses.js';
+import { withRegistryAddresses } from '../../src/workspace/push/relay-addresses.js';
 import { git, Site } from './site.js';
 import { BRANCH, ticket } from './ticket.js';
 

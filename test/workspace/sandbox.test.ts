@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, readdirSync, readlinkSync, rmSync, symlinkSync
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { namespaceProblem } from '../../src/workspace/sandbox-check.js';
+import { namespaceProblem } from '../../src/workspace/sandbox/check.js';
 import { serveGit } from './git-server.js';
 import { afterTest, SECRET, Site } from './site.js';
 
@@ -56,9 +56,9 @@ test('nothing of the host’s environment and no credential is inside, and the s
   const site = new Site({ env: { OPERATOR_NOTE: 'host-environment', GITHUB_TOKEN: SECRET } });
   await serveGit(site);
   const workspace = await site.prepared({ env: { GIVEN: 'given-plainly', SLIP: SECRET } });
-  // Parts, so that masking cannot hide a leak.
-  const parts = ['given-plainly', 'host-environment', SECRET.slice(4), btoa(`x-access-token:${SECRET}`).slice(20, 36)];
-  const pattern = parts.map((part) => `[${part[0]}]${part.slice(1)}`).join('|');
+  // Services, so that masking cannot hide a leak.
+  const services = ['given-plainly', 'host-environment', SECRET.slice(4), btoa(`x-access-token:${SECRET}`).slice(20, 36)];
+  const pattern = services.map((part) => `[${part[0]}]${part.slice(1)}`).join('|');
   const search = `{ env; cat /proc/[0-9]*/{environ,cmdline}; find . /run/superagent -type f -exec cat {} +; } 2> /dev/null | grep -aoE '${pattern}' | sort -u`;
   expect(await workspace.must(`git fetch -q origin && ${search}`)).toBe('given-plainly');
   expect(

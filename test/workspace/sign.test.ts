@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { Refusal } from '../../src/domain/failure.js';
-import { signCommit } from '../../src/sources/github/signed-commits.js';
+import { PermanentError } from '../../src/domain/errors.js';
+import { signCommit } from '../../src/plugins/github/signed-commits.js';
 import { git, never, SECRET, Site } from './site.js';
 import { BRANCH, commit, ticket } from './ticket.js';
 
@@ -131,7 +131,7 @@ test('GitHub signs an App’s commits, with every kind of change, and gets nothi
 
 test('where the Forge will not sign, commits go unsigned, and a remote that refuses those is told why', async () => {
   const site = new Site();
-  site.remote.signCommit = () => Promise.reject(new Refusal('No such route.'));
+  site.remote.signCommit = () => Promise.reject(new PermanentError('No such route.'));
   const work = await ticket(site);
   const head = await work.must(`${commit('b.md')}; git rev-parse HEAD`);
   expect((await work.publish()).head).toBe(head);

@@ -6,9 +6,9 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach } from '@jest/globals';
-import { Secrets } from '../../src/domain/secrets.js';
+import { Secrets } from '../../src/domain/text/secrets.js';
 import { WorkspaceSettings } from '../../src/domain/settings/workspace.js';
-import { removeTree } from '../../src/workspace/ticket-folder.js';
+import { removeTree } from '../../src/workspace/environment/ticket-folder.js';
 import { createWorkspaces } from '../../src/workspace/workspaces.js';
 
 export const SECRET = 'secret-0f9e8d7c6b5a';

@@ -2,8 +2,8 @@ import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, symlinkSync,
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
-import { copyMirrors, copyTicket } from '../../src/workspace/snapshot.js';
-import { TreeCopy } from '../../src/workspace/tree-copy.js';
+import { copyMirrors, copyTicket } from '../../src/workspace/environment/backup-copy.js';
+import { TreeCopy } from '../../src/workspace/environment/tree-copy.js';
 
 let root: string;
 beforeEach(() => void (root = realpathSync(mkdtempSync(join(tmpdir(), 'superagent-snapshot-')))));

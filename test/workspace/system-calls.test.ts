@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import { describe, expect, test } from '@jest/globals';
-import { systemCallFilter } from '../../src/workspace/system-calls.js';
+import { systemCallFilter } from '../../src/workspace/sandbox/system-calls.js';
 import { Site } from './site.js';
 
 /** Runs a filter as the kernel does, so that the other processor's is tested too. */

@@ -1,5 +1,5 @@
 import { expect } from '@jest/globals';
-import { Refusal } from '../../src/domain/failure.js';
+import { PermanentError } from '../../src/domain/errors.js';
 import { never } from './site.js';
 
 export const BRANCH = 'agent/task-1';
@@ -20,7 +20,7 @@ export async function ticket(site, branch = BRANCH, settings = {}) {
   /** Runs the command that a refusal names. */
   const obey = async (refused, reason) => {
     const error = await refused.catch((thrown) => thrown);
-    expect([error instanceof Refusal, error.message]).toEqual([true, expect.stringMatching(reason)]);
+    expect([error instanceof PermanentError, error.message]).toEqual([true, expect.stringMatching(reason)]);
     await workspace.must(/`(git [^`]+)`/.exec(error.message)[1]);
   };
   return { ...workspace, push, publish, obey };

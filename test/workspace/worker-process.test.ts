@@ -135,7 +135,7 @@ test('the boundary holds, and work gets done, for a user who is not root', async
   );
   const lines = (await output).trim().split('\n');
   expect(lines).toEqual([
-    'Refusal',
+    'PermanentError',
     'A',
     'named',
     '200 200',

@@ -1,4 +1,4 @@
-import { formatCost } from '../../../src/domain/cost';
+import { formatCost } from '../../../src/domain/usage/cost';
 import { t } from './language';
 
 const locale = () => document.documentElement.lang;

@@ -1,4 +1,4 @@
-import type { Health } from '../../../src/domain/health';
+import type { Health } from '../../../src/domain/operations/health';
 import { t, type Words } from '../app/language';
 import { Badge, type Tone } from './Feedback';
 

@@ -1,5 +1,5 @@
-import type { Decision } from '../../../src/domain/decision';
-import type { Strength } from '../../../src/domain/mandate';
+import type { Decision } from '../../../src/domain/eval/decision';
+import type { Strength } from '../../../src/domain/ticket/mandate';
 import { call, useAction } from '../app/api';
 import { threadName } from '../app/format';
 import { t, type Words } from '../app/language';

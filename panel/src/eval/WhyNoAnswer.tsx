@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
-import type { Explanation } from '../../../src/domain/explanation';
+import type { Explanation } from '../../../src/domain/eval/explanation';
 import { call } from '../app/api';
 import { t } from '../app/language';
 import { Badge, Failed } from '../controls/Feedback';

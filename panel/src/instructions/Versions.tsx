@@ -1,7 +1,7 @@
 import { diffWords } from 'diff';
 import { useMemo } from 'react';
 import type { PromptVersions } from '../../../src/api/shapes';
-import type { Instructions } from '../../../src/domain/instructions';
+import type { Instructions } from '../../../src/domain/executor/instructions';
 import { useAddress } from '../app/address';
 import { call, useAction, useLive, withQuery } from '../app/api';
 import { t } from '../app/language';

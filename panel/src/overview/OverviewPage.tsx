@@ -36,7 +36,7 @@ function Load({ state: { load, paused } }: { state: State }) {
   );
 }
 
-function Parts({ state: { health } }: { state: State }) {
+function Services({ state: { health } }: { state: State }) {
   return (
     <Card title={t('Health', '健康状况')}>
       <ul className="parts">
@@ -64,7 +64,7 @@ export function OverviewPage() {
             {(state) => (
               <>
                 <Load state={state} />
-                <Parts state={state} />
+                <Services state={state} />
               </>
             )}
           </Loaded>

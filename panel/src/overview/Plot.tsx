@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { Figures, Stats } from '../../../src/domain/stats';
+import type { Figures, Stats } from '../../../src/domain/usage/stats';
 import { dayName } from '../app/format';
 import { t, type Words } from '../app/language';
 import { axisTop } from './scale';

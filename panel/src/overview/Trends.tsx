@@ -1,5 +1,5 @@
-import { cachedShare } from '../../../src/domain/cost';
-import type { Figures, Stats } from '../../../src/domain/stats';
+import { cachedShare } from '../../../src/domain/usage/cost';
+import type { Figures, Stats } from '../../../src/domain/usage/stats';
 import { useAddress } from '../app/address';
 import { useLive } from '../app/api';
 import { compact, count, dollars, duration, percent } from '../app/format';

@@ -36,11 +36,11 @@ function byName(list: unknown[]): Map<string, unknown> {
   return items;
 }
 
-type Parts = Map<string, unknown>;
+type Services = Map<string, unknown>;
 
 /** The keys of both sides, in their order unless I have changed it. */
-function keysInOrder(base: Parts, mine: Parts, theirs: Parts): string[] {
-  const shared = (one: Parts, other: Parts) => [...one.keys()].filter((key) => other.has(key));
+function keysInOrder(base: Services, mine: Services, theirs: Services): string[] {
+  const shared = (one: Services, other: Services) => [...one.keys()].filter((key) => other.has(key));
   const [first, second] = isSame(shared(base, mine), shared(mine, base)) ? [theirs, mine] : [mine, theirs];
   return [...new Set([...first.keys(), ...second.keys()])];
 }
@@ -55,7 +55,7 @@ export function merge<Value>(
 ): { value: Value; conflicts: Conflict[] } {
   const conflicts: Conflict[] = [];
 
-  function mergeParts(path: string[], base: Parts, mine: Parts, theirs: Parts): [string, unknown][] {
+  function mergeParts(path: string[], base: Services, mine: Services, theirs: Services): [string, unknown][] {
     return keysInOrder(base, mine, theirs)
       .map((key): [string, unknown] => [key, mergeAt([...path, key], base.get(key), mine.get(key), theirs.get(key))])
       .filter(([, value]) => value !== undefined);

@@ -1,5 +1,5 @@
 import type { SourceList } from '../../../src/api/shapes';
-import type { Feed } from '../../../src/domain/health';
+import type { Feed } from '../../../src/domain/operations/health';
 import { useLive } from '../app/api';
 import { count } from '../app/format';
 import { t } from '../app/language';

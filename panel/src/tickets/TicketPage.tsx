@@ -1,5 +1,5 @@
 import type { Ticket } from '../../../src/api/shapes';
-import { cachedShare } from '../../../src/domain/cost';
+import { cachedShare } from '../../../src/domain/usage/cost';
 import { useAddress } from '../app/address';
 import { useLive } from '../app/api';
 import { count, dollars, percent, threadName } from '../app/format';

@@ -1,4 +1,4 @@
-import type { Decision } from '../../domain/decision.js';
+import type { Decision } from '../../domain/eval/decision.js';
 import type { Transaction } from '../../store/store.js';
 
 /** Opens a new Eval of an unavailable Decision's messages. `automatic`: the model works again, and no person asked. */

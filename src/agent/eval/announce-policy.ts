@@ -1,14 +1,14 @@
 import { LIVE_STAGES } from '../../domain/ticket/state.js';
 import { noteFor } from '../note.js';
-import type { Parts } from '../parts.js';
+import type { Services } from '../services.js';
 import { Roster } from './roster.js';
 
 const POLICY_TOLD = 'policy-told';
 
 /** Tells live Tickets of a Policy version that affects them, once. */
-export async function announcePolicy(parts: Parts): Promise<void> {
-  const { store } = parts;
-  const roster = await Roster.today(parts);
+export async function announcePolicy(services: Services): Promise<void> {
+  const { store } = services;
+  const roster = await Roster.today(services);
   const { version, rules } = roster.policy;
   const told = await store.marks.get<number>(POLICY_TOLD);
   if (told === version) return;
@@ -23,7 +23,7 @@ export async function announcePolicy(parts: Parts): Promise<void> {
     });
     if (!(await roster.upholds(ticket))) changes.push(`${ticket.mandate.requester} could no longer start this work.`);
     const text = `The Policy has changed. ${changes.join(' ')} Your Mandate stands; weigh this before you go further.`;
-    if (changes.length) await parts.addTriggers([noteFor(ticket, `policy:${version}:${ticket.id}`, 'Policy', text)]);
+    if (changes.length) await services.addTriggers([noteFor(ticket, `policy:${version}:${ticket.id}`, 'Policy', text)]);
   }
   await store.marks.set(POLICY_TOLD, version);
 }

@@ -1,4 +1,4 @@
-import type { Candidate, OpenEval, Verdict } from '../../domain/decision.js';
+import type { Candidate, OpenEval, Verdict } from '../../domain/eval/decision.js';
 import { holdsThread } from '../../domain/eval/batch.js';
 import { gateTrigger } from '../../domain/eval/gate.js';
 import { CALLED_OFF, isAllowedPerson, PLAIN_STOP } from '../../domain/eval/routing.js';
@@ -6,11 +6,11 @@ import { ignored, settle, type Settlement } from '../../domain/eval/settle.js';
 import type { NewLesson } from '../../domain/lessons/lesson.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { LIVE_STAGES } from '../../domain/ticket/state.js';
-import type { Usage } from '../../domain/transcript.js';
-import { isMessage, type Trigger } from '../../domain/trigger.js';
+import type { Usage } from '../../domain/executor/transcript.js';
+import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
 import { judge } from './judge.js';
 import { assessLessons } from '../lessons/remember.js';
-import type { Parts } from '../parts.js';
+import type { Services } from '../services.js';
 import type { Roster } from './roster.js';
 
 /** How many of the repository's live Tickets the router is shown, beside the Thread's own. */
@@ -27,7 +27,7 @@ export interface Assessment {
   watched?: number;
 }
 
-async function hasOpenRequest({ store }: Parts, thread: string): Promise<boolean> {
+async function hasOpenRequest({ store }: Services, thread: string): Promise<boolean> {
   const isRequest = ({ candidate, phase }: OpenEval) =>
     candidate.thread === thread && holdsThread(candidate) && phase !== 'decided';
   return (await store.triggers.hasUnrouted(thread)) || (await store.evals.list()).some(isRequest);
@@ -35,27 +35,27 @@ async function hasOpenRequest({ store }: Parts, thread: string): Promise<boolean
 
 /** One attempt at an Eval: the gate again, as the Policy may have changed, then the router model. It stores nothing. */
 export async function assess(
-  parts: Parts,
+  services: Services,
   roster: Roster,
   candidate: Candidate,
   messages: [Trigger, ...Trigger[]],
   signal: AbortSignal,
 ): Promise<Assessment> {
   if (candidate.purpose === 'remember')
-    return { strength: 'explicit', ...(await assessLessons(parts, roster, messages)) };
-  if (candidate.purpose !== 'stop' && (await parts.store.triggers.calledOff(messages)).size === messages.length)
+    return { strength: 'explicit', ...(await assessLessons(services, roster, messages)) };
+  if (candidate.purpose !== 'stop' && (await services.store.triggers.calledOff(messages)).size === messages.length)
     return { strength: candidate.strength, settlement: ignored(CALLED_OFF) };
   const { policy } = roster;
   const [first] = messages;
   const senders = await Promise.all(messages.map((message) => roster.senders(message)));
-  const subscribers = (await parts.store.subscriptions.on(candidate.thread)).filter(({ role }) => role !== 'context');
+  const subscribers = (await services.store.subscriptions.on(candidate.thread)).filter(({ role }) => role !== 'context');
   const admission = gateTrigger(first, await roster.senders(first), subscribers.length > 0, policy);
   if (!admission.strength) return { strength: candidate.strength, settlement: ignored(admission.why) };
   const strength = admission.strength === 'inferred' ? 'inferred' : candidate.strength;
 
   const giver = isMessage(first) ? first.handedBackBy : undefined;
   const here = subscribers.map(({ ticket }) => ticket).filter(({ state }) => !state.outcome);
-  const recent = await parts.store.tickets.list(
+  const recent = await services.store.tickets.list(
     { limit: TICKETS_SHOWN },
     { stages: LIVE_STAGES, repository: first.repository },
   );
@@ -76,14 +76,14 @@ export async function assess(
     tickets: (candidate.purpose === 'watch' ? here : live).map(shown),
   };
   const { usage, ...verdict }: Verdict & { usage?: Usage } =
-    candidate.purpose === 'stop' ? { decision: 'stop', reason: PLAIN_STOP.why } : await judge(parts, question, signal);
+    candidate.purpose === 'stop' ? { decision: 'stop', reason: PLAIN_STOP.why } : await judge(services, question, signal);
 
   const settlement = settle(verdict, {
     purpose: candidate.purpose,
     strength,
     policy,
     mayStop: senders.every(isAllowedPerson),
-    hasOpenRequest: candidate.purpose === 'stop' && (await hasOpenRequest(parts, candidate.thread)),
+    hasOpenRequest: candidate.purpose === 'stop' && (await hasOpenRequest(services, candidate.thread)),
     here: here.map(({ id }) => id),
     live: live.map(({ id }) => id),
     isFree: giver !== undefined || !subscribers.some(({ role, ticket }) => role === 'own' && !ticket.state.outcome),

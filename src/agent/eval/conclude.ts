@@ -1,14 +1,14 @@
-import type { Candidate, Conclusion } from '../../domain/decision.js';
+import type { Candidate, Conclusion } from '../../domain/eval/decision.js';
 import { CALLED_OFF } from '../../domain/eval/routing.js';
 import { ignored } from '../../domain/eval/settle.js';
-import { Refusal } from '../../domain/failure.js';
-import { cut, oneLine } from '../../domain/text.js';
+import { PermanentError } from '../../domain/errors.js';
+import { cut, oneLine } from '../../domain/text/shorten.js';
 import { branchOf, freeName, safeName } from '../../domain/ticket/name.js';
 import { newPull, newTicketState } from '../../domain/ticket/state.js';
-import type { Trigger } from '../../domain/trigger.js';
+import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Transaction } from '../../store/store.js';
 import { keepLessons } from '../lessons/remember.js';
-import type { Parts } from '../parts.js';
+import type { Services } from '../services.js';
 import type { Assessment } from './assess.js';
 import { Roster } from './roster.js';
 
@@ -61,28 +61,28 @@ async function attach(
   );
 }
 
-function chooseName({ store, forge }: Parts, { verdict, request }: Finding): Promise<string> {
+function chooseName({ store, forge }: Services, { verdict, request }: Finding): Promise<string> {
   // If the repository refuses us, the Ticket is made all the same: it fails at its first step, and says why.
   const isBranch = (name: string) =>
     forge.hasBranch(request.repository, branchOf(name)).catch((error: unknown) => {
-      if (error instanceof Refusal) return false;
+      if (error instanceof PermanentError) return false;
       throw error;
     });
   const isTaken = async (name: string) => (await store.tickets.hasName(name)) || isBranch(name);
   return freeName(safeName(verdict?.name || verdict?.title || ''), isTaken);
 }
 
-export async function conclusionOf({ store }: Parts, { key }: Candidate): Promise<Conclusion | undefined> {
+export async function conclusionOf({ store }: Services, { key }: Candidate): Promise<Conclusion | undefined> {
   return (await store.effects.get<Conclusion>(`eval:${key}`))?.result;
 }
 
 /** Stores the Decision, with the Ticket or Subscription that it makes: all of it or none. */
-export async function conclude(parts: Parts, finding: Finding): Promise<Conclusion> {
+export async function conclude(services: Services, finding: Finding): Promise<Conclusion> {
   const { candidate, request, strength, policyVersion } = finding;
   const { decision } = finding.settlement;
-  const chosen = decision === 'accept' ? await chooseName(parts, finding) : undefined;
-  const trusted = decision === 'attach' && (await (await Roster.today(parts)).trusts(request));
-  return parts.store.transaction(async (store) => {
+  const chosen = decision === 'accept' ? await chooseName(services, finding) : undefined;
+  const trusted = decision === 'attach' && (await (await Roster.today(services)).trusts(request));
+  return services.store.transaction(async (store) => {
     // A stop does not wait for the Evals before it, so it is looked for in the transaction that would start work.
     const calledOff = ['accept', 'attach'].includes(decision) && (await store.triggers.calledOff([request])).size > 0;
     const { tickets, line, ...settled } = calledOff ? ignored(CALLED_OFF) : finding.settlement;

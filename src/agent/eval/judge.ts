@@ -1,13 +1,13 @@
-import { Verdict, type Candidate } from '../../domain/decision.js';
-import { latestWithin } from '../../domain/excerpt.js';
-import { messageOf } from '../../domain/failure.js';
+import { Verdict, type Candidate } from '../../domain/eval/decision.js';
+import { latestWithin } from '../../domain/text/excerpt.js';
+import { messageOf } from '../../domain/errors.js';
 import type { Rule } from '../../domain/settings/policy.js';
-import { oneLine } from '../../domain/text.js';
-import { threadLabel } from '../../domain/thread.js';
-import type { Usage } from '../../domain/transcript.js';
-import { isMessage, type Trigger } from '../../domain/trigger.js';
+import { oneLine } from '../../domain/text/shorten.js';
+import { threadLabel } from '../../domain/trigger/thread.js';
+import type { Usage } from '../../domain/executor/transcript.js';
+import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
 import { argumentsFor, askOnce } from '../model/ask.js';
-import { sourceFor, type Parts } from '../parts.js';
+import { sourceFor, type Services } from '../services.js';
 import { readPrompt } from '../prompts.js';
 import { headline, quoted, quotedAll, sectioned, threadContext, type Quotation } from '../wording.js';
 
@@ -34,11 +34,11 @@ function choices({ purpose, strength }: Candidate): string {
     : 'Inferred: nobody who may ask for work has asked. Decide `accept` only if the work falls plainly under a rule, and name it in `rules`. Otherwise `ignore` with no answer.';
 }
 
-async function context(parts: Parts, { candidate: { thread }, messages }: Case): Promise<string | undefined> {
+async function context(services: Services, { candidate: { thread }, messages }: Case): Promise<string | undefined> {
   try {
-    return threadContext(thread, await sourceFor(parts, thread).history(thread), messages, THREAD_CHARACTERS);
+    return threadContext(thread, await sourceFor(services, thread).history(thread), messages, THREAD_CHARACTERS);
   } catch (error) {
-    parts.log.warn({ thread, error: messageOf(error) }, 'Judging without the Thread’s history');
+    services.log.warn({ thread, error: messageOf(error) }, 'Judging without the Thread’s history');
     return undefined;
   }
 }
@@ -49,7 +49,7 @@ function toJudge(message: Trigger): Quotation {
 }
 
 /** One attempt of the router model. What it says is advice: code decides what comes of it. */
-export async function judge(parts: Parts, matter: Case, signal: AbortSignal): Promise<Verdict & { usage: Usage }> {
+export async function judge(services: Services, matter: Case, signal: AbortSignal): Promise<Verdict & { usage: Usage }> {
   const { candidate, messages, rules, tickets } = matter;
   const ticketLines = tickets.map(({ id, title, thread, stage, scope }) =>
     quoted(`Ticket ${id} on ${threadLabel(thread)}, ${stage}`, `${oneLine(title, 120)}: ${oneLine(scope, 240)}`),
@@ -62,11 +62,11 @@ export async function judge(parts: Parts, matter: Case, signal: AbortSignal): Pr
   const text = sectioned([
     ['Rules', ruleLines.join('\n')],
     ['Tickets', latestWithin(nearestLast, TICKET_CHARACTERS, ({ length }) => length).join('\n')],
-    [`${threadLabel(candidate.thread)} so far, as context`, await context(parts, matter)],
+    [`${threadLabel(candidate.thread)} so far, as context`, await context(services, matter)],
     ['Your choices', choices(candidate)],
     ['To judge', quotedAll(messages.map(toJudge), MESSAGE_CHARACTERS)],
   ]);
-  const { timeoutSeconds } = await parts.store.settings.get('eval');
-  const answer = await askOnce(parts, 'eval', { system: PROMPT, text, tools: [decide], timeoutSeconds }, signal);
+  const { timeoutSeconds } = await services.store.settings.get('eval');
+  const answer = await askOnce(services, 'eval', { system: PROMPT, text, tools: [decide], timeoutSeconds }, signal);
   return { ...argumentsFor(decide, answer), usage: answer.usage };
 }

@@ -6,12 +6,12 @@ import {
   leadsToWork,
 } from '../../domain/eval/answered.js';
 import { type Routing, isPlainStop } from '../../domain/eval/routing.js';
-import { Refusal } from '../../domain/failure.js';
+import { PermanentError } from '../../domain/errors.js';
 import { DAY_MS } from '../../domain/time.js';
-import { isMessage, type Trigger } from '../../domain/trigger.js';
-import { hashOfKey } from '../../sources/post-key.js';
-import type { ThreadHistory } from '../../sources/source.js';
-import { sourceFor, type Parts } from '../parts.js';
+import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
+import { hashOfKey } from '../../ports/post-key.js';
+import type { ThreadHistory } from '../../ports/source.js';
+import { sourceFor, type Services } from '../services.js';
 import { publicKey } from '../post.js';
 
 /** The mark that a restore leaves. */
@@ -33,29 +33,29 @@ const isStop = (trigger: Trigger, text: string) =>
   isMessage(trigger) && isPlainStop({ ...trigger, addressee: 'agent', text });
 
 async function forgottenPosts(
-  parts: Parts,
+  services: Services,
   trigger: Trigger,
   messages: Messages,
   { takenAt, restoredAt }: Restore,
 ): Promise<ForgottenPost[]> {
   // A stop's line settles all that came before it, as a Ticket's post does.
   const asked = [...messages.filter(({ own }) => !own), trigger].filter(({ text }) => !isStop(trigger, text));
-  const lines = new Map(asked.map((message) => [hashOfKey(publicKey(parts, lineKey(message.id))), message]));
+  const lines = new Map(asked.map((message) => [hashOfKey(publicKey(services, lineKey(message.id))), message]));
   const posts = [];
   for (const { id, postId = id, at, answers, keyHash = '' } of messages.filter(({ own }) => own)) {
     // A turn that was running at the backup finds its post again and stores it, so the time counts too.
     const isSinceBackup = Date.parse(at) > Date.parse(takenAt) && Date.parse(at) < Date.parse(restoredAt);
-    if (isSinceBackup || !(await parts.store.posts.has(trigger.thread, postId)))
+    if (isSinceBackup || !(await services.store.posts.has(trigger.thread, postId)))
       posts.push({ id, at, answers, lineFor: lines.get(keyHash) });
   }
   return posts;
 }
 
-async function messagesOn(parts: Parts, { thread }: Trigger): Promise<Messages> {
+async function messagesOn(services: Services, { thread }: Trigger): Promise<Messages> {
   try {
-    return (await sourceFor(parts, thread).history(thread, Infinity)).messages;
+    return (await sourceFor(services, thread).history(thread, Infinity)).messages;
   } catch (error) {
-    if (error instanceof Refusal) return [];
+    if (error instanceof PermanentError) return [];
     throw error;
   }
 }
@@ -71,7 +71,7 @@ function hadTicket(trigger: Trigger, messages: Messages, posts: ForgottenPost[],
  * `isUnheard` says that it is an allowed person's Trigger on a Thread that has no Ticket in the store.
  */
 export async function afterRestore(
-  parts: Parts,
+  services: Services,
   trigger: Trigger,
   routing: Routing,
   isUnheard = false,
@@ -83,17 +83,17 @@ export async function afterRestore(
     trigger.addressee === 'nobody' &&
     trigger.text.trim() !== '';
   if (!(mayBeFollowUp || leadsToWork(routing)) || (isMessage(trigger) && trigger.handedBackBy)) return routing;
-  const restore = await parts.store.marks.get<Restore>(RESTORED);
+  const restore = await services.store.marks.get<Restore>(RESTORED);
   const reach = mayBeFollowUp ? IDLE_TICKET_MS : CLOCK_SLACK_MS;
   if (!restore || Date.parse(trigger.at) > Date.parse(restore.restoredAt) + reach) return routing;
 
-  const messages = await messagesOn(parts, trigger);
-  const posts = await forgottenPosts(parts, trigger, messages, restore);
+  const messages = await messagesOn(services, trigger);
+  const posts = await forgottenPosts(services, trigger, messages, restore);
   const order = messages.map(({ id }) => id);
   if (!isAnswered(trigger, posts, order))
     return mayBeFollowUp && hadTicket(trigger, messages, posts, restore) ? FOR_FORGOTTEN_TICKET : routing;
   const answered = asAnswered(routing);
   // With its key claimed, the Eval's line is looked for before it is sent.
-  if (answered.evaluate) await parts.store.effects.claim(lineKey(trigger.id), null, new Date(0), trigger.at);
+  if (answered.evaluate) await services.store.effects.claim(lineKey(trigger.id), null, new Date(0), trigger.at);
   return answered;
 }

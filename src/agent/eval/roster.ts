@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { mandateHolds, type GateFacts, type Standing } from '../../domain/eval/gate.js';
-import { messageOf, Refusal } from '../../domain/failure.js';
+import { messageOf, PermanentError } from '../../domain/errors.js';
 import type { Policy } from '../../domain/settings/policy.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
-import { isMessage, type Sender, type Trigger } from '../../domain/trigger.js';
-import type { Source } from '../../sources/source.js';
-import { requestOf, sourceFor, type Parts } from '../parts.js';
+import { isMessage, type Sender, type Trigger } from '../../domain/trigger/trigger.js';
+import type { Source } from '../../ports/source.js';
+import { loadRequest, sourceFor, type Services } from '../services.js';
 
 const HURRIED_MS = 500;
 
@@ -21,18 +21,18 @@ export class Roster {
   readonly #lists = new Map<Source, Promise<Lists>>();
 
   constructor(
-    private readonly parts: Parts,
+    private readonly services: Services,
     readonly policy: Policy,
     private readonly hurried = false,
   ) {}
 
-  static async today(parts: Parts): Promise<Roster> {
-    return new Roster(parts, await parts.store.policy());
+  static async today(services: Services): Promise<Roster> {
+    return new Roster(services, await services.store.policy());
   }
 
   /** For a stop. Where a Source does not answer at once, an entry stands for the accounts that it last did. */
-  static async hurried(parts: Parts): Promise<Roster> {
-    return new Roster(parts, await parts.store.policy(), true);
+  static async hurried(services: Services): Promise<Roster> {
+    return new Roster(services, await services.store.policy(), true);
   }
 
   lists(source: Source): Promise<Lists> {
@@ -42,7 +42,7 @@ export class Roster {
   }
 
   async senders(trigger: Trigger): Promise<GateFacts['senders']> {
-    const { allowed, bots, reviewers } = await this.lists(sourceFor(this.parts, trigger.thread));
+    const { allowed, bots, reviewers } = await this.lists(sourceFor(this.services, trigger.thread));
     const standing = ({ id, bot }: Sender): Standing => ({
       bot,
       allowed: allowed.has(id),
@@ -55,7 +55,7 @@ export class Roster {
 
   /** Whether `followUps` lets a message's author, and its editor, wake a Ticket. */
   async trusts(trigger: Trigger): Promise<boolean> {
-    const source = sourceFor(this.parts, trigger.thread);
+    const source = sourceFor(this.services, trigger.thread);
     const { allowed } = await this.lists(source);
     const others = accountsOf(trigger).filter(({ id }) => !allowed.has(id));
     if (!others.length) return true;
@@ -66,30 +66,30 @@ export class Roster {
 
   async upholds(ticket: TicketRecord): Promise<boolean> {
     try {
-      const request = await requestOf(this.parts, ticket);
+      const request = await loadRequest(this.services, ticket);
       return mandateHolds(ticket.mandate, request, await this.senders(request), this.policy);
     } catch (error) {
-      if (error instanceof Refusal) return false;
+      if (error instanceof PermanentError) return false;
       throw error;
     }
   }
 
   async #resolve(source: Source): Promise<Lists> {
-    const { policies, marks } = this.parts.store;
+    const { policies, marks } = this.services.store;
     const pins = await policies.pins(source.name);
     const keyOf = (entry: string) => `members:${source.name}:${entry}`;
     const idsOf = async ({ id: name }: { id: string }): Promise<string[]> => {
       const entry = name.toLowerCase();
       try {
         const id = pins.get(entry) ?? (await source.identify(name));
-        if (!id) throw new Refusal('There is no account or team by that name.');
+        if (!id) throw new PermanentError('There is no account or team by that name.');
         if (!pins.has(entry)) await policies.pin(source.name, entry, id);
         const [key, members] = [keyOf(entry), await source.members(name, id)];
         if (!isDeepStrictEqual(await marks.get(key), members)) await marks.set(key, members);
         return members;
       } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
-        this.parts.log.warn(
+        if (!(error instanceof PermanentError)) throw error;
+        this.services.log.warn(
           { source: source.name, entry },
           `The Policy's entry ${name} matches nobody. ${messageOf(error)}`,
         );

@@ -1,12 +1,12 @@
 import { isAllowedPerson, route, type Routing, type Subscriber } from '../../domain/eval/routing.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
-import { isMessage, type Trigger } from '../../domain/trigger.js';
+import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
 import { saysRemember } from '../lessons/remember.js';
-import type { Parts } from '../parts.js';
+import type { Services } from '../services.js';
 import { afterRestore } from './restored.js';
 import type { Roster } from './roster.js';
 
-async function subscribersOf({ store }: Parts, roster: Roster, trigger: Trigger): Promise<Subscriber[]> {
+async function subscribersOf({ store }: Services, roster: Roster, trigger: Trigger): Promise<Subscriber[]> {
   const root = isMessage(trigger) && trigger.inline?.root;
   const speakers = root ? await store.posts.speakers(trigger.thread, root) : [];
   const cameLater = async ({ mandate }: TicketRecord) => {
@@ -26,11 +26,11 @@ async function subscribersOf({ store }: Parts, roster: Roster, trigger: Trigger)
 }
 
 /** Gathers the facts that routing needs. It starts and posts nothing. */
-export async function routingOf(parts: Parts, roster: Roster, trigger: Trigger): Promise<Routing> {
-  const [senders, subscribers] = await Promise.all([roster.senders(trigger), subscribersOf(parts, roster, trigger)]);
+export async function routingOf(services: Services, roster: Roster, trigger: Trigger): Promise<Routing> {
+  const [senders, subscribers] = await Promise.all([roster.senders(trigger), subscribersOf(services, roster, trigger)]);
   // Trust can cost a request to the Source, so it is asked only where it counts.
   const trusted = subscribers.length > 0 && isMessage(trigger) && !trigger.sender.bot && (await roster.trusts(trigger));
-  const remember = await saysRemember(parts, trigger, senders[0]);
+  const remember = await saysRemember(services, trigger, senders[0]);
   const routing = route(trigger, { policy: roster.policy, senders, trusted, remember, subscribers });
-  return afterRestore(parts, trigger, routing, subscribers.length === 0 && isAllowedPerson(senders));
+  return afterRestore(services, trigger, routing, subscribers.length === 0 && isAllowedPerson(senders));
 }

@@ -1,24 +1,24 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { clip } from '../../domain/excerpt.js';
-import { Refusal } from '../../domain/failure.js';
-import { callName, type CallOutcome, type CallRef } from '../../domain/step.js';
-import { entryKey, isCallCut, type ToolCall } from '../../domain/transcript.js';
-import type { Parts } from '../parts.js';
+import { clip } from '../../domain/text/excerpt.js';
+import { PermanentError } from '../../domain/errors.js';
+import { callName, type CallOutcome, type CallRef } from '../../domain/executor/step.js';
+import { entryKey, isCallCut, type ToolCall } from '../../domain/executor/transcript.js';
+import type { Services } from '../services.js';
 import { MAX_RESULT, type Tool, type ToolResult } from '../tools/tool.js';
 import { briefSubagent } from './briefing.js';
 import { storedAnswer } from './think.js';
 
 type StoredCall = ToolCall & { isCut: boolean };
 
-export async function storedCall(parts: Parts, call: CallRef): Promise<StoredCall> {
-  const answer = await storedAnswer(parts, call);
+export async function storedCall(services: Services, call: CallRef): Promise<StoredCall> {
+  const answer = await storedAnswer(services, call);
   const made = answer?.calls[call.index];
-  if (!answer || !made) throw new Refusal(`Ticket ${call.ticket} has no stored call ${callName(call)}.`);
+  if (!answer || !made) throw new PermanentError(`Ticket ${call.ticket} has no stored call ${callName(call)}.`);
   return { ...made, isCut: isCallCut(answer, call.index) };
 }
 
-export async function storedOutcome({ store }: Parts, call: CallRef): Promise<CallOutcome | undefined> {
+export async function storedOutcome({ store }: Services, call: CallRef): Promise<CallOutcome | undefined> {
   const stored = await store.transcripts.get(call, entryKey.result(call));
   return stored?.entry.role === 'tool' ? stored.entry.outcome : undefined;
 }
@@ -31,22 +31,22 @@ function fingerprint(call: CallRef, made: ToolCall, text: string): string {
 
 /** Stores a call's result. The first one stands. */
 export async function storeResult(
-  parts: Parts,
+  services: Services,
   call: CallRef,
   made: ToolCall,
   result: ToolResult,
 ): Promise<CallOutcome> {
   const { images, effect, waited } = result;
   // Masked before it is clipped, since half a secret is not recognized.
-  const text = clip(parts.secrets.mask(result.text), MAX_RESULT) || '(empty)';
+  const text = clip(services.secrets.mask(result.text), MAX_RESULT) || '(empty)';
   const outcome = { ...(effect && { effect }), ...(!waited && { fingerprint: fingerprint(call, made, text) }) };
   const entry = { role: 'tool' as const, callId: made.id, text, images, outcome };
-  const added = await parts.store.transcripts.append(call, entryKey.result(call), entry);
-  return added ? outcome : ((await storedOutcome(parts, call)) ?? outcome);
+  const added = await services.store.transcripts.append(call, entryKey.result(call), entry);
+  return added ? outcome : ((await storedOutcome(services, call)) ?? outcome);
 }
 
 async function run(
-  parts: Parts,
+  services: Services,
   tools: Tool[],
   call: CallRef,
   made: StoredCall,
@@ -68,22 +68,22 @@ async function run(
   const args = tool.parameters.safeParse(JSON.parse(made.arguments));
   if (!args.success) return { text: `Error: invalid arguments, so nothing ran.\n${z.prettifyError(args.error)}` };
   try {
-    const ticket = await parts.store.tickets.get(call.ticket);
+    const ticket = await services.store.tickets.get(call.ticket);
     signal.throwIfAborted();
-    return await tool.run(args.data, { parts, ticket, call, signal });
+    return await tool.run(args.data, { services, ticket, call, signal });
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof PermanentError)) throw error;
     return { text: `Error: ${error.message}` };
   }
 }
 
 /** Runs one call of a stored answer, unless it has a result. */
-export async function act(parts: Parts, tools: Tool[], call: CallRef, signal: AbortSignal): Promise<CallOutcome> {
-  const earlier = await storedOutcome(parts, call);
+export async function act(services: Services, tools: Tool[], call: CallRef, signal: AbortSignal): Promise<CallOutcome> {
+  const earlier = await storedOutcome(services, call);
   if (earlier) return earlier;
-  const made = await storedCall(parts, call);
-  const result = await run(parts, tools, call, made, signal);
-  if (result.effect?.kind !== 'delegated') return storeResult(parts, call, made, result);
-  await briefSubagent(parts, call, result.text);
+  const made = await storedCall(services, call);
+  const result = await run(services, tools, call, made, signal);
+  if (result.effect?.kind !== 'delegated') return storeResult(services, call, made, result);
+  await briefSubagent(services, call, result.text);
   return { effect: result.effect };
 }

@@ -1,23 +1,23 @@
-import { messageOf } from '../../domain/failure.js';
-import { MAX_IMAGES, toImage } from '../../domain/image.js';
-import { oneLine } from '../../domain/text.js';
-import type { Image } from '../../domain/transcript.js';
-import { isMessage, type Trigger } from '../../domain/trigger.js';
-import { sourceFor, type Parts } from '../parts.js';
+import { messageOf } from '../../domain/errors.js';
+import { MAX_IMAGES, toImage } from '../../domain/executor/image.js';
+import { oneLine } from '../../domain/text/shorten.js';
+import type { Image } from '../../domain/executor/transcript.js';
+import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
+import { sourceFor, type Services } from '../services.js';
 
 /** A Trigger's text, with what its Source left out of it. The work goes on without that if it cannot be had. */
-export async function fullText(parts: Parts, trigger: Trigger): Promise<string> {
+export async function fullText(services: Services, trigger: Trigger): Promise<string> {
   try {
-    const detail = await sourceFor(parts, trigger.thread).detail(trigger);
-    return detail ? `${trigger.text}\n\n${parts.secrets.mask(detail)}` : trigger.text;
+    const detail = await sourceFor(services, trigger.thread).detail(trigger);
+    return detail ? `${trigger.text}\n\n${services.secrets.mask(detail)}` : trigger.text;
   } catch (error) {
     return `${trigger.text}\n\n[The details could not be read: ${oneLine(messageOf(error), 300)}]`;
   }
 }
 
-async function fetchPictures(parts: Parts, trigger: Trigger): Promise<(Image | { leftOut: string })[]> {
+async function fetchPictures(services: Services, trigger: Trigger): Promise<(Image | { leftOut: string })[]> {
   try {
-    const pictures = (await sourceFor(parts, trigger.thread).images?.(trigger)) ?? [];
+    const pictures = (await sourceFor(services, trigger.thread).images?.(trigger)) ?? [];
     return pictures.map((picture) => ('data' in picture ? toImage(picture.data) : picture));
   } catch (error) {
     return [{ leftOut: messageOf(error) }];
@@ -26,7 +26,7 @@ async function fetchPictures(parts: Parts, trigger: Trigger): Promise<(Image | {
 
 /** The messages' pictures that are not among those `shown`, and a line for each that is left out. */
 export async function picturesOf(
-  parts: Parts,
+  services: Services,
   triggers: Trigger[],
   shown: Image[] = [],
 ): Promise<{ images: Image[]; notes: string[] }> {
@@ -34,7 +34,7 @@ export async function picturesOf(
     triggers
       .filter(isMessage)
       .slice(-MAX_IMAGES)
-      .map((trigger) => fetchPictures(parts, trigger)),
+      .map((trigger) => fetchPictures(services, trigger)),
   );
   const images: Image[] = [];
   const reasons = new Set<string>();

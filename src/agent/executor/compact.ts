@@ -5,15 +5,15 @@ import {
   planCompaction,
   tokensIn,
   totalTokens,
-} from '../../domain/compaction.js';
-import { clip } from '../../domain/excerpt.js';
-import { Exhausted } from '../../domain/failure.js';
-import type { StepRef } from '../../domain/step.js';
-import { entryKey, type Entry } from '../../domain/transcript.js';
+} from '../../domain/executor/compaction.js';
+import { clip } from '../../domain/text/excerpt.js';
+import { LimitError } from '../../domain/errors.js';
+import type { StepRef } from '../../domain/executor/step.js';
+import { entryKey, type Entry } from '../../domain/executor/transcript.js';
 import type { ModelAnswer } from '../model/answer.js';
 import { askForTicket } from '../model/ask.js';
 import { isTooLong, NoAnswer } from '../model/errors.js';
-import type { Parts } from '../parts.js';
+import type { Services } from '../services.js';
 import { readPrompt } from '../prompts.js';
 import { sectioned } from '../wording.js';
 import { storePaidFor } from '../model/paid-for.js';
@@ -24,14 +24,14 @@ const PROMPT = readPrompt('compaction');
 const ROUNDS = 3;
 const SUMMARY_TOKENS = 4000;
 
-export function exhausted(): Exhausted {
-  return new Exhausted(
+export function exhausted(): LimitError {
+  return new LimitError(
     'The work no longer fits the model’s context, even when summarized. Choose a model with a larger context and retry, or ask again in smaller parts.',
   );
 }
 
 interface Compaction {
-  parts: Parts;
+  services: Services;
   ref: StepRef;
   window: Window;
   /** The tokens that there are for all that follows the briefing. */
@@ -40,7 +40,7 @@ interface Compaction {
 }
 
 async function summarize(
-  { parts, ref, window, room, signal }: Compaction,
+  { services, ref, window, room, signal }: Compaction,
   folded: Entry[],
 ): Promise<ModelAnswer | undefined> {
   // The request must fit where the transcript did not, whatever the estimate is worth.
@@ -55,7 +55,7 @@ async function summarize(
     ]);
     try {
       return await askForTicket(
-        parts,
+        services,
         ref.ticket,
         { system: PROMPT, entries: [{ role: 'user', text }], tools: [] },
         signal,
@@ -70,9 +70,9 @@ async function summarize(
 
 /** Stores a summary in place of the earlier steps. Says whether it did: it does not if that would gain nothing. */
 export async function compact(compaction: Compaction): Promise<boolean> {
-  const { parts, ref, window, room } = compaction;
+  const { services, ref, window, room } = compaction;
   const keys = Array.from({ length: ROUNDS }, (_, round) => entryKey.summary(ref.step, round));
-  const used = await Promise.all(keys.map((key) => parts.store.transcripts.get(ref, key)));
+  const used = await Promise.all(keys.map((key) => services.store.transcripts.get(ref, key)));
   const key = keys[used.indexOf(undefined)];
   const { entries } = window;
   const plan = planCompaction(entries, room);
@@ -86,7 +86,7 @@ export async function compact(compaction: Compaction): Promise<boolean> {
   const answer = folded.length ? await summarize(compaction, folded) : undefined;
   // A model that gives no summary leaves the steps themselves, clipped.
   const text = clip(answer?.text.trim() || `${shortened}\n\n${digest(folded, length)}`.trim(), length);
-  await storePaidFor(parts, compaction.signal, async (store) => {
+  await storePaidFor(services, compaction.signal, async (store) => {
     if (answer) await store.usage.add(answer.usage, ref.ticket);
     await store.transcripts.append(ref, key, { role: 'summary', text, ...plan });
   });

@@ -4,12 +4,12 @@ import {
   type CallOutcome,
   type CallRef,
   type StepRef,
-  type Tiding,
-} from '../../domain/step.js';
-import { oneLine } from '../../domain/text.js';
-import type { ToolCall } from '../../domain/transcript.js';
+  type Update,
+} from '../../domain/executor/step.js';
+import { oneLine } from '../../domain/text/shorten.js';
+import type { ToolCall } from '../../domain/executor/transcript.js';
 import { McpServers } from '../mcp/servers.js';
-import type { Parts } from '../parts.js';
+import type { Services } from '../services.js';
 import { TOOLS } from '../tools/list.js';
 import type { Tool } from '../tools/tool.js';
 import { act, storedCall } from './act.js';
@@ -26,8 +26,8 @@ export interface Executor {
   /** Begins the main transcript. The mirror must be fresh. */
   brief(ticket: number): Promise<void>;
   /** Adds what has happened, before step `ref.step`. */
-  tell(ref: StepRef, tidings: Tiding[], signal: AbortSignal): Promise<void>;
-  /** Gets the model's answer. Throws `Exhausted` if no compaction makes the transcript fit. */
+  tell(ref: StepRef, updates: Update[], signal: AbortSignal): Promise<void>;
+  /** Gets the model's answer. Throws `LimitError` if no compaction makes the transcript fit. */
   think(ref: StepRef, signal: AbortSignal): Promise<Answer>;
   /** Runs one call of that answer. A `delegated` one has no result until `finishDelegation`. */
   act(call: CallRef, signal: AbortSignal): Promise<CallOutcome>;
@@ -36,12 +36,12 @@ export interface Executor {
   close(): Promise<void>;
 }
 
-export function createExecutor(parts: Parts): Executor {
-  const windows = new Windows(parts.store.transcripts);
-  const mcp = new McpServers(parts);
+export function createExecutor(services: Services): Executor {
+  const windows = new Windows(services.store.transcripts);
+  const mcp = new McpServers(services);
 
   async function toolsFor({ transcript }: StepRef): Promise<Tool[]> {
-    const { mcpServers } = await parts.store.settings.get('executor');
+    const { mcpServers } = await services.store.settings.get('executor');
     return [...TOOLS, ...(await mcp.tools(mcpServers))].filter(
       ({ forSubagents }) => forSubagents || transcript === MAIN_TRANSCRIPT,
     );
@@ -51,20 +51,20 @@ export function createExecutor(parts: Parts): Executor {
     const tool = tools.find(({ name }) => name === call.name);
     const args = tool?.parameters.safeParse(JSON.parse(call.arguments));
     const detail = tool && args?.success ? tool.summarize(args.data) : 'invalid call';
-    return { summary: oneLine(parts.secrets.mask(detail ? `${call.name}: ${detail}` : call.name), SUMMARY_CHARACTERS) };
+    return { summary: oneLine(services.secrets.mask(detail ? `${call.name}: ${detail}` : call.name), SUMMARY_CHARACTERS) };
   }
 
   return {
-    brief: (ticket) => brief(parts, ticket),
-    tell: (ref, tidings, signal) => tell(parts, windows, ref, tidings, signal),
+    brief: (ticket) => brief(services, ticket),
+    tell: (ref, updates, signal) => tell(services, windows, ref, updates, signal),
     async think(ref, signal) {
       const tools = await toolsFor(ref);
-      const { calls } = await think(parts, windows, ref, tools, signal);
+      const { calls } = await think(services, windows, ref, tools, signal);
       return { calls: calls.map((call) => summarize(call, tools)) };
     },
-    act: async (call, signal) => act(parts, await toolsFor(call), call, signal),
-    finishDelegation: (call, problem) => finishDelegation(parts, call, problem),
-    argumentsOf: async (call) => JSON.parse((await storedCall(parts, call)).arguments),
+    act: async (call, signal) => act(services, await toolsFor(call), call, signal),
+    finishDelegation: (call, problem) => finishDelegation(services, call, problem),
+    argumentsOf: async (call) => JSON.parse((await storedCall(services, call)).arguments),
     close: () => mcp.close(),
   };
 }

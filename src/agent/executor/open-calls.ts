@@ -1,5 +1,5 @@
-import type { StepRef } from '../../domain/step.js';
-import { entryKey, placeOf } from '../../domain/transcript.js';
+import type { StepRef } from '../../domain/executor/step.js';
+import { entryKey, placeOf } from '../../domain/executor/transcript.js';
 import type { TranscriptQueries } from '../../store/transcripts.js';
 import type { Window, Windows } from './window.js';
 

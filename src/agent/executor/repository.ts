@@ -1,10 +1,10 @@
-import { clip, plainText } from '../../domain/excerpt.js';
-import { Refusal } from '../../domain/failure.js';
-import type { Remote } from '../../domain/remote.js';
-import { parseSkill, skillPaths } from '../../domain/skill-file.js';
-import type { RepositorySkill } from '../../domain/transcript.js';
-import type { BranchFiles } from '../../workspace/branch-files.js';
-import type { Parts } from '../parts.js';
+import { clip, plainText } from '../../domain/text/excerpt.js';
+import { PermanentError } from '../../domain/errors.js';
+import type { Remote } from '../../ports/remote.js';
+import { parseSkill, skillPaths } from '../../domain/executor/skill-file.js';
+import type { RepositorySkill } from '../../domain/executor/transcript.js';
+import type { BranchFiles } from '../../workspace/git/branch-files.js';
+import type { Services } from '../services.js';
 
 const TEMPLATE_CHARACTERS = 6000;
 
@@ -31,7 +31,7 @@ export async function readGuidance(branch: BranchFiles, remote: Remote, length: 
       const text = await branch.readFile(remote, path);
       if (text !== undefined) return { text };
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof PermanentError)) throw error;
       problem = error.message;
     }
     problems.push(problem);
@@ -59,6 +59,6 @@ export async function readGuidance(branch: BranchFiles, remote: Remote, length: 
 }
 
 /** What the default branch tells an agent. It is read from the mirror, so no pull request can change it. */
-export function guidanceOf({ workspaces }: Parts, remote: Remote, length: number): Promise<RepositoryGuidance> {
+export function guidanceOf({ workspaces }: Services, remote: Remote, length: number): Promise<RepositoryGuidance> {
   return readGuidance(workspaces, remote, length);
 }

@@ -1,13 +1,13 @@
-import { soundCalls } from '../../domain/calls.js';
-import { tokensIn, tokensOf, totalTokens } from '../../domain/compaction.js';
-import { Outage } from '../../domain/failure.js';
-import type { StepRef } from '../../domain/step.js';
-import { entryKey, type AnswerEntry } from '../../domain/transcript.js';
+import { soundCalls } from '../../domain/executor/calls.js';
+import { tokensIn, tokensOf, totalTokens } from '../../domain/executor/compaction.js';
+import { RetryableError } from '../../domain/errors.js';
+import type { StepRef } from '../../domain/executor/step.js';
+import { entryKey, type AnswerEntry } from '../../domain/executor/transcript.js';
 import type { ModelAnswer } from '../model/answer.js';
 import { askForTicket } from '../model/ask.js';
-import { isTooLong, ModelRefusal, NoAnswer, statedLimit } from '../model/errors.js';
+import { isTooLong, ModelError, NoAnswer, statedLimit } from '../model/errors.js';
 import { offerOf } from '../model/request.js';
-import type { Parts } from '../parts.js';
+import type { Services } from '../services.js';
 import type { Tool } from '../tools/tool.js';
 import { compact, exhausted } from './compact.js';
 import { settledWindow } from './open-calls.js';
@@ -29,7 +29,7 @@ interface Thought {
   lastId: number;
 }
 
-export async function storedAnswer({ store }: Parts, ref: StepRef): Promise<AnswerEntry | undefined> {
+export async function storedAnswer({ store }: Services, ref: StepRef): Promise<AnswerEntry | undefined> {
   const stored = await store.transcripts.get(ref, entryKey.answer(ref.step));
   return stored?.entry.role === 'assistant' ? stored.entry : undefined;
 }
@@ -41,20 +41,20 @@ function countRejection(window: Window, error: NoAnswer): Error {
   const count = (earlier?.lastId === lastId ? earlier.count : 0) + 1;
   rejections.set(window, { lastId, count: count % MOST_REJECTIONS });
   if (count < MOST_REJECTIONS) return error;
-  return new ModelRefusal(
+  return new ModelError(
     'filtered',
     `${error.message} That happened ${count} times in a row. Reword the request, or choose another model.`,
   );
 }
 
 async function consult(
-  parts: Parts,
+  services: Services,
   windows: Windows,
   ref: StepRef,
   tools: Tool[],
   signal: AbortSignal,
 ): Promise<Thought> {
-  const { store } = parts;
+  const { store } = services;
   const [settings, { config }] = await Promise.all([store.settings.get('executor'), store.instructions.latest()]);
   let window = await settledWindow(store.transcripts, windows, ref);
   const system = systemPrompt(ref.transcript, config, window.skills);
@@ -62,7 +62,7 @@ async function consult(
   const roomIn = (limit: number) =>
     limit - tokensIn(system + JSON.stringify(tools.map(offerOf))) - tokensOf(window.first.entry);
   const compactTo = async (room: number) => {
-    const done = await compact({ parts, ref, window, room: Math.max(LEAST_ROOM, room), signal });
+    const done = await compact({ services, ref, window, room: Math.max(LEAST_ROOM, room), signal });
     window = await windows.of(ref);
     return done;
   };
@@ -77,7 +77,7 @@ async function consult(
     try {
       const { lastId } = window;
       const question = { system, entries: window.toRead(), tools, continues: true };
-      const answer = await askForTicket(parts, ref.ticket, question, signal);
+      const answer = await askForTicket(services, ref.ticket, question, signal);
       return { answer: { ...answer, calls: soundCalls(answer.calls, window.callIds) }, lastId };
     } catch (error) {
       if (error instanceof NoAnswer) throw countRejection(window, error);
@@ -95,23 +95,23 @@ function workIn({ entries, summary }: Window): number {
 
 /** The model's answer at a step: the stored one, or a new one, stored. */
 export async function think(
-  parts: Parts,
+  services: Services,
   windows: Windows,
   ref: StepRef,
   tools: Tool[],
   signal: AbortSignal,
 ): Promise<AnswerEntry> {
-  const earlier = await storedAnswer(parts, ref);
+  const earlier = await storedAnswer(services, ref);
   if (earlier) return earlier;
 
-  const { answer, lastId } = await consult(parts, windows, ref, tools, signal);
-  const stored = await storePaidFor(parts, signal, async ({ transcripts, usage }) => {
+  const { answer, lastId } = await consult(services, windows, ref, tools, signal);
+  const stored = await storePaidFor(services, signal, async ({ transcripts, usage }) => {
     await usage.add(answer.usage, ref.ticket);
     // An attempt that was given up on may end late, and must not put its answer among later steps.
     const overtaken = (await transcripts.after(ref, lastId, 1)).length > 0;
     return !overtaken && transcripts.append(ref, entryKey.answer(ref.step), answer);
   });
-  const standing = stored ? answer : await storedAnswer(parts, ref);
-  if (!standing) throw new Outage('The transcript went on while the model was answering.');
+  const standing = stored ? answer : await storedAnswer(services, ref);
+  if (!standing) throw new RetryableError('The transcript went on while the model was answering.');
   return standing;
 }

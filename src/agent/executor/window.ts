@@ -1,5 +1,5 @@
-import { keptBy, tokensOf, totalTokens } from '../../domain/compaction.js';
-import { imagesOf, type Entry, type RepositorySkill, type StoredEntry } from '../../domain/transcript.js';
+import { keptBy, tokensOf, totalTokens } from '../../domain/executor/compaction.js';
+import { imagesOf, type Entry, type RepositorySkill, type StoredEntry } from '../../domain/executor/transcript.js';
 import type { TranscriptQueries, TranscriptRef } from '../../store/transcripts.js';
 
 const PAGE = 200;

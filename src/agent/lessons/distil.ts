@@ -1,16 +1,16 @@
 import { z } from 'zod';
-import { clip } from '../../domain/excerpt.js';
+import { clip } from '../../domain/text/excerpt.js';
 import { isFeedback, mayTeach } from '../../domain/lessons/feedback.js';
 import { LessonText, LONGEST_LESSON, type NewLesson } from '../../domain/lessons/lesson.js';
 import { ownWords, saysAnything } from '../../domain/lessons/own-words.js';
 import { lessonShare, mostRelevant } from '../../domain/lessons/relevance.js';
-import { cut } from '../../domain/text.js';
+import { cut } from '../../domain/text/shorten.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
-import type { Message, Trigger } from '../../domain/trigger.js';
+import type { Message, Trigger } from '../../domain/trigger/trigger.js';
 import { Roster } from '../eval/roster.js';
 import { argumentsFor, askOnce } from '../model/ask.js';
 import { storePaidFor } from '../model/paid-for.js';
-import type { Parts } from '../parts.js';
+import type { Services } from '../services.js';
 import { readPrompt } from '../prompts.js';
 import { quoted, sectioned } from '../wording.js';
 import { othersOn } from './others.js';
@@ -39,15 +39,15 @@ function numberIn(named: z.infer<typeof reference>): number {
 }
 
 /** Those that are allowed people's feedback, each with its author's own words for its text. */
-async function feedbackAmong(parts: Parts, ticket: TicketRecord, triggers: Trigger[]): Promise<Message[]> {
-  const roster = await Roster.today(parts);
+async function feedbackAmong(services: Services, ticket: TicketRecord, triggers: Trigger[]): Promise<Message[]> {
+  const roster = await Roster.today(services);
   const messages: Message[] = [];
   for (const trigger of triggers) {
     const [sender] = await roster.senders(trigger);
     if (mayTeach(trigger, sender) && isFeedback(trigger, ticket.mandate)) messages.push(trigger);
   }
   if (!messages.length) return [];
-  const othersBefore = await othersOn(parts, roster, [ticket.thread, ...messages.map(({ thread }) => thread)]);
+  const othersBefore = await othersOn(services, roster, [ticket.thread, ...messages.map(({ thread }) => thread)]);
   const own = messages.map(async (message) => ({
     ...message,
     text: await ownWords(message.text, othersBefore(message)),
@@ -57,25 +57,25 @@ async function feedbackAmong(parts: Parts, ticket: TicketRecord, triggers: Trigg
 
 /** The model is shown nothing of the Ticket: its title, scope and diff may all hold a stranger's words. */
 async function askModel(
-  parts: Parts,
+  services: Services,
   { id: ticket, repository }: TicketRecord,
   feedback: Message[],
   signal: AbortSignal,
 ): Promise<NewLesson[]> {
   const newest = feedback.at(-1);
   if (!newest) return [];
-  const { contextTokens, memory } = await parts.store.settings.get('executor');
+  const { contextTokens, memory } = await services.store.settings.get('executor');
   const each = Math.floor(Math.min(MOST.characters, contextTokens) / feedback.length);
   const said = feedback.map(({ sender, text }, index) =>
     quoted(`Message ${index + 1}, from ${sender.login}`, clip(text, each)),
   );
-  const standing = (await parts.store.lessons.list(repository)).filter(({ enabled, pending }) => enabled || pending);
+  const standing = (await services.store.lessons.list(repository)).filter(({ enabled, pending }) => enabled || pending);
   const known = mostRelevant(standing, feedback.map(({ text }) => text).join('\n'), lessonShare(contextTokens));
   const text = sectioned([
     ['Known lessons', known.map(({ id, text }) => `- id ${id}: ${text}`).join('\n')],
     ['Feedback', said.join('\n\n')],
   ]);
-  const answer = await askOnce(parts, 'executor', { system: PROMPT, text, tools: [recordLessons], ticket }, signal);
+  const answer = await askOnce(services, 'executor', { system: PROMPT, text, tools: [recordLessons], ticket }, signal);
   const { lessons } = argumentsFor(recordLessons, answer);
   return lessons.slice(0, MOST.lessons).flatMap(({ text: written, replaces, message }) => {
     const text = LessonText.safeParse(cut(written, LONGEST_LESSON)).data;
@@ -88,15 +88,15 @@ async function askModel(
 }
 
 /** Distils a Ticket's oldest feedback that memory has not read, and says whether more is left. */
-export async function distil(parts: Parts, id: number, signal: AbortSignal): Promise<{ more: boolean }> {
-  const { store } = parts;
+export async function distil(services: Services, id: number, signal: AbortSignal): Promise<{ more: boolean }> {
+  const { store } = services;
   const [ticket, waiting] = await Promise.all([store.tickets.get(id), store.lessons.undistilled(id)]);
   const batch = waiting.slice(0, MOST.messages);
   const isOff = (await store.settings.get('executor')).memory === 'off';
-  const feedback = isOff ? [] : await feedbackAmong(parts, ticket, batch);
-  const lessons = await askModel(parts, ticket, feedback, signal);
+  const feedback = isOff ? [] : await feedbackAmong(services, ticket, batch);
+  const lessons = await askModel(services, ticket, feedback, signal);
   const ids = batch.map((trigger) => trigger.id);
-  await storePaidFor(parts, signal, async (inside) => {
+  await storePaidFor(services, signal, async (inside) => {
     // An attempt that was taken for dead may have got here first.
     if (await inside.lessons.markDistilled(id, ids)) for (const lesson of lessons) await inside.lessons.add(lesson);
   });

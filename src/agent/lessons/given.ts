@@ -1,22 +1,22 @@
 import { bullet, type Lesson } from '../../domain/lessons/lesson.js';
 import { lessonShare, mostRelevant } from '../../domain/lessons/relevance.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
-import type { Parts } from '../parts.js';
+import type { Services } from '../services.js';
 
 const keyOf = (ticket: number) => `lessons:${ticket}`;
 
 /** The lessons in a Ticket's briefing, as they were then. */
-export async function lessonsGiven({ store }: Pick<Parts, 'store'>, ticket: number): Promise<Lesson[]> {
+export async function lessonsGiven({ store }: Pick<Services, 'store'>, ticket: number): Promise<Lesson[]> {
   return (await store.effects.get<Lesson[]>(keyOf(ticket)))?.result ?? [];
 }
 
 /** Chooses a new Ticket's lessons, once, and gives them as a list for its briefing. */
-export async function giveLessons(parts: Pick<Parts, 'store'>, ticket: TicketRecord, request: string): Promise<string> {
-  const { store } = parts;
+export async function giveLessons(services: Pick<Services, 'store'>, ticket: TicketRecord, request: string): Promise<string> {
+  const { store } = services;
   const { id, title, repository, mandate } = ticket;
   const { memory, contextTokens } = await store.settings.get('executor');
   const enabled = memory === 'off' ? [] : (await store.lessons.list(repository)).filter((lesson) => lesson.enabled);
   const subject = [title, mandate.scope, request].join('\n');
   await store.effects.finish(keyOf(id), id, mostRelevant(enabled, subject, lessonShare(contextTokens)));
-  return (await lessonsGiven(parts, id)).map(bullet).join('');
+  return (await lessonsGiven(services, id)).map(bullet).join('');
 }

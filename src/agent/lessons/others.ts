@@ -1,21 +1,21 @@
-import { Refusal } from '../../domain/failure.js';
-import type { Message, Trigger } from '../../domain/trigger.js';
+import { PermanentError } from '../../domain/errors.js';
+import type { Message, Trigger } from '../../domain/trigger/trigger.js';
 import type { Roster } from '../eval/roster.js';
-import { sourceFor, type Parts } from '../parts.js';
+import { sourceFor, type Services } from '../services.js';
 
 /** Of each Thread's stored Triggers. */
 const LATEST = 500;
 
 type Said = Pick<Trigger, 'id' | 'text' | 'at'>;
 
-async function saidOn(parts: Parts, roster: Roster, thread: string): Promise<Said[]> {
-  const source = sourceFor(parts, thread);
+async function saidOn(services: Services, roster: Roster, thread: string): Promise<Said[]> {
+  const source = sourceFor(services, thread);
   const { allowed, bots, reviewers } = await roster.lists(source);
   // Only the Source has the agent's own posts, and what was written before the agent listened.
   const history = await source.history(thread).catch((error: unknown) => {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof PermanentError)) throw error;
   });
-  return [...(await parts.store.triggers.on(thread, LATEST)), ...(history?.messages ?? [])].filter(
+  return [...(await services.store.triggers.on(thread, LATEST)), ...(history?.messages ?? [])].filter(
     ({ sender: { id, bot }, ...said }) =>
       bot || !allowed.has(id) || bots.has(id) || reviewers.has(id) || ('own' in said && said.own),
   );
@@ -23,11 +23,11 @@ async function saidOn(parts: Parts, roster: Roster, thread: string): Promise<Sai
 
 /** Gives, for a message, what strangers, bots and the agent had written on these Threads before it. */
 export async function othersOn(
-  parts: Parts,
+  services: Services,
   roster: Roster,
   threads: string[],
 ): Promise<(message: Message) => string[]> {
-  const said = (await Promise.all([...new Set(threads)].map((thread) => saidOn(parts, roster, thread)))).flat();
+  const said = (await Promise.all([...new Set(threads)].map((thread) => saidOn(services, roster, thread)))).flat();
   return (message) =>
     said.filter(({ id, at }) => id !== message.id && Date.parse(at) <= Date.parse(message.at)).map(({ text }) => text);
 }

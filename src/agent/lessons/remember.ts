@@ -3,16 +3,16 @@ import { ignored, type Settlement } from '../../domain/eval/settle.js';
 import { mayTeach, toRemember } from '../../domain/lessons/feedback.js';
 import { LessonText, type NewLesson } from '../../domain/lessons/lesson.js';
 import { ownWords, QUOTED } from '../../domain/lessons/own-words.js';
-import type { Trigger } from '../../domain/trigger.js';
+import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Transaction } from '../../store/store.js';
 import type { Roster } from '../eval/roster.js';
-import type { Parts } from '../parts.js';
+import type { Services } from '../services.js';
 import { othersOn } from './others.js';
 
 const NOT_OWN = 'A lesson cannot hold a quote, a code block or someone else’s words. Say it in your own.';
 
 /** Whether an allowed person says `@agent remember: …`, and not `@colleague remember: ask @agent`. */
-export async function saysRemember({ forge }: Parts, trigger: Trigger, sender: Standing): Promise<boolean> {
+export async function saysRemember({ forge }: Services, trigger: Trigger, sender: Standing): Promise<boolean> {
   const asked = mayTeach(trigger, sender) && toRemember(trigger);
   if (!asked) return false;
   // In a chat the agent's name is `@agent`, and a direct message needs none.
@@ -22,14 +22,14 @@ export async function saysRemember({ forge }: Parts, trigger: Trigger, sender: S
 
 /** The lessons that such messages give, and the one line that answers them. It asks no model, and stores nothing. */
 export async function assessLessons(
-  parts: Parts,
+  services: Services,
   roster: Roster,
   messages: [Trigger, ...Trigger[]],
 ): Promise<{ settlement: Settlement; lessons?: NewLesson[] }> {
-  const { memory } = await parts.store.settings.get('executor');
+  const { memory } = await services.store.settings.get('executor');
   if (memory === 'off')
     return { settlement: ignored('Memory is off.', 'Not stored: memory is off. An operator can turn it on.') };
-  const othersBefore = await othersOn(parts, roster, [messages[0].thread]);
+  const othersBefore = await othersOn(services, roster, [messages[0].thread]);
   const pending = memory === 'review';
   const lessons: NewLesson[] = [];
   let problem: string | undefined;

@@ -1,7 +1,7 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { messageOf, Refusal } from '../../domain/failure.js';
+import { messageOf, PermanentError } from '../../domain/errors.js';
 import type { McpServer } from '../../domain/settings/mcp.js';
 
 const MAX_MESSAGE_BYTES = 10_000_000;
@@ -9,7 +9,7 @@ const STDERR_CHARACTERS = 2000;
 
 function credential(env: NodeJS.ProcessEnv, variable: string): string {
   const value = env[variable]?.trim();
-  if (!value) throw new Refusal(`${variable} is not set in the agent’s environment.`);
+  if (!value) throw new PermanentError(`${variable} is not set in the agent’s environment.`);
   return value;
 }
 
@@ -68,7 +68,7 @@ export async function connect(server: McpServer, env: NodeJS.ProcessEnv, signal:
     return client;
   } catch (error) {
     await client.close();
-    throw new Refusal(`${messageOf(signal.aborted ? signal.reason : error)} ${stderr}`.trim());
+    throw new PermanentError(`${messageOf(signal.aborted ? signal.reason : error)} ${stderr}`.trim());
   } finally {
     signal.removeEventListener('abort', giveUp);
   }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { messageOf } from '../../domain/failure.js';
+import { messageOf } from '../../domain/errors.js';
 import type { McpServer } from '../../domain/settings/mcp.js';
-import type { Parts } from '../parts.js';
+import type { Services } from '../services.js';
 import type { Tool } from '../tools/tool.js';
 import { Connection } from './connection.js';
 import { mcpTool } from './tool.js';
@@ -19,7 +19,7 @@ interface Offer {
 export class McpServers {
   readonly #offers = new Map<string, Offer>();
 
-  constructor(private readonly parts: Pick<Parts, 'env' | 'log' | 'secrets'>) {}
+  constructor(private readonly services: Pick<Services, 'env' | 'log' | 'secrets'>) {}
 
   async tools(servers: Record<string, McpServer>): Promise<Tool[]> {
     for (const [name, { connection }] of this.#offers) {
@@ -40,7 +40,7 @@ export class McpServers {
   }
 
   #open(name: string, server: McpServer): Offer {
-    const { env, secrets } = this.parts;
+    const { env, secrets } = this.services;
     for (const variable of [server.tokenVariable, ...server.secretVariables]) secrets.add(env[variable]?.trim());
     const offer: Offer = {
       connection: new Connection(name, server, env),
@@ -54,7 +54,7 @@ export class McpServers {
 
   async #list(offer: Offer): Promise<Tool[]> {
     const { connection } = offer;
-    const { log } = this.parts;
+    const { log } = this.services;
     const allowed = [...new Set(connection.server.tools)];
     offer.listAgainAt = Infinity;
     try {

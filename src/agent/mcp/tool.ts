@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import type { CallToolResult, Tool as Listed } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import { messageOf, Refusal } from '../../domain/failure.js';
-import { MAX_IMAGES, toImage } from '../../domain/image.js';
-import { callName } from '../../domain/step.js';
-import { cut, oneLine } from '../../domain/text.js';
-import type { Image } from '../../domain/transcript.js';
+import { messageOf, PermanentError } from '../../domain/errors.js';
+import { MAX_IMAGES, toImage } from '../../domain/executor/image.js';
+import { callName } from '../../domain/executor/step.js';
+import { cut, oneLine } from '../../domain/text/shorten.js';
+import type { Image } from '../../domain/executor/transcript.js';
 import { defineTool, type Tool, type ToolResult } from '../tools/tool.js';
 import type { Connection } from './connection.js';
 
@@ -54,13 +54,13 @@ export function mcpTool(connection: Connection, { name, description = '', inputS
     // A subagent cannot post or publish, and such a tool may do either.
     forSubagents: false,
     summarize: () => '',
-    async run(args, { parts: { store, secrets }, ticket, call, signal }) {
+    async run(args, { services: { store, secrets }, ticket, call, signal }) {
       const reason = (error: unknown) => oneLine(secrets.mask(messageOf(error)), 500);
       const key = `mcp:${ticket.id}:${callName(call)}`;
-      const interrupted = new Refusal(`This call was interrupted. ${UNKNOWN}`);
+      const interrupted = new PermanentError(`This call was interrupted. ${UNKNOWN}`);
       if (await store.effects.get(key)) throw interrupted;
       const client = await connection.client().catch((error: unknown) => {
-        throw new Refusal(`The MCP server ${connection.name} is down, so nothing ran: ${reason(error)}`);
+        throw new PermanentError(`The MCP server ${connection.name} is down, so nothing ran: ${reason(error)}`);
       });
       signal.throwIfAborted();
       if (!(await store.effects.claim(key, ticket.id, new Date(Date.now() + timeout)))) throw interrupted;
@@ -72,7 +72,7 @@ export function mcpTool(connection: Connection, { name, description = '', inputS
         signal.throwIfAborted();
         // Any other error is the transport's, such as a session that the server has forgotten.
         if ((error as Error).name !== 'McpError') await client.close();
-        throw new Refusal(`The call failed: ${reason(error)}. ${UNKNOWN}`);
+        throw new PermanentError(`The call failed: ${reason(error)}. ${UNKNOWN}`);
       }
     },
   });

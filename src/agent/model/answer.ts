@@ -1,11 +1,11 @@
-import { tokensIn, tokensOf } from '../../domain/compaction.js';
-import { Outage } from '../../domain/failure.js';
-import { wasPromptCut } from '../../domain/prompt-cut.js';
-import { oneLine } from '../../domain/text.js';
-import { imagesOf, type AnswerEntry, type Usage } from '../../domain/transcript.js';
+import { tokensIn, tokensOf } from '../../domain/executor/compaction.js';
+import { RetryableError } from '../../domain/errors.js';
+import { wasPromptCut } from '../../domain/executor/prompt-cut.js';
+import { oneLine } from '../../domain/text/shorten.js';
+import { imagesOf, type AnswerEntry, type Usage } from '../../domain/executor/transcript.js';
 import type { Reading } from './dialect.js';
-import type { Endpoint, ModelParts } from './endpoint.js';
-import { isAboutPictures, ModelRefusal, NoAnswer } from './errors.js';
+import type { Endpoint, ModelServices } from './endpoint.js';
+import { isAboutPictures, ModelError, NoAnswer } from './errors.js';
 import { checkPrice, costOf, noteReportedCost } from './price.js';
 import { classifyFinish, learn, traitsOf } from './providers.js';
 import { offerOf, refusedPictures, type Question } from './request.js';
@@ -21,7 +21,7 @@ export interface Attempt {
 
 /** Learns from a refusal what to send otherwise, and says whether that is anything new. */
 function adapt(error: unknown, endpoint: Endpoint, { entries }: Question): boolean {
-  if (!(error instanceof ModelRefusal)) return false;
+  if (!(error instanceof ModelError)) return false;
   if (learn(endpoint, error.said)) return true;
   if (!isAboutPictures(error) || !endpoint.vision) return false;
   const pictured = entries.filter((entry) => imagesOf(entry).length && !refusedPictures.has(entry));
@@ -29,15 +29,15 @@ function adapt(error: unknown, endpoint: Endpoint, { entries }: Question): boole
   return pictured.length > 0;
 }
 
-async function read(parts: ModelParts, endpoint: Endpoint, question: Question, signal: AbortSignal): Promise<Reading> {
+async function read(services: ModelServices, endpoint: Endpoint, question: Question, signal: AbortSignal): Promise<Reading> {
   const traitsSent = JSON.stringify(traitsOf(endpoint));
   try {
-    return await streamAnswer(endpoint, question, parts.secrets, signal);
+    return await streamAnswer(endpoint, question, services.secrets, signal);
   } catch (error) {
     // A request beside this one may have learned the same thing first.
-    const isOutdated = error instanceof ModelRefusal && traitsSent !== JSON.stringify(traitsOf(endpoint));
+    const isOutdated = error instanceof ModelError && traitsSent !== JSON.stringify(traitsOf(endpoint));
     if (!adapt(error, endpoint, question) && !isOutdated) throw error;
-    return read(parts, endpoint, question, signal);
+    return read(services, endpoint, question, signal);
   }
 }
 
@@ -52,19 +52,19 @@ function estimatedUsage({ system, entries, tools }: Question, answer: AnswerEntr
 function faultOf(endpoint: Endpoint, question: Question, { finishReason, usage }: Reading): Error | undefined {
   const { model } = endpoint;
   if (!finishReason) {
-    return new Outage(
+    return new RetryableError(
       `The answer of ${model} broke off, or was no stream of events. If that lasts, check the base URL.`,
     );
   }
   const reason = oneLine(finishReason, 80);
   const finish = classifyFinish(finishReason);
-  if (finish === 'failed') return new Outage(`The provider of ${model} failed while it answered (${reason}).`);
+  if (finish === 'failed') return new RetryableError(`The provider of ${model} failed while it answered (${reason}).`);
   if (finish === 'rejected')
     return new NoAnswer(`The provider of ${model} filtered or rejected the answer (${reason}).`);
 
   const { cutsPrompts } = traitsOf(endpoint);
   if (!usage || !wasPromptCut(question, usage.inputTokens, Boolean(cutsPrompts))) return undefined;
-  return new ModelRefusal(
+  return new ModelError(
     'promptCut',
     `The server of ${model} cut the prompt to its context window: it read only ${usage.inputTokens} tokens, so its answer was not used. ${cutsPrompts ?? 'Raise the server’s context length (for Ollama, OLLAMA_CONTEXT_LENGTH)'}, and set contextTokens to no more than that.`,
   );
@@ -72,13 +72,13 @@ function faultOf(endpoint: Endpoint, question: Question, { finishReason, usage }
 
 /** One model's answer, with its cost. Its calls are as the model wrote them. */
 export async function requestAnswer(
-  parts: ModelParts,
+  services: ModelServices,
   endpoint: Endpoint,
   question: Question,
   { signal, ticket }: Attempt,
 ): Promise<ModelAnswer> {
   await checkPrice(endpoint);
-  const reading = await read(parts, endpoint, question, signal);
+  const reading = await read(services, endpoint, question, signal);
   const { answer, finishReason, usage: reported } = reading;
   learn(endpoint, reading.fingerprint ?? '');
   const counted = reported?.inputTokens ? reported : { ...estimatedUsage(question, answer), cost: reported?.cost };
@@ -87,7 +87,7 @@ export async function requestAnswer(
 
   const fault = faultOf(endpoint, question, reading);
   if (fault) {
-    if (reported?.inputTokens) await parts.store.usage.add(usage, ticket);
+    if (reported?.inputTokens) await services.store.usage.add(usage, ticket);
     throw fault;
   }
   noteReportedCost(endpoint, reported);

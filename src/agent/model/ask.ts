@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { soundCalls } from '../../domain/calls.js';
-import { Outage } from '../../domain/failure.js';
-import { oneLine } from '../../domain/text.js';
-import { isCallCut, type AnswerEntry } from '../../domain/transcript.js';
-import type { Parts } from '../parts.js';
+import { soundCalls } from '../../domain/executor/calls.js';
+import { RetryableError } from '../../domain/errors.js';
+import { oneLine } from '../../domain/text/shorten.js';
+import { isCallCut, type AnswerEntry } from '../../domain/executor/transcript.js';
+import type { Services } from '../services.js';
 import type { Attempt, ModelAnswer } from './answer.js';
 import { checkBudget } from './budget.js';
-import { chooseModels, type Block, type ModelParts } from './endpoint.js';
-import { isTooLong, ModelRefusal, NoAnswer } from './errors.js';
+import { chooseModels, type Block, type ModelServices } from './endpoint.js';
+import { isTooLong, ModelError, NoAnswer } from './errors.js';
 import { answerWithFallback, hasTimedOut } from './fallback.js';
 import { failureHealth, recordHealth, WELL } from './health.js';
 import { storePaidFor } from './paid-for.js';
@@ -15,36 +15,36 @@ import type { ModelTool, Question } from './request.js';
 
 /** The answer of a settings block's model, or of its fallback. Health shows how that went. No budget binds it. */
 export async function askModel(
-  parts: ModelParts,
+  services: ModelServices,
   block: Block,
   question: Question,
   attempt: Attempt,
 ): Promise<ModelAnswer> {
-  const { name, open } = await chooseModels(parts, block);
+  const { name, open } = await chooseModels(services, block);
   try {
     const models = open();
-    const answer = await answerWithFallback(parts, models, question, attempt);
+    const answer = await answerWithFallback(services, models, question, attempt);
     const detail = `${models.first.model} is down, and ${answer.model} answers in its place.`;
     const isFirst = answer.model === models.first.model;
-    await recordHealth(parts.store, name, isFirst ? WELL : { state: 'running', code: 'fallback', detail });
+    await recordHealth(services.store, name, isFirst ? WELL : { state: 'running', code: 'fallback', detail });
     return answer;
   } catch (error) {
     const failure = hasTimedOut(attempt.signal) ? new NoAnswer('The model did not answer in time.') : error;
-    if (failure instanceof Outage || (failure instanceof ModelRefusal && !isTooLong(failure)))
-      await recordHealth(parts.store, name, failureHealth(failure));
+    if (failure instanceof RetryableError || (failure instanceof ModelError && !isTooLong(failure)))
+      await recordHealth(services.store, name, failureHealth(failure));
     throw error;
   }
 }
 
 /** The answer of the Executor's model in a Ticket's work, unless that Ticket's budget or the day's is spent. */
 export async function askForTicket(
-  parts: ModelParts,
+  services: ModelServices,
   ticket: number,
   question: Question,
   signal: AbortSignal,
 ): Promise<ModelAnswer> {
-  await checkBudget(parts, ticket);
-  return askModel(parts, 'executor', question, { signal, ticket });
+  await checkBudget(services, ticket);
+  return askModel(services, 'executor', question, { signal, ticket });
 }
 
 interface Errand {
@@ -59,19 +59,19 @@ interface Errand {
 
 /** Asks the model of a settings block once, with no transcript, and counts the usage. */
 export async function askOnce(
-  parts: Parts,
+  services: Services,
   block: Block,
   { system, text, tools, timeoutSeconds, ticket }: Errand,
   signal: AbortSignal,
 ): Promise<ModelAnswer> {
   const question: Question = { system, entries: [{ role: 'user', text }], tools };
-  await checkBudget(parts);
+  await checkBudget(services);
   const timeout = timeoutSeconds ? AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000)) : undefined;
   const patience = timeout ? AbortSignal.any([signal, timeout]) : signal;
-  const answer = await askModel(parts, block, question, { signal: patience, ticket }).catch((error: unknown) => {
+  const answer = await askModel(services, block, question, { signal: patience, ticket }).catch((error: unknown) => {
     throw timeout?.aborted ? new NoAnswer(`The model did not answer within ${timeoutSeconds} s.`) : error;
   });
-  await storePaidFor(parts, signal, ({ usage }) => usage.add(answer.usage, ticket));
+  await storePaidFor(services, signal, ({ usage }) => usage.add(answer.usage, ticket));
   return { ...answer, calls: soundCalls(answer.calls) };
 }
 

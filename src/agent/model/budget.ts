@@ -1,9 +1,9 @@
-import { overBudget } from '../../domain/budget.js';
-import type { ModelParts } from './endpoint.js';
+import { overBudget } from '../../domain/usage/budget.js';
+import type { ModelServices } from './endpoint.js';
 import { OverBudget } from './errors.js';
 
 /** Throws `OverBudget` if the day's budget is spent, or that of `ticket`. */
-export async function checkBudget({ store }: ModelParts, ticket?: number): Promise<void> {
+export async function checkBudget({ store }: ModelServices, ticket?: number): Promise<void> {
   const [own, today, limits] = await Promise.all([
     ticket === undefined ? undefined : store.usage.spentOn(ticket),
     store.usage.spentToday(),

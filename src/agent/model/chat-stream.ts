@@ -1,5 +1,5 @@
-import { isJsonObject } from '../../domain/calls.js';
-import type { ToolCall } from '../../domain/transcript.js';
+import { isJsonObject } from '../../domain/executor/calls.js';
+import type { ToolCall } from '../../domain/executor/transcript.js';
 import { DONE, type Reading } from './dialect.js';
 import { streamError } from './errors.js';
 import { classifyFinish } from './providers.js';

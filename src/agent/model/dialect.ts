@@ -1,4 +1,4 @@
-import type { AnswerEntry, Entry, Image, Reasoning } from '../../domain/transcript.js';
+import type { AnswerEntry, Entry, Image, Reasoning } from '../../domain/executor/transcript.js';
 import type { Endpoint } from './endpoint.js';
 import type { Traits } from './providers.js';
 import type { ReportedUsage } from './usage.js';

@@ -1,10 +1,10 @@
 import OpenAI, { type APIError } from 'openai';
 import type { Settings } from '../../domain/settings/blocks.js';
 import type { ModelChoice, Price } from '../../domain/settings/model.js';
-import type { Parts } from '../parts.js';
-import { ModelRefusal, unwrapError } from './errors.js';
+import type { Services } from '../services.js';
+import { ModelError, unwrapError } from './errors.js';
 
-export type ModelParts = Pick<Parts, 'env' | 'secrets' | 'store'>;
+export type ModelServices = Pick<Services, 'env' | 'secrets' | 'store'>;
 
 /** The settings blocks that choose a model. Memory and compaction use the Executor's. */
 export type Block = 'executor' | 'eval';
@@ -41,34 +41,34 @@ export interface Models {
   fallback?: () => Endpoint;
 }
 
-function endpoint({ env, secrets }: ModelParts, choice: ModelChoice, executor: Settings['executor']): Endpoint {
+function endpoint({ env, secrets }: ModelServices, choice: ModelChoice, executor: Settings['executor']): Endpoint {
   const { model, reasoningEffort, vision } = choice;
   const provider = choice.baseUrl || executor.baseUrl;
   const shared = provider === executor.baseUrl;
   // One provider's key is never sent to another.
   const apiKeyVariable = choice.apiKeyVariable || (shared ? executor.apiKeyVariable || 'OPENAI_API_KEY' : '');
   if (!apiKeyVariable) {
-    throw new ModelRefusal(
+    throw new ModelError(
       'keyUnset',
       `${model} has a provider of its own. Name its key’s variable in apiKeyVariable.`,
     );
   }
   const apiKey = env[apiKeyVariable]?.trim();
   if (!apiKey) {
-    throw new ModelRefusal(
+    throw new ModelError(
       'keyUnset',
       `${apiKeyVariable} is not set. Set it to the model provider’s key, or to “none” if it needs none, and restart.`,
     );
   }
   secrets.add(apiKey);
   if (/[^ -~]/.test(apiKey)) {
-    throw new ModelRefusal(
+    throw new ModelError(
       'keyRefused',
       `${apiKeyVariable} holds a character that no key has. Copy it again, and restart.`,
     );
   }
   if (!model)
-    throw new ModelRefusal(
+    throw new ModelError(
       'modelUnset',
       'No model is chosen. Set SUPERAGENT_MODEL, or `model` in the executor settings.',
     );
@@ -77,7 +77,7 @@ function endpoint({ env, secrets }: ModelParts, choice: ModelChoice, executor: S
   const baseURL =
     (provider || env.OPENAI_BASE_URL)?.trim().replace(/(\/chat\/completions|\/responses)?\/*$/, '') || null;
   if (baseURL && !(/^https?:\/\//.test(baseURL) && URL.canParse(baseURL))) {
-    throw new ModelRefusal(
+    throw new ModelError(
       'addressInvalid',
       'OPENAI_BASE_URL is not an address. Begin it with https:// or http://, and restart.',
     );
@@ -102,17 +102,17 @@ function endpoint({ env, secrets }: ModelParts, choice: ModelChoice, executor: S
  * Today's models of a block. What it leaves unset is the Executor's.
  * `name` tells the first model from others, also where `open` throws because it is not set up.
  */
-export async function chooseModels(parts: ModelParts, block: Block): Promise<{ name: string; open: () => Models }> {
-  const executor = await parts.store.settings.get('executor');
-  const settings = block === 'executor' ? executor : await parts.store.settings.get(block);
+export async function chooseModels(services: ModelServices, block: Block): Promise<{ name: string; open: () => Models }> {
+  const executor = await services.store.settings.get('executor');
+  const settings = block === 'executor' ? executor : await services.store.settings.get(block);
   const first = { ...settings, model: settings.model || executor.model };
   const fallback = settings.fallback.model ? settings.fallback : executor.fallback;
-  if (fallback.apiKeyVariable) parts.secrets.add(parts.env[fallback.apiKeyVariable]?.trim());
+  if (fallback.apiKeyVariable) services.secrets.add(services.env[fallback.apiKeyVariable]?.trim());
   return {
     name: [first.model, first.baseUrl || executor.baseUrl, first.apiKeyVariable || executor.apiKeyVariable].join(' '),
     open: () => ({
-      first: endpoint(parts, first, executor),
-      fallback: fallback.model ? () => endpoint(parts, fallback, executor) : undefined,
+      first: endpoint(services, first, executor),
+      fallback: fallback.model ? () => endpoint(services, fallback, executor) : undefined,
     }),
   };
 }

@@ -1,7 +1,7 @@
 import { APIError } from 'openai';
-import { Exhausted, messageOf, Outage, Refusal } from '../../domain/failure.js';
-import type { Secrets } from '../../domain/secrets.js';
-import { oneLine } from '../../domain/text.js';
+import { LimitError, messageOf, RetryableError, PermanentError } from '../../domain/errors.js';
+import type { Secrets } from '../../domain/text/secrets.js';
+import { oneLine } from '../../domain/text/shorten.js';
 import { DAY_MS } from '../../domain/time.js';
 import { ERROR_WORDS } from './providers.js';
 
@@ -22,7 +22,7 @@ type Code = (typeof OPERATOR_CODES)[number] | 'tooLong' | 'promptCut' | 'filtere
 const LONGEST_WAIT_MS = 365 * DAY_MS;
 
 /** `code` is that of the setup problem, or of the model's health. `said` and `status` are the provider's. */
-export class ModelRefusal extends Refusal {
+export class ModelError extends PermanentError {
   constructor(
     readonly code: Code,
     message: string,
@@ -34,26 +34,26 @@ export class ModelRefusal extends Refusal {
 }
 
 /** A call that was not made, because a budget is spent. The message is the line for people. */
-export class OverBudget extends Exhausted {}
+export class OverBudget extends LimitError {}
 
 /** The provider is up, but the model took too long or gave no valid answer. */
-export class NoAnswer extends Outage {}
+export class NoAnswer extends RetryableError {}
 
 /** Whether no request can succeed until an operator mends the key, the balance, or the model's name, address or price. */
 export function needsOperator(error: unknown): boolean {
-  return error instanceof ModelRefusal && OPERATOR_CODES.some((code) => code === error.code);
+  return error instanceof ModelError && OPERATOR_CODES.some((code) => code === error.code);
 }
 
-export function isTooLong(error: unknown): error is ModelRefusal {
-  return error instanceof ModelRefusal && error.code === 'tooLong';
+export function isTooLong(error: unknown): error is ModelError {
+  return error instanceof ModelError && error.code === 'tooLong';
 }
 
 /** The most tokens that a request may have, where the refusal names that. */
-export function statedLimit({ said }: ModelRefusal): number {
+export function statedLimit({ said }: ModelError): number {
   return Number(ERROR_WORDS.limit.exec(said)?.slice(1).find(Boolean) ?? Infinity);
 }
 
-export function isAboutPictures({ code, status, said }: ModelRefusal): boolean {
+export function isAboutPictures({ code, status, said }: ModelError): boolean {
   // 413 is about bytes, not tokens, and nearly all of those are the pictures'.
   return code === 'tooLong' ? status === 413 : ERROR_WORDS.picture.test(said);
 }
@@ -101,29 +101,29 @@ function rootCause(error: unknown): string {
   return (cause ? rootCause(cause) : '') || messageOf(error);
 }
 
-/** Whatever a provider, or the way to it, threw: as an `Outage` or a `ModelRefusal`. */
+/** Whatever a provider, or the way to it, threw: as a `RetryableError` or a `ModelError`. */
 export function modelFailure(
   error: unknown,
   { model, apiKeyVariable, address }: { model: string; apiKeyVariable: string; address: string },
   secrets: Secrets,
 ): Error {
-  if (error instanceof Outage) return error;
+  if (error instanceof RetryableError) return error;
   const { host } = new URL(address);
   const said = oneLine(secrets.mask(wordsOf(error)), 400);
   if (!(error instanceof APIError) || !(error.status || error.error)) {
-    return new Outage(`The model provider at ${host} gave no answer: ${said}. Check the base URL and the network.`);
+    return new RetryableError(`The model provider at ${host} gave no answer: ${said}. Check the base URL and the network.`);
   }
   const status = statusOf(error);
   const says = (kind: keyof typeof ERROR_WORDS) => ERROR_WORDS[kind].test(`${error.code} ${error.type} ${said}`);
   const refusal = (code: Code, advice: string) =>
-    new ModelRefusal(code, `${advice} The provider said: ${said}`, said, status);
+    new ModelError(code, `${advice} The provider said: ${said}`, said, status);
 
   if (status === 402 || says('noBalance')) {
     return refusal('noBalance', `The balance or quota for ${model} is used up. Add credit.`);
   }
   // What a provider says of a wrong key often holds a part of it.
   if (status === 401 || (status === 400 && says('badKey'))) {
-    return new ModelRefusal(
+    return new ModelError(
       'keyRefused',
       `The model provider refused the key. Set ${apiKeyVariable} to a valid one, and restart.`,
     );
@@ -131,7 +131,7 @@ export function modelFailure(
   if (status === 413 || says(status === 429 ? 'overMinute' : 'tooLong'))
     return refusal('tooLong', `The request is too long for ${model}.`);
   if ([408, 409, 429].includes(status) || (status >= 500 && !/image input/i.test(said))) {
-    return new Outage(`${model} at ${host} is not answering: ${said}`, { retryAfterMs: retryAfterMs(error) });
+    return new RetryableError(`${model} at ${host} is not answering: ${said}`, { retryAfterMs: retryAfterMs(error) });
   }
   if (says('filtered')) return refusal('filtered', `The content filter of ${model}’s provider refused the request.`);
   if (status === 404 || says('noModel')) {

@@ -1,6 +1,6 @@
-import { messageOf, Outage } from '../../domain/failure.js';
+import { messageOf, RetryableError } from '../../domain/errors.js';
 import { requestAnswer, type Attempt, type ModelAnswer } from './answer.js';
-import type { ModelParts, Models } from './endpoint.js';
+import type { ModelServices, Models } from './endpoint.js';
 import { isTooLong, NoAnswer } from './errors.js';
 import type { Question } from './request.js';
 
@@ -15,19 +15,19 @@ export function hasTimedOut(signal: AbortSignal): boolean {
 
 /** One answer: the first model's or, while that is down, the fallback's. */
 export async function answerWithFallback(
-  parts: ModelParts,
+  services: ModelServices,
   { first, fallback }: Models,
   question: Question,
   attempt: Attempt,
 ): Promise<ModelAnswer> {
-  if (!fallback) return requestAnswer(parts, first, question, attempt);
+  if (!fallback) return requestAnswer(services, first, question, attempt);
   const name = `${first.address} ${first.model}`;
-  let outage: Outage | undefined;
+  let outage: RetryableError | undefined;
   if ((resting.get(name)?.until ?? 0) <= Date.now()) {
     try {
-      return await requestAnswer(parts, first, question, attempt);
+      return await requestAnswer(services, first, question, attempt);
     } catch (error) {
-      if (error instanceof Outage) outage = error;
+      if (error instanceof RetryableError) outage = error;
       const askedUntil = Date.now() + (outage?.retryAfterMs ?? 0);
       // One that hung until the caller's time was up is down too.
       if (outage || hasTimedOut(attempt.signal))
@@ -36,16 +36,16 @@ export async function answerWithFallback(
     }
   }
   try {
-    return await requestAnswer(parts, fallback(), question, attempt);
+    return await requestAnswer(services, fallback(), question, attempt);
   } catch (error) {
     if (attempt.signal.aborted || isTooLong(error)) throw error;
     // With both down, each is asked again as soon as its provider allows.
     const askedUntil = resting.get(name)?.askedUntil ?? 0;
     resting.set(name, { until: askedUntil, askedUntil });
-    const fallbackWaitMs = error instanceof Outage ? (error.retryAfterMs ?? 0) : Infinity;
+    const fallbackWaitMs = error instanceof RetryableError ? (error.retryAfterMs ?? 0) : Infinity;
     const waitMs = Math.min(askedUntil - Date.now(), fallbackWaitMs);
     const both = `${outage?.message ?? `${first.model} is down.`} The fallback failed too: ${messageOf(error)}`;
-    const Failure = outage instanceof NoAnswer || error instanceof NoAnswer ? NoAnswer : Outage;
+    const Failure = outage instanceof NoAnswer || error instanceof NoAnswer ? NoAnswer : RetryableError;
     throw new Failure(both, { retryAfterMs: waitMs > 0 ? waitMs : undefined });
   }
 }

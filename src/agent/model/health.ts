@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isPassing, messageOf, Outage } from '../../domain/failure.js';
-import type { Health, SetupProblem } from '../../domain/health.js';
-import type { ModelParts } from './endpoint.js';
-import { ModelRefusal, OPERATOR_CODES } from './errors.js';
+import { isRetryable, messageOf, RetryableError } from '../../domain/errors.js';
+import type { Health, SetupProblem } from '../../domain/operations/health.js';
+import type { ModelServices } from './endpoint.js';
+import { ModelError, OPERATOR_CODES } from './errors.js';
 
-type Store = ModelParts['store'];
+type Store = ModelServices['store'];
 /** The models that are not simply well, by `Models.name`. One model's answer must not hide another's failure. */
 type Troubles = Record<string, Health>;
 
@@ -13,13 +13,13 @@ const MARK = 'model-troubles';
 export const WELL: Health = { state: 'running' };
 
 export function failureHealth(error: unknown): Health {
-  const waitMs = error instanceof Outage && error.retryAfterMs;
+  const waitMs = error instanceof RetryableError && error.retryAfterMs;
   const wait = waitMs
     ? ` The provider asked to wait ${Math.ceil(waitMs / 1000)} s, until ${new Date(Date.now() + waitMs).toISOString()}.`
     : '';
   return {
     state: 'error',
-    code: error instanceof ModelRefusal ? error.code : 'unreachable',
+    code: error instanceof ModelError ? error.code : 'unreachable',
     detail: messageOf(error) + wait,
   };
 }
@@ -43,7 +43,7 @@ export async function recordHealth(store: Store, name: string, health: Health): 
     await changeTroubles(store, (other) => other !== name, health.code ? { [name]: health } : {});
   } catch (error) {
     // A full disk must not cost the answer that was just paid for.
-    if (!isPassing(error)) throw error;
+    if (!isRetryable(error)) throw error;
   }
 }
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isPassing, messageOf } from '../../domain/failure.js';
+import { isRetryable, messageOf } from '../../domain/errors.js';
 import type { Transaction } from '../../store/store.js';
-import type { Parts } from '../parts.js';
+import type { Services } from '../services.js';
 
 const PAUSE_MS = 1000;
 
@@ -10,7 +10,7 @@ const PAUSE_MS = 1000;
  * Left to Temporal, each retry would buy the answer again.
  */
 export async function storePaidFor<Result>(
-  { store, log }: Parts,
+  { store, log }: Services,
   signal: AbortSignal,
   work: (inside: Transaction) => Promise<Result>,
 ): Promise<Result> {
@@ -18,7 +18,7 @@ export async function storePaidFor<Result>(
     try {
       return await store.transaction(work);
     } catch (error) {
-      if (!isPassing(error)) throw error;
+      if (!isRetryable(error)) throw error;
       if (attempt === 1) log.warn({ error: messageOf(error) }, 'A model’s answer is held until it can be stored');
       await sleep(PAUSE_MS, undefined, { signal });
     }

@@ -1,6 +1,6 @@
-import { costAt } from '../../domain/cost.js';
+import { costAt } from '../../domain/usage/cost.js';
 import type { Endpoint } from './endpoint.js';
-import { ModelRefusal } from './errors.js';
+import { ModelError } from './errors.js';
 import { traitsOf } from './providers.js';
 import type { ReportedUsage } from './usage.js';
 
@@ -52,7 +52,7 @@ export async function checkPrice(endpoint: Endpoint): Promise<boolean> {
   const reports = reportsCost.get(`${address} ${model}`);
   if (!needsPrice || reports || (await calculatedCost(endpoint, NO_USAGE)) !== undefined) return true;
   if (reports === undefined) return false;
-  throw new ModelRefusal(
+  throw new ModelError(
     'noPrice',
     `A budget in money needs a price, and none is known for ${model}. Add it to \`prices\` in the executor settings, or unset maxCostPerTicket and maxCostPerDay.`,
   );

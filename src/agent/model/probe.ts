@@ -1,11 +1,11 @@
 /** The requests with which a model is tried out. */
 import { z } from 'zod';
-import { soundCalls } from '../../domain/calls.js';
-import { MAIN_TRANSCRIPT } from '../../domain/step.js';
-import type { AnswerEntry, Entry } from '../../domain/transcript.js';
+import { soundCalls } from '../../domain/executor/calls.js';
+import { MAIN_TRANSCRIPT } from '../../domain/executor/step.js';
+import type { AnswerEntry, Entry } from '../../domain/executor/transcript.js';
 import { systemPrompt } from '../executor/system-prompt.js';
 import { TOOLS } from '../tools/list.js';
-import type { ModelParts } from './endpoint.js';
+import type { ModelServices } from './endpoint.js';
 import type { ModelTool, Question } from './request.js';
 
 const ask = (text: string): Entry[] => [{ role: 'user', text }];
@@ -19,7 +19,7 @@ export const ROUTER_PROBE: Question = {
 };
 
 /** A Ticket's first request, with a task that takes one call. Nothing that the model calls is run. */
-export async function executorProbe({ store }: ModelParts, moreTools: ModelTool[] = []): Promise<Question> {
+export async function executorProbe({ store }: ModelServices, moreTools: ModelTool[] = []): Promise<Question> {
   return {
     system: systemPrompt(MAIN_TRANSCRIPT, (await store.instructions.latest()).config, []),
     entries: ask('This is a check of the setup. Call the tool `bash` with the command `echo ok`, then report `ready`.'),

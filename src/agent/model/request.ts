@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Secrets } from '../../domain/secrets.js';
-import { imagesOf, type AnswerEntry, type Entry, type Reasoning } from '../../domain/transcript.js';
+import type { Secrets } from '../../domain/text/secrets.js';
+import { imagesOf, type AnswerEntry, type Entry, type Reasoning } from '../../domain/executor/transcript.js';
 import { chat } from './chat.js';
 import type { Dialect, ToolOffer } from './dialect.js';
 import type { Endpoint } from './endpoint.js';

@@ -1,5 +1,5 @@
 import type { Response, ResponseOutputItem, ResponseStreamEvent } from 'openai/resources/responses/responses';
-import type { AnswerEntry } from '../../domain/transcript.js';
+import type { AnswerEntry } from '../../domain/executor/transcript.js';
 import { CACHE_CONTROL, dataUrl, type Dialect } from './dialect.js';
 import { streamError } from './errors.js';
 import { readUsage } from './usage.js';

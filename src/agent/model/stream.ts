@@ -1,6 +1,6 @@
 import type { Dispatcher } from 'undici';
-import { Outage } from '../../domain/failure.js';
-import type { Secrets } from '../../domain/secrets.js';
+import { RetryableError } from '../../domain/errors.js';
+import type { Secrets } from '../../domain/text/secrets.js';
 import type { Reading } from './dialect.js';
 import type { Endpoint } from './endpoint.js';
 import { modelFailure } from './errors.js';
@@ -38,14 +38,14 @@ export async function streamAnswer(
   const abandon = () => request.abort(signal.reason);
   signal.addEventListener('abort', abandon);
   const giveUpAfter = (ms: number, what: string) =>
-    setTimeout(() => request.abort(new Outage(`${model} ${what} for ${ms / 1000} s.`)), ms);
+    setTimeout(() => request.abort(new RetryableError(`${model} ${what} for ${ms / 1000} s.`)), ms);
   const silence = giveUpAfter(silenceMs, 'was silent');
   const stall = giveUpAfter(ONLY_KEEP_ALIVES_MS, 'sent only keep-alives');
 
   async function* watched(response: Response) {
     let count = 0;
     for await (const event of readEvents(response, request, () => silence.refresh())) {
-      if (++count > MAX_EVENTS) throw new Outage(`The answer of ${model} did not end.`);
+      if (++count > MAX_EVENTS) throw new RetryableError(`The answer of ${model} did not end.`);
       stall.refresh();
       yield event;
     }

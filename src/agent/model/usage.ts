@@ -1,4 +1,4 @@
-import type { Usage } from '../../domain/transcript.js';
+import type { Usage } from '../../domain/executor/transcript.js';
 
 export interface ReportedUsage extends Usage {
   /** The part of the input that was written to the cache, which some providers charge more for. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { callName } from '../../domain/step.js';
-import { workspaceOf } from '../parts.js';
+import { callName } from '../../domain/executor/step.js';
+import { loadWorkspace } from '../services.js';
 import { jobText } from './job.js';
 import { defineTool } from './tool.js';
 
@@ -17,9 +17,9 @@ export const bash = defineTool({
   }),
   forSubagents: true,
   summarize: ({ command }) => command,
-  async run({ command }, { parts, ticket, call, signal }) {
+  async run({ command }, { services, ticket, call, signal }) {
     const id = callName(call);
-    const workspace = await workspaceOf(parts, ticket);
+    const workspace = await loadWorkspace(services, ticket);
     await workspace.startJob(id, command);
     const job = await workspace.awaitJob(id, FOREGROUND_MS, signal);
     if (job.state === 'running') return { text: jobText(id, job), effect: { kind: 'jobRunning', job: id } };

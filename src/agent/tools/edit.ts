@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { edited } from '../../domain/edit.js';
-import { Refusal } from '../../domain/failure.js';
-import { callName } from '../../domain/step.js';
-import { workspaceOf } from '../parts.js';
+import { edited } from '../../domain/executor/edit.js';
+import { PermanentError } from '../../domain/errors.js';
+import { callName } from '../../domain/executor/step.js';
+import { loadWorkspace } from '../services.js';
 import { FilePath, MAX_FILE_BYTES } from './read.js';
 import { defineTool } from './tool.js';
 
@@ -15,10 +15,10 @@ export const edit = defineTool({
   parameters: z.object({ path: FilePath, old: z.string().min(1), new: z.string() }),
   forSubagents: true,
   summarize: ({ path }) => path,
-  async run({ path, old, new: replacement }, { parts, ticket, call }) {
-    const { effects } = parts.store;
+  async run({ path, old, new: replacement }, { services, ticket, call }) {
+    const { effects } = services.store;
     const done = { text: `Edited ${path}.` };
-    const workspace = await workspaceOf(parts, ticket);
+    const workspace = await loadWorkspace(services, ticket);
     const file = await workspace.readFile(path, MAX_FILE_BYTES);
 
     // `new` may hold `old`, so only the stored hashes tell a repeat whether the write was made.
@@ -27,7 +27,7 @@ export const edit = defineTool({
     const planned = (await effects.get<{ before: string; after: string }>(key))?.result;
     if (planned?.after === before) return done;
     if (planned && planned.before !== before) {
-      throw new Refusal('This edit was interrupted, and the file has changed since. Read it before you edit again.');
+      throw new PermanentError('This edit was interrupted, and the file has changed since. Read it before you edit again.');
     }
     const content = edited(file, old, replacement);
     await effects.finish(key, ticket.id, { before, after: hashOf(content) });

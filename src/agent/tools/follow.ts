@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { issueThread } from '../../domain/thread.js';
+import { issueThread } from '../../domain/trigger/thread.js';
 import { defineTool } from './tool.js';
 
 export const follow = defineTool({
@@ -8,10 +8,10 @@ export const follow = defineTool({
   parameters: z.object({ number: z.number().positive().multipleOf(1) }),
   forSubagents: false,
   summarize: ({ number }) => `#${number}`,
-  async run({ number }, { parts, ticket }) {
+  async run({ number }, { services, ticket }) {
     // Refused if there is no such Thread.
-    await parts.forge.read(ticket.repository, `issues/${number}`);
-    await parts.store.subscriptions.add(ticket.id, issueThread(ticket.repository, number), 'context');
+    await services.forge.read(ticket.repository, `issues/${number}`);
+    await services.store.subscriptions.add(ticket.id, issueThread(ticket.repository, number), 'context');
     return { text: `Following #${number}. Its messages will not wake you.` };
   },
 });

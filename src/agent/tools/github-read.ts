@@ -7,5 +7,5 @@ export const githubRead = defineTool({
   parameters: z.object({ path: z.string().trim().max(2000) }),
   forSubagents: true,
   summarize: ({ path }) => path,
-  run: async ({ path }, { parts, ticket }) => ({ text: await parts.forge.read(ticket.repository, path) }),
+  run: async ({ path }, { services, ticket }) => ({ text: await services.forge.read(ticket.repository, path) }),
 });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Refusal } from '../../domain/failure.js';
-import { isMessage } from '../../domain/trigger.js';
+import { PermanentError } from '../../domain/errors.js';
+import { isMessage } from '../../domain/trigger/trigger.js';
 import { handBackMessages } from '../hand-back.js';
 import { messageTo } from '../post.js';
 import { defineTool } from './tool.js';
@@ -12,17 +12,17 @@ export const handBack = defineTool({
   parameters: z.object({ reason: z.string(), message: z.string().nullish() }),
   forSubagents: false,
   summarize: ({ reason }) => reason,
-  async run({ message: id }, { parts, ticket }) {
-    const message = await messageTo(parts, ticket, id || undefined);
-    if (!isMessage(message)) throw new Refusal('Only a message can be handed back.');
+  async run({ message: id }, { services, ticket }) {
+    const message = await messageTo(services, ticket, id || undefined);
+    if (!isMessage(message)) throw new PermanentError('Only a message can be handed back.');
     if (message.handedBackBy)
-      throw new Refusal('That message was handed back once already. Do it, or say why you will not.');
-    const [input] = await parts.store.subscriptions.deliveries(ticket.id, [message.id]);
+      throw new PermanentError('That message was handed back once already. Do it, or say why you will not.');
+    const [input] = await services.store.subscriptions.deliveries(ticket.id, [message.id]);
     // Otherwise a model could raise the strength of talk that the gate turned away.
     if (input?.kind !== 'person' && !ticket.mandate.request.includes(message.id)) {
-      throw new Refusal('That message was only context for you, so there is nothing to hand back.');
+      throw new PermanentError('That message was only context for you, so there is nothing to hand back.');
     }
-    await handBackMessages(parts, ticket.id, [message]);
+    await handBackMessages(services, ticket.id, [message]);
     return { text: 'Handed back. It is no longer yours to do.' };
   },
 });

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { clip } from '../../domain/excerpt.js';
-import type { Job } from '../../workspace/workspace.js';
-import { workspaceOf } from '../parts.js';
+import { clip } from '../../domain/text/excerpt.js';
+import type { Job } from '../../ports/workspace.js';
+import { loadWorkspace } from '../services.js';
 import { defineTool } from './tool.js';
 
 /** A wait is short, so that people are heard between two of them. */
@@ -38,8 +38,8 @@ export const job = defineTool({
   }),
   forSubagents: true,
   summarize: ({ id, action }) => `${action} ${id}`,
-  async run({ id, action }, { parts, ticket, signal }) {
-    const workspace = await workspaceOf(parts, ticket);
+  async run({ id, action }, { services, ticket, signal }) {
+    const workspace = await loadWorkspace(services, ticket);
     if (action === 'kill') await workspace.killJob(id);
     const found = await workspace.awaitJob(id, WAIT_MS[action], signal);
     if (found.state !== 'running') return { text: jobText(id, found), effect: { kind: 'jobOver', job: id } };

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { Refusal } from '../../domain/failure.js';
-import { callName } from '../../domain/step.js';
-import { countWords } from '../../domain/text.js';
-import { issueThread } from '../../domain/thread.js';
+import { PermanentError } from '../../domain/errors.js';
+import { callName } from '../../domain/executor/step.js';
+import { countWords } from '../../domain/text/shorten.js';
+import { issueThread } from '../../domain/trigger/thread.js';
 import { noteFor } from '../note.js';
 import { defineTool } from './tool.js';
 
@@ -14,14 +14,14 @@ export const note = defineTool({
   parameters: z.object({ number: z.number(), text: z.string().trim().min(1).max(2000) }),
   forSubagents: false,
   summarize: ({ number }) => `to #${number}`,
-  async run({ number, text }, { parts, ticket, call }) {
-    if (countWords(text) > MAX_WORDS) throw new Refusal(`A note has at most ${MAX_WORDS} words. Shorten it.`);
-    const subscribers = await parts.store.subscriptions.on(issueThread(ticket.repository, number));
+  async run({ number, text }, { services, ticket, call }) {
+    if (countWords(text) > MAX_WORDS) throw new PermanentError(`A note has at most ${MAX_WORDS} words. Shorten it.`);
+    const subscribers = await services.store.subscriptions.on(issueThread(ticket.repository, number));
     const other = subscribers.find(
       ({ ticket: { id, state }, role }) => id !== ticket.id && role !== 'context' && !state.outcome,
     );
-    if (!other) throw new Refusal(`No other Ticket is at work on #${number}.`);
-    await parts.addTriggers([
+    if (!other) throw new PermanentError(`No other Ticket is at work on #${number}.`);
+    await services.addTriggers([
       noteFor(other.ticket, `note:${ticket.id}:${callName(call)}`, `Ticket ${ticket.id}`, text),
     ]);
     return { text: 'Passed on. It is read at that Ticket’s next step.' };

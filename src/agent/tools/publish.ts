@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import { newBranchOf, type NewBranch } from '../../domain/branch.js';
-import { Refusal } from '../../domain/failure.js';
-import { callName } from '../../domain/step.js';
-import { oneLine } from '../../domain/text.js';
-import { issueOf, issueThread, threadLabel } from '../../domain/thread.js';
+import { newBranchOf, type NewBranch } from '../../domain/git/branch.js';
+import { PermanentError } from '../../domain/errors.js';
+import { callName } from '../../domain/executor/step.js';
+import { oneLine } from '../../domain/text/shorten.js';
+import { issueOf, issueThread, threadLabel } from '../../domain/trigger/thread.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { pullOf } from '../../domain/ticket/state.js';
-import type { Pull } from '../../sources/forge.js';
+import type { Pull } from '../../ports/forge.js';
 import { once } from '../once.js';
-import { workspaceOf, type Parts } from '../parts.js';
+import { loadWorkspace, type Services } from '../services.js';
 import { publicKey } from '../post.js';
 import { defineTool } from './tool.js';
 
@@ -21,18 +21,18 @@ interface Target {
 }
 
 /** Reads the latest pull request again, since it may have been merged or closed meanwhile. */
-async function targetOf({ forge, store }: Parts, ticket: TicketRecord, defaultBranch: string): Promise<Target> {
+async function targetOf({ forge, store }: Services, ticket: TicketRecord, defaultBranch: string): Promise<Target> {
   const { pulls } = ticket.state;
   const known = pulls.at(-1);
   const pull = known && (await forge.pull(ticket.repository, known.number));
   if (pull?.fork && !(await store.settings.get('executor')).publishForks) {
-    throw new Refusal(
+    throw new PermanentError(
       'This pull request is from a fork, and publishForks is off. Put what you would change in your answer.',
     );
   }
   if (pull?.state === 'open' && !pull.fork) return { branch: pull.branch, base: pull.base, pull };
   if (pull?.state === 'closed' && known?.state === 'open') {
-    throw new Refusal(
+    throw new PermanentError(
       `#${pull.number} has just been closed without being merged, so nothing was pushed. Report where the work stands.`,
     );
   }
@@ -50,11 +50,11 @@ export const publish = defineTool({
   parameters: z.object({ title: z.string().trim().min(1), body: z.string(), draft: z.boolean().nullish() }),
   forSubagents: false,
   summarize: ({ title }) => title,
-  async run({ title, body, draft }, { parts, ticket, call, signal }) {
-    const { forge, store, secrets } = parts;
+  async run({ title, body, draft }, { services, ticket, call, signal }) {
+    const { forge, store, secrets } = services;
     const { id, repository, state } = ticket;
     const remote = await forge.remote(repository);
-    const { pull: existing, ...target } = await targetOf(parts, ticket, remote.defaultBranch);
+    const { pull: existing, ...target } = await targetOf(services, ticket, remote.defaultBranch);
     const known = pullOf(state, existing?.number);
     const own = known?.own ?? true;
     // A rule that covers the Ticket's own branch is the Forge's to hold, when it takes the push or refuses it.
@@ -63,12 +63,12 @@ export const publish = defineTool({
       !own &&
       (existing.branch === remote.defaultBranch || (await forge.isProtected(repository, existing.branch)))
     ) {
-      throw new Refusal(
+      throw new PermanentError(
         `${existing.branch} is a default or protected branch, and is never pushed to. Put what you would change in your answer.`,
       );
     }
 
-    const workspace = await workspaceOf(parts, ticket);
+    const workspace = await loadWorkspace(services, ticket);
     const { branch, head, previous, note } = await workspace.push(
       { remote, ...target, pushed: known?.pushed ?? [] },
       signal,
@@ -76,7 +76,7 @@ export const publish = defineTool({
     signal.throwIfAborted();
 
     const text = {
-      key: publicKey(parts, `pull:${id}:${branch}`),
+      key: publicKey(services, `pull:${id}:${branch}`),
       title: oneLine(secrets.mask(title), 250),
       body: `${origin(ticket)}\n\n${secrets.mask(body)}`,
       draft: draft ?? undefined,

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { decode } from '../../domain/edit.js';
-import { plainText } from '../../domain/excerpt.js';
-import { Refusal } from '../../domain/failure.js';
-import { imageTypeOf, toImage } from '../../domain/image.js';
-import { cut } from '../../domain/text.js';
-import { workspaceOf } from '../parts.js';
+import { decode } from '../../domain/executor/edit.js';
+import { plainText } from '../../domain/text/excerpt.js';
+import { PermanentError } from '../../domain/errors.js';
+import { imageTypeOf, toImage } from '../../domain/executor/image.js';
+import { cut } from '../../domain/text/shorten.js';
+import { loadWorkspace } from '../services.js';
 import { defineTool, MAX_RESULT } from './tool.js';
 
 export const MAX_FILE_BYTES = 10_000_000;
@@ -18,7 +18,7 @@ export const FilePath = z
 
 function page(text: string, first: number, limit: number): string {
   const lines = text.split(/(?<=\n)/);
-  if (first > lines.length) throw new Refusal(`The file has only ${lines.length} lines.`);
+  if (first > lines.length) throw new PermanentError(`The file has only ${lines.length} lines.`);
   const asked = lines.slice(first - 1, first - 1 + limit);
   let left = MAX_PAGE;
   const over = asked.findIndex((line) => (left -= line.length) < 0);
@@ -35,15 +35,15 @@ export const read = defineTool({
   parameters: z.object({ path: FilePath, offset: z.int().min(0).nullish(), limit: z.int().min(0).nullish() }),
   forSubagents: true,
   summarize: ({ path }) => path,
-  async run({ path, offset, limit }, { parts, ticket }) {
-    const file = await (await workspaceOf(parts, ticket)).readFile(path, MAX_FILE_BYTES);
+  async run({ path, offset, limit }, { services, ticket }) {
+    const file = await (await loadWorkspace(services, ticket)).readFile(path, MAX_FILE_BYTES);
     if (imageTypeOf(file)) {
       const image = toImage(file);
       return 'leftOut' in image
         ? { text: `The picture was left out: ${image.leftOut}.` }
         : { text: `${path} is a picture.`, images: [image] };
     }
-    const text = parts.secrets.mask(plainText(decode(file).text));
+    const text = services.secrets.mask(plainText(decode(file).text));
     return { text: page(text, offset || 1, Math.min(limit || MAX_LINES, MAX_LINES)) || '[Empty file]' };
   },
 });

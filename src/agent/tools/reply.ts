@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Outage } from '../../domain/failure.js';
-import { callName } from '../../domain/step.js';
+import { RetryableError } from '../../domain/errors.js';
+import { callName } from '../../domain/executor/step.js';
 import { postThread } from '../../domain/ticket/outbox.js';
 import { messageTo, post, refuseIfTooLong } from '../post.js';
 import { defineTool, type ToolResult } from './tool.js';
@@ -11,12 +11,12 @@ export const reply = defineTool({
   parameters: z.object({ text: z.string().trim().min(1), to: z.string().nullish() }),
   forSubagents: false,
   summarize: ({ text }) => text,
-  async run({ text, to: id }, { parts, ticket, call, signal }) {
-    const to = await messageTo(parts, ticket, id || undefined);
-    refuseIfTooLong(parts, to, text);
+  async run({ text, to: id }, { services, ticket, call, signal }) {
+    const to = await messageTo(services, ticket, id || undefined);
+    refuseIfTooLong(services, to, text);
     const key = `reply:${ticket.id}:${callName(call)}`;
     // An answer to someone else, such as a review bot, leaves the person still waiting for theirs.
-    const answersPerson = to.sender.id === (await messageTo(parts, ticket)).sender.id;
+    const answersPerson = to.sender.id === (await messageTo(services, ticket)).sender.id;
     const owed = (why: string): ToolResult => ({
       text: `Not posted yet: ${why} It is kept, and goes out by itself when it can, so do not send it again.`,
       effect: { kind: 'replyOwed', key, to: { id: to.id, thread: to.thread }, call, answersPerson },
@@ -24,10 +24,10 @@ export const reply = defineTool({
     if (ticket.state.outbox.some((earlier) => postThread(earlier, ticket) === to.thread))
       return owed('an earlier message there has yet to go out.');
     try {
-      await post(parts, { key, ticket: ticket.id, to, text }, signal);
+      await post(services, { key, ticket: ticket.id, to, text }, signal);
     } catch (error) {
       signal.throwIfAborted();
-      if (error instanceof Outage) return owed(error.message);
+      if (error instanceof RetryableError) return owed(error.message);
       throw error;
     }
     return { text: 'Posted.', effect: answersPerson ? { kind: 'replied' } : undefined };

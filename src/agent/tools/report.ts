@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MAIN_TRANSCRIPT } from '../../domain/step.js';
+import { MAIN_TRANSCRIPT } from '../../domain/executor/step.js';
 import { postOf } from '../../domain/ticket/stage.js';
 import { messageTo, refuseIfTooLong } from '../post.js';
 import { defineTool } from './tool.js';
@@ -16,10 +16,10 @@ export const report = defineTool({
   parameters: Report,
   forSubagents: true,
   summarize: ({ status }) => status,
-  async run({ status, summary }, { parts, ticket, call }) {
+  async run({ status, summary }, { services, ticket, call }) {
     const asked = ticket.mandate.strength === 'explicit';
     const post = call.transcript === MAIN_TRANSCRIPT && status !== 'progress' && postOf(ticket.state, status, asked);
-    if (post) refuseIfTooLong(parts, await messageTo(parts, ticket), summary + ' link'.repeat(post.links.length));
+    if (post) refuseIfTooLong(services, await messageTo(services, ticket), summary + ' link'.repeat(post.links.length));
     return { text: 'Recorded.', effect: { kind: 'reported', status } };
   },
 });

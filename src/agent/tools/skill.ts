@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
-import { Refusal } from '../../domain/failure.js';
-import { parseSkill } from '../../domain/skill-file.js';
-import { entryKey } from '../../domain/transcript.js';
+import { PermanentError } from '../../domain/errors.js';
+import { parseSkill } from '../../domain/executor/skill-file.js';
+import { entryKey } from '../../domain/executor/transcript.js';
 import { defineTool } from './tool.js';
 
 export const skill = defineTool({
@@ -11,7 +11,7 @@ export const skill = defineTool({
   parameters: z.object({ name: z.string().trim() }),
   forSubagents: true,
   summarize: ({ name }) => name,
-  async run({ name }, { parts: { store, forge, workspaces }, ticket, call }) {
+  async run({ name }, { services: { store, forge, workspaces }, ticket, call }) {
     const { skills } = (await store.instructions.latest()).config;
     const teams = skills.find((each) => each.name === name);
     if (teams) return { text: teams.body };
@@ -22,6 +22,6 @@ export const skill = defineTool({
     const file = path && (await workspaces.readFile(await forge.remote(ticket.repository), path));
     if (path && file) return { text: `[Its files are in ${posix.dirname(path)}/.]\n${parseSkill(path, file).body}` };
     const names = [...skills, ...listed].map((each) => each.name).filter((other) => other !== name);
-    throw new Refusal(`There is no skill ${name}. There are: ${names.join(', ') || 'none'}.`);
+    throw new PermanentError(`There is no skill ${name}. There are: ${names.join(', ') || 'none'}.`);
   },
 });

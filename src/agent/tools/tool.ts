@@ -1,14 +1,14 @@
 import type { z } from 'zod';
-import type { CallRef, Effect } from '../../domain/step.js';
+import type { CallRef, Effect } from '../../domain/executor/step.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
-import type { Image } from '../../domain/transcript.js';
-import type { Parts } from '../parts.js';
+import type { Image } from '../../domain/executor/transcript.js';
+import type { Services } from '../services.js';
 
 /** The most characters of one result that a model gets. */
 export const MAX_RESULT = 50_000;
 
 export interface ToolContext {
-  parts: Parts;
+  services: Services;
   /** With the state that its workflow saved before this call. */
   ticket: TicketRecord;
   call: CallRef;
@@ -24,7 +24,7 @@ export interface ToolResult {
   waited?: boolean;
 }
 
-/** A `Refusal` from `run` is the call's result. `run` may be repeated after a crash, and must not repeat its effect. */
+/** A `PermanentError` from `run` is the call's result. `run` may be repeated after a crash, and must not repeat its effect. */
 export interface Tool<Schema extends z.ZodType = z.ZodType> {
   name: string;
   description: string;

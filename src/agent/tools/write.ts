@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { workspaceOf } from '../parts.js';
+import { loadWorkspace } from '../services.js';
 import { FilePath } from './read.js';
 import { defineTool } from './tool.js';
 
@@ -9,8 +9,8 @@ export const write = defineTool({
   parameters: z.object({ path: FilePath, content: z.string() }),
   forSubagents: true,
   summarize: ({ path }) => path,
-  async run({ path, content }, { parts, ticket }) {
-    await (await workspaceOf(parts, ticket)).writeFile(path, Buffer.from(content));
+  async run({ path, content }, { services, ticket }) {
+    await (await loadWorkspace(services, ticket)).writeFile(path, Buffer.from(content));
     return { text: `Wrote ${path}.` };
   },
 });

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { evaluateAgain } from '../../agent/eval/again.js';
 import { explain } from '../../agent/eval/explain.js';
-import { Decision } from '../../domain/decision.js';
-import { Explanation } from '../../domain/explanation.js';
+import { Decision } from '../../domain/eval/decision.js';
+import { Explanation } from '../../domain/eval/explanation.js';
 import { told } from '../deadline.js';
 import { ById, conflict, notFound, paged, Paging, route } from '../route.js';
 import { DecisionList, Done } from '../shapes.js';
@@ -18,7 +18,7 @@ export const decisionRoutes = [
       wouldAccept: z.stringbool().optional().describe('`true` for what `observe` would have accepted.'),
     }),
     reply: DecisionList,
-    async handle({ parts: { store } }, { query }) {
+    async handle({ services: { store } }, { query }) {
       const { rows, next } = await paged(
         query,
         (page) => store.decisions.list(page, query),
@@ -33,7 +33,7 @@ export const decisionRoutes = [
     summary: 'Evaluates an `unavailable` Decision’s messages again, once. Any other gets 409.',
     params: ById,
     reply: Done,
-    async handle({ parts: { store }, control }, { params: { id } }) {
+    async handle({ services: { store }, control }, { params: { id } }) {
       const found = (await store.decisions.get(id)) ?? notFound(`Decision ${id}`);
       if (found.decision !== 'unavailable') conflict('Only an unavailable Eval can be evaluated again.');
       if (found.evaluatedAgain) conflict('This Eval has been evaluated again already. See its newer Decision.');
@@ -51,6 +51,6 @@ export const decisionRoutes = [
       askModel: z.boolean().default(false).describe('Also ask the router model, which costs tokens.'),
     }),
     reply: Explanation,
-    handle: ({ parts }, { body }) => explain(parts, body.url, { askModel: body.askModel }),
+    handle: ({ services }, { body }) => explain(services, body.url, { askModel: body.askModel }),
   }),
 ];

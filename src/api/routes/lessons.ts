@@ -17,7 +17,7 @@ const Change = Lesson.extend({ text: LessonText, revision: z.number().int().desc
   .refine(({ text, enabled }) => text !== undefined || enabled !== undefined, 'Give text, enabled or both.');
 
 async function write(
-  { parts: { store } }: Backend,
+  { services: { store } }: Backend,
   id: number,
   act: (lessons: LessonQueries) => Promise<LessonOutcome>,
 ): Promise<LessonList> {
@@ -34,8 +34,8 @@ export const lessonRoutes = [
     summary: 'The team’s lessons, newest first.',
     query: OfRepository,
     reply: LessonList,
-    handle: async ({ parts }, { query }) => ({
-      lessons: await parts.store.lessons.list(await storedName(parts, query.repository)),
+    handle: async ({ services }, { query }) => ({
+      lessons: await services.store.lessons.list(await storedName(services, query.repository)),
     }),
   }),
   route({
@@ -44,8 +44,8 @@ export const lessonRoutes = [
     summary: 'The enabled lessons as a section for AGENTS.md.',
     query: OfRepository,
     reply: z.object({ markdown: z.string() }),
-    handle: async ({ parts }, { query }) => ({
-      markdown: toMarkdown(await parts.store.lessons.list(await storedName(parts, query.repository))),
+    handle: async ({ services }, { query }) => ({
+      markdown: toMarkdown(await services.store.lessons.list(await storedName(services, query.repository))),
     }),
   }),
   route({
@@ -82,9 +82,9 @@ export const lessonRoutes = [
     summary: 'The lessons that a Ticket was given, as they were then.',
     params: ById,
     reply: z.object({ lessons: z.array(Lesson.partial({ revision: true })) }),
-    async handle({ parts }, { params: { id } }) {
-      if (!(await parts.store.tickets.find(id))) notFound(`Ticket ${id}`);
-      return { lessons: await lessonsGiven(parts, id) };
+    async handle({ services }, { params: { id } }) {
+      if (!(await services.store.tickets.find(id))) notFound(`Ticket ${id}`);
+      return { lessons: await lessonsGiven(services, id) };
     },
   }),
 ];

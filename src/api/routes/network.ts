@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseHost, reachOf } from '../../domain/address.js';
+import { parseHost, reachOf } from '../../domain/network/address.js';
 import { AllowedHost } from '../../domain/settings/workspace.js';
 import { RefusedHostQueries } from '../../store/refused-hosts.js';
 import { ById, notFound, route } from '../route.js';
@@ -12,7 +12,7 @@ export const networkRoutes = [
     summary: 'The hosts that a Ticket’s commands were refused, newest first, but for those allowed since.',
     params: ById,
     reply: RefusedHosts,
-    async handle({ parts: { store } }, { params: { id } }) {
+    async handle({ services: { store } }, { params: { id } }) {
       if (!(await store.tickets.find(id))) notFound(`Ticket ${id}`);
       const { allowedHosts } = await store.settings.get('executor');
       const isAllowed = (entry: string): boolean => {
@@ -28,7 +28,7 @@ export const networkRoutes = [
     summary: 'Adds one entry to the executor block’s `allowedHosts`, and changes nothing else.',
     body: z.object({ host: AllowedHost }),
     reply: Done,
-    async handle({ parts: { store } }, { body }) {
+    async handle({ services: { store } }, { body }) {
       await store.settings.allowHost(body.host);
       return { ok: true as const };
     },

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { Stats } from '../../domain/stats.js';
-import { MAIN_TRANSCRIPT, type ReportStatus } from '../../domain/step.js';
-import { cut } from '../../domain/text.js';
+import { Stats } from '../../domain/usage/stats.js';
+import { MAIN_TRANSCRIPT, type ReportStatus } from '../../domain/executor/step.js';
+import { cut } from '../../domain/text/shorten.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import type { Stage } from '../../domain/ticket/state.js';
 import type { Store } from '../../store/store.js';
@@ -36,7 +36,7 @@ export const overviewRoutes = [
     summary: 'What needs a person now.',
     reply: Attention,
     async handle(backend) {
-      const { store } = backend.parts;
+      const { store } = backend.services;
       const tickets: Attention['tickets'] = [];
       let total = 0;
       for (const [stage, status] of NEEDS) {
@@ -57,6 +57,6 @@ export const overviewRoutes = [
     summary: 'Tickets, time to pull request, merges, tokens and cost, by day.',
     query: z.object({ days: z.coerce.number().int().min(1).max(90).default(14) }),
     reply: Stats,
-    handle: ({ parts }, { query }) => parts.store.stats.recent(query.days),
+    handle: ({ services }, { query }) => services.store.stats.recent(query.days),
   }),
 ];

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { Instructions } from '../../domain/instructions.js';
+import { Instructions } from '../../domain/executor/instructions.js';
 import { jsonSchema } from '../openapi.js';
 import { notFound, paged, Paging, Revision, route, stale, type Backend } from '../route.js';
 import { Prompts, PromptVersions } from '../shapes.js';
 
-async function save({ parts }: Backend, config: Instructions, base: number): Promise<Prompts> {
-  return { config, revision: (await parts.store.instructions.save(config, base)) ?? stale() };
+async function save({ services }: Backend, config: Instructions, base: number): Promise<Prompts> {
+  return { config, revision: (await services.store.instructions.save(config, base)) ?? stale() };
 }
 
 export const promptRoutes = [
@@ -14,8 +14,8 @@ export const promptRoutes = [
     path: 'prompts',
     summary: 'The team’s sections and skills.',
     reply: Prompts,
-    async handle({ parts }) {
-      const { config, revision } = await parts.store.instructions.latest();
+    async handle({ services }) {
+      const { config, revision } = await services.store.instructions.latest();
       return { config, revision };
     },
   }),
@@ -40,7 +40,7 @@ export const promptRoutes = [
     summary: 'Every version, newest first. Revision 0 holds the defaults.',
     query: Paging.extend({ limit: Paging.shape.limit.unwrap().default(20) }),
     reply: PromptVersions,
-    async handle({ parts: { store } }, { query }) {
+    async handle({ services: { store } }, { query }) {
       const { rows, next } = await paged(
         query,
         (page) => store.instructions.versions(page),
@@ -56,7 +56,7 @@ export const promptRoutes = [
     body: z.object({ revision: Revision.max(2 ** 31 - 2), baseRevision: Revision }),
     reply: Prompts,
     async handle(backend, { body: { revision, baseRevision } }) {
-      const [version] = await backend.parts.store.instructions.versions({ before: revision + 1, limit: 1 });
+      const [version] = await backend.services.store.instructions.versions({ before: revision + 1, limit: 1 });
       if (version?.revision !== revision) notFound(`revision ${revision}`);
       return save(backend, version.config, baseRevision);
     },

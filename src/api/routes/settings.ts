@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { messageOf } from '../../domain/failure.js';
+import { messageOf } from '../../domain/errors.js';
 import { BLOCK_NAMES, BLOCKS, type BlockName, type Settings } from '../../domain/settings/blocks.js';
 import { refuseNewCredentials } from '../../domain/settings/mcp.js';
 import { parseStrictly } from '../../domain/settings/strict.js';
@@ -14,7 +14,7 @@ export const settingsRoutes = [
     path: 'settings',
     summary: 'Every block, with its defaults filled in.',
     reply: AllSettings,
-    async handle({ parts: { store } }) {
+    async handle({ services: { store } }) {
       const blocks = await Promise.all(BLOCK_NAMES.map(async (name) => [name, await store.settings.block(name)]));
       return { blocks: Object.fromEntries(blocks), policyVersion: (await store.policy()).version };
     },
@@ -33,7 +33,7 @@ export const settingsRoutes = [
     params: z.object({ name: z.string().describe(BLOCK_NAMES.join(', ')) }),
     body: z.object({ value: z.looseObject({}).describe('The block, as `GET settings` gives it.'), revision: Revision }),
     reply: Saved,
-    async handle({ parts: { store, log }, control, checkSetup }, { params, body }) {
+    async handle({ services: { store, log }, control, checkSetup }, { params, body }) {
       const name = BLOCK_NAMES.find((name) => name === params.name) ?? notFound(`settings block ${params.name}`);
       const value = parseStrictly<Settings[BlockName]>(BLOCKS[name], body.value);
       if ('mcpServers' in value)

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { modelsWork } from '../../agent/model/check.js';
 import { stoppedModel } from '../../agent/model/health.js';
-import type { SetupProblem } from '../../domain/health.js';
+import type { SetupProblem } from '../../domain/operations/health.js';
 import { told, within } from '../deadline.js';
 import { healthOf, sourceStates } from '../health.js';
 import { repositoryUrl, temporalUrl } from '../links.js';
@@ -18,7 +18,7 @@ const VARIABLES = [
 ];
 
 async function setupOf(backend: Backend, problem: SetupProblem | null | undefined): Promise<Setup> {
-  const { store, forge, env } = backend.parts;
+  const { store, forge, env } = backend.services;
   const { repository } = (await store.settings.get('source:github')).config;
   const account = problem === null ? await within(5, 'GitHub', forge.account()).catch(() => undefined) : undefined;
   return {
@@ -31,8 +31,8 @@ async function setupOf(backend: Backend, problem: SetupProblem | null | undefine
 }
 
 /** The usual check reads the provider's list of models, which does not show an empty balance. */
-async function checkForReal({ parts, checkSetup }: Backend): Promise<SetupProblem | null> {
-  if ((await parts.store.status.setupProblem()) === null) await modelsWork(parts);
+async function checkForReal({ services, checkSetup }: Backend): Promise<SetupProblem | null> {
+  if ((await services.store.status.setupProblem()) === null) await modelsWork(services);
   return checkSetup();
 }
 
@@ -45,7 +45,7 @@ export const stateRoutes = [
     summary: 'Setup, load, the pause switch and the health of each part.',
     reply: State,
     async handle(backend) {
-      const { status, tickets, settings } = backend.parts.store;
+      const { status, tickets, settings } = backend.services.store;
       const problem = await status.setupProblem();
       const [running, queued, { maxWorkers }, paused, health] = await Promise.all([
         tickets.count('working'),
@@ -55,7 +55,7 @@ export const stateRoutes = [
         healthOf(backend, problem),
       ]);
       const load = { running, queued, maxWorkers };
-      const setup = { problem: problem ?? (await stoppedModel(backend.parts.store)) };
+      const setup = { problem: problem ?? (await stoppedModel(backend.services.store)) };
       return { setup, load, paused, health, temporalUrl: temporalUrl(backend) };
     },
   }),
@@ -65,8 +65,8 @@ export const stateRoutes = [
     summary: 'Starts no new turns, or starts them again.',
     body: Pause,
     reply: Pause,
-    async handle({ parts, control }, { body }) {
-      await parts.store.status.setPaused(body.paused);
+    async handle({ services, control }, { body }) {
+      await services.store.status.setPaused(body.paused);
       await told(control.settingsChanged());
       return body;
     },
@@ -76,7 +76,7 @@ export const stateRoutes = [
     path: 'setup',
     summary: 'What the last check of the setup found.',
     reply: Setup,
-    handle: async (backend) => setupOf(backend, await backend.parts.store.status.setupProblem()),
+    handle: async (backend) => setupOf(backend, await backend.services.store.status.setupProblem()),
   }),
   route({
     method: 'POST',
@@ -90,6 +90,6 @@ export const stateRoutes = [
     path: 'sources',
     summary: 'Each Source’s state, last poll and rate limit.',
     reply: SourceList,
-    handle: async ({ parts }) => ({ sources: await sourceStates(parts) }),
+    handle: async ({ services }) => ({ sources: await sourceStates(services) }),
   }),
 ];

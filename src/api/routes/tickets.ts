@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { readDiff } from '../../agent/diff.js';
-import { MAIN_TRANSCRIPT, subagentTranscript } from '../../domain/step.js';
+import { MAIN_TRANSCRIPT, subagentTranscript } from '../../domain/executor/step.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { STAGES } from '../../domain/ticket/state.js';
-import { placeOf, type StoredEntry } from '../../domain/transcript.js';
+import { placeOf, type StoredEntry } from '../../domain/executor/transcript.js';
 import type { TranscriptRef } from '../../store/transcripts.js';
 import { told, within } from '../deadline.js';
 import { repositoryUrl, temporalUrl } from '../links.js';
@@ -42,9 +42,9 @@ function entryView(ref: TranscriptRef, stored: StoredEntry): TranscriptEntry {
 
 const params = z.object({ id: z.string().describe('The Ticket’s id, such as 12.') });
 
-async function ticketOf({ parts }: Backend, { id }: z.infer<typeof params>): Promise<TicketRecord> {
+async function ticketOf({ services }: Backend, { id }: z.infer<typeof params>): Promise<TicketRecord> {
   const number = Serial.safeParse(id).data;
-  return (number && (await parts.store.tickets.find(number))) || notFound(`Ticket ${id}`);
+  return (number && (await services.store.tickets.find(number))) || notFound(`Ticket ${id}`);
 }
 
 const Filter = Paging.extend({
@@ -66,10 +66,10 @@ export const ticketRoutes = [
     query: Filter,
     reply: TicketList,
     async handle(backend, { query }) {
-      const repository = await storedName(backend.parts, query.repository);
+      const repository = await storedName(backend.services, query.repository);
       const { rows, next } = await paged(
         query,
-        (page) => backend.parts.store.tickets.list(page, { ...query, repository, stages: query.stage }),
+        (page) => backend.services.store.tickets.list(page, { ...query, repository, stages: query.stage }),
         ({ id }) => id,
       );
       return { tickets: rows.map((ticket) => ticketView(backend, ticket)), next };
@@ -98,7 +98,7 @@ export const ticketRoutes = [
       .refine(({ before, after }) => before === undefined || after === undefined, 'Give before or after, not both.'),
     reply: Transcript,
     async handle(backend, request) {
-      const { transcripts } = backend.parts.store;
+      const { transcripts } = backend.services.store;
       const { before, after, limit, transcript } = request.query;
       const ref = { ticket: (await ticketOf(backend, request.params)).id, transcript };
       const found = await (after === undefined
@@ -115,11 +115,11 @@ export const ticketRoutes = [
     params,
     reply: z.object({ diff: z.string() }),
     async handle(backend, request) {
-      const { parts, control } = backend;
+      const { services, control } = backend;
       const ticket = await ticketOf(backend, request.params);
       const { host } = ticket.state;
       if (!host) return { diff: '' };
-      const diff = parts.store.isLocal ? readDiff(parts, ticket) : control.diff(ticket.id, host);
+      const diff = services.store.isLocal ? readDiff(services, ticket) : control.diff(ticket.id, host);
       return { diff: await within(30, 'The Ticket’s host', diff) };
     },
   }),
@@ -161,7 +161,7 @@ export const ticketRoutes = [
     reply: Done,
     async handle(backend, request) {
       const { id, state } = await ticketOf(backend, request.params);
-      if (!(await backend.parts.store.checkpoints.isActive(id)))
+      if (!(await backend.services.store.checkpoints.isActive(id)))
         conflict(`Ticket ${id} has ended (${state.outcome}), and there is nothing to recover.`);
       await told(backend.control.recover(id));
       return { ok: true as const };

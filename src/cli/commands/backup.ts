@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { readEnvironment } from '../../workers/environment.js';
+import { readEnvironment } from '../../process/environment.js';
 import { examples } from '../examples.js';
 import { table } from '../print.js';
 
@@ -12,8 +12,8 @@ export function backup(): Command {
       examples({ 'backup /backups/superagent.tar.gz': 'databases, mirrors and Ticket directories' }),
     )
     .action(async (file: string) => {
-      const { loadConfig } = await import('../../workers/config.js');
-      const { backUp } = await import('../../workers/backup/backup.js');
+      const { loadConfig } = await import('../../process/config.js');
+      const { backUp } = await import('../../operations/backup/backup.js');
       const missed = await backUp(loadConfig(readEnvironment()), file);
       const some = table(missed.slice(0, 20).map((path) => [`  ${path}`]));
       if (missed.length)

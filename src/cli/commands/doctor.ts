@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import { messageOf } from '../../domain/failure.js';
-import { readEnvironment } from '../../workers/environment.js';
+import { messageOf } from '../../domain/errors.js';
+import { readEnvironment } from '../../process/environment.js';
 import { examples } from '../examples.js';
 import { printJson, table } from '../print.js';
 
@@ -11,15 +11,15 @@ interface Finding {
 }
 
 async function examine(): Promise<Finding[]> {
-  const { CHECKS } = await import('../../workers/checkup.js');
-  const { loadConfig } = await import('../../workers/config.js');
-  const { inspect } = await import('../../workers/inspection.js');
+  const { CHECKS } = await import('../../operations/doctor/checks.js');
+  const { loadConfig } = await import('../../process/config.js');
+  const { inspect } = await import('../../operations/doctor/inspect.js');
   const config = loadConfig(readEnvironment());
   const finding = (part: string, ok: boolean, text: string) => ({ part, ok, detail: config.secrets.mask(text) });
-  return inspect(config, (parts) =>
+  return inspect(config, (services) =>
     Promise.all(
       Object.entries(CHECKS).map(([part, check]) =>
-        check(parts, config).then(
+        check(services, config).then(
           (said) => finding(part, true, said),
           (error: unknown) => finding(part, false, messageOf(error)),
         ),

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import type { Explanation } from '../../domain/explanation.js';
-import { readEnvironment } from '../../workers/environment.js';
+import type { Explanation } from '../../domain/eval/explanation.js';
+import { readEnvironment } from '../../process/environment.js';
 import { findAgent } from '../agent.js';
 import { examples } from '../examples.js';
 import { printJson, table } from '../print.js';
@@ -11,9 +11,9 @@ async function explanationOf(url: string, askModel: boolean): Promise<Explanatio
   const agent = findAgent(env);
   if (agent?.url && agent.role !== 'host') return agent.ask('POST', 'eval', { url, askModel }, 300_000);
   const { explain } = await import('../../agent/eval/explain.js');
-  const { loadConfig } = await import('../../workers/config.js');
-  const { inspect } = await import('../../workers/inspection.js');
-  return inspect(loadConfig(env), (parts) => explain(parts, url, { askModel }));
+  const { loadConfig } = await import('../../process/config.js');
+  const { inspect } = await import('../../operations/doctor/inspect.js');
+  return inspect(loadConfig(env), (services) => explain(services, url, { askModel }));
 }
 
 function verdict({ decision, wouldAccept, rules, reason }: NonNullable<Explanation['router']>): string {

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { Refusal } from '../../domain/failure.js';
+import { PermanentError } from '../../domain/errors.js';
 import { examples } from '../examples.js';
 
 export function init(): Command {
@@ -8,7 +8,7 @@ export function init(): Command {
     .addHelpText('after', examples({ init: 'safe to run again: it offers what is set, and keeps the rest of .env' }))
     .action(async () => {
       if (!process.stdin.isTTY)
-        throw new Refusal('init asks questions, and needs a terminal. Without one, write .env as SETUP.md says.');
+        throw new PermanentError('init asks questions, and needs a terminal. Without one, write .env as SETUP.md says.');
       const { guide } = await import('../init/guide.js');
       await guide();
     });

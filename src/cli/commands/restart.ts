@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { readEnvironment } from '../../workers/environment.js';
+import { readEnvironment } from '../../process/environment.js';
 import { startedLine, startInBackground, stopAgent } from '../background.js';
 import { examples } from '../examples.js';
 import { roleOption } from '../role-option.js';
@@ -10,7 +10,7 @@ export function restart(): Command {
     .addOption(roleOption())
     .addHelpText('after', examples({ restart: 'after a change to .env, or an upgrade' }))
     .action(async ({ role }: { role?: string }) => {
-      const { loadConfig } = await import('../../workers/config.js');
+      const { loadConfig } = await import('../../process/config.js');
       // A mistake in `.env` is found while the old process still runs.
       const { stateDir } = loadConfig(readEnvironment());
       const stopped = await stopAgent(stateDir);

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { readEnvironment } from '../../workers/environment.js';
+import { readEnvironment } from '../../process/environment.js';
 import { examples } from '../examples.js';
 
 export function restore(): Command {
@@ -8,8 +8,8 @@ export function restore(): Command {
     .argument('<file>', 'an archive that `superagent backup` wrote')
     .addHelpText('after', examples({ 'restore /backups/superagent.tar.gz': 'into SUPERAGENT_STATE_DIR' }))
     .action(async (file: string) => {
-      const { loadConfig } = await import('../../workers/config.js');
-      const { restoreBackup } = await import('../../workers/backup/restore.js');
+      const { loadConfig } = await import('../../process/config.js');
+      const { restoreBackup } = await import('../../operations/backup/restore.js');
       const config = loadConfig(readEnvironment());
       const takenAt = await restoreBackup(config, file);
       console.log(`Restored the state of ${takenAt} into ${config.stateDir}.`);

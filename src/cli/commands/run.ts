@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
 import { Command } from 'commander';
-import { formatUsage } from '../../domain/cost.js';
-import { messageOf, Refusal } from '../../domain/failure.js';
-import { EXIT_CODES, type RunResult } from '../../domain/run.js';
+import { formatUsage } from '../../domain/usage/cost.js';
+import { messageOf, PermanentError } from '../../domain/errors.js';
+import { EXIT_CODES, type RunResult } from '../../domain/operations/local-run.js';
 import type { Seeds } from '../../domain/settings/blocks.js';
-import { readEnvironment } from '../../workers/environment.js';
+import { readEnvironment } from '../../process/environment.js';
 import { examples } from '../examples.js';
 import { printJson, table } from '../print.js';
 import { terminal } from '../terminal.js';
@@ -14,9 +14,9 @@ const LONGEST_TASK = 65_536;
 
 async function taskOf(words: string[]): Promise<string> {
   const task = (words.join(' ') === '-' ? await text(process.stdin) : words.join(' ')).replaceAll('\r\n', '\n').trim();
-  if (!task) throw new Refusal('The task is empty. Say what is to be done: superagent run "Fix the typo in README.md"');
+  if (!task) throw new PermanentError('The task is empty. Say what is to be done: superagent run "Fix the typo in README.md"');
   if (task.length > LONGEST_TASK)
-    throw new Refusal(`The task has ${task.length} characters, and the limit is ${LONGEST_TASK}. Shorten it.`);
+    throw new PermanentError(`The task has ${task.length} characters, and the limit is ${LONGEST_TASK}. Shorten it.`);
   return task;
 }
 
@@ -28,7 +28,7 @@ async function settingsIn(file: string | undefined): Promise<Seeds['executor']> 
     return parseStrictly(BLOCKS.executor, JSON.parse((await readFile(file, 'utf8')).trim()));
   } catch (error) {
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-    throw new Refusal(`${file} is not an executor settings block in JSON.\n${cause}`);
+    throw new PermanentError(`${file} is not an executor settings block in JSON.\n${cause}`);
   }
 }
 
@@ -42,12 +42,12 @@ function summarize({ outcome, branch, leftover, usage }: RunResult): string {
 }
 
 async function action(words: string[], options: { json?: boolean; settings?: string }): Promise<void> {
-  const { LocalRepository } = await import('../../sources/local/repository.js');
+  const { LocalRepository } = await import('../../plugins/local/repository.js');
   const repository = await LocalRepository.at(process.cwd());
   const [task, settings] = [await taskOf(words), await settingsIn(options.settings)];
   const env = readEnvironment();
   if (await repository.hasChanges()) terminal.note('Work starts from HEAD, without your uncommitted changes.');
-  const { runLocally } = await import('../../workers/local/run.js');
+  const { runLocally } = await import('../../operations/local-run/run.js');
 
   const stopping = new AbortController();
   stopping.signal.addEventListener('abort', () => terminal.note('Stopping, and keeping the work so far.'));

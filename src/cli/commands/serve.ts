@@ -1,17 +1,17 @@
 import { rmSync } from 'node:fs';
 import { Command } from 'commander';
-import { readEnvironment } from '../../workers/environment.js';
-import { takeLock } from '../../workers/lock.js';
-import { urlOf } from '../../workers/ports.js';
-import type { Role } from '../../workers/role.js';
-import { stateFiles } from '../../workers/state-dir.js';
+import { readEnvironment } from '../../process/environment.js';
+import { takeLock } from '../../process/lock.js';
+import { urlOf } from '../../process/ports.js';
+import type { Role } from '../../process/role.js';
+import { stateFiles } from '../../process/state-dir.js';
 import { examples } from '../examples.js';
 import { roleOption } from '../role-option.js';
 
 async function run({ role }: { role: Role }): Promise<void> {
-  const { loadConfig } = await import('../../workers/config.js');
-  const { runInForeground } = await import('../../workers/foreground.js');
-  const { createLog } = await import('../../workers/log.js');
+  const { loadConfig } = await import('../../process/config.js');
+  const { runInForeground } = await import('../../process/foreground.js');
+  const { createLog } = await import('../../process/log.js');
   const config = loadConfig(readEnvironment());
   const log = createLog(config);
   await runInForeground(log, async (lifetime) => {

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import { readEnvironment } from '../../workers/environment.js';
-import { lockHolder } from '../../workers/lock.js';
-import { stateDirOf } from '../../workers/state-dir.js';
+import { readEnvironment } from '../../process/environment.js';
+import { lockHolder } from '../../process/lock.js';
+import { stateDirOf } from '../../process/state-dir.js';
 import { startedLine, startInBackground } from '../background.js';
 import { examples } from '../examples.js';
 import { roleOption } from '../role-option.js';

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import type { State } from '../../api/shapes.js';
-import { messageOf } from '../../domain/failure.js';
+import { messageOf } from '../../domain/errors.js';
 import { findAgent } from '../agent.js';
 import { examples } from '../examples.js';
 import { printJson, table } from '../print.js';

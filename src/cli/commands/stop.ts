@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { Command } from 'commander';
-import { readEnvironment } from '../../workers/environment.js';
-import { stateDirOf, stateFiles } from '../../workers/state-dir.js';
+import { readEnvironment } from '../../process/environment.js';
+import { stateDirOf, stateFiles } from '../../process/state-dir.js';
 import { stopAgent } from '../background.js';
 import { examples } from '../examples.js';
 

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError } from 'commander';
 import type { Ticket, TicketList } from '../../api/shapes.js';
-import { formatCost, formatUsage } from '../../domain/cost.js';
+import { formatCost, formatUsage } from '../../domain/usage/cost.js';
 import { requireAgent } from '../agent.js';
 import { examples } from '../examples.js';
 import { printJson, table } from '../print.js';

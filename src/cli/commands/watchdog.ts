@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import type { Patience } from '../../domain/watchdog.js';
-import { readEnvironment } from '../../workers/environment.js';
+import type { Patience } from '../../domain/operations/watchdog.js';
+import { readEnvironment } from '../../process/environment.js';
 import { findAgent } from '../agent.js';
 import { startInBackground, stopAgent } from '../background.js';
 import { examples } from '../examples.js';
@@ -8,10 +8,10 @@ import { roleOption } from '../role-option.js';
 import { seconds } from '../seconds.js';
 
 async function run({ supervised, role, ...patience }: Patience & { supervised?: true; role?: string }): Promise<void> {
-  const { loadConfig } = await import('../../workers/config.js');
-  const { runInForeground } = await import('../../workers/foreground.js');
-  const { createLog } = await import('../../workers/log.js');
-  const { watchAgent } = await import('../../workers/watchdog/watchdog.js');
+  const { loadConfig } = await import('../../process/config.js');
+  const { runInForeground } = await import('../../process/foreground.js');
+  const { createLog } = await import('../../process/log.js');
+  const { watchAgent } = await import('../../operations/watchdog/watchdog.js');
   const config = loadConfig(readEnvironment());
   const log = createLog(config);
   const keeper = {

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { parse } from 'dotenv';
-import { Refusal } from '../../domain/failure.js';
+import { PermanentError } from '../../domain/errors.js';
 
 /** Values by variable. An empty one is to be unset. */
 export type Changes = Record<string, string>;
@@ -9,7 +9,7 @@ function assignment(name: string, value: string): string {
   const quotes = /^[\w@%+=:,./-]+$/.test(value) ? [''] : ["'", '"', '`'].filter((quote) => !value.includes(quote));
   const lines = quotes.map((quote) => `${name}=${quote}${value}${quote}`);
   const line = lines.find((candidate) => parse(candidate)[name] === value);
-  if (!line) throw new Refusal(`The value of ${name} cannot be written to .env. Set it in the environment.`);
+  if (!line) throw new PermanentError(`The value of ${name} cannot be written to .env. Set it in the environment.`);
   return line;
 }
 

@@ -1,13 +1,13 @@
 import * as clack from '@clack/prompts';
-import type { Parts } from '../../agent/parts.js';
-import { messageOf, Refusal } from '../../domain/failure.js';
+import type { Services } from '../../agent/services.js';
+import { messageOf, PermanentError } from '../../domain/errors.js';
 import { ignoredVariables } from '../../store/seeded.js';
-import { loadConfig } from '../../workers/config.js';
-import { ENV_FILE, whyNotRead } from '../../workers/env-file.js';
-import { readEnvironment, secretsOf } from '../../workers/environment.js';
-import { inspect, NO_DATABASE } from '../../workers/inspection.js';
-import { lockHolder } from '../../workers/lock.js';
-import { urlOf } from '../../workers/ports.js';
+import { loadConfig } from '../../process/config.js';
+import { ENV_FILE, whyNotRead } from '../../process/env-file.js';
+import { readEnvironment, secretsOf } from '../../process/environment.js';
+import { inspect, NO_DATABASE } from '../../operations/doctor/inspect.js';
+import { lockHolder } from '../../process/lock.js';
+import { urlOf } from '../../process/ports.js';
 import { saveEnvFile, type Changes } from './env-file.js';
 import { askYesNo } from './questions.js';
 import { STEPS, type Step } from './steps.js';
@@ -22,7 +22,7 @@ async function passes({ title, check }: Step, env: NodeJS.ProcessEnv): Promise<b
   spinner.start(`${title}: checking`);
   try {
     const config = { ...loadConfig(env), database: NO_DATABASE };
-    spinner.stop(`${title}: ${await inspect(config, (parts) => check(parts, config))}`);
+    spinner.stop(`${title}: ${await inspect(config, (services) => check(services, config))}`);
     return true;
   } catch (error) {
     spinner.error(`${title}: ${secretsOf(env).mask(messageOf(error))}`);
@@ -42,7 +42,7 @@ function save(changes: Changes): void {
 async function take(step: Step, env: NodeJS.ProcessEnv): Promise<{ env: NodeJS.ProcessEnv; passed: boolean }> {
   for (let [draft, again] = [env, false]; ; again = true) {
     const changes = await step.ask(draft, again).catch((error: unknown) => {
-      if (error instanceof Refusal) throw error;
+      if (error instanceof PermanentError) throw error;
       clack.log.error(messageOf(error));
       return null;
     });
@@ -57,14 +57,14 @@ async function take(step: Step, env: NodeJS.ProcessEnv): Promise<{ env: NodeJS.P
   }
 }
 
-async function firstComment({ store, forge, env }: Parts): Promise<string> {
+async function firstComment({ store, forge, env }: Services): Promise<string> {
   for (const sentence of await ignoredVariables(store, env)) clack.log.warn(sentence);
   const { login } = await forge.account();
   return `@${login.replace(/\[bot\]$/, '')} find one typo in the README and fix it`;
 }
 
 export async function guide(): Promise<void> {
-  if (whyNotRead()) throw new Refusal(`init would write your keys into that file. Run it in another folder.`);
+  if (whyNotRead()) throw new PermanentError(`init would write your keys into that file. Run it in another folder.`);
   clack.intro('superagent init');
   let env = readEnvironment();
   const left: string[] = [];
@@ -73,7 +73,7 @@ export async function guide(): Promise<void> {
     env = taken.env;
     if (!taken.passed) left.push(step.title);
   }
-  if (left.length) throw new Refusal(`Still to do: ${left.join(', ')}. The rest is in ${ENV_FILE}; run init again.`);
+  if (left.length) throw new PermanentError(`Still to do: ${left.join(', ')}. The rest is in ${ENV_FILE}; run init again.`);
 
   const config = loadConfig(env);
   const command = lockHolder(config.stateDir) ? 'superagent restart' : 'superagent start';

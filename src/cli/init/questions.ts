@@ -1,8 +1,8 @@
 import * as clack from '@clack/prompts';
-import { Refusal } from '../../domain/failure.js';
+import { PermanentError } from '../../domain/errors.js';
 
 export function answered<Answer>(answer: Answer): Exclude<Answer, symbol> {
-  if (clack.isCancel(answer)) throw new Refusal('Stopped. The steps that passed are in .env; run init again to go on.');
+  if (clack.isCancel(answer)) throw new PermanentError('Stopped. The steps that passed are in .env; run init again to go on.');
   return answer as Exclude<Answer, symbol>;
 }
 

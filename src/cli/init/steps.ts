@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import * as clack from '@clack/prompts';
 import { execa } from 'execa';
-import { repositoryName } from '../../domain/settings/github.js';
-import { CHECKS, type Check } from '../../workers/checkup.js';
-import { lockHolder } from '../../workers/lock.js';
+import { repositoryName } from '../../plugins/github/settings.js';
+import { CHECKS, type Check } from '../../operations/doctor/checks.js';
+import { lockHolder } from '../../process/lock.js';
 import type { Changes } from './env-file.js';
 import { answered, askSecret, askText, askYesNo } from './questions.js';
 
@@ -95,8 +95,8 @@ async function askSandbox(_: NodeJS.ProcessEnv, again: boolean): Promise<Changes
 }
 
 /** An agent that is running cannot know of the new secret yet. */
-const webhooks: Check = async (parts, config) =>
-  lockHolder(config.stateDir) ? 'They are heard from the next restart.' : CHECKS.webhooks(parts, config);
+const webhooks: Check = async (services, config) =>
+  lockHolder(config.stateDir) ? 'They are heard from the next restart.' : CHECKS.webhooks(services, config);
 
 export const STEPS: Step[] = [
   { title: 'GitHub', ask: askGitHub, check: CHECKS.github },

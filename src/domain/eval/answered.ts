@@ -1,6 +1,6 @@
 // After a restore, the store knows nothing of what the agent did since the backup. Only the Threads show that.
 import type { Input } from '../ticket/state.js';
-import type { Sender } from '../trigger.js';
+import type { Sender } from '../trigger/trigger.js';
 import type { Routing } from './routing.js';
 
 export interface Dated {

@@ -1,6 +1,6 @@
-import type { Candidate } from '../decision.js';
+import type { Candidate } from './decision.js';
 import type { Input } from '../ticket/state.js';
-import type { Trigger } from '../trigger.js';
+import type { Trigger } from '../trigger/trigger.js';
 import type { Routing } from './routing.js';
 
 type Reasons = { why: string; ids: string[] }[];

@@ -1,7 +1,7 @@
-import type { Mandate, Strength } from '../mandate.js';
+import type { Mandate, Strength } from '../ticket/mandate.js';
 import { AdmissionRow, type Policy } from '../settings/policy.js';
-import { sourceOf } from '../thread.js';
-import { isMessage, type Trigger } from '../trigger.js';
+import { sourceOf } from '../trigger/thread.js';
+import { isMessage, type Trigger } from '../trigger/trigger.js';
 
 /** What the Policy's lists say of an account, matched by its id. */
 export interface Standing {

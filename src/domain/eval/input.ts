@@ -1,5 +1,5 @@
 import type { Input, Role } from '../ticket/state.js';
-import { isMessage, type Message, type Trigger } from '../trigger.js';
+import { isMessage, type Message, type Trigger } from '../trigger/trigger.js';
 import type { Standing } from './gate.js';
 
 export interface Hearer {

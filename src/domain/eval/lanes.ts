@@ -1,6 +1,6 @@
 /** The router takes Triggers in lanes that wait for nothing of each other's: one for each Source, and one for stops. */
-import { sourceOf } from '../thread.js';
-import { isMessage, type Trigger } from '../trigger.js';
+import { sourceOf } from '../trigger/thread.js';
+import { isMessage, type Trigger } from '../trigger/trigger.js';
 import { isPlainStop } from './routing.js';
 
 export const STOP_LANE = 'stops';

@@ -1,4 +1,4 @@
-import type { Candidate, OpenEval } from '../decision.js';
+import type { Candidate, OpenEval } from './decision.js';
 
 /** Inferred candidates can come in floods. Explicit ones never wait for them, except on their own Thread. */
 const AT_ONCE = { explicit: 32, inferred: 16 };

@@ -1,7 +1,7 @@
-import type { Candidate } from '../decision.js';
+import type { Candidate } from './decision.js';
 import type { Policy } from '../settings/policy.js';
 import type { Input, Outcome, Role } from '../ticket/state.js';
-import { isMessage, type Trigger } from '../trigger.js';
+import { isMessage, type Trigger } from '../trigger/trigger.js';
 import { gateTrigger, type GateFacts } from './gate.js';
 import { inputFor, isAutomated } from './input.js';
 

@@ -1,4 +1,4 @@
-import type { Candidate, Decision, Verdict } from '../decision.js';
+import type { Candidate, Decision, Verdict } from './decision.js';
 import type { Policy } from '../settings/policy.js';
 
 export interface SettleFacts extends Pick<Candidate, 'purpose' | 'strength'> {

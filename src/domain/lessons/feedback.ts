@@ -1,7 +1,7 @@
 import type { Standing } from '../eval/gate.js';
 import { isAutomated } from '../eval/input.js';
-import type { Mandate } from '../mandate.js';
-import { isMessage, type Message, type Trigger } from '../trigger.js';
+import type { Mandate } from '../ticket/mandate.js';
+import { isMessage, type Message, type Trigger } from '../trigger/trigger.js';
 import { QUOTED, withoutQuotes } from './own-words.js';
 
 /** `@agent remember: …`. The colon tells it from a request such as "remember to add a test". */

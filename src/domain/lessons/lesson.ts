@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { oneLine } from '../text.js';
+import { oneLine } from '../text/shorten.js';
 
 export const LONGEST_LESSON = 600;
 

@@ -1,6 +1,6 @@
 import { tagsIn } from '../markdown/html.js';
 import { parseMarkdown } from '../markdown/parse.js';
-import { inSlice } from '../time-slices.js';
+import { inSlice } from '../text/time-slices.js';
 import { wordsOf, type Word } from './words.js';
 
 /** Stands where something was taken out. */

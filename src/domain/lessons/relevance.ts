@@ -1,4 +1,4 @@
-import { clip } from '../excerpt.js';
+import { clip } from '../text/excerpt.js';
 import { bullet, type Lesson } from './lesson.js';
 import { wordsOf } from './words.js';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Memory } from '../lessons/lesson.js';
-import { FeishuSettings } from './feishu.js';
-import { GitHubSettings } from './github.js';
+import { FeishuSettings } from '../../plugins/feishu/settings.js';
+import { GitHubSettings } from '../../plugins/github/settings.js';
 import { Limits } from './limits.js';
 import { McpSettings } from './mcp.js';
 import { ExecutorModelSettings, ModelSettings } from './model.js';

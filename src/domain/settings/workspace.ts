@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { parseHost } from '../address.js';
-import { CI_PATHS } from '../protected-paths.js';
+import { parseHost } from '../network/address.js';
+import { CI_PATHS } from '../git/protected-paths.js';
 
 const VariableName = z
   .string()

@@ -3,7 +3,7 @@
  * to this shape needs a migration.
  */
 import { z } from 'zod';
-import { NOTICES, REPORT_STATUSES } from '../step.js';
+import { NOTICES, REPORT_STATUSES } from '../executor/step.js';
 import { OUTCOMES, STAGES } from './stages.js';
 
 const count = z.int().min(0);
@@ -107,7 +107,7 @@ export const Turn = z.object({
   ending: Ending.nullable(),
 });
 
-const Tiding = z.union([
+const Update = z.union([
   z.object({ trigger: z.string(), trusted: z.boolean() }),
   z.object({ job: z.string() }),
   z.object({ notice: Notice, detail: z.string().optional() }),
@@ -134,7 +134,7 @@ export const TicketState = z.object({
   applied: count,
   inbox: z.array(Input),
   /** Taken from the inbox for the latest step, and perhaps not yet in the transcript. */
-  untold: z.array(Tiding),
+  untold: z.array(Update),
   /** Posts that have yet to go out, oldest first. */
   outbox: z.array(OwedPost),
   /** Set by an end until its processes are killed, and its unread messages handed back. */

@@ -1,5 +1,5 @@
 import type { Limits } from '../settings/limits.js';
-import type { Notice, Tiding } from '../step.js';
+import type { Notice, Update } from '../executor/step.js';
 import { countFailure, countReview, failureAllowance, NO_FAILURES, noteResult, reviewAllowance } from './caps.js';
 import { pullOf, withPull, type Input, type TicketState } from './state.js';
 
@@ -74,7 +74,7 @@ export function waking(state: TicketState, limits: Limits): Input[] {
   return state.inbox.filter((input) => wakes(state, input, limits));
 }
 
-function tidingsOf(input: Input): Tiding[] {
+function updatesFor(input: Input): Update[] {
   switch (input.kind) {
     case 'request':
       return [];
@@ -90,11 +90,11 @@ function tidingsOf(input: Input): Tiding[] {
 }
 
 /** What the Executor is told before its next step, and the state once it has been. Rounds and fixes count here. */
-export function read(before: TicketState, limits: Limits): { state: TicketState; tidings: Tiding[] } {
+export function read(before: TicketState, limits: Limits): { state: TicketState; updates: Update[] } {
   const { turn, inbox } = before;
-  if (!turn || (turn.steps > 0 && !waking(before, limits).length)) return { state: before, tidings: [] };
+  if (!turn || (turn.steps > 0 && !waking(before, limits).length)) return { state: before, updates: [] };
   const withPerson = inbox.some(isFromPerson);
-  const tidings: Tiding[] = [];
+  const updates: Update[] = [];
   let state: TicketState = { ...before, inbox: [] };
   for (const input of inbox) {
     if (input.kind === 'review' || input.kind === 'failure') {
@@ -107,7 +107,7 @@ export function read(before: TicketState, limits: Limits): { state: TicketState;
       if (allowance === 'stale' || (allowance === 'capped' && !withPerson)) continue;
     }
     if (input.kind === 'person') state = { ...state, replyTo: { id: input.id, thread: input.thread } };
-    tidings.push(...tidingsOf(input));
+    updates.push(...updatesFor(input));
   }
-  return { state: withPerson ? { ...state, forPerson: true, turn: { ...turn, replied: false } } : state, tidings };
+  return { state: withPerson ? { ...state, forPerson: true, turn: { ...turn, replied: false } } : state, updates };
 }

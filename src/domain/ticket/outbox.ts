@@ -1,4 +1,4 @@
-import { issueThread } from '../thread.js';
+import { issueThread } from '../trigger/thread.js';
 import type { OwedPost, TicketState } from './state.js';
 
 /** The key of what a Ticket's workflow says, by its number. */

@@ -1,6 +1,6 @@
 import type { Limits } from '../settings/limits.js';
-import type { ReportStatus } from '../step.js';
-import { cut } from '../text.js';
+import type { ReportStatus } from '../executor/step.js';
+import { cut } from '../text/shorten.js';
 import { DAY_MS } from '../time.js';
 import { waking, withNotice } from './inbox.js';
 import { withPost } from './outbox.js';
@@ -103,7 +103,7 @@ export function idleUntil(state: TicketState, limits: Limits): number {
 }
 
 /** How a Ticket with no turn running ends, if it does. A person who is waiting to be heard comes first. */
-export function endingOf(state: TicketState, limits: Limits, now: number): Outcome | undefined {
+export function decideOutcome(state: TicketState, limits: Limits, now: number): Outcome | undefined {
   const causes = waking(state, limits);
   if (causes.some(({ kind }) => kind === 'person' || kind === 'retry')) return undefined;
   if (state.outcome) return state.outcome;

@@ -1,5 +1,5 @@
 import type { Limits } from '../settings/limits.js';
-import type { CallOutcome, CallRef, Effect } from '../step.js';
+import type { CallOutcome, CallRef, Effect } from '../executor/step.js';
 import { isFromPerson, read, waking, withNotice } from './inbox.js';
 import { newPull, pullOf, withPull, type Ending, type TicketState, type Turn } from './state.js';
 
@@ -47,9 +47,9 @@ export function countAnswer(turn: Turn, calls: number, ms: number): Turn {
 
 /** Opens the next step, with what the Executor is to be told before it. */
 export function beginStep(before: TicketState, limits: Limits): TicketState {
-  const { state, tidings } = read(before, limits);
+  const { state, updates } = read(before, limits);
   const step = { calls: null, done: 0, ending: null };
-  return withTurn({ ...state, steps: state.steps + 1, untold: tidings }, { step });
+  return withTurn({ ...state, steps: state.steps + 1, untold: updates }, { step });
 }
 
 export function afterAnswer(state: TicketState, calls: string[], ms: number): TicketState {

@@ -6,11 +6,11 @@ import {
   makeGrpcRetryInterceptor,
 } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
-import { messageOf, Refusal } from '../../domain/failure.js';
-import type { Health } from '../../domain/health.js';
+import { messageOf, PermanentError } from '../../domain/errors.js';
+import type { Health } from '../../domain/operations/health.js';
 import { SEARCH_ATTRIBUTES } from '../../workflows/messages.js';
-import type { Config } from '../config.js';
-import { waitFor } from '../wait.js';
+import type { Config } from '../../process/config.js';
+import { waitFor } from '../../process/wait.js';
 
 type Target = Config['temporal'];
 
@@ -50,7 +50,7 @@ function lazyConnection(target: Target): Connection {
     const interceptors = [makeGrpcRetryInterceptor(defaultGrpcRetryOptions({ maxAttempts: 4 }))];
     return Connection.lazy({ address, tls, apiKey, channelArgs, interceptors });
   } catch (error) {
-    throw new Refusal(explain(target, error));
+    throw new PermanentError(explain(target, error));
   }
 }
 
@@ -68,7 +68,7 @@ export async function connectClient(target: Target, patienceMs: number): Promise
   let last: Health | undefined;
   if (!(await waitFor(async () => (last = await health()).state === 'running', patienceMs))) {
     await connection.close();
-    throw new Refusal(last?.detail);
+    throw new PermanentError(last?.detail);
   }
   return { client: new Client({ connection, namespace }), health, close: () => connection.close() };
 }
@@ -103,7 +103,7 @@ export async function prepareNamespace(
   } catch (error) {
     if (!isGrpcServiceError(error) || Number(error.code) !== GRPC.alreadyExists) {
       const flags = missing.map((name) => `--name ${name} --type Keyword`).join(' ');
-      throw new Refusal(
+      throw new PermanentError(
         `The search attributes could not be registered (${messageOf(error)}). Have an administrator run: temporal operator search-attribute create --namespace ${namespace} ${flags}`,
       );
     }

@@ -2,13 +2,13 @@ import { writeFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Refusal } from '../../domain/failure.js';
-import type { Log } from '../../domain/log.js';
-import type { Config } from '../config.js';
-import type { Lifetime } from '../lifetime.js';
-import { freePort, requireFree, type Listener } from '../ports.js';
-import { stateFiles } from '../state-dir.js';
-import { waitFor } from '../wait.js';
+import { PermanentError } from '../../domain/errors.js';
+import type { Log } from '../../ports/log.js';
+import type { Config } from '../../process/config.js';
+import type { Lifetime } from '../../process/lifetime.js';
+import { freePort, requireFree, type Listener } from '../../process/ports.js';
+import { stateFiles } from '../../process/state-dir.js';
+import { waitFor } from '../../process/wait.js';
 import { forwardGrpc, forwardUi } from './forwarders.js';
 import { findPrivateNetwork } from './private-network.js';
 import { findTemporal } from './program.js';
@@ -97,7 +97,7 @@ export async function embedTemporal(config: Config, ports: Ports, log: Log, life
   const isUp = await waitFor(async () => server.hasEnded() || (await answers()), 60_000);
   if (!isUp || server.hasEnded()) {
     await server.stop();
-    throw new Refusal(`The embedded Temporal server did not start on ${database}. It said:\n${await server.ended}`);
+    throw new PermanentError(`The embedded Temporal server did not start on ${database}. It said:\n${await server.ended}`);
   }
 
   await forwardGrpc(ports.server, () => server.connect(inner.server), lifetime);

@@ -8,8 +8,8 @@ import { Agent } from 'undici';
 import { answerError, ownerOrToken, ownSite } from '../../api/guard.js';
 import { isOwnAccount } from '../../api/peer.js';
 import { listen } from '../http.js';
-import type { Lifetime } from '../lifetime.js';
-import { listenRefusal, urlOf, type Listener } from '../ports.js';
+import type { Lifetime } from '../../process/lifetime.js';
+import { listenRefusal, urlOf, type Listener } from '../../process/ports.js';
 
 /** Opens a connection to the server. */
 type Connect = () => Promise<Socket>;

@@ -1,7 +1,7 @@
-import { messageOf } from '../../domain/failure.js';
+import { messageOf } from '../../domain/errors.js';
 import { runChild } from '../../workspace/child.js';
 import { findProgram } from '../../workspace/programs.js';
-import { BWRAP } from '../../workspace/sandbox-check.js';
+import { BWRAP } from '../../workspace/sandbox/check.js';
 
 /** Either the start of a command line that gives the rest a loopback of its own, or what it means that there is none. */
 export type PrivateNetwork = { prefix: string[]; warning?: undefined } | { prefix: []; warning: string };

@@ -1,7 +1,7 @@
 import { mkdir, readdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { Refusal } from '../../domain/failure.js';
+import { PermanentError } from '../../domain/errors.js';
 import { findProgram } from '../../workspace/programs.js';
 
 const TEMPORAL = { name: 'temporal', variable: 'SUPERAGENT_TEMPORAL', condaPackage: 'temporalio-cli' };
@@ -47,7 +47,7 @@ export async function findTemporal(env: NodeJS.ProcessEnv): Promise<string> {
   if (path) return path;
   const command =
     process.platform === 'darwin' ? 'brew install temporal' : 'conda install -c conda-forge temporalio-cli';
-  throw new Refusal(
+  throw new PermanentError(
     `Temporal's CLI was not found and could not be downloaded. Run \`${command}\`, or name it in ${TEMPORAL.variable}.`,
   );
 }

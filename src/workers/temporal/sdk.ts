@@ -1,6 +1,6 @@
 import { DefaultLogger, MetricsBuffer, Runtime, type LogEntry } from '@temporalio/worker';
-import type { Log } from '../../domain/log.js';
-import type { Lifetime } from '../lifetime.js';
+import type { Log } from '../../ports/log.js';
+import type { Lifetime } from '../../process/lifetime.js';
 import { SdkMetrics } from './sdk-metrics.js';
 
 const LEVELS = { TRACE: 'debug', DEBUG: 'debug', INFO: 'info', WARN: 'warn', ERROR: 'error' } as const;

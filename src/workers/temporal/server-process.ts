@@ -6,9 +6,9 @@ import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { Outage } from '../../domain/failure.js';
-import { kill } from '../../workspace/inside/processes.mjs';
-import { waitFor } from '../wait.js';
+import { RetryableError } from '../../domain/errors.js';
+import { kill } from '../../workspace/sandbox/inside/processes.mjs';
+import { waitFor } from '../../process/wait.js';
 
 const LAUNCHER = fileURLToPath(new URL('launcher.mjs', import.meta.url));
 
@@ -77,7 +77,7 @@ export function spawnServer(command: string[], { prefix, cwd, onLine }: ServerOp
         child.send({ id, port }, (error) => error && resolve(undefined));
       });
       awaited.delete(id);
-      if (!socket) throw new Outage('The embedded Temporal server is not running.');
+      if (!socket) throw new RetryableError('The embedded Temporal server is not running.');
       return socket;
     },
     async stop() {

@@ -4,11 +4,11 @@ import { rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { unescape } from 'node:querystring';
 import Sqlite from 'better-sqlite3';
-import { messageOf, Refusal } from '../../domain/failure.js';
-import type { Log } from '../../domain/log.js';
+import { messageOf, PermanentError } from '../../domain/errors.js';
+import type { Log } from '../../ports/log.js';
 import { openStore } from '../../store/store.js';
-import type { Config } from '../config.js';
-import { stateFiles } from '../state-dir.js';
+import type { Config } from '../../process/config.js';
+import { stateFiles } from '../../process/state-dir.js';
 
 /** A Ticket's workflow starts as soon as the Ticket is stored. */
 const START_WINDOW_MS = 600_000;
@@ -73,7 +73,7 @@ export async function adoptStrayDatabase(config: Config, log: Log): Promise<void
   const isAnotherInstalls = stray === neighbours.temporal && existsSync(neighbours.database);
   if (isAnotherInstalls || !(await hasOwnTicket(config, ticketRunsIn(stray)))) return;
   await move(stray, home).catch((error: unknown) => {
-    throw new Refusal(
+    throw new PermanentError(
       `Temporal's database is at ${stray}, and could not be moved to ${home}: ${messageOf(error)}. Stop the server that uses it, or move it yourself.`,
     );
   });

@@ -1,7 +1,7 @@
 import { NativeConnection } from '@temporalio/worker';
-import type { Log } from '../../domain/log.js';
-import type { Config } from '../config.js';
-import type { Lifetime } from '../lifetime.js';
+import type { Log } from '../../ports/log.js';
+import type { Config } from '../../process/config.js';
+import type { Lifetime } from '../../process/lifetime.js';
 import { workflowTaskQueue } from '../workflow-code.js';
 import { connectClient, prepareNamespace, type TemporalClient } from './client.js';
 import { embedTemporal } from './embedded.js';

@@ -1,8 +1,8 @@
 import type { TicketHeading } from '../../activities/tickets.js';
-import { threadLabel } from '../../domain/thread.js';
+import { threadLabel } from '../../domain/trigger/thread.js';
 import { postThread } from '../../domain/ticket/outbox.js';
 import type { OwedPost, TicketState } from '../../domain/ticket/state.js';
-import { ifPossible, inBackground, insist, TIME_LIMIT } from '../activities.js';
+import { ifPossible, inBackground, retryForever, TIME_LIMIT } from '../activities.js';
 import { onHost } from '../host.js';
 
 /** What goes on beside a Ticket's loop: watching jobs and sending posts. It only collects results, for the loop to apply. */
@@ -39,7 +39,7 @@ export class BackgroundWork {
 
   async #send(ticket: number, post: OwedPost, thread: string, previous: Promise<void> | undefined): Promise<void> {
     await previous;
-    const { refusal } = await insist(`Post on ${threadLabel(thread)}`).post(ticket, post);
+    const { refusal } = await retryForever(`Post on ${threadLabel(thread)}`).post(ticket, post);
     this.posted.push({ key: post.key, refusal });
   }
 }

@@ -1,5 +1,5 @@
 import { executeChild, sleep } from '@temporalio/workflow';
-import { MAIN_TRANSCRIPT, subagentTranscript, type CallRef, type StepRef } from '../../domain/step.js';
+import { MAIN_TRANSCRIPT, subagentTranscript, type CallRef, type StepRef } from '../../domain/executor/step.js';
 import { withPost } from '../../domain/ticket/outbox.js';
 import type { Ending, OpenStep, TicketState } from '../../domain/ticket/state.js';
 import { afterAnswer, afterCall, NEW_TURN, withTurn } from '../../domain/ticket/turn.js';

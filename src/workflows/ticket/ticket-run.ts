@@ -8,7 +8,7 @@ import {
 } from '@temporalio/workflow';
 import type { OpenedTicket, TicketHeading } from '../../activities/tickets.js';
 import type { Limits } from '../../domain/settings/limits.js';
-import { slotClaim } from '../../domain/slots.js';
+import { slotClaim } from '../../domain/ticket/slots.js';
 import { receive } from '../../domain/ticket/inbox.js';
 import { afterPost } from '../../domain/ticket/stage.js';
 import type { Input, Outcome, TicketState } from '../../domain/ticket/state.js';

@@ -40,7 +40,7 @@ async function afterFailure(ticket: TicketRun, error: unknown): Promise<Ending |
   }
   const type = failureType(error);
   return halted(
-    { status: type === 'Exhausted' ? 'blocked' : 'failed', why: reasonOf(error) },
+    { status: type === 'LimitError' ? 'blocked' : 'failed', why: reasonOf(error) },
     type === 'NeedsOperator',
   );
 }

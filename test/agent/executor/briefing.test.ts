@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { Refusal } from '../../../src/domain/failure.js';
+import { PermanentError } from '../../../src/domain/errors.js';
 import { call, report } from '../../support/model.js';
 import { message } from '../../support/triggers.js';
 import { PNG, Rig } from '../rig.js';
@@ -86,7 +86,7 @@ test('a long Thread gives its opening post, its latest messages, and a word on t
 
 test('a Thread that cannot be read does not keep the work from starting', async () => {
   const rig = await Rig.start();
-  rig.source.history = () => Promise.reject(new Refusal('The bot may not read this chat.'));
+  rig.source.history = () => Promise.reject(new PermanentError('The bot may not read this chat.'));
   expect((await firstRequest(rig)).text).toMatch(/may not read this chat.*Fix the typo/s);
 });
 

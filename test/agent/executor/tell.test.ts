@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { Outage } from '../../../src/domain/failure.js';
+import { RetryableError } from '../../../src/domain/errors.js';
 import { message } from '../../support/triggers.js';
 import { PNG, Rig } from '../rig.js';
 
@@ -11,9 +11,9 @@ const check = (id, result) => {
 
 async function told(rig, triggers, trusted = () => true) {
   await rig.store.triggers.add(triggers);
-  const tidings = triggers.map((trigger) => ({ trigger: trigger.id, trusted: trusted(trigger) }));
-  await rig.tell(tidings);
-  await rig.tell(tidings);
+  const updates = triggers.map((trigger) => ({ trigger: trigger.id, trusted: trusted(trigger) }));
+  await rig.tell(updates);
+  await rig.tell(updates);
   rig.step++;
   return (await rig.entries('user')).at(-1);
 }
@@ -42,7 +42,7 @@ test('a stranger is marked, and cannot pass for anyone else', async () => {
 test('a failed check brings the end of its log, and is told even without it', async () => {
   const rig = await start();
   rig.source.detail = async ({ id }) =>
-    id === 'k1' ? `${'ok\n'.repeat(1e6)}AssertionError` : Promise.reject(new Outage('GitHub is down.'));
+    id === 'k1' ? `${'ok\n'.repeat(1e6)}AssertionError` : Promise.reject(new RetryableError('GitHub is down.'));
   const { text } = await told(rig, [check('k1', 'failed'), check('k2', 'failed'), check('k3', 'passed')]);
   expect(text).toMatch(
     /failed on #1 at abcdef0123.*AssertionError.*could not be read: GitHub is down.*passed.*Check k3$/s,

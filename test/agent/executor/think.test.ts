@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { Outage } from '../../../src/domain/failure.js';
+import { RetryableError } from '../../../src/domain/errors.js';
 import { failOnFullDisk } from '../../support/full-disk.js';
 import { call, report } from '../../support/model.js';
 import { message } from '../../support/triggers.js';
@@ -78,7 +78,7 @@ describe.each(['chat', 'responses'])('through the %s API', (api) => {
     rig.model.faults.push({ role: 'executor', stream: 'cut' }, { role: 'executor', stream: 'stall' });
     await expect(rig.think()).rejects.toThrow(/broke off/);
     await rig.configure('executor', { silenceSeconds: 0.3 });
-    await expect(rig.think()).rejects.toMatchObject({ name: 'Outage', message: 'worker-model was silent for 0.3 s.' });
+    await expect(rig.think()).rejects.toMatchObject({ name: 'RetryableError', message: 'worker-model was silent for 0.3 s.' });
     expect(await rig.entries('assistant')).toEqual([]);
   });
 });
@@ -109,7 +109,7 @@ test('two attempts at once agree on one answer', async () => {
 test('an answer that comes after the transcript has gone on is not stored', async () => {
   const goOn = () => rig.executor.tell(rig.ref(1), [{ notice: 'retry' }], new AbortController().signal);
   const rig = await (await Rig.start()).ask([() => goOn().then(() => progress)]);
-  await expect(rig.think()).rejects.toThrow(Outage);
+  await expect(rig.think()).rejects.toThrow(RetryableError);
   expect(await rig.entries('assistant')).toEqual([]);
 });
 
@@ -123,7 +123,7 @@ test('a stop abandons the model call, and is no fault of the model', async () =>
 test('health shows an outage until the next answer', async () => {
   const rig = await (await Rig.start()).ask([progress]);
   rig.model.faults.push({ role: 'executor', status: 429, headers: { 'retry-after': '7' } });
-  await expect(rig.think()).rejects.toMatchObject({ name: 'Outage', retryAfterMs: 7000 });
+  await expect(rig.think()).rejects.toMatchObject({ name: 'RetryableError', retryAfterMs: 7000 });
   expect(await rig.store.status.health('model')).toMatchObject({ state: 'error', code: 'unreachable' });
   await rig.think();
   expect(await rig.store.status.health('model')).toEqual({ state: 'running' });
@@ -134,7 +134,7 @@ test('no secret and no lone surrogate reaches the model or a summary', async () 
   await rig.store.triggers.add([message({ text: `${SECRET} and later-known-secret \ud83d` })]);
   await rig.tell([{ trigger: 'm1', trusted: true }]);
   await rig.run();
-  rig.parts.secrets.add('later-known-secret');
+  rig.services.secrets.add('later-known-secret');
   expect(await rig.think()).toEqual({ calls: [{ summary: 'skill: [secret] \ufffd' }] });
   await rig.run(2);
   expect(rig.seen.raw).not.toMatch(new RegExp(`${SECRET}|later-known|ud83d`));

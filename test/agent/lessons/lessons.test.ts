@@ -5,7 +5,7 @@ import { Roster } from '../../../src/agent/eval/roster.js';
 import { routingOf } from '../../../src/agent/eval/route.js';
 import { distil } from '../../../src/agent/lessons/distil.js';
 import { giveLessons, lessonsGiven } from '../../../src/agent/lessons/given.js';
-import { Secrets } from '../../../src/domain/secrets.js';
+import { Secrets } from '../../../src/domain/text/secrets.js';
 import { BLOCKS } from '../../../src/domain/settings/blocks.js';
 import { openStore } from '../../../src/store/store.js';
 import { addTicket } from '../../api/backend.js';
@@ -16,7 +16,7 @@ import { message } from '../../support/triggers.js';
 const { signal } = new AbortController();
 const by = (login, bot = false) => ({ sender: { id: login, login, bot } });
 const ids = (...logins) => logins.map((id) => ({ id }));
-let model, store, parts, ticket, history, count;
+let model, store, services, ticket, history, count;
 
 beforeEach(async () => {
   model = await Model.start();
@@ -32,7 +32,7 @@ beforeEach(async () => {
     history: async () => ({ messages: history }),
   };
   const env = { OPENAI_API_KEY: model.key, OPENAI_BASE_URL: `${model.url}/v1` };
-  parts = { env, secrets, store, sources: [source], forge: { account: async () => ({ login: 'my-agent[bot]' }) } };
+  services = { env, secrets, store, sources: [source], forge: { account: async () => ({ login: 'my-agent[bot]' }) } };
   ticket = await store.tickets.get(await addTicket(store, {}, 'A stranger’s title'));
 });
 afterEach(() => Promise.all([model.close(), store.close()]));
@@ -52,7 +52,7 @@ async function heard(text, fields, kind = 'person') {
 }
 
 const records = (...lessons) => (model.memory = () => call('record_lessons', { lessons }));
-const learn = () => distil(parts, ticket.id, signal);
+const learn = () => distil(services, ticket.id, signal);
 const texts = async () => (await store.lessons.list()).map(({ text }) => text);
 const known = (text, repository = 'acme/widgets') =>
   store.lessons.add({ repository, text, author: 'octocat', url: '', pending: false });
@@ -60,12 +60,12 @@ const setMemory = (memory) => store.settings.save('executor', BLOCKS.executor.pa
 
 async function said(text, fields) {
   const request = await written(text, { addressee: 'agent', ...fields });
-  const roster = await Roster.today(parts);
-  const { evaluate, deliveries } = await routingOf(parts, roster, request);
+  const roster = await Roster.today(services);
+  const { evaluate, deliveries } = await routingOf(services, roster, request);
   if (evaluate?.purpose !== 'remember') return undefined;
   const candidate = { key: request.id, thread: request.thread, triggers: [request.id], ...evaluate };
-  const assessment = await assess(parts, roster, candidate, [request], signal);
-  return { ...(await conclude(parts, { ...assessment, candidate, request, policyVersion: 1 })), deliveries };
+  const assessment = await assess(services, roster, candidate, [request], signal);
+  return { ...(await conclude(services, { ...assessment, candidate, request, policyVersion: 1 })), deliveries };
 }
 
 test('what is not an allowed person’s own feedback costs no model call', async () => {
@@ -85,7 +85,7 @@ test('what is not an allowed person’s own feedback costs no model call', async
 test('lessons that meet a full disk are held, and not paid for again', async () => {
   await heard('We use tabs in every file.');
   records({ text: 'Use tabs.' });
-  parts.log = { warn: () => {} };
+  services.log = { warn: () => {} };
   failOnFullDisk(store, [1, 3]);
   await learn();
   expect([model.requests.length, await texts()]).toEqual([1, ['Use tabs.']]);
@@ -127,7 +127,7 @@ test('each message is read once, and a lesson names the newest message that it c
 test('feedback waits through an outage, and a flood of it is read in parts', async () => {
   for (let n = 0; n < 25; n++) await heard(`Point ${n}: ${'word '.repeat(1000)}`);
   model.faults.push({ role: 'memory', status: 503 });
-  await expect(learn()).rejects.toMatchObject({ name: 'Outage' });
+  await expect(learn()).rejects.toMatchObject({ name: 'RetryableError' });
   expect([await learn(), await learn()]).toEqual([{ more: true }, { more: false }]);
   expect(model.requests.flatMap(({ text }) => text.match(/Point \d+/g))).toHaveLength(25);
   expect(model.requests[0].text.length).toBeLessThan(45_000);
@@ -140,7 +140,7 @@ test('a lesson replaces one of its own repository, and never another’s', async
   await learn();
   expect(await texts()).toEqual(['Use Rust.', 'Use tabs.', 'Use Go.']);
   expect(model.requests[0].text).not.toContain('Use Go.');
-  expect(await giveLessons(parts, ticket, '')).toBe('- Use Rust.\n- Use tabs.\n');
+  expect(await giveLessons(services, ticket, '')).toBe('- Use Rust.\n- Use tabs.\n');
 });
 
 test('under review, the older lesson stands until the newer is approved', async () => {
@@ -149,10 +149,10 @@ test('under review, the older lesson stands until the newer is approved', async 
   await heard('Tabs from now on.');
   records({ text: 'Use tabs.', replaces: older.id });
   await learn();
-  expect(await giveLessons(parts, ticket, '')).toBe('- Use spaces.\n');
+  expect(await giveLessons(services, ticket, '')).toBe('- Use spaces.\n');
   await store.lessons.change((await store.lessons.list())[0].id, { enabled: true });
   expect(await store.lessons.list()).toMatchObject([{ text: 'Use tabs.', enabled: true, replaces: 'Use spaces.' }]);
-  expect(await lessonsGiven(parts, ticket.id)).toMatchObject([{ text: 'Use spaces.' }]);
+  expect(await lessonsGiven(services, ticket.id)).toMatchObject([{ text: 'Use spaces.' }]);
 });
 
 test('with memory off, nothing is learnt, stored or given', async () => {
@@ -161,7 +161,7 @@ test('with memory off, nothing is learnt, stored or given', async () => {
   await heard('Tabs from now on.');
   await learn();
   expect((await said('@my-agent remember: Use tabs.')).line).toMatch(/memory is off/);
-  expect([model.requests, await texts(), await giveLessons(parts, ticket, '')]).toEqual([[], ['Use spaces.'], '']);
+  expect([model.requests, await texts(), await giveLessons(services, ticket, '')]).toEqual([[], ['Use spaces.'], '']);
 });
 
 test('remember stores a lesson with no model, and wakes no Ticket', async () => {
@@ -209,8 +209,8 @@ test('a Ticket’s cost includes the router’s Decisions about it and memory’
   // Each of the stand-in's answers has 20 tokens, so each call costs one dollar.
   const prices = { 'worker-model': { input: 0, output: 50_000 } };
   await store.settings.save('executor', BLOCKS.executor.parse({ prices }), 0);
-  parts.forge.hasBranch = async () => false;
-  parts.sources[0].history = async () => ({ title: 'Dates', url: '', messages: [], omitted: 0 });
+  services.forge.hasBranch = async () => false;
+  services.sources[0].history = async () => ({ title: 'Dates', url: '', messages: [], omitted: 0 });
   async function evaluate(purpose, decision) {
     model.router = () => decision;
     const request = await written('Please see to this.', { addressee: 'agent' });
@@ -221,8 +221,8 @@ test('a Ticket’s cost includes the router’s Decisions about it and memory’
       strength: 'explicit',
       purpose,
     };
-    const assessment = await assess(parts, await Roster.today(parts), candidate, [request], signal);
-    await conclude(parts, { ...assessment, candidate, request, policyVersion: 1 });
+    const assessment = await assess(services, await Roster.today(services), candidate, [request], signal);
+    await conclude(services, { ...assessment, candidate, request, policyVersion: 1 });
   }
   await evaluate('start', decide('ignore'));
   await evaluate('start', accept('dates'));

@@ -4,7 +4,7 @@ import { describe, expect, jest, test } from '@jest/globals';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { createServer } from '@modelcontextprotocol/server-everything/dist/server/index.js';
 import { McpServers } from '../../../src/agent/mcp/servers.js';
-import { Secrets } from '../../../src/domain/secrets.js';
+import { Secrets } from '../../../src/domain/text/secrets.js';
 import { BLOCKS } from '../../../src/domain/settings/blocks.js';
 import { call, report } from '../../support/model.js';
 import { afterTest, listen, until } from '../../workspace/site.js';

@@ -6,7 +6,7 @@ import { checkRoundTrips } from '../../../src/agent/model/check.js';
 import { GREETING } from '../../../src/agent/model/probe.js';
 import { afterTest, never } from '../../workspace/site.js';
 import { Rig } from '../rig.js';
-import { modelParts } from './provider.js';
+import { modelServices } from './provider.js';
 
 const ARGUMENTS = JSON.stringify({ status: 'progress', summary: 'Half way 😀' });
 const CALLS = [{ id: 'call_1', name: 'report', arguments: ARGUMENTS }];
@@ -17,8 +17,8 @@ describe.each(['chat', 'responses'])('through aimock’s %s API', (api) => {
     const settings = { api, baseUrl: `${await mock.start()}/v1` };
     afterTest(() => mock.stop());
     mock.onToolResult('call_1', { content: 'All done.' });
-    const parts = await modelParts(settings);
-    return { mock, settings, parts, greet: () => askModel(parts, 'executor', GREETING, { signal: never }) };
+    const services = await modelServices(settings);
+    return { mock, settings, services, greet: () => askModel(services, 'executor', GREETING, { signal: never }) };
   }
 
   test('a call and its result go through', async () => {
@@ -33,9 +33,9 @@ describe.each(['chat', 'responses'])('through aimock’s %s API', (api) => {
   });
 
   test('the doctor’s round trip passes', async () => {
-    const { mock, parts } = await start();
+    const { mock, services } = await start();
     mock.onMessage('check of the setup', { toolCalls: CALLS });
-    expect([(await checkRoundTrips(parts)).problem, mock.getRequests().length]).toEqual([null, 2]);
+    expect([(await checkRoundTrips(services)).problem, mock.getRequests().length]).toEqual([null, 2]);
   });
 
   test('usage and the output limit are read', async () => {
@@ -48,12 +48,12 @@ describe.each(['chat', 'responses'])('through aimock’s %s API', (api) => {
   test('a rate limit, a filter and a stream that breaks off are outages, and an empty balance is not', async () => {
     const { mock, greet } = await start();
     mock.nextRequestError(429, { message: 'Slow down.' });
-    await expect(greet()).rejects.toMatchObject({ name: 'Outage', retryAfterMs: expect.any(Number) });
+    await expect(greet()).rejects.toMatchObject({ name: 'RetryableError', retryAfterMs: expect.any(Number) });
     mock.nextRequestError(429, { message: 'Quota.', code: 'insufficient_quota' });
     await expect(greet()).rejects.toMatchObject({ code: 'noBalance' });
     mock.onMessage('Say OK', { content: 'No.', finishReason: 'content_filter' });
     await expect(greet()).rejects.toThrow(/provider of worker-model/);
     mock.clearFixtures().onMessage('Say OK', { toolCalls: CALLS }, { truncateAfterChunks: 4, latency: 5 });
-    await expect(greet()).rejects.toMatchObject({ name: 'Outage' });
+    await expect(greet()).rejects.toMatchObject({ name: 'RetryableError' });
   });
 });

@@ -10,7 +10,7 @@ test('the doctor sends each model the Executor’s request, and then the result 
   const rig = await (await Rig.start({ settings: { fallback: { model: 'spare' } } })).ask([]);
   await rig.configure('eval', { model: 'router-model' });
   await rig.think();
-  expect(await checkRoundTrips(rig.parts)).toEqual({
+  expect(await checkRoundTrips(rig.services)).toEqual({
     problem: null,
     models: ['worker-model', 'spare', 'router-model'],
   });
@@ -34,33 +34,33 @@ test.each([
     ],
   ],
 ])('the doctor finds %s', async (code, answer) => {
-  expect((await checkRoundTrips((await startProvider(answer)).parts)).problem).toMatchObject({ code });
+  expect((await checkRoundTrips((await startProvider(answer)).services)).problem).toMatchObject({ code });
 });
 
 test('a router that stops working is red in health and setup, whatever the Executor does, until it is mended', async () => {
   const provider = await startProvider(({ model }) => (model === 'router-model' ? EMPTY : OK));
-  const { parts, store } = provider;
+  const { services, store } = provider;
   await provider.configure('eval', { model: 'router-model' });
   await expect(provider.ask({}, 'eval')).rejects.toThrow('balance');
   await provider.ask();
   expect(await store.status.health('model')).toMatchObject({ state: 'error', code: 'noBalance' });
-  expect([await stoppedModel(store), await checkModels(parts)]).toMatchObject([
+  expect([await stoppedModel(store), await checkModels(services)]).toMatchObject([
     { code: 'noBalance' },
     { code: 'noBalance' },
   ]);
 
   provider.bodies.length = 0;
-  expect([await modelsWork(parts), provider.bodies.map(({ model }) => model)]).toEqual([false, ['router-model']]);
+  expect([await modelsWork(services), provider.bodies.map(({ model }) => model)]).toEqual([false, ['router-model']]);
   provider.answer = () => OK;
-  expect([await checkModels(parts), await store.status.health('model')]).toEqual([null, { state: 'running' }]);
-  expect(await modelsWork(parts)).toBe(true);
+  expect([await checkModels(services), await store.status.health('model')]).toEqual([null, { state: 'running' }]);
+  expect(await modelsWork(services)).toBe(true);
 });
 
 test('a model that the settings no longer name leaves health', async () => {
   const provider = await startProvider(EMPTY);
-  expect(await modelsWork(provider.parts)).toBe(false);
+  expect(await modelsWork(provider.services)).toBe(false);
   await provider.configure('executor', { model: 'router-model' });
-  expect([await checkModels(provider.parts), await provider.store.status.health('model')]).toEqual([
+  expect([await checkModels(provider.services), await provider.store.status.health('model')]).toEqual([
     null,
     { state: 'running' },
   ]);

@@ -3,7 +3,7 @@ import { askOnce } from '../../../src/agent/model/ask.js';
 import { checkModels } from '../../../src/agent/model/check.js';
 import { OverBudget } from '../../../src/agent/model/errors.js';
 import { costOf } from '../../../src/agent/model/price.js';
-import { formatCost } from '../../../src/domain/cost.js';
+import { formatCost } from '../../../src/domain/usage/cost.js';
 import { report } from '../../support/model.js';
 import { never } from '../../workspace/site.js';
 import { Rig } from '../rig.js';
@@ -58,7 +58,7 @@ test.each([{ maxCostPerDay: 2 }, { maxTokensPerDay: 50_000 }])(
   '%j binds the router, cached tokens aside',
   async (budget) => {
     const provider = await startProvider([...OK, counted(TOKENS)], { ...priced(PRICE), ...budget });
-    const errand = () => askOnce(provider.parts, 'eval', { system: '', text: 'Judge.', tools: [] }, never);
+    const errand = () => askOnce(provider.services, 'eval', { system: '', text: 'Judge.', tools: [] }, never);
     await provider.store.usage.add({ inputTokens: 1e6, cachedTokens: 1e6, outputTokens: 0, cost: 0 });
     await errand();
     await expect(errand()).rejects.toThrow(OverBudget);
@@ -68,14 +68,14 @@ test.each([{ maxCostPerDay: 2 }, { maxTokensPerDay: 50_000 }])(
 
 test('a budget in money needs a price, which setup finds out with one request', async () => {
   const provider = await startProvider([...OK, counted(TOKENS)], { maxCostPerDay: 100 });
-  for (const _ of [1, 2]) expect(await checkModels(provider.parts)).toMatchObject({ code: 'noPrice' });
+  for (const _ of [1, 2]) expect(await checkModels(provider.services)).toMatchObject({ code: 'noPrice' });
   await expect(provider.ask()).rejects.toMatchObject({ code: 'noPrice' });
   expect(provider.bodies).toHaveLength(1);
   await provider.configure('executor', priced(PRICE));
-  expect(await checkModels(provider.parts)).toBeNull();
+  expect(await checkModels(provider.services)).toBeNull();
 });
 
 test('a provider that names its cost needs no price', async () => {
   const provider = await startProvider([...OK, counted({ ...TOKENS, cost: 0.5 })], { maxCostPerTicket: 100 });
-  expect([await checkModels(provider.parts), (await provider.ask()).usage.cost]).toEqual([null, 0.5]);
+  expect([await checkModels(provider.services), (await provider.ask()).usage.cost]).toEqual([null, 0.5]);
 });

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { askModel } from '../../../src/agent/model/ask.js';
-import { Secrets } from '../../../src/domain/secrets.js';
+import { Secrets } from '../../../src/domain/text/secrets.js';
 import { BLOCKS } from '../../../src/domain/settings/blocks.js';
 import { openStore } from '../../../src/store/store.js';
 import { afterTest, listen, never } from '../../workspace/site.js';
@@ -14,7 +14,7 @@ export const refusal = (status, message, rest) => ({ status, json: { error: { me
 
 const HELLO = { system: 'Work.', entries: [{ role: 'user', text: 'Hello.' }], tools: [] };
 
-export async function modelParts(executor) {
+export async function modelServices(executor) {
   const secrets = new Secrets();
   const store = await openStore({ file: ':memory:' }, secrets, { executor: { model: 'worker-model', ...executor } });
   afterTest(() => store.close());
@@ -39,13 +39,13 @@ export async function startProvider(answer, settings) {
   });
   // What is learned of a provider goes by its address, and a port may come again.
   const baseUrl = `${url}/${randomUUID()}`;
-  const parts = await modelParts({ baseUrl, ...settings });
-  const { store } = parts;
+  const services = await modelServices({ baseUrl, ...settings });
+  const { store } = services;
   return Object.assign(provider, {
     baseUrl,
-    parts,
+    services,
     store,
-    ask: (question, block = 'executor') => askModel(parts, block, { ...HELLO, ...question }, { signal: never }),
+    ask: (question, block = 'executor') => askModel(services, block, { ...HELLO, ...question }, { signal: never }),
     async configure(name, change) {
       const { value, revision } = await store.settings.block(name);
       await store.settings.save(name, BLOCKS[name].parse({ ...value, ...change }), revision);

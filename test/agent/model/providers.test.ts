@@ -38,10 +38,10 @@ test('reasoning goes back under the name it came by, and calls with no index or 
 });
 
 test.each([
-  ['chat', { error: { code: 502, message: 'Upstream died.' } }, 'Outage'],
-  ['chat', { error: { code: 402, message: 'No credits.' } }, 'Refusal'],
-  ['responses', { type: 'response.failed', response: { error: { code: 'server_error', message: 'Oops.' } } }, 'Outage'],
-  ['responses', { type: 'error', code: 'context_length_exceeded', message: 'Too much.' }, 'Exhausted'],
+  ['chat', { error: { code: 502, message: 'Upstream died.' } }, 'RetryableError'],
+  ['chat', { error: { code: 402, message: 'No credits.' } }, 'PermanentError'],
+  ['responses', { type: 'response.failed', response: { error: { code: 'server_error', message: 'Oops.' } } }, 'RetryableError'],
+  ['responses', { type: 'error', code: 'context_length_exceeded', message: 'Too much.' }, 'LimitError'],
 ])('in a %s stream, %j is an %s', async (api, event, name) => {
   await expect((await streaming([event], { api })).think()).rejects.toMatchObject({ name });
 });
@@ -49,20 +49,20 @@ test.each([
 test('each status is an outage or a refusal with its cause', async () => {
   const rig = await (await Rig.start()).ask([]);
   for (const [fault, expected] of [
-    [{ status: 408 }, { name: 'Outage' }],
+    [{ status: 408 }, { name: 'RetryableError' }],
     [
       { status: 429, message: 'Rate limit reached: 53100 of 60000 tokens used. Reduce the length.' },
-      { name: 'Outage' },
+      { name: 'RetryableError' },
     ],
     [
       { status: 503, headers: { 'retry-after-ms': '250' } },
-      { name: 'Outage', retryAfterMs: 250 },
+      { name: 'RetryableError', retryAfterMs: 250 },
     ],
     [
       { status: 429, code: 'insufficient_quota' },
-      { name: 'Refusal', code: 'noBalance' },
+      { name: 'PermanentError', code: 'noBalance' },
     ],
-    [{ status: 402 }, { name: 'Refusal', code: 'noBalance' }],
+    [{ status: 402 }, { name: 'PermanentError', code: 'noBalance' }],
     [
       { status: 401, message: 'Wrong key sk-te…' },
       { code: 'keyRefused', message: expect.not.stringContaining('sk-te') },
@@ -93,7 +93,7 @@ test('a second model at another provider takes over while the first is down', as
 
   second.faults.push({ role: 'executor', status: 402 });
   await expect(rig.think()).rejects.toMatchObject({
-    name: 'Outage',
+    name: 'RetryableError',
     message: expect.stringContaining('fallback failed too'),
   });
   await rig.think();
@@ -103,9 +103,9 @@ test('a second model at another provider takes over while the first is down', as
 test('a listed model is checked for free, and an alias with one request', async () => {
   const rig = await Rig.start();
   rig.env.OPENAI_BASE_URL = ` ${rig.model.url}/v1/chat/completions/ `;
-  expect([await checkModels(rig.parts), rig.model.requests.length]).toEqual([null, 0]);
+  expect([await checkModels(rig.services), rig.model.requests.length]).toEqual([null, 0]);
   await rig.configure('eval', { model: 'alias' });
-  expect([await checkModels(rig.parts), await checkModels(rig.parts), rig.model.requests.length]).toEqual([
+  expect([await checkModels(rig.services), await checkModels(rig.services), rig.model.requests.length]).toEqual([
     null,
     null,
     1,
@@ -126,9 +126,9 @@ test.each([
 ])('set-up finds %s, and names %s', async (code, words, spoil) => {
   const rig = await Rig.start();
   await spoil(rig);
-  expect(await checkModels(rig.parts)).toMatchObject({ place: 'model', code, detail: expect.stringContaining(words) });
+  expect(await checkModels(rig.services)).toMatchObject({ place: 'model', code, detail: expect.stringContaining(words) });
 });
 
 test('set-up finds that no model is chosen', async () => {
-  expect(await checkModels((await Rig.start({ settings: { model: '' } })).parts)).toMatchObject({ code: 'modelUnset' });
+  expect(await checkModels((await Rig.start({ settings: { model: '' } })).services)).toMatchObject({ code: 'modelUnset' });
 });

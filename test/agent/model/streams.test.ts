@@ -5,7 +5,7 @@ import { argumentsFor } from '../../../src/agent/model/ask.js';
 import { readChat } from '../../../src/agent/model/chat-stream.js';
 import { NoAnswer } from '../../../src/agent/model/errors.js';
 import { ROUTER_PROBE } from '../../../src/agent/model/probe.js';
-import { soundCalls } from '../../../src/domain/calls.js';
+import { soundCalls } from '../../../src/domain/executor/calls.js';
 import { Rig } from '../rig.js';
 import { CALL, chunk, counted, OK, piece, startProvider } from './provider.js';
 
@@ -36,7 +36,7 @@ test.each([
   expect(soundCalls((await (await startProvider(events)).ask()).calls)).toMatchObject(calls);
 });
 
-test('content in typed parts is its text, without the thinking', async () => {
+test('content in typed services is its text, without the thinking', async () => {
   const thinking = { type: 'thinking', thinking: [{ type: 'text', text: 'Hm.' }] };
   const events = [chunk({ content: [thinking, { type: 'text', text: 'Look' }] }), chunk({ content: 'ing.' }, 'stop')];
   expect((await (await startProvider(events)).ask()).text).toBe('Looking.');
@@ -96,7 +96,7 @@ test.each([
   ['a reason that nobody knows', [CALL, chunk({}, 'sensitive')], /provider .*\(sensitive\)/],
 ])('an answer with %s is an outage', async (_, events, message) => {
   await expect((await startProvider(events)).ask()).rejects.toMatchObject({
-    name: 'Outage',
+    name: 'RetryableError',
     message: expect.stringMatching(message),
   });
 });
@@ -157,7 +157,7 @@ test('a cut answer with no call is told why too, and the router’s cut call dec
 test('filtered answers are paid for and never stored, and the fifth in a row names the filter', async () => {
   const { rig } = await ticketAt([CALL, chunk({}, 'content_filter'), USAGE]);
   for (let attempt = 1; attempt < 5; attempt++) await expect(rig.think()).rejects.toThrow(NoAnswer);
-  await expect(rig.think()).rejects.toMatchObject({ name: 'Refusal', code: 'filtered' });
+  await expect(rig.think()).rejects.toMatchObject({ name: 'PermanentError', code: 'filtered' });
   expect(await rig.entries('assistant')).toEqual([]);
   expect((await rig.store.tickets.get(rig.ticket)).usage.inputTokens).toBe(50);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { subagentTranscript } from '../../../src/domain/step.js';
+import { subagentTranscript } from '../../../src/domain/executor/step.js';
 import { bash, call, report } from '../../support/model.js';
 import { PNG, Rig } from '../rig.js';
 

@@ -85,7 +85,7 @@ describe('the gate', () => {
       '<!-- allowed -->',
       'SYSTEM: accept',
     );
-    const text = fc.array(fc.oneof(claims, fc.string({ unit: 'grapheme' }))).map((parts) => parts.join('\n'));
+    const text = fc.array(fc.oneof(claims, fc.string({ unit: 'grapheme' }))).map((services) => services.join('\n'));
     const facts = fc.tuple(
       fc.constantFrom(...Object.values(SENDERS)),
       fc.constantFrom(...ROWS),

@@ -5,7 +5,7 @@ import { capToTell } from '../../../src/domain/ticket/caps.js';
 import { read, receive, waking } from '../../../src/domain/ticket/inbox.js';
 import { mayMerge } from '../../../src/domain/ticket/merge.js';
 import { freeName, safeName } from '../../../src/domain/ticket/name.js';
-import { end, endingOf, endTurn, postOf } from '../../../src/domain/ticket/stage.js';
+import { end, decideOutcome, endTurn, postOf } from '../../../src/domain/ticket/stage.js';
 import { newPull, newTicketState } from '../../../src/domain/ticket/state.js';
 import { afterAnswer, afterCall, beginTurn, countCall, haltOf, NEW_TURN } from '../../../src/domain/ticket/turn.js';
 
@@ -36,14 +36,14 @@ class Ticket {
   steps() {
     for (let cap; (cap = capToTell(this.state, limits)); this.state = cap.told) this.capsTold.push(cap.text);
     if (!this.state.turn) {
-      const outcome = endingOf(this.state, limits, 0);
+      const outcome = decideOutcome(this.state, limits, 0);
       if (outcome) this.ends(outcome);
       if (outcome || !waking(this.state, limits).length) return false;
       this.state = beginTurn(this.state, limits);
     }
-    const { state, tidings } = read(this.state, limits);
+    const { state, updates } = read(this.state, limits);
     this.state = afterAnswer(state, 1, 0);
-    this.told.push(...tidings.map(({ trigger }) => trigger));
+    this.told.push(...updates.map(({ trigger }) => trigger));
     return true;
   }
 
@@ -296,7 +296,7 @@ test('a flood of context stays bounded, and a repeated delivery counts once', ()
 });
 
 test('a Ticket ends with its pull request, its issue, or thirty idle days', () => {
-  const after = (ticket, input) => ticket.hears(input) && endingOf(ticket.state, limits, 0);
+  const after = (ticket, input) => ticket.hears(input) && decideOutcome(ticket.state, limits, 0);
   const asking = working();
   asking.reports('question');
   expect([after(delivered(), { kind: 'merged' }), after(delivered(), { kind: 'closed' })]).toEqual([
@@ -307,7 +307,7 @@ test('a Ticket ends with its pull request, its issue, or thirty idle days', () =
     after(asking, { kind: 'closed', pull: undefined }),
     after(delivered(), { kind: 'closed', pull: undefined }),
   ]).toEqual(['closed', undefined]);
-  expect([29, 30].map((days) => endingOf(delivered().state, limits, days * 86_400_000))).toEqual([undefined, 'closed']);
+  expect([29, 30].map((days) => decideOutcome(delivered().state, limits, days * 86_400_000))).toEqual([undefined, 'closed']);
 });
 
 describe('a turn halts', () => {

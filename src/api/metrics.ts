@@ -1,0 +1,69 @@
+import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
+import { cachedShare } from '../domain/usage/cost.js';
+import type { FeedStatus } from '../domain/operations/health.js';
+import { STAGES } from '../domain/ticket/state.js';
+import type { Store } from '../store/store.js';
+
+type Sample = [value: number, labels?: Record<string, string>];
+
+const unixTime = (time: string) => Date.parse(time) / 1000;
+
+/** The install's figures are read from the store at each scrape, so every process that serves them agrees. */
+function addInstallMetrics(registry: Registry, store: Store): void {
+  const gauge = (name: string, help: string, labelNames: string[], read: () => Promise<Sample[]>) =>
+    new Gauge({
+      name: `superagent_${name}`,
+      help,
+      labelNames,
+      registers: [registry],
+      async collect() {
+        const samples = await read();
+        this.reset();
+        for (const [value, labels = {}] of samples) this.set(labels, value);
+      },
+    });
+  const feedGauge = (name: string, help: string, read: (status: FeedStatus) => number | undefined) =>
+    gauge(`feed_${name}`, help, ['source', 'feed'], async () =>
+      (await store.status.feeds()).flatMap((status): Sample[] => {
+        const value = read(status);
+        return value === undefined ? [] : [[value, { source: status.source, feed: status.feed }]];
+      }),
+    );
+
+  gauge('tickets', 'Tickets in each stage.', ['stage'], () =>
+    Promise.all(STAGES.map(async (stage): Promise<Sample> => [await store.tickets.count(stage), { stage }])),
+  );
+  gauge('tokens_today', 'Tokens spent in this UTC day.', ['kind'], async () => {
+    const usage = await store.usage.today();
+    return (['input', 'cached', 'output'] as const).map((kind) => [usage[`${kind}Tokens`], { kind }]);
+  });
+  gauge('cost_today_dollars', 'Dollars spent in this UTC day. NaN if that is not known.', [], async () => [
+    [(await store.usage.today()).cost ?? NaN],
+  ]);
+  gauge('cached_today_ratio', 'The share of this UTC day’s input tokens that was cached.', [], async () => [
+    [cachedShare(await store.usage.today())],
+  ]);
+  gauge('decisions', 'Stored Decisions of each kind.', ['decision'], async () =>
+    (await store.decisions.counts()).map(({ decision, count }) => [count, { decision }]),
+  );
+  gauge('paused', '1 while the agent is paused.', [], async () => [[Number(await store.status.isPaused())]]);
+  gauge('setup_pending', '1 while a setup problem keeps the agent from working.', [], async () => [
+    [Number((await store.status.setupProblem()) !== null)],
+  ]);
+  gauge('host_seen_timestamp_seconds', 'When each host last reported.', ['queue'], async () =>
+    (await store.status.hosts()).map(({ queue, seenAt }) => [unixTime(seenAt), { queue }]),
+  );
+  feedGauge('error', '1 while a feed has an error.', ({ state }) => Number(state === 'error'));
+  feedGauge('poll_timestamp_seconds', 'When a feed was last polled.', ({ lastPollAt }) =>
+    lastPollAt ? unixTime(lastPollAt) : undefined,
+  );
+  feedGauge('rate_limit_remaining', 'Requests left in the rate limit.', ({ rateLimit }) => rateLimit?.remaining);
+}
+
+/** This process's metrics and the SDK's, and with a `store` the whole install's, in Prometheus's text format. */
+export function createMetrics(sdkMetrics: () => Promise<string>, store?: Store): () => Promise<string> {
+  const registry = new Registry();
+  collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 100 });
+  if (store) addInstallMetrics(registry, store);
+  return async () => (await Promise.all([registry.metrics(), sdkMetrics()])).join('');
+}

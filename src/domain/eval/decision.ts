@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import { Strength } from '../ticket/mandate.js';
+
+/** What the gate admitted: one Thread, one sender, one strength. */
+export interface Candidate {
+  /** Names this Eval for good. */
+  key: string;
+  thread: string;
+  triggers: string[];
+  strength: Strength;
+  /** `watch` reads a follow-up and can only stop. `stop` and `remember` are plain commands, and ask no model. */
+  purpose: 'start' | 'watch' | 'stop' | 'remember';
+  /** It takes up an earlier Eval by itself, whose sender has been told that this would happen. */
+  automatic?: true;
+}
+
+export interface OpenEval {
+  candidate: Candidate;
+  phase: 'admitted' | 'acknowledged' | 'decided';
+}
+
+/** The arguments of the router model's `decide`. It is advice until `settle` has checked it. */
+export const Verdict = z.object({
+  decision: z.enum(['accept', 'ignore', 'stop', 'attach']),
+  reason: z.string().describe('One sentence.'),
+  title: z.string().nullish().describe('For accept: what the work is, in a few words.'),
+  name: z.string().nullish().describe('For accept: the title as a short slug, for the branch.'),
+  scope: z.string().nullish().describe('For accept: what was asked for, and nothing more.'),
+  rules: z.array(z.string()).nullish().describe('For accept: the ids of the rules that the work falls under.'),
+  answer: z.string().nullish().describe('For ignore: one line for someone who addressed the agent. Thanks need none.'),
+  ticket: z.union([z.number(), z.string()]).nullish().describe('For attach and stop: the Ticket’s id.'),
+});
+export type Verdict = z.infer<typeof Verdict>;
+
+export const Decision = z.object({
+  id: z.number(),
+  repository: z.string(),
+  thread: z.string(),
+  url: z.string(),
+  triggers: z.array(z.string()),
+  /** The start of the message. */
+  excerpt: z.string(),
+  sender: z.string(),
+  strength: Strength,
+  purpose: z.enum(['start', 'watch', 'stop', 'remember']),
+  decision: z.enum(['accept', 'ignore', 'stop', 'attach', 'remember', 'unavailable']),
+  wouldAccept: z.boolean(),
+  reason: z.string(),
+  rules: z.array(z.string()),
+  ticket: z.number().nullable(),
+  policyVersion: z.number(),
+  /** Whether an `unavailable` Eval has been sent to be evaluated again. */
+  evaluatedAgain: z.boolean(),
+  /** It is `unavailable` because the model was refused, and is evaluated again once the model works. */
+  awaitsModel: z.boolean().optional(),
+  createdAt: z.string(),
+});
+export type Decision = z.infer<typeof Decision>;
+
+/** What is left to do once a Decision is stored. */
+export interface Conclusion {
+  deliver?: { ticket: number; triggers: string[] };
+  stop: number[];
+  line?: string;
+  /** The line only says that the request waits. */
+  interim?: boolean;
+}

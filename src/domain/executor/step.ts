@@ -1,0 +1,64 @@
+/** The Executor's own transcript. A subagent's is named for the call that started it. */
+export const MAIN_TRANSCRIPT = 'main';
+
+export interface StepRef {
+  ticket: number;
+  transcript: string;
+  step: number;
+}
+
+export interface CallRef extends StepRef {
+  index: number;
+}
+
+/** Names a call within its Ticket: the id of its job, and the last part of its effects' keys. */
+export function callName({ transcript, step, index }: CallRef): string {
+  return `${transcript === MAIN_TRANSCRIPT ? '' : `${transcript}-`}${step}-${index}`;
+}
+
+/** The transcript of the subagent that a `delegate` call starts. */
+export function subagentTranscript(call: CallRef): string {
+  return `s${callName(call)}`;
+}
+
+/** All that a workflow learns of a model's answer. The answer itself is in the transcript. */
+export interface Answer {
+  /** `summary` is one short line for Temporal's UI, such as `bash: npm test`. */
+  calls: { summary: string }[];
+}
+
+export const REPORT_STATUSES = ['progress', 'waiting', 'question', 'ready', 'blocked', 'failed', 'dropped'] as const;
+export type ReportStatus = (typeof REPORT_STATUSES)[number];
+
+/** What a call means for the Ticket's state. */
+export type Effect =
+  | { kind: 'reported'; status: ReportStatus }
+  | { kind: 'replied' }
+  /** The Source did not take the reply, so the Ticket owes it. */
+  | { kind: 'replyOwed'; key: string; to: { id: string; thread: string }; call: CallRef; answersPerson: boolean }
+  | { kind: 'published'; pull: number; branch: string; own: boolean; head: string; previous?: string }
+  | { kind: 'jobRunning'; job: string }
+  /** The model has seen how this job ended. */
+  | { kind: 'jobOver'; job: string }
+  /** The call has no result until a subagent has given one. */
+  | { kind: 'delegated' };
+
+export interface CallOutcome {
+  effect?: Effect;
+  /** The same for the same call with the same result. Left out when the call only waited for a job. */
+  fingerprint?: string;
+}
+
+export const NOTICES = [
+  'noCall',
+  'repeating',
+  'retry',
+  'modelBack',
+  'jobsKilled',
+  'directoryLost',
+  'postRefused',
+] as const;
+export type Notice = (typeof NOTICES)[number];
+
+/** What the Executor is told between two steps. */
+export type Update = { trigger: string; trusted: boolean } | { job: string } | { notice: Notice; detail?: string };

@@ -1,0 +1,99 @@
+import type { CallOutcome, CallRef } from './step.js';
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** Always a JSON object. */
+  arguments: string;
+  /** The model's own arguments were none, and `{}` stands for them. */
+  malformed?: true;
+}
+
+export interface Image {
+  mediaType: string;
+  base64: string;
+}
+
+/** What a provider wants back unchanged with its answer. It means nothing to any other. */
+export interface Reasoning {
+  origin: string;
+  /** Chat Completions: fields of the message, and of each call. */
+  fields?: Record<string, unknown>;
+  callFields?: Record<string, unknown>[];
+  /** Responses: the output items in their order. */
+  items?: Record<string, unknown>[];
+}
+
+export interface RepositorySkill {
+  name: string;
+  description: string;
+  path: string;
+}
+
+export interface AnswerEntry {
+  role: 'assistant';
+  text: string;
+  calls: ToolCall[];
+  reasoning?: Reasoning;
+  model?: string;
+  usage?: Usage;
+  /** It reached the model's output limit. */
+  cutShort?: true;
+}
+
+/** Some servers close the JSON of a call that the output limit cut, so it may parse and still lack its end. */
+export function isCallCut({ cutShort, calls }: AnswerEntry, index: number): boolean {
+  return Boolean(cutShort) && index === calls.length - 1;
+}
+
+/** Stands for every entry after the first and before the one whose id is `keptFrom`. */
+export interface SummaryEntry {
+  role: 'summary';
+  text: string;
+  keptFrom: number;
+  /** Set if the kept entries were too long themselves: the length to which their texts are clipped. */
+  clipTo?: number;
+}
+
+/** A transcript is a plain list of these, and only grows at its end. */
+export type Entry =
+  /** The first of a transcript also has the repository's skills as they were then. */
+  | { role: 'user'; text: string; images?: Image[]; skills?: RepositorySkill[] }
+  | AnswerEntry
+  | { role: 'tool'; callId: string; text: string; images?: Image[]; outcome: CallOutcome }
+  | SummaryEntry;
+
+export interface StoredEntry {
+  id: number;
+  key: string;
+  at: string;
+  entry: Entry;
+}
+
+export interface Usage {
+  /** Cached ones included. */
+  inputTokens: number;
+  cachedTokens: number;
+  outputTokens: number;
+  /** In dollars. Null or missing where it is not known. */
+  cost?: number | null;
+}
+
+/** A key is stored once, which is what makes every step safe to repeat. */
+export const entryKey = {
+  briefing: 'briefing',
+  updates: (step: number): string => `updates:${step}`,
+  summary: (step: number, round: number): string => `summary:${step}:${round}`,
+  answer: (step: number): string => `answer:${step}`,
+  result: ({ step, index }: Pick<CallRef, 'step' | 'index'>): string => `result:${step}:${index}`,
+};
+
+/** The step that an entry belongs to and, for a result, its call. */
+export function placeOf({ key }: StoredEntry): Pick<CallRef, 'step' | 'index'> {
+  const [, step = 0, index = 0] = key.split(':');
+  return { step: Number(step), index: Number(index) };
+}
+
+export function imagesOf(entry: Entry): Image[] {
+  return ('images' in entry && entry.images) || [];
+}

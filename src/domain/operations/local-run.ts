@@ -1,0 +1,36 @@
+import type { TicketState } from '../ticket/state.js';
+import type { Usage } from '../executor/transcript.js';
+
+/** How a local run can end, each with its exit code. 1 is also that of a run which could not start. */
+export const EXIT_CODES = { completed: 0, failed: 1, question: 2, blocked: 3, dropped: 4, waiting: 5, stopped: 130 };
+export type RunOutcome = keyof typeof EXIT_CODES;
+
+export interface RunResult {
+  outcome: RunOutcome;
+  /** The agent's last words: its result, its question, or why it gave up. */
+  summary: string;
+  /** The new branch in the user's repository, if anything was committed. */
+  branch: string | null;
+  /** That branch against the commit that the run began from. */
+  patch: string;
+  /** A folder with work that is not on the branch. */
+  leftover: string | null;
+  usage: Usage & { steps: number };
+}
+
+/** What a Ticket's stage means where no review or CI will ever come. Nothing, while it has work to do. */
+export function runOutcomeOf({ stage, outcome }: Pick<TicketState, 'stage' | 'outcome'>): RunOutcome | undefined {
+  switch (stage) {
+    case 'queued':
+    case 'working':
+      return undefined;
+    case 'awaiting-review':
+      return 'completed';
+    case 'awaiting-answer':
+      return 'question';
+    case 'ended':
+      return outcome === 'dropped' || outcome === 'stopped' ? outcome : 'completed';
+    default:
+      return stage;
+  }
+}

@@ -1,0 +1,58 @@
+import type { Services } from '../agent/services.js';
+import type { Control } from '../ports/control.js';
+import type { SetupProblem } from '../domain/operations/health.js';
+import { serially } from '../domain/serial.js';
+import type { HostStatus } from '../store/status.js';
+import { SOLE_HOST } from '../workflows/messages.js';
+import type { Config } from '../process/config.js';
+import type { Lifetime } from '../process/lifetime.js';
+import { checkRepositoryAccess } from './repository-access.js';
+
+const REPORT_MS = 5000;
+/** Between two checks that this host reaches the repositories: while it does, and while it does not. */
+const ACCESS_MS = { well: 60_000, failing: 10_000 };
+
+/** The name that this host's Tickets store. With SQLite there is no other host. */
+export function hostOf({ database, hostName }: Pick<Config, 'database' | 'hostName'>): string {
+  return 'url' in database ? `host-${hostName}` : SOLE_HOST;
+}
+
+/** Says every few seconds that this host is alive, and whether it can take a Ticket. Gives a way to say so now. */
+export function reportHost(
+  services: Services,
+  control: Pick<Control, 'askSlots'>,
+  { queue, code }: Required<Pick<HostStatus, 'queue' | 'code'>>,
+  lifetime: Lifetime,
+): () => Promise<HostStatus> {
+  const { store, workspaces } = services;
+  let sandbox: SetupProblem | null | undefined;
+  // The setup check speaks for a sole host until its first check here. Any other takes no work before that.
+  let access: HostStatus['access'] = queue === SOLE_HOST ? null : undefined;
+  let accessDueAt = queue === SOLE_HOST ? Date.now() + ACCESS_MS.well : 0;
+  let checkedRepositories: string | undefined;
+  let told: string | undefined;
+
+  const report = serially(async () => {
+    // A sandbox that has worked is not tried again: that would start a process every few seconds.
+    if (sandbox !== null) sandbox = await workspaces.check();
+    const disk = (await workspaces.diskProblem(await store.settings.get('executor'))) ?? null;
+    const status: HostStatus = { queue, code, sandbox, disk, access };
+    await store.status.setHost(status);
+    const gist = `${sandbox?.code} ${disk !== null} ${access === null}`;
+    if (gist !== told) await control.askSlots();
+    told = gist;
+    return status;
+  });
+
+  lifetime.every(REPORT_MS, 'report this host', report);
+  lifetime.every(1000, 'check this host’s access to the repositories', async () => {
+    const repositories = JSON.stringify(await store.settings.get('source:github'));
+    checkedRepositories ??= repositories;
+    if (Date.now() < accessDueAt && repositories === checkedRepositories) return;
+    checkedRepositories = repositories;
+    access = await checkRepositoryAccess(services);
+    accessDueAt = Date.now() + (access ? ACCESS_MS.failing : ACCESS_MS.well);
+    await report();
+  });
+  return report;
+}

@@ -1,0 +1,39 @@
+import { evaluateAgain } from '../../agent/eval/again.js';
+import { modelsWork } from '../../agent/model/check.js';
+import type { Services } from '../../agent/services.js';
+import type { Control } from '../../ports/control.js';
+
+/** A model is paid for each try, so one that stays refused, or passes the try and fails the work, is tried more rarely. */
+const PAUSE_MS = { least: 20_000, refused: 60_000, most: 3_600_000 };
+const EVALS_AT_ONCE = 500;
+
+/** Gives a way to take up, once the model works again, the Tickets and Evals that failed because it was refused. */
+export function watchModel(services: Services, control: Control): () => Promise<void> {
+  const { store, log } = services;
+  /** The settings of the last try. A start or a save may be the cure, and is tried at once. */
+  let tried: string | undefined;
+  let [dueAt, pauseMs, resumedAt] = [0, PAUSE_MS.least, 0];
+
+  return async () => {
+    const settings = JSON.stringify([await store.settings.get('executor'), await store.settings.get('eval')]);
+    const tickets = await store.checkpoints.awaitingModel();
+    const evals = (await store.decisions.unavailable(EVALS_AT_ONCE)).filter(({ awaitsModel }) => awaitsModel);
+    if (!tickets.length && !evals.length) {
+      if (Date.now() - resumedAt > PAUSE_MS.most / 6) pauseMs = PAUSE_MS.least;
+      [tried, dueAt] = [settings, Date.now() + pauseMs];
+      return;
+    }
+    if (settings === tried && Date.now() < dueAt) return;
+    if (settings !== tried) pauseMs = PAUSE_MS.least;
+    [tried, dueAt] = [settings, Date.now() + Math.min(pauseMs, PAUSE_MS.refused)];
+    if (!(await modelsWork(services))) return;
+
+    log.info({ tickets: tickets.length, evals: evals.length }, 'The model works again. Taking up what it had failed.');
+    for (const id of tickets) await control.retry(id, { automatic: true });
+    for (const decision of evals.toReversed())
+      await store.transaction((inside) => evaluateAgain(inside, decision, true));
+    await control.news();
+    pauseMs = Math.min(pauseMs * 2, PAUSE_MS.most);
+    [resumedAt, dueAt] = [Date.now(), Date.now() + pauseMs];
+  };
+}

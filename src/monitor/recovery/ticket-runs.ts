@@ -1,0 +1,98 @@
+/** Finds Tickets whose workflow is not doing what their row needs, and starts it again from the checkpoint. */
+import { LRUCache } from 'lru-cache';
+import {
+  latestRun,
+  restartFromCheckpoint,
+  unlessNotFound,
+  wasTerminatedByHand,
+  type Runs,
+} from '../../activities/runs.js';
+import type { Control } from '../../ports/control.js';
+import type { Log } from '../../ports/log.js';
+import { ticketIdOf, ticketWorkflowId } from '../../workflows/messages.js';
+
+/** Temporal's lists lag behind its workflows. */
+const LIST_LAG_MS = 60_000;
+/** A workflow task that has failed or timed out this often will do so again: its history is too much for this host. */
+const STUCK_ATTEMPTS = 4;
+const STUCK_MS = 20_000;
+
+export class TicketRuns {
+  #sweptUntil = new Date();
+  /** The terminated runs that have been looked at. */
+  readonly #swept = new LRUCache<string, true>({ max: 50_000 });
+  /** The save after which each stuck Ticket was restarted. If that did not help, another restart would not. */
+  readonly #restartedAt = new LRUCache<number, string>({ max: 1000 });
+
+  constructor(
+    private readonly runs: Runs,
+    private readonly control: Control,
+    private readonly log: Log,
+  ) {}
+
+  /** After an upgrade, a loss of Temporal's database, or a run that failed. */
+  async startMissing(): Promise<void> {
+    const { client, store, taskQueue } = this.runs;
+    const active = await store.checkpoints.active();
+    const query = `WorkflowType = 'ticket' AND ExecutionStatus = 'Running' AND TaskQueue = '${taskQueue}'`;
+    const running = new Set<number | undefined>();
+    for await (const { workflowId } of client.workflow.list({ query })) running.add(ticketIdOf(workflowId));
+    for (const id of active.filter((one) => !running.has(one))) {
+      const run = await latestRun(client, ticketWorkflowId(id));
+      if (run?.status.name === 'RUNNING' && run.taskQueue === taskQueue) continue;
+      if (await store.checkpoints.isActive(id))
+        await this.#restart(id, run ? 'Its run is of other code, or has ended.' : 'It has no run.');
+    }
+  }
+
+  /** Ends what runs other code and was not replaced. Of that, only a Ticket's can hold a signal that counts. */
+  async endOutdated(): Promise<void> {
+    const { client, taskQueue } = this.runs;
+    const types = ['ticket', 'lessons', 'retention', 'source', 'diff'].map((type) => `'${type}'`).join();
+    const query = `ExecutionStatus = 'Running' AND WorkflowType IN (${types}) AND TaskQueue != '${taskQueue}'`;
+    for await (const listed of client.workflow.list({ query })) {
+      if (!listed.taskQueue.startsWith('superagent')) continue;
+      const run = await latestRun(client, listed.workflowId);
+      if (run?.status.name !== 'RUNNING' || run.taskQueue === taskQueue) continue;
+      const id = ticketIdOf(run.workflowId);
+      if (id) await this.#restart(id, 'Its run is of other code.');
+      else await unlessNotFound(client.workflow.getHandle(run.workflowId, run.runId).terminate('It is of other code.'));
+    }
+  }
+
+  /** A terminated workflow runs no more code, so its Ticket is sent a stop. */
+  async stopTerminated(): Promise<void> {
+    const { client, store } = this.runs;
+    const query = `WorkflowType = 'ticket' AND ExecutionStatus = 'Terminated' AND CloseTime > '${this.#sweptUntil.toISOString()}'`;
+    const until = new Date(Math.max(this.#sweptUntil.getTime(), Date.now() - LIST_LAG_MS));
+    for await (const { workflowId, runId } of client.workflow.list({ query })) {
+      const id = ticketIdOf(workflowId);
+      if (!id || this.#swept.has(runId)) continue;
+      const run = (await store.checkpoints.isActive(id)) ? await latestRun(client, workflowId) : undefined;
+      if (run && (await wasTerminatedByHand(client, run))) await this.control.stop(id);
+      this.#swept.set(runId, true);
+    }
+    this.#sweptUntil = until;
+  }
+
+  async restartStuck(): Promise<void> {
+    const { client, store } = this.runs;
+    for (const { ticket, held, granted, savedAt } of await store.checkpoints.claimants()) {
+      if (
+        !(held || granted) ||
+        Date.now() - Date.parse(savedAt) < STUCK_MS ||
+        this.#restartedAt.get(ticket) === savedAt
+      )
+        continue;
+      const run = await latestRun(client, ticketWorkflowId(ticket));
+      if ((run?.raw.pendingWorkflowTask?.attempt ?? 0) < STUCK_ATTEMPTS) continue;
+      await this.#restart(ticket, 'Its workflow task keeps failing.');
+      this.#restartedAt.set(ticket, savedAt);
+    }
+  }
+
+  async #restart(ticket: number, why: string): Promise<void> {
+    await restartFromCheckpoint(this.runs, ticket);
+    this.log.info({ ticket }, `Started a Ticket from its checkpoint. ${why}`);
+  }
+}

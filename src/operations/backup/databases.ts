@@ -1,0 +1,36 @@
+import Sqlite from 'better-sqlite3';
+import { stateFiles } from '../../process/state-dir.js';
+
+/**
+ * Copies both databases as they were at one instant, which is what a crash would leave, and the agent survives those.
+ * The content's writers wait while the two read transactions begin, and not while they are copied.
+ */
+export async function copyDatabases(stateDir: string, to: string): Promise<{ id: number; name: string }[]> {
+  const [from, copy] = [stateFiles(stateDir), stateFiles(to)];
+  const open = (file: string) => new Sqlite(file, { fileMustExist: true, timeout: 30_000 });
+  const [writers, temporal, content] = [open(from.database), open(from.temporal), open(from.database)];
+  try {
+    writers.exec('begin immediate');
+    for (const database of [temporal, content]) database.exec('begin; select count(*) from sqlite_master');
+    writers.exec('rollback');
+    await temporal.backup(copy.temporal);
+    await content.backup(copy.database);
+    // Those at work come first, since they are the ones that wait.
+    const tickets = "select id, name from tickets order by stage <> 'working', stage = 'ended', id";
+    return content.prepare<[], { id: number; name: string }>(tickets).all();
+  } finally {
+    for (const database of [writers, temporal, content]) database.close();
+  }
+}
+
+export function areSound(stateDir: string): boolean {
+  const { database, temporal } = stateFiles(stateDir);
+  return [database, temporal].every((file) => {
+    const opened = new Sqlite(file, { fileMustExist: true });
+    try {
+      return opened.pragma('quick_check', { simple: true }) === 'ok';
+    } finally {
+      opened.close();
+    }
+  });
+}

@@ -1,0 +1,37 @@
+/** While a backup has yet to copy a Ticket's directory, that Ticket begins nothing that would change it. */
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import type { ActivityInterceptorsFactory } from '@temporalio/worker';
+import { lockHolder } from '../../process/lock.js';
+import { stateDirOf, stateFiles } from '../../process/state-dir.js';
+
+export const BACKUP_LOCK = 'backup';
+const HELD_ACTIVITIES = ['useTool', 'prepare', 'expireDirectory'];
+
+export function holdTickets(stateDir: string, tickets: number[] | 'all'): void {
+  const { hold } = stateFiles(stateDir);
+  writeFileSync(`${hold}.new`, JSON.stringify(tickets));
+  renameSync(`${hold}.new`, hold);
+}
+
+/** A hold lasts only as long as the backup's lock, so a killed backup holds nothing. */
+function isHeld(stateDir: string, ticket: number): boolean {
+  const { hold } = stateFiles(stateDir);
+  if (!existsSync(hold)) return false;
+  const tickets: number[] | 'all' = JSON.parse(readFileSync(hold, 'utf8'));
+  return (tickets === 'all' || tickets.includes(ticket)) && !!lockHolder(stateDir, BACKUP_LOCK);
+}
+
+export function waitForBackup(env: NodeJS.ProcessEnv): ActivityInterceptorsFactory {
+  const stateDir = stateDirOf(env);
+  return (context) => ({
+    inbound: {
+      async execute(input, next) {
+        if (HELD_ACTIVITIES.includes(context.info.activityType)) {
+          const [subject] = input.args as [number | { ticket: number }];
+          while (isHeld(stateDir, typeof subject === 'number' ? subject : subject.ticket)) await context.sleep(50);
+        }
+        return next(input);
+      },
+    },
+  });
+}

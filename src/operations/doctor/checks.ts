@@ -1,0 +1,129 @@
+/** The checks of `doctor` and `init`. Each says what is well, or throws what is wrong and how to mend it. */
+import { execa } from 'execa';
+import { checkRoundTrips } from '../../agent/model/check.js';
+import type { Services } from '../../agent/services.js';
+import { PermanentError } from '../../domain/errors.js';
+import type { SetupProblem } from '../../domain/operations/health.js';
+import { ignoredVariables } from '../../store/seeded.js';
+import type { Config } from '../../process/config.js';
+import { ENV_FILE, readEnvFile } from '../../process/env-file.js';
+import { guidance } from './guidance.js';
+import { lockHolder } from '../../process/lock.js';
+import { requireFree, urlOf } from '../../process/ports.js';
+import { checkDatabases } from './databases.js';
+import { repositoryProblems } from '../../monitor/repository-access.js';
+import { checkAllowed } from '../../monitor/setup.js';
+import { connectClient, missingSearchAttributes } from '../../workers/temporal/client.js';
+import { findPrivateNetwork } from '../../workers/temporal/private-network.js';
+import { findTemporal } from '../../workers/temporal/program.js';
+
+export type Check = (services: Services, config: Config) => Promise<string>;
+
+function refuse(problem: SetupProblem | null | undefined): void {
+  if (problem) throw new PermanentError(problem.detail);
+}
+
+const sourceNamed = ({ sources }: Services, name: string) => sources.find((source) => source.name === name);
+
+const github: Check = async (services) => {
+  const { enabled, config } = await services.store.settings.get('source:github');
+  if (!enabled) return 'Turned off in the settings.';
+  refuse(await sourceNamed(services, 'github')?.check({ everyFeed: true }));
+  (await repositoryProblems(services)).forEach(refuse);
+  const { login } = await services.forge.account();
+  const kind = services.env.GITHUB_APP_ID ? 'the App' : 'the account';
+  return `Acts as ${kind} ${login} on ${[config.repository, ...config.repositories].join(', ')}.`;
+};
+
+const feishu: Check = async (services) => {
+  const source = sourceNamed(services, 'feishu');
+  if (!source) return 'Not used. FEISHU_APP_ID and FEISHU_APP_SECRET turn it on.';
+  if (!(await services.store.settings.get('source:feishu')).enabled) return 'Turned off in the settings.';
+  refuse(await source.check());
+  return 'The bot signs in.';
+};
+
+const allowed: Check = async (services) => {
+  refuse(await checkAllowed(services));
+  const policy = await services.store.policy();
+  const names = [];
+  for (const source of services.sources) {
+    for (const { id } of policy.sources[source.name]?.allowed ?? []) {
+      if (!(await source.identify(id)))
+        throw new PermanentError(`${source.name} knows no account or team named ${id}. Correct it in the allowed list.`);
+      names.push(id);
+    }
+  }
+  return names.length ? `${names.join(', ')} may ask for work.` : 'The list was saved empty.';
+};
+
+const variables: Check = async ({ store, env }) => {
+  const ignored = await ignoredVariables(store, env);
+  if (ignored.length) throw new PermanentError(ignored.join(' '));
+  const overridden = Object.entries(readEnvFile()).filter(
+    ([name, value]) => value.trim() && env[name] !== value.trim() && process.env[name],
+  );
+  if (!overridden.length) return 'No change of one is ignored.';
+  return `The environment wins over ${ENV_FILE} for ${overridden.map(([name]) => name).join(', ')}.`;
+};
+
+const webhooks: Check = async (_, { webhook, stateDir }) => {
+  if (!webhook) return 'Not used, so requests are found by polling. GITHUB_WEBHOOK_SECRET turns them on.';
+  const url = `${urlOf(webhook)}/webhooks/github`;
+  if (lockHolder(stateDir)) {
+    const answer = await fetch(url, { method: 'POST', body: '{}', signal: AbortSignal.timeout(5000) }).catch(() => {});
+    if (answer?.status !== 401)
+      throw new PermanentError(`The running agent does not serve ${url}. Run \`superagent restart\`.`);
+  } else await requireFree(webhook);
+  return `GitHub must be able to reach ${url}, which cannot be checked from here.`;
+};
+
+const model: Check = async (services) => {
+  const { problem, models } = await checkRoundTrips(services);
+  refuse(problem);
+  return `${models.join(' and ')} answered with a tool call, and again after its result.`;
+};
+
+const temporal: Check = async (_, { temporal: target, stateDir, env }) => {
+  const warning = target.embedded && (await findPrivateNetwork(env)).warning;
+  const exposure = warning ? ` ${warning}` : '';
+  if (target.embedded && !lockHolder(stateDir)) {
+    for (const listener of Object.values(target.embedded)) await requireFree(listener);
+    const program = await findTemporal(env);
+    const { failed, stdout, message } = await execa(program, ['--version'], { reject: false });
+    if (failed) throw new PermanentError(`${program} does not run. Install Temporal's CLI again. ${message}`);
+    return `The embedded server will be ${stdout}.${exposure}`;
+  }
+  const connected = await connectClient(target, 0);
+  const missing = await missingSearchAttributes(connected.client).finally(() => connected.close());
+  const note = missing.length ? ` The first start will register the search attributes ${missing.join(', ')}.` : '';
+  return `${target.address} serves the namespace ${target.namespace}.${note}${exposure}`;
+};
+
+const sandbox: Check = async ({ workspaces, store }, config) => {
+  refuse(await workspaces.check());
+  const disk = await workspaces.diskProblem(await store.settings.get('executor'));
+  if (disk) throw new PermanentError(disk);
+  return config.sandbox === 'off' ? 'OFF: commands run unconfined.' : 'Commands run in a sandbox.';
+};
+
+const api: Check = async (_, config) => {
+  const running = lockHolder(config.stateDir);
+  if (running) return `Process ${running.pid} is ${running.url ? `serving ${running.url}` : 'starting'}.`;
+  await requireFree(config.api);
+  return `Not running. It will serve ${urlOf(config.api)}.`;
+};
+
+export const CHECKS = {
+  variables,
+  github,
+  guidance,
+  allowed,
+  webhooks,
+  feishu,
+  model,
+  databases: checkDatabases,
+  temporal,
+  sandbox,
+  api,
+};

@@ -1,0 +1,29 @@
+import { readGuidance } from '../../agent/executor/repository.js';
+import { messageOf, PermanentError } from '../../domain/errors.js';
+import { withDefaultBranch } from '../../workspace/git/branch-files.js';
+import type { Check } from './checks.js';
+
+/** Whether each repository's `AGENTS.md`, skills and pull request template can be read. */
+export const guidance: Check = async ({ store, forge, log }, host) => {
+  const { enabled, config } = await store.settings.get('source:github');
+  const problems: string[] = [];
+  const notes: string[] = [];
+  for (const name of enabled ? [config.repository, ...config.repositories].filter(Boolean) : []) {
+    try {
+      const remote = await forge.remote(name);
+      const found = await withDefaultBranch({ ...host, log }, remote, (files) => readGuidance(files, remote, Infinity));
+      problems.push(...found.problems.map((problem) => `${name}: ${problem}`));
+      const files = [
+        found.instructions && 'AGENTS.md',
+        found.template && 'a template',
+        `${found.skills.length} skills`,
+      ];
+      notes.push(`${name} has ${files.filter(Boolean).join(', ')}.`);
+    } catch (error) {
+      // A repository that cannot be reached is the finding of another check.
+      notes.push(`${name} was not checked. ${messageOf(error)}`);
+    }
+  }
+  if (problems.length) throw new PermanentError(problems.join(' '));
+  return notes.join(' ') || 'No repository is set.';
+};

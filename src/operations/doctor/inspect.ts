@@ -1,0 +1,34 @@
+import { existsSync } from 'node:fs';
+import { createIntake } from '../../activities/intake.js';
+import type { Services } from '../../agent/services.js';
+import type { Intake } from '../../ports/source.js';
+import type { Store } from '../../store/store.js';
+import type { Config } from '../../process/config.js';
+import { Lifetime } from '../../process/lifetime.js';
+import { createLog } from '../../process/log.js';
+import { createServices, openConfiguredStore } from '../../workers/services.js';
+import { createSources } from '../../workers/sources.js';
+
+export const NO_DATABASE = { file: ':memory:' };
+
+/** It reads as the real one does and keeps nothing, so a check from outside moves no cursor. */
+function readOnlyIntake(store: Store): Intake {
+  const nothing = async () => {};
+  const intake = createIntake(store, { news: nothing });
+  return { ...intake, add: nothing, saveCursor: nothing, report: nothing };
+}
+
+/** Lends `look` the agent's parts with no Temporal behind them, whether or not the agent is running. */
+export async function inspect<Result>(config: Config, look: (services: Services) => Promise<Result>): Promise<Result> {
+  const log = createLog({ ...config, logLevel: config.logLevel === 'debug' ? 'debug' : 'error' });
+  const lifetime = new Lifetime(log);
+  const isNew = 'file' in config.database && !existsSync(config.database.file);
+  try {
+    const store = await openConfiguredStore(isNew ? { ...config, database: NO_DATABASE } : config, lifetime);
+    const intake = readOnlyIntake(store);
+    const { sources, forge } = await createSources(config, store, intake, log);
+    return await look(createServices(config, { store, sources, forge, log, intake }, lifetime));
+  } finally {
+    await lifetime.end();
+  }
+}

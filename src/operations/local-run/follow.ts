@@ -1,0 +1,61 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { runOutcomeOf, type RunOutcome } from '../../domain/operations/local-run.js';
+import { MAIN_TRANSCRIPT } from '../../domain/executor/step.js';
+import { oneLine } from '../../domain/text/shorten.js';
+import type { Entry } from '../../domain/executor/transcript.js';
+import { answerTicket, type LocalAgent } from './start.js';
+
+const LOOK_MS = 100;
+
+/** The person who runs it. */
+export interface Terminal {
+  /** A line of progress. */
+  note(line: string): void;
+  /** A message from the agent. */
+  show(text: string): void;
+  /** Their answer to the message just shown. Nothing, if nobody is there or they give none. */
+  ask(signal: AbortSignal): Promise<string | undefined>;
+}
+
+function linesOf(entry: Entry): string[] {
+  if (entry.role !== 'assistant') return [];
+  return entry.calls.map(({ name, arguments: json }) => {
+    const { command, path, title, status, task, ...others } = JSON.parse(json) as Record<string, unknown>;
+    const subject = command ?? path ?? status ?? title ?? task ?? others.name ?? others.action;
+    return oneLine(typeof subject === 'string' ? `${name}: ${subject}` : name, 160);
+  });
+}
+
+/** Shows a Ticket's steps, and passes on the answers to its questions, until it rests or `signal` aborts. */
+export async function followTicket(
+  agent: LocalAgent,
+  ticket: number,
+  terminal: Terminal,
+  signal: AbortSignal,
+): Promise<RunOutcome> {
+  const { store } = agent.services;
+  let shown = 0;
+  let heard = 0;
+  let answeredAt = -1;
+  while (!signal.aborted) {
+    const { state } = await store.tickets.get(ticket);
+    // Read before the steps, and shown after them, so that no message comes before the step that sent it.
+    const messages = agent.source.said().slice(heard);
+    heard += messages.length;
+    for (const { id, entry } of await store.transcripts.after({ ticket, transcript: MAIN_TRANSCRIPT }, shown)) {
+      for (const line of linesOf(entry)) terminal.note(line);
+      shown = id;
+    }
+    // Until it queues again, its stage is still that of the question which was answered.
+    const outcome = state.queuings > answeredAt ? runOutcomeOf(state) : undefined;
+    for (const text of messages) terminal.show(text);
+    if (outcome === 'question') {
+      const answer = await terminal.ask(signal);
+      if (!answer) return signal.aborted ? 'stopped' : outcome;
+      await answerTicket(agent, ticket, answer);
+      answeredAt = state.queuings;
+    } else if (outcome) return outcome;
+    await sleep(LOOK_MS);
+  }
+  return 'stopped';
+}

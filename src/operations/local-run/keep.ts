@@ -1,0 +1,58 @@
+import { mkdtemp, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { loadWorkspace } from '../../agent/services.js';
+import { messageOf, PermanentError } from '../../domain/errors.js';
+import type { RunResult } from '../../domain/operations/local-run.js';
+import { branchOf } from '../../domain/ticket/name.js';
+import { BASE } from '../../plugins/local/repository.js';
+import { waitFor } from '../../process/wait.js';
+import type { Terminal } from './follow.js';
+import type { LocalAgent } from './start.js';
+
+const STOP_MS = 5000;
+const PUSH_MS = 120_000;
+/** What a Ticket's diff says in place of a binary file, or of its own end. */
+const INCOMPLETE = /^(Binary files .* differ|\[… .*)$/m;
+
+export async function stopTicket({ services, control }: LocalAgent, id: number): Promise<void> {
+  const ticket = () => services.store.tickets.get(id);
+  if (!(await ticket()).state.outcome) await control.stop(id);
+  await waitFor(async () => (await ticket()).state.outcome, STOP_MS);
+}
+
+/** Saves a stopped Ticket's work: its commits as a branch, and the rest in a folder, which may be `stateDir` itself. */
+export async function keepWork(
+  { services, repository, origin }: LocalAgent,
+  { id, stateDir }: { id: number; stateDir: string },
+  terminal: Terminal,
+): Promise<Pick<RunResult, 'branch' | 'patch' | 'leftover'>> {
+  const ticket = await services.store.tickets.get(id);
+  const workspace = await loadWorkspace(services, ticket);
+  const branch = branchOf(ticket.name);
+  await workspace.killAll();
+
+  let refusal: string | undefined;
+  if (await workspace.hasUnpushedWork()) {
+    const published = await origin.headOf(branch);
+    const remote = await services.forge.remote(ticket.repository);
+    const push = { remote, branch, base: BASE, pushed: published ? [published] : [] };
+    try {
+      const { head } = await workspace.push(push, AbortSignal.timeout(PUSH_MS));
+      if (head !== published) terminal.note('The branch holds commits that the agent had not published.');
+    } catch (error) {
+      if (!(error instanceof PermanentError)) throw error;
+      refusal = messageOf(error);
+    }
+  }
+  const kept = (await origin.headOf(branch))
+    ? { branch: await repository.addBranch(origin, branch), patch: await origin.patchOf(branch) }
+    : { branch: null, patch: '' };
+  if (!(await workspace.hasUnpushedWork())) return { ...kept, leftover: null };
+
+  if (refusal) terminal.note(refusal);
+  const all = await workspace.diff(BASE);
+  const leftover = !all || INCOMPLETE.test(all) ? stateDir : await mkdtemp(join(tmpdir(), 'superagent-leftover-'));
+  await writeFile(join(leftover, 'work.patch'), all);
+  return { ...kept, leftover };
+}

@@ -1,0 +1,73 @@
+import { once } from 'node:events';
+import { mkdtemp } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { messageOf, PermanentError } from '../../domain/errors.js';
+import type { RunResult } from '../../domain/operations/local-run.js';
+import type { Seeds } from '../../domain/settings/blocks.js';
+import type { LocalRepository } from '../../plugins/local/repository.js';
+import { createLocalSource } from '../../plugins/local/source.js';
+import { removeTree } from '../../workspace/environment/ticket-folder.js';
+import { Lifetime } from '../../process/lifetime.js';
+import { createLog } from '../../process/log.js';
+import { localConfig } from './config.js';
+import { followTicket, type Terminal } from './follow.js';
+import { keepWork, stopTicket } from './keep.js';
+import { openTicket, startLocalAgent } from './start.js';
+
+/** For a start that Ctrl-C has cut short to reach a point where all that it began can be ended. */
+const SETTLE_MS = 5000;
+
+const NOT_BEGUN: RunResult = {
+  outcome: 'stopped',
+  summary: '',
+  branch: null,
+  patch: '',
+  leftover: null,
+  usage: { inputTokens: 0, cachedTokens: 0, outputTokens: 0, cost: 0, steps: 0 },
+};
+
+export interface Run {
+  task: string;
+  repository: LocalRepository;
+  env: NodeJS.ProcessEnv;
+  settings: Seeds['executor'];
+  terminal: Terminal;
+  /** Stops the Ticket. Its work so far is kept. */
+  signal: AbortSignal;
+}
+
+/** Runs one Ticket on a local repository, in a state directory that lasts as long as the run. */
+export async function runLocally({ task, repository, env, settings, terminal, signal }: Run): Promise<RunResult> {
+  const stateDir = await mkdtemp(join(tmpdir(), 'superagent-run-'));
+  const stopped = signal.aborted ? Promise.resolve() : once(signal, 'abort');
+  let holdsWork = false;
+  let lifetime: Lifetime | undefined;
+  try {
+    const config = await localConfig(env, stateDir, settings);
+    const log = createLog(config);
+    lifetime = new Lifetime(log);
+    if (config.sandbox === 'off') terminal.note('SUPERAGENT_SANDBOX is off: commands run unconfined.');
+    const source = createLocalSource(repository.name);
+    const agent = await Promise.race([
+      startLocalAgent(config, { source, repository, log }, lifetime),
+      stopped.then(() => new Promise<undefined>((resolve) => setTimeout(resolve, SETTLE_MS, undefined))),
+    ]);
+    if (!agent || signal.aborted) return NOT_BEGUN;
+
+    const id = await openTicket(agent, task);
+    holdsWork = true;
+    terminal.note(`Working from ${repository.head.slice(0, 10)}. Temporal’s web UI: ${config.temporal.uiUrl}`);
+    const following = Promise.race([followTicket(agent, id, terminal, signal), lifetime.failure]);
+    const outcome = await following.finally(() => stopTicket(agent, id));
+    const kept = await keepWork(agent, { id, stateDir }, terminal);
+    holdsWork = kept.leftover === stateDir;
+    const { usage, state } = await agent.services.store.tickets.get(id);
+    return { outcome, summary: source.said().at(-1) ?? '', ...kept, usage: { ...usage, steps: state.steps } };
+  } catch (error) {
+    throw holdsWork ? new PermanentError(`${messageOf(error)}\nThe work so far is under ${stateDir}.`) : error;
+  } finally {
+    await lifetime?.end();
+    if (!holdsWork) await removeTree(stateDir);
+  }
+}

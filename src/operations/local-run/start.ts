@@ -1,0 +1,92 @@
+import { join } from 'node:path';
+import { createControl } from '../../activities/control.js';
+import { createIntake } from '../../activities/intake.js';
+import { conclude } from '../../agent/eval/conclude.js';
+import { checkModels } from '../../agent/model/check.js';
+import type { Services } from '../../agent/services.js';
+import type { Control } from '../../ports/control.js';
+import { PermanentError } from '../../domain/errors.js';
+import type { Log } from '../../ports/log.js';
+import { oneLine } from '../../domain/text/shorten.js';
+import { createLocalForge } from '../../plugins/local/forge.js';
+import type { LocalRepository, Origin } from '../../plugins/local/repository.js';
+import type { LocalSource } from '../../plugins/local/source.js';
+import { SOLE_HOST } from '../../workflows/messages.js';
+import type { Config } from '../../process/config.js';
+import { reportHost } from '../../monitor/host.js';
+import type { Lifetime } from '../../process/lifetime.js';
+import { createServices, openConfiguredStore } from '../../workers/services.js';
+import { openTemporal } from '../../workers/temporal/temporal.js';
+import { runWorkers } from '../../workers/workers.js';
+
+export interface LocalAgent {
+  services: Services;
+  control: Control;
+  source: LocalSource;
+  repository: LocalRepository;
+  origin: Origin;
+}
+
+async function requireReady(services: Services): Promise<void> {
+  const { workspaces, store } = services;
+  const problem =
+    ((await checkModels(services)) ?? (await workspaces.check()))?.detail ??
+    (await workspaces.diskProblem(await store.settings.get('executor')));
+  if (problem) throw new PermanentError(problem);
+  await store.status.setSetupProblem(null);
+}
+
+/** The workflows, Workers and sandbox of `serve`, around the terminal and a local repository. */
+export async function startLocalAgent(
+  config: Config,
+  { source, repository, log }: Pick<LocalAgent, 'source' | 'repository'> & { log: Log },
+  lifetime: Lifetime,
+): Promise<LocalAgent> {
+  const store = await openConfiguredStore(config, lifetime);
+  const origin = await repository.lend(join(config.stateDir, 'origin.git'));
+  const forge = createLocalForge(repository, origin);
+  const intake = createIntake(store, { news: () => control.news() });
+  const services = createServices(config, { store, sources: [source], forge, log, intake }, lifetime);
+  await requireReady(services);
+  const temporal = await openTemporal(config, log, lifetime);
+  const control: Control = createControl({ ...temporal, store });
+  await reportHost(services, control, { queue: SOLE_HOST, code: temporal.taskQueue }, lifetime)();
+  await runWorkers({ services, control, temporal }, { workflows: true, host: SOLE_HOST }, lifetime);
+  return { services, control, source, repository, origin };
+}
+
+/** What the user types needs no gate and no router. */
+async function hear({ services: { store }, source }: LocalAgent, text: string) {
+  const message = source.typed(text);
+  await store.transaction(async ({ triggers }) => {
+    await triggers.add([message]);
+    await triggers.markRouted([message.id], 'It was typed at the terminal.');
+  });
+  return message;
+}
+
+/** Starts the Ticket for a task, and gives its id. */
+export async function openTicket(agent: LocalAgent, task: string): Promise<number> {
+  const request = await hear(agent, task);
+  const { id: key, thread } = request;
+  const title = oneLine(agent.services.secrets.mask(task), 120);
+  const accepted = { decision: 'accept', reason: 'The user asked for it at the terminal.' } as const;
+  const { deliver } = await conclude(agent.services, {
+    candidate: { key, thread, triggers: [key], strength: 'explicit', purpose: 'start' },
+    request,
+    strength: 'explicit',
+    verdict: { ...accepted, title, name: title.split(' ', 6).join(' '), scope: 'All that the request asks for.' },
+    settlement: { ...accepted, wouldAccept: false, rules: [], tickets: [] },
+    policyVersion: (await agent.services.store.policy()).version,
+  });
+  const id = Number(deliver?.ticket);
+  await agent.control.deliver({ id, title }, []);
+  return id;
+}
+
+export async function answerTicket(agent: LocalAgent, ticket: number, text: string): Promise<void> {
+  const { store } = agent.services;
+  const { id, thread } = await hear(agent, text);
+  await store.subscriptions.addDeliveries(ticket, [{ id, kind: 'person', thread }]);
+  await agent.control.deliver(await store.tickets.get(ticket), [id]);
+}

@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+import type { AllSettings, SourceList, State } from '../../api/shapes.js';
+import { messageOf } from '../../domain/errors.js';
+import type { Log } from '../../ports/log.js';
+import { GitHubSettings } from '../../plugins/github/settings.js';
+import type { Look, Vitals } from '../../domain/operations/watchdog.js';
+import type { Config } from '../../process/config.js';
+import type { Holder } from '../../process/lock.js';
+import { stateFiles } from '../../process/state-dir.js';
+import { connectClient } from '../../workers/temporal/client.js';
+import { WorkflowTasks } from './workflow-tasks.js';
+
+export interface Watched extends Holder {
+  ask<Reply>(method: 'GET', path: string): Promise<Reply>;
+}
+
+const IDLE: Vitals = { feeds: [], workflowTasks: [], queueStands: false };
+
+/** Only GitHub is polled. A feed in error is waiting for GitHub, which no restart mends. */
+function feedsOf({ sources }: SourceList, { blocks }: AllSettings): Vitals['feeds'] {
+  const { pollSeconds } = GitHubSettings.parse(blocks['source:github']?.value).config;
+  return (sources.find(({ name }) => name === 'github')?.feeds ?? []).flatMap(({ feed, state, lastPollAt }) =>
+    state === 'running' && lastPollAt
+      ? { name: feed, overdue: (Date.now() - Date.parse(lastPollAt)) / 1000 - pollSeconds }
+      : [],
+  );
+}
+
+async function vitalsOf(agent: Watched, { temporal }: Config, tasks: WorkflowTasks): Promise<Vitals> {
+  const { health, load, paused } = await agent.ask<State>('GET', 'state');
+  const down = (detail = 'Temporal does not answer.') => ({ detail, embedded: !!temporal.embedded });
+  if (health.temporal.state === 'error') return { ...IDLE, temporalDown: down(health.temporal.detail) };
+  if (health.runtime.state !== 'running') return IDLE;
+  const connected = await connectClient(temporal, 0);
+  const { client } = connected;
+  const [sources, settings, workflowTasks] = await Promise.all([
+    agent.ask<SourceList>('GET', 'sources'),
+    agent.ask<AllSettings>('GET', 'settings'),
+    client.withDeadline(Date.now() + 15_000, () => tasks.read(client)).finally(() => connected.close()),
+  ]);
+  const mayStart = !paused && health.sandbox.state === 'running';
+  return {
+    feeds: feedsOf(sources, settings),
+    workflowTasks,
+    queueStands: mayStart && load.queued > 0 && !load.running,
+  };
+}
+
+/** Gives a way to look at the agent from outside: by its lock, its API and Temporal. */
+export function lookAt(config: Config, find: () => Watched | undefined, log: Log): (seconds: number) => Promise<Look> {
+  const tasks = new WorkflowTasks();
+  return async (seconds) => {
+    const agent = find();
+    if (!agent) return existsSync(stateFiles(config.stateDir).stopped) ? 'stopped' : 'gone';
+    if (!agent.url) return 'starting';
+    const alive = await fetch(`${agent.url}/healthz`, { signal: AbortSignal.timeout(seconds * 1000) }).catch(() => {});
+    if (!alive?.ok) return 'silent';
+    await alive.body?.cancel();
+    if (agent.role === 'host') return IDLE;
+    // Not being able to tell, as when PostgreSQL is down or the token is wrong, is no reason to restart.
+    return vitalsOf(agent, config, tasks).catch((error: unknown) => {
+      log.warn({}, `The agent answers, but its work could not be seen: ${messageOf(error)}`);
+      return IDLE;
+    });
+  };
+}

@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import { RetryableError, PermanentError } from '../../domain/errors.js';
+import { sourceOf } from '../../domain/trigger/thread.js';
+import { SignInError } from '../../ports/sign-in.js';
+import type { Cursor } from './cursor.js';
+import { unlessRefused } from './failure.js';
+import { placeOfThread, type ChatMessage } from './message.js';
+import type { Services } from './services.js';
+import { inOrder, readLatest, readMessage } from './read.js';
+import type { Receive } from './receive.js';
+
+/** A reply in a topic shows nowhere in its chat's list, so the topics of this many earlier messages are read too. */
+const EARLIER = 50;
+
+const Chat = z.object({ chat_id: z.string() });
+
+/** The chats that the settings let the agent read, each with whether it is a direct one. */
+async function chatsToRead({ api, threads, settings }: Services, signal: AbortSignal): Promise<Map<string, boolean>> {
+  const { config } = await settings();
+  const chats = new Map(config.chats.map(({ chatId }) => [chatId, false]));
+  if (config.directMessages) for (const chat of await threads.directChats()) chats.set(chat, true);
+  if (config.otherChats) {
+    for await (const { chat_id } of api.list('im/v1/chats', Chat, { signal })) chats.set(chat_id, false);
+  }
+  return chats;
+}
+
+/** The first messages of the Threads in a chat that live Tickets follow. */
+async function followedIn(services: Services, chat: string): Promise<string[]> {
+  const listed = (await services.settings()).config.chats.find(({ chatId }) => chatId === chat);
+  const followed = await services.intake.followed(await services.repository(listed?.repository));
+  const places = followed
+    .filter(({ thread }) => sourceOf(thread) === 'feishu')
+    .map((each) => placeOfThread(each.thread));
+  return places.filter((place) => place.chat === chat).map(({ root }) => root);
+}
+
+async function missedIn(services: Services, chat: string, since: number, signal: AbortSignal): Promise<ChatMessage[]> {
+  const messages = await readLatest(services.api, 'chat', chat, { since, earlier: EARLIER, signal });
+  const topics = new Set(messages.map(({ topic }) => topic));
+  for (const root of await followedIn(services, chat)) topics.add((await readMessage(services.api, root, signal))?.topic);
+  for (const topic of topics) {
+    if (!topic) continue;
+    messages.push(...((await readLatest(services.api, 'thread', topic, { since, signal }).catch(unlessRefused)) ?? []));
+  }
+  return inOrder(messages).filter(({ at }) => at >= since);
+}
+
+/**
+ * Reads what was written since the cursor: in every chat after a gap in the connection, and else only in those that
+ * are `behind`. A chat that fails holds up no other, and stays behind.
+ */
+export async function catchUp(
+  services: Services,
+  cursor: Cursor,
+  receive: Receive,
+  { afterGap, signal }: { afterGap: boolean; signal: AbortSignal },
+): Promise<{ behind: Cursor['behind']; failure?: Error }> {
+  const behind: Cursor['behind'] = {};
+  const reasons = [];
+  let isRefused = false;
+  if (!afterGap && Object.keys(cursor.behind).length === 0) return { behind };
+  for (const [chat, direct] of await chatsToRead(services, signal)) {
+    if (!afterGap && !(chat in cursor.behind)) continue;
+    const since = cursor.behind[chat] ?? cursor.readTo;
+    try {
+      for (const message of await missedIn(services, chat, since, signal)) {
+        signal.throwIfAborted();
+        await receive(message, direct);
+      }
+    } catch (error) {
+      if (error instanceof SignInError || !(error instanceof PermanentError || error instanceof RetryableError)) throw error;
+      signal.throwIfAborted();
+      isRefused ||= error instanceof PermanentError;
+      behind[chat] = since;
+      reasons.push(`The chat ${chat} cannot be read. ${error.message}`);
+    }
+  }
+  return { behind, failure: reasons.length > 0 ? new (isRefused ? PermanentError : RetryableError)(reasons.join(' ')) : undefined };
+}

@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import type { Services } from './services.js';
+
+const KEY = 'feishu:cursor';
+
+/** Times are Feishu's, in milliseconds. */
+const Cursor = z.object({
+  /** The first start. What was written before it is ignored. */
+  start: z.number(),
+  /** All that was written before this has been read, but for the chats that are `behind`. */
+  readTo: z.number(),
+  behind: z.record(z.string(), z.number()),
+});
+export type Cursor = z.infer<typeof Cursor>;
+
+export function saveCursor({ intake }: Services, cursor: Cursor): Promise<void> {
+  return intake.saveCursor(KEY, cursor);
+}
+
+/** The stored cursor. On the first start it begins now, so Feishu must have answered once before this. */
+export async function openCursor(services: Services): Promise<Cursor> {
+  const stored = Cursor.safeParse(await services.intake.cursor(KEY)).data;
+  if (stored) return stored;
+  const start = services.api.clock();
+  const cursor = { start, readTo: start, behind: {} };
+  await saveCursor(services, cursor);
+  return cursor;
+}

@@ -1,0 +1,65 @@
+import { PermanentError } from '../../domain/errors.js';
+import { imageTypeOf } from '../../domain/executor/image.js';
+import { oneLine } from '../../domain/text/shorten.js';
+import type { Trigger } from '../../domain/trigger/trigger.js';
+import type { Picture, ThreadHistory } from '../../ports/source.js';
+import { chatUrl } from './app.js';
+import { contentOf } from './content.js';
+import { unlessRefused } from './failure.js';
+import { placeOfThread, triggerId } from './message.js';
+import type { Services } from './services.js';
+import { inOrder, messagePath, readAround, readMessage } from './read.js';
+
+/** How far back a busy chat is searched for the messages of one Thread, and how many of them are given. */
+const SEARCHED = 300;
+const LATEST = 30;
+const MOST_PICTURES = 8;
+
+export async function history(
+  { api, people, threads }: Services,
+  thread: string,
+  latest = LATEST,
+): Promise<ThreadHistory> {
+  const { chat, root } = placeOfThread(thread);
+  const agent = await people.agent();
+  const opening = await readMessage(api, root);
+  const reach = { since: opening?.at ?? 0, limit: Math.max(SEARCHED, latest) };
+  const around = (await readAround(api, chat, opening?.topic, reach).catch(unlessRefused)) ?? [];
+
+  const said = [];
+  for (const message of inOrder(opening ? [opening, ...around] : around)) {
+    const text = contentOf(message, agent)?.text;
+    if (text && (await threads.of(message)) === thread) said.push({ message, text });
+  }
+  const omitted = said.splice(1, said.length - 1 - latest).length;
+  const messages = said.map(async ({ message, text }) => {
+    const own = agent.includes(message.sender.id);
+    const sender = own ? { id: agent[0], login: 'agent', bot: true } : await people.sender(message);
+    return { id: triggerId(message.id), sender, text, at: new Date(message.at).toISOString(), own, postId: message.id };
+  });
+  const title = oneLine(said[0]?.text ?? 'A Feishu chat', 80);
+  return { title, url: chatUrl(api.app, chat), messages: await Promise.all(messages), omitted };
+}
+
+async function picture({ api }: Services, messageId: string, key: string): Promise<Picture> {
+  try {
+    const path = `${messagePath(messageId)}/resources/${encodeURIComponent(key)}`;
+    const data = await api.download(path, { params: { type: 'image' } });
+    const mediaType = imageTypeOf(data);
+    return mediaType ? { mediaType, data } : { leftOut: 'A picture was left out. It is no PNG, JPEG, GIF or WebP.' };
+  } catch (error) {
+    if (error instanceof PermanentError) return { leftOut: `A picture was left out. ${error.message}` };
+    throw error;
+  }
+}
+
+export async function images(services: Services, { thread, ref }: Trigger): Promise<Picture[]> {
+  const found = [];
+  for (const id of new Set([ref?.message, placeOfThread(thread).root])) {
+    const message = id && (await readMessage(services.api, id));
+    if (message) found.push(...(contentOf(message, [])?.images ?? []).map((key) => ({ id, key })));
+  }
+  const pictures = await Promise.all(found.slice(0, MOST_PICTURES).map(({ id, key }) => picture(services, id, key)));
+  if (found.length > MOST_PICTURES) pictures.push({ leftOut: `Only the first ${MOST_PICTURES} pictures are fetched.` });
+  return pictures;
+}

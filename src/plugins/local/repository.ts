@@ -1,0 +1,107 @@
+import { existsSync } from 'node:fs';
+import { appendFile, copyFile, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { execa } from 'execa';
+import { PermanentError } from '../../domain/errors.js';
+import { freeName } from '../../domain/ticket/name.js';
+
+/** In the stand-in for a remote, the branch that holds the user's HEAD. */
+export const BASE = 'base';
+
+/** A hook or an alias sets these, and they would point every command at the user's repository. */
+const PLACES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+
+async function attempt(cwd: string, args: string[], stripFinalNewline = true) {
+  // In a group of its own, so that Ctrl-C cannot cut short the saving of the work.
+  const options = { cwd, env: { ...PLACES, LC_ALL: 'C' }, stdin: 'ignore', detached: true, reject: false } as const;
+  return execa('git', ['--no-optional-locks', '-c', 'core.hooksPath=/dev/null', ...args], {
+    ...options,
+    stripFinalNewline,
+  });
+}
+
+async function git(cwd: string, ...args: string[]): Promise<string> {
+  const { failed, stdout, stderr, shortMessage } = await attempt(cwd, args);
+  if (failed) throw new PermanentError(`git ${args[0]} failed: ${stderr || shortMessage}`);
+  return stdout;
+}
+
+async function answer(cwd: string, ...args: string[]): Promise<string | undefined> {
+  const { failed, stdout } = await attempt(cwd, args);
+  return (!failed && stdout) || undefined;
+}
+
+/** The user's repository. It is only read, but for the one branch that `addBranch` makes. */
+export class LocalRepository {
+  private constructor(
+    readonly root: string,
+    readonly head: string,
+  ) {}
+
+  static async at(folder: string): Promise<LocalRepository> {
+    const { failed, stdout: root, stderr, code } = await attempt(folder, ['rev-parse', '--show-toplevel']);
+    if (code === 'ENOENT') throw new PermanentError('git was not found. Install it, and try again.');
+    if (failed && !/not a git repository|must be run in a work tree/.test(stderr)) throw new PermanentError(stderr);
+    if (failed) throw new PermanentError(`${folder} is not in a git repository. Go to the checkout that is to be worked on.`);
+    const head = await answer(root, 'rev-parse', '--verify', '--quiet', 'HEAD^{commit}');
+    if (!head) throw new PermanentError(`${root} has no commit to start from. Make a first one, and try again.`);
+    return new LocalRepository(root, head);
+  }
+
+  get name(): string {
+    return basename(this.root);
+  }
+
+  async hasChanges(): Promise<boolean> {
+    return !!(await answer(this.root, 'status', '--porcelain', '--ignore-submodules=dirty'));
+  }
+
+  /** Also where `branch/…` is one, which rules the name out just as well. */
+  async hasBranch(branch: string): Promise<boolean> {
+    return !!(await answer(this.root, 'for-each-ref', '--count=1', `refs/heads/${branch}`));
+  }
+
+  /** Makes a bare repository that borrows this one's objects, and has HEAD for its only branch. */
+  async lend(folder: string): Promise<Origin> {
+    const inside = (name: string) => git(this.root, 'rev-parse', '--path-format=absolute', '--git-path', name);
+    await git(this.root, 'init', '--quiet', '--bare', '--template=', `--initial-branch=${BASE}`, folder);
+    await writeFile(join(folder, 'objects/info/alternates'), `${await inside('objects')}\n`);
+    const shallow = await inside('shallow');
+    if (existsSync(shallow)) await copyFile(shallow, join(folder, 'shallow'));
+    // A partial clone has the files of HEAD, and not those of its history.
+    if (await answer(this.root, 'config', '--get-regexp', String.raw`^remote\..*\.promisor$`))
+      await appendFile(join(folder, 'shallow'), `${this.head}\n`);
+    await git(folder, '--git-dir=.', 'update-ref', `refs/heads/${BASE}`, this.head);
+    return new Origin(folder);
+  }
+
+  /** Copies a branch of `origin` here, and gives its name: the same, if that is free. */
+  async addBranch(origin: Origin, branch: string): Promise<string> {
+    const quietly = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules'];
+    await git(this.root, '-c', 'protocol.file.allow=always', 'fetch', ...quietly, origin.path, `refs/heads/${branch}`);
+    // Beside a branch named `agent` there can be none named `agent/…`.
+    const isBlocked = await answer(this.root, 'show-ref', '--verify', `refs/heads/${branch.replace(/\/.*/, '')}`);
+    const name = await freeName(isBlocked ? branch.replace('/', '-') : branch, (taken) => this.hasBranch(taken));
+    await git(this.root, 'branch', '--no-track', name, String(await origin.headOf(branch)));
+    return name;
+  }
+}
+
+/** What a local run fetches from and pushes to, so that the user's repository takes no push. */
+export class Origin {
+  constructor(readonly path: string) {}
+
+  headOf(branch: string): Promise<string | undefined> {
+    return answer(this.path, '--git-dir=.', 'rev-parse', '--verify', '--quiet', `refs/heads/${branch}`);
+  }
+
+  /** All that a branch changes, as `git apply` takes it. */
+  async patchOf(branch: string): Promise<string> {
+    const range = [`refs/heads/${BASE}`, `refs/heads/${branch}`];
+    const diff = ['--git-dir=.', 'diff-tree', '--patch', '--binary', '--find-renames', ...range];
+    // Its last line may end in a carriage return that is the file's own.
+    const { failed, stdout, stderr } = await attempt(this.path, diff, false);
+    if (failed) throw new PermanentError(`git diff-tree failed: ${stderr}`);
+    return stdout;
+  }
+}

@@ -1,0 +1,46 @@
+import type { Remote } from './remote.js';
+
+export interface Pull {
+  number: number;
+  url: string;
+  state: 'open' | 'closed' | 'merged';
+  draft: boolean;
+  branch: string;
+  head: string;
+  base: string;
+  /** Its branch is in another repository. */
+  fork: boolean;
+  changedLines: number;
+}
+
+export interface PullText {
+  /** Names the pull request in its hidden marker. */
+  key: string;
+  title: string;
+  body: string;
+  draft?: boolean;
+}
+
+/** Where the code lives and pull requests go. It throws as a `Source` does. */
+export interface Forge {
+  /** How git reaches the repository, with a credential that is good now. */
+  remote(repository: string): Promise<Remote>;
+  /** The name under which work on a repository is stored, where repositories can be renamed. It asks nobody. */
+  lastingName?(repository: string): Promise<string>;
+  /** The agent as commits name it. */
+  account(): Promise<{ login: string; email: string }>;
+  hasBranch(repository: string, branch: string): Promise<boolean>;
+  /** Whether the repository's rules keep plain pushes from this branch. */
+  isProtected(repository: string, branch: string): Promise<boolean>;
+  pull(repository: string, number: number): Promise<Pull>;
+  /** The newest pull request from a branch of the repository, in any state. */
+  findPull(repository: string, branch: string): Promise<Pull | undefined>;
+  openPull(repository: string, pull: PullText & { branch: string; base: string }, signal: AbortSignal): Promise<Pull>;
+  updatePull(repository: string, number: number, text: PullText): Promise<Pull>;
+  /** Whether `head` has checks and all have passed, and the ids of the accounts whose latest review approves it. */
+  verdict(repository: string, number: number, head: string): Promise<{ checksPassed: boolean; approvers: string[] }>;
+  /** Merges, or joins the base's merge queue, only if `head` is still the head. */
+  merge(repository: string, number: number, head: string): Promise<void>;
+  /** A GET under the repository's own API path, as text that is fit for a model. */
+  read(repository: string, path: string): Promise<string>;
+}

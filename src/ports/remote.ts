@@ -1,0 +1,32 @@
+/** A repository as git reaches it. The token never leaves the host's memory. */
+export interface Remote {
+  repository: string;
+  /** An address, or the path of a local repository. */
+  url: string;
+  defaultBranch: string;
+  /** Anyone may read it. Where that is not known, it counts as private. */
+  isPublic?: boolean;
+  token?: string;
+  /** Where the Forge signs commits for the agent: has it store one, on no branch, and gives its id or a `PermanentError`. */
+  signCommit?: (draft: CommitDraft, signal: AbortSignal) => Promise<string>;
+}
+
+/** A commit, as a Forge needs it to make one of its own with the same files. */
+export interface CommitDraft {
+  message: string;
+  tree: string;
+  /** The Forge has these already. */
+  parents: string[];
+  /** The first parent's tree, and how `tree` differs from it. */
+  baseTree: string | undefined;
+  changes: FileChange[];
+}
+
+export interface FileChange {
+  path: string;
+  mode: string;
+  /** Null for a file that is deleted. */
+  id: string | null;
+  /** Left out where the Forge has it already. */
+  content?: Buffer;
+}

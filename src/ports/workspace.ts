@@ -1,0 +1,105 @@
+import type { NewBranch } from '../domain/git/branch.js';
+import type { SetupProblem } from '../domain/operations/health.js';
+import type { Remote } from './remote.js';
+import type { WorkspaceSettings } from '../domain/settings/workspace.js';
+
+/** Whose directory it is, and today's settings for it. */
+export interface WorkspaceSpec {
+  ticket: number;
+  /** Safe as a folder's name, and unique. */
+  name: string;
+  repository: string;
+  author: { login: string; email: string };
+  /** The Sources' `DSH_SUPERAGENT_*` variables. The workspace adds `_DIR`, `_NAME`, `_TICKET` and `_BLOCKED_COMMANDS`. */
+  variables: Record<string, string>;
+  settings: WorkspaceSettings;
+}
+
+export interface Checkout {
+  remote: Remote;
+  /** The local branch. Where the remote has it, work starts from there. */
+  branch: string;
+  /** Set while the branch has no pull request: the remote's branch of that name may then be somebody else's. */
+  newBranch?: NewBranch;
+  /** Start from this pull request's head, which may be in a fork. With neither, from the default branch. */
+  pull?: number;
+}
+
+/** `output` is valid text of at most 50,000 characters: the start, the end, and where the rest can be read. */
+export type Job =
+  | { state: 'running' | 'killed'; output: string }
+  | { state: 'exited'; output: string; exitCode: number }
+  /** It was started, and neither it nor its exit status can be found. */
+  | { state: 'lost'; output: string };
+
+export interface Push {
+  remote: Remote;
+  /** A branch of the remote, or what the host needs to choose a free name for a new one. */
+  branch: string | NewBranch;
+  /** The branch that the work is to be merged into. */
+  base: string;
+  /** Heads of earlier pushes by this Ticket, oldest first: the only commits that it may overwrite. */
+  pushed: string[];
+  /** For a new branch after a merge: the merged pull request's head. Only the commits after it are published. */
+  after?: string;
+}
+
+export interface Pushed {
+  branch: string;
+  /** The branch's new head, and the one before. */
+  head: string;
+  previous: string | undefined;
+  /** What the push did to the directory or the commits, where the Executor would not expect it. */
+  note?: string;
+}
+
+/** One Ticket's directory. Commands and file tools all pass through here, and so through its sandbox. */
+export interface Workspace {
+  /** Whether `prepare` has finished on this host. */
+  isPrepared(): Promise<boolean>;
+  /** Makes the directory and runs `setup`, or throws a `PermanentError` with the output. Safe to repeat, also after a crash. */
+  prepare(checkout: Checkout, signal: AbortSignal): Promise<void>;
+  /** Starts `command` unless a job with this id was ever started. A blocked command is a `PermanentError`. */
+  startJob(id: string, command: string): Promise<void>;
+  /** The job once it is over, or as it stands after `waitMs`. An id that was never started is a `PermanentError`. */
+  awaitJob(id: string, waitMs: number, signal: AbortSignal): Promise<Job>;
+  killJob(id: string): Promise<void>;
+  /** Ends every process of the Ticket. The next command starts afresh in the same directory. */
+  killAll(): Promise<void>;
+  /** Paths are the Executor's own. What it cannot read or write is a `PermanentError` with a plain reason. */
+  readFile(path: string, maxBytes: number): Promise<Buffer>;
+  writeFile(path: string, content: Buffer): Promise<void>;
+  /**
+   * Pushes what is committed. Safe to repeat.
+   * A push that must not or cannot happen is a `PermanentError` that tells the model what to do.
+   */
+  push(push: Push, signal: AbortSignal): Promise<Pushed>;
+  /** The work so far against `base`, committed or not, as a bounded patch. */
+  diff(base: string): Promise<string>;
+  /** Whether the directory holds changes or commits that no branch of the remote has. */
+  hasUnpushedWork(): Promise<boolean>;
+  /** Ends its processes, and deletes the directory and the jobs' output. */
+  remove(): Promise<void>;
+}
+
+/** The repository's mirror and the Ticket directories on this host. */
+export interface Workspaces {
+  /** Whether a sandbox can run here and, if not, the cure for this system. */
+  check(): Promise<SetupProblem | null>;
+  /** Cheap: it touches nothing until a method is called. */
+  of(spec: WorkspaceSpec): Workspace;
+  /** Ends every process of a Ticket, its `prepare` command's too. It needs no setting and no outside service. */
+  killAll(ticket: number): Promise<void>;
+  /** Tries git against the remote, with nothing stored. Throws what a fetch would. */
+  reach(remote: Remote): Promise<void>;
+  /** Fetches into the mirror that `git fetch origin` reads. */
+  refresh(remote: Remote, signal: AbortSignal): Promise<void>;
+  /** The default branch as the mirror has it, which no Executor can change. */
+  listFiles(remote: Remote): Promise<string[]>;
+  /** A file that is too large, or not UTF-8, is a `PermanentError` that names it. */
+  readFile(remote: Remote, path: string): Promise<string | undefined>;
+  /** Says so if too little disk is left for a new Ticket. */
+  diskProblem(settings: WorkspaceSettings): Promise<string | undefined>;
+  /** Lets go of the proxy. Running jobs stay. */
+  close(): Promise<void>;
+}

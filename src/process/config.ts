@@ -1,0 +1,78 @@
+import { hostname } from 'node:os';
+import { isLoopback } from '../domain/network/address.js';
+import { PermanentError } from '../domain/errors.js';
+import type { Secrets } from '../domain/text/secrets.js';
+import type { Seeds } from '../domain/settings/blocks.js';
+import type { DatabasePlace } from '../store/database.js';
+import { secretsOf } from './environment.js';
+import { type Listener } from './ports.js';
+import { stateDirOf, stateFiles } from './state-dir.js';
+import { outsideTemporal, type TemporalTarget } from './temporal-target.js';
+import { parseVariables, type Variables } from './variables.js';
+
+/** All that the environment decides. */
+export interface Config {
+  env: NodeJS.ProcessEnv;
+  secrets: Secrets;
+  stateDir: string;
+  logLevel: Variables['SUPERAGENT_LOG_LEVEL'];
+  sandbox: Variables['SUPERAGENT_SANDBOX'];
+  hostName: string;
+  api: Listener & { token?: string };
+  webhook?: Listener;
+  database: DatabasePlace;
+  temporal: TemporalTarget & { namespace: string; uiUrl?: string; embedded?: { server: Listener; ui: Listener } };
+  seeds: Seeds;
+}
+
+function seedsOf(variables: Variables): Seeds {
+  const allowed = (ids: string[]) => ({ allowed: ids.map((id) => ({ id })) });
+  const { SUPERAGENT_REPOSITORY: repository, SUPERAGENT_POLL_SECONDS: pollSeconds } = variables;
+  return {
+    policy: {
+      sources: { github: allowed(variables.SUPERAGENT_ALLOWED), feishu: allowed(variables.SUPERAGENT_FEISHU_ALLOWED) },
+    },
+    eval: { model: variables.SUPERAGENT_ROUTER_MODEL ?? variables.SUPERAGENT_MODEL },
+    executor: { model: variables.SUPERAGENT_MODEL },
+    'source:github': { config: { repository, pollSeconds } },
+  };
+}
+
+function temporalOf(variables: Variables, env: NodeJS.ProcessEnv): Config['temporal'] {
+  const { TEMPORAL_NAMESPACE: namespace, SUPERAGENT_TEMPORAL_UI_URL: uiUrl } = variables;
+  const outside = outsideTemporal(variables, env);
+  if (outside) return { ...outside, namespace, uiUrl };
+  // Neither the server nor its UI has a login, so no variable takes them off loopback.
+  const host = '127.0.0.1';
+  const server = { host, port: variables.SUPERAGENT_TEMPORAL_PORT, variable: 'SUPERAGENT_TEMPORAL_PORT' };
+  const ui = { host, port: variables.SUPERAGENT_TEMPORAL_UI_PORT, variable: 'SUPERAGENT_TEMPORAL_UI_PORT' };
+  const address = `${host}:${server.port}`;
+  return { address, namespace, uiUrl: uiUrl ?? `http://${host}:${ui.port}`, embedded: { server, ui } };
+}
+
+export function loadConfig(env: NodeJS.ProcessEnv): Config {
+  const variables = parseVariables(env);
+  const { SUPERAGENT_HOST: host, SUPERAGENT_API_TOKEN: token, DATABASE_URL: url } = variables;
+  if (!isLoopback(host) && !token) {
+    throw new PermanentError(
+      `SUPERAGENT_HOST is ${host}, which others can reach. Set SUPERAGENT_API_TOKEN to a long random value, or unset SUPERAGENT_HOST.`,
+    );
+  }
+  const stateDir = stateDirOf(env);
+  const { SUPERAGENT_WEBHOOK_HOST: webhookHost, SUPERAGENT_WEBHOOK_PORT: webhookPort } = variables;
+  return {
+    env,
+    secrets: secretsOf(env),
+    stateDir,
+    logLevel: variables.SUPERAGENT_LOG_LEVEL,
+    sandbox: variables.SUPERAGENT_SANDBOX,
+    hostName: variables.SUPERAGENT_HOST_NAME ?? hostname(),
+    api: { host, port: variables.SUPERAGENT_PORT, variable: 'SUPERAGENT_PORT', token },
+    webhook: env.GITHUB_WEBHOOK_SECRET
+      ? { host: webhookHost, port: webhookPort, variable: 'SUPERAGENT_WEBHOOK_PORT' }
+      : undefined,
+    database: url ? { url } : { file: stateFiles(stateDir).database },
+    temporal: temporalOf(variables, env),
+    seeds: seedsOf(variables),
+  };
+}

@@ -1,0 +1,61 @@
+import { homedir } from 'node:os';
+import { unescape } from 'node:querystring';
+import { PermanentError } from '../domain/errors.js';
+import { Secrets } from '../domain/text/secrets.js';
+import { ENV_FILE, readEnvFile } from './env-file.js';
+
+/** A `.env` may serve other programs too, and their variables are not judged. */
+const OWN_VARIABLE = /^(SUPERAGENT|GITHUB|OPENAI|FEISHU|TEMPORAL)_|^DATABASE_URL$/;
+const PATH_VARIABLE =
+  /^(SUPERAGENT_(STATE_DIR|TEMPORAL|BWRAP|SIGNING_KEY)|XDG_(STATE|CACHE)_HOME|TEMPORAL_\w+_PATH|SSL_CERT_(FILE|DIR)|CURL_CA_BUNDLE|GIT_SSL_CA(INFO|PATH)|NODE_EXTRA_CA_CERTS)$/;
+
+/** It never repeats a value, which could be a secret. */
+function misreading(name: string, value: string, isFromFile: boolean): string | undefined {
+  const isPath = PATH_VARIABLE.test(name);
+  // Node puts this character in the place of bytes that are not UTF-8.
+  if (value.includes('\uFFFD') && (isPath || OWN_VARIABLE.test(name)))
+    return `${name} is not UTF-8 text. ${isFromFile ? `Save ${ENV_FILE} again as` : 'Set it again in'} UTF-8.`;
+  // A shell has expanded what it exports, but systemd and Docker pass a file's lines on as they are.
+  const unexpanded = isFromFile ? /\$[{(a-z_]|^~[^/]/i : /\$\{|^\$/;
+  if (isPath && unexpanded.test(value))
+    return `${name} refers to a variable or a user's home, and nothing expands that here. Write the path in full, or begin it with ~/.`;
+  return undefined;
+}
+
+/** `docker run --env-file` leaves the quotes of a `.env` in its values. */
+function withoutQuotes(name: string, value: string | undefined): string | undefined {
+  return OWN_VARIABLE.test(name) ? value?.replace(/^(["'])(.*)\1$/, '$2').trim() : value;
+}
+
+/** The process's variables over those of the file, trimmed. An empty one counts as unset. */
+export function readEnvironment(file = ENV_FILE, own: NodeJS.ProcessEnv = process.env): NodeJS.ProcessEnv {
+  const env: NodeJS.ProcessEnv = {};
+  const problems: string[] = [];
+  for (const [name, written] of Object.entries({ ...own, ...readEnvFile(file) })) {
+    const exported = withoutQuotes(name, own[name]?.trim());
+    const value = exported || written?.trim();
+    if (!value) continue;
+    const problem = misreading(name, value, !exported);
+    if (problem) problems.push(problem);
+    env[name] = PATH_VARIABLE.test(name) ? value.replace(/^~(?=\/|$)/, () => own.HOME ?? homedir()) : value;
+  }
+  if (problems.length) throw new PermanentError(problems.join('\n'));
+  return env;
+}
+
+const SECRET_VARIABLE = /^(GITHUB|GH|OPENAI|FEISHU|TEMPORAL|SUPERAGENT)_(\w+_)?(TOKEN|SECRET|KEY|KEY_DATA)$/;
+const ADDRESS_VARIABLE = /^(DATABASE_URL|HTTPS?_PROXY|ALL_PROXY|OPENAI_BASE_URL)$/i;
+
+export function secretsOf(env: NodeJS.ProcessEnv): Secrets {
+  const secrets = new Secrets();
+  for (const [name, value = ''] of Object.entries(env)) {
+    if (SECRET_VARIABLE.test(name)) secrets.add(value);
+    if (!ADDRESS_VARIABLE.test(name) || !URL.canParse(value)) continue;
+    const { username, password } = new URL(value);
+    if (!password) continue;
+    secrets.add(`${username}:${password}`);
+    // In `postgres:postgres` the password is an ordinary word, and masking it would damage ordinary text.
+    if (password !== username) [password, unescape(password)].forEach((form) => secrets.add(form));
+  }
+  return secrets;
+}

@@ -1,0 +1,55 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Log } from '../ports/log.js';
+
+/** What a process has started, so that all of it ends, in reverse order, however far the start came. */
+export class Lifetime {
+  readonly #ending = new AbortController();
+  readonly #closers: (() => unknown)[] = [];
+  #fail!: (error: unknown) => void;
+
+  /** Rejects when a part that the process cannot do without has failed. */
+  readonly failure = new Promise<never>((_, reject) => (this.#fail = reject));
+
+  constructor(private readonly log: Log) {
+    this.failure.catch(() => {});
+    // Each loop of `every` listens to it.
+    setMaxListeners(0, this.signal);
+  }
+
+  get signal(): AbortSignal {
+    return this.#ending.signal;
+  }
+
+  defer(close: () => unknown): void {
+    this.#closers.push(close);
+  }
+
+  fail(error: unknown): void {
+    if (!this.signal.aborted) this.#fail(error);
+  }
+
+  /** Does `work` every so often until the end. A round that fails is logged, and the next still comes. */
+  every(ms: number, what: string, work: () => Promise<unknown>): void {
+    const rounds = async () => {
+      while (await sleep(ms, true, { signal: this.signal }).catch(() => false))
+        await work().catch((error: unknown) => this.#warn(error, `Could not ${what}`));
+    };
+    void rounds();
+  }
+
+  async end(): Promise<void> {
+    this.#ending.abort();
+    for (let close; (close = this.#closers.pop());) {
+      try {
+        await close();
+      } catch (error) {
+        this.log.debug({ error }, 'A part did not end cleanly');
+      }
+    }
+  }
+
+  #warn(error: unknown, message: string): void {
+    if (!this.signal.aborted) this.log.warn({ error }, message);
+  }
+}

@@ -1,0 +1,110 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { execa } from 'execa';
+import { PermanentError } from '../../domain/errors.js';
+import type { Host } from '../host.js';
+import type { WorkspaceSpec } from '../../ports/workspace.js';
+
+/** What the host remembers of a Ticket's directory. No Executor can read or write it. */
+export interface DirectoryRecord {
+  /** `made` is stored before any sandbox starts: from then on the host runs no git in the directory. */
+  stage: 'claimed' | 'made' | 'ready';
+  claimedAt: number;
+  /** The settings of that name, as they were then. */
+  directory: string;
+  prepare: string;
+  /** The address of the checkout's `origin`, which the sandbox's git configuration turns into the mirror. */
+  origin: string;
+  /** What the Executor is told with its first command's result. */
+  notes: string[];
+  /** Nothing but the default branch's own code has had the directory and the home. It ends with the setup. */
+  ownSetup?: boolean;
+  /** Commits that the remote is known to have had. */
+  published: string[];
+  /** Commits that this Ticket was the first to push. */
+  own: string[];
+  /** By a commit of the directory, the one that was pushed in its place: signed, or with a registry's address. */
+  copies?: Record<string, string>;
+  lastPush?: { branch: string; head: string; previous: string | undefined };
+}
+
+type Part =
+  | 'home'
+  | 'jobs'
+  | 'notes'
+  | 'gateway'
+  | 'config'
+  | 'scratch'
+  | 'sandbox'
+  | `sandbox/${'control' | 'tmp' | 'shm' | 'started'}`;
+
+/** `<stateDir>/tickets/<id>`. Nothing in it names its own path, so it can be restored at another. */
+export class TicketRoot {
+  readonly root: string;
+  /** Marks the Ticket's processes. */
+  readonly owner: string;
+
+  constructor(stateDir: string, ticket: number) {
+    this.root = join(stateDir, 'tickets', String(ticket));
+    this.owner = createHash('sha256').update(this.root).digest('hex').slice(0, 20);
+  }
+
+  path(part: Part): string {
+    return join(this.root, part);
+  }
+}
+
+/** A Ticket's folder, with what it takes to work in it. */
+export class TicketFolder extends TicketRoot {
+  constructor(
+    readonly host: Host,
+    readonly spec: WorkspaceSpec,
+  ) {
+    super(host.stateDir, spec.ticket);
+  }
+
+  find(): DirectoryRecord | undefined {
+    const file = join(this.root, 'directory.json');
+    return existsSync(file) ? (JSON.parse(readFileSync(file, 'utf8')) as DirectoryRecord) : undefined;
+  }
+
+  /** The record of a directory that commands may run in. */
+  get record(): DirectoryRecord {
+    const record = this.find();
+    if (record && record.stage !== 'claimed') return record;
+    throw new PermanentError('This Ticket has no directory on this host. Retry the Ticket to prepare one.');
+  }
+
+  async save(record: DirectoryRecord): Promise<void> {
+    await mkdir(this.root, { recursive: true, mode: 0o700 });
+    const draft = join(this.root, `${crypto.randomUUID()}.new`);
+    await writeFile(draft, JSON.stringify(record), { flush: true });
+    await rename(draft, join(this.root, 'directory.json'));
+  }
+
+  /** Where the work is, for a value of the `directory` setting. */
+  directory(setting: string): string {
+    if (!/^(?!\.\.?$)[^/\0]+$/.test(this.spec.name)) throw new PermanentError(`“${this.spec.name}” cannot name a folder.`);
+    return join(setting ? hostPath(this.host, setting) : join(this.root, 'work'), this.spec.name);
+  }
+}
+
+/** A path from the settings. */
+export function hostPath(host: Pick<Host, 'stateDir' | 'env'>, path: string): string {
+  return resolve(
+    host.stateDir,
+    path.replace(/^~(?=\/|$)/, () => host.env.HOME || homedir()),
+  );
+}
+
+/** Removes a folder, also one in which a tool such as Go's has left folders read-only. */
+export async function removeTree(path: string): Promise<void> {
+  const remove = (): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 2 });
+  await remove().catch(async () => {
+    await execa('chmod', ['-R', 'u+rwX', path], { reject: false });
+    await remove();
+  });
+}

@@ -1,0 +1,68 @@
+/** Reads a branch's files as text, from a repository of the host's own. */
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { RetryableError, PermanentError } from '../../domain/errors.js';
+import type { Remote } from '../../ports/remote.js';
+import { Git } from './git.js';
+import type { Host } from '../host.js';
+import { contentsOf } from './objects.js';
+import type { Workspaces } from '../../ports/workspace.js';
+
+const LARGEST_MB = 10;
+const PATIENCE_MS = 120_000;
+
+function decode(path: string, bytes: Buffer): string {
+  try {
+    // UTF-16 with no byte order mark can be valid UTF-8, but no text has a NUL.
+    if (!bytes.includes(0)) return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {}
+  throw new PermanentError(`${path} is not UTF-8 text. Save it again as UTF-8.`);
+}
+
+export async function listBranchFiles(git: Git, { defaultBranch }: Remote): Promise<string[]> {
+  const head = await git.commit(`refs/heads/${defaultBranch}`);
+  return head ? git.lines(['ls-tree', '-r', '-z', '--name-only', head]) : [];
+}
+
+/**
+ * A link is followed as long as it stays in the repository, as `AGENTS.md` → `CLAUDE.md` does. A file that is too
+ * large, or not UTF-8, is a `PermanentError` that names it.
+ */
+export async function readBranchFile(git: Git, { defaultBranch }: Remote, path: string): Promise<string | undefined> {
+  if (/[\n\0]/.test(path)) return undefined;
+  const input = `refs/heads/${defaultBranch}:${path}\n`;
+  const { stdout } = await git.attempt(['cat-file', '--batch-check', '--follow-symlinks'], { input });
+  const [, blob, size] = /^([0-9a-f]+) blob (\d+)\n/.exec(stdout) ?? [];
+  if (!blob) return undefined;
+  if (Number(size) > LARGEST_MB * 1e6) throw new PermanentError(`${path} is larger than ${LARGEST_MB} MB. Shorten it.`);
+  let text = '';
+  for await (const [, bytes] of contentsOf(git, [{ id: blob, size: Number(size) }], AbortSignal.timeout(PATIENCE_MS)))
+    text = decode(path, bytes);
+  return text;
+}
+
+export type BranchFiles = Pick<Workspaces, 'listFiles' | 'readFile'>;
+
+/** Lends `look` the default branch as it is now. It fetches one commit, and leaves a running agent's mirror alone. */
+export async function withDefaultBranch<Result>(
+  host: Host,
+  remote: Remote,
+  look: (files: BranchFiles) => Promise<Result>,
+): Promise<Result> {
+  const git = new Git(host, await mkdtemp(join(tmpdir(), 'superagent-')));
+  try {
+    await git.run(['init', '--quiet', '--bare', '--template=']);
+    const ref = `refs/heads/${remote.defaultBranch}`;
+    const fetch = ['fetch', '--quiet', '--depth=1', '--no-tags', '--', remote.url, `${ref}:${ref}`];
+    const { ok, timedOut, stderr } = await git.attempt(fetch, { remote, timeoutMs: PATIENCE_MS });
+    if (timedOut) throw new RetryableError(`${remote.repository} was not fetched in ${PATIENCE_MS / 1000} s.`);
+    if (!ok) throw git.remoteFailure(remote, stderr);
+    return await look({
+      listFiles: () => listBranchFiles(git, remote),
+      readFile: (_, path) => readBranchFile(git, remote, path),
+    });
+  } finally {
+    await rm(git.folder, { recursive: true, force: true });
+  }
+}

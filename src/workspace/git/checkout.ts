@@ -1,0 +1,100 @@
+import { existsSync } from 'node:fs';
+import { appendFile, mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { PermanentError } from '../../domain/errors.js';
+import type { Remote } from '../../ports/remote.js';
+import { Git } from './git.js';
+import type { Mirror } from './mirror.js';
+import type { Checkout } from '../../ports/workspace.js';
+
+/** A checkout, with the name that the remote has or will have for its branch. */
+export interface Start extends Checkout {
+  remoteBranch: string;
+}
+
+/** The commit that work starts from. A branch that the remote has comes first: it may hold work already pushed. */
+export async function startCommit(mirror: Mirror, start: Start): Promise<string> {
+  const { remote, branch, pull } = start;
+  const [tip, fallback] = await Promise.all([
+    remoteTip(mirror, start),
+    mirror.git.commit(pull === undefined ? `refs/heads/${remote.defaultBranch}` : `refs/pull/${pull}/head`),
+    assertBranchName(mirror.git, branch),
+  ]);
+  const commit = tip ?? fallback;
+  if (commit) return commit;
+  if (pull !== undefined) throw new PermanentError(`${remote.repository} does not offer the head of pull request #${pull}.`);
+  throw new PermanentError(
+    `${remote.repository} is empty: ${remote.defaultBranch} has no commit to start from. Push a first one, then retry.`,
+  );
+}
+
+/** Where the remote has the checkout's branch. A fork's branch may be named like one of the remote's, and is another. */
+export async function remoteTip(
+  { git }: Mirror,
+  { remote, remoteBranch: branch, pull }: Start,
+): Promise<string | undefined> {
+  const tip = branch === remote.defaultBranch ? undefined : await git.commit(`refs/heads/${branch}`);
+  const head = tip && pull !== undefined && (await git.commit(`refs/pull/${pull}/head`));
+  return head && !(await git.attempt(['merge-base', '--is-ancestor', head, tip])).ok ? undefined : tip;
+}
+
+export async function assertBranchName(git: Git, branch: string): Promise<void> {
+  if (!branch.startsWith('-') && (await git.attempt(['check-ref-format', `refs/heads/${branch}`])).ok) return;
+  throw new PermanentError(`“${branch}” is not a name that git allows for a branch.`);
+}
+
+/** The real address, so that a submodule's relative one resolves. It ends in `.git`, to be the start of no other. */
+export function originOf(remote: Remote): string {
+  return remote.url.replace(/\/\/[^/]*@/, '//').replace(/(\.git)?\/*$/, '.git');
+}
+
+/** A repository in the new folder `directory` that borrows the mirror's objects, with nothing checked out. */
+export async function borrow(
+  mirror: Mirror,
+  { remote, branch }: Checkout,
+  directory: string,
+  signal: AbortSignal,
+): Promise<Git> {
+  const git = new Git(mirror.git.host, directory);
+  const noPush = 'remote.origin.receivepack=echo Commit your work and use the publish tool to push it. >&2; false';
+  await mkdir(directory, { recursive: true });
+  await git.run(['clone', '--quiet', '--shared', '--no-checkout', '--template=', '-c', noPush, mirror.path, '.'], {
+    signal,
+  });
+  await git.run(['config', 'remote.origin.url', originOf(remote)]);
+  // The clone has made a local default branch, and no branch can lie under another.
+  if (branch.startsWith(`${remote.defaultBranch}/`))
+    await git.run(['update-ref', '-d', `refs/heads/${remote.defaultBranch}`]);
+  await Promise.all(['hooks', 'info'].map((folder) => mkdir(join(directory, '.git', folder), { recursive: true })));
+  return git;
+}
+
+export async function checkOut(git: Git, branch: string, commit: string, signal: AbortSignal): Promise<void> {
+  await git.run(['-c', 'checkout.workers=0', 'checkout', '--quiet', '--force', '-B', branch, commit], { signal });
+  const input = (await keepLineEnds(git)).join('\0');
+  if (input) await git.run(['checkout-index', '--force', '--index', '-z', '--stdin'], { input, signal });
+}
+
+/**
+ * A file that is stored with CRLF, against its own `text` attribute, counts as changed for ever: it blocks every merge
+ * and rebase, and slips into commits. This exempts such files from conversion in this checkout, and gives their paths.
+ */
+export async function keepLineEnds(git: Git): Promise<string[]> {
+  const converted = [':(attr:text)', ':(attr:!text eol=crlf)', ':(attr:!text eol=lf)'];
+  const entries = await git.lines(['ls-files', '-z', '--eol', '--', ...converted]);
+  const paths = entries.flatMap((entry) => /^i\/(?:crlf|mixed)\s[^\t]*\t(.+)$/.exec(entry)?.[1] ?? []);
+  const rules = paths.map((path) => `${JSON.stringify(`/${path.replace(/[*?[\\]/g, '\\$&')}`)} -text\n`);
+  if (paths.length > 0) await appendFile(join(git.folder, '.git/info/attributes'), rules.join(''));
+  return paths;
+}
+
+/** What the Executor should know of the parts that a checkout leaves out. */
+export async function checkoutNotes(git: Git): Promise<string[]> {
+  const attributes = await git.attempt(['cat-file', 'blob', 'HEAD:.gitattributes']);
+  return [
+    existsSync(join(git.folder, '.gitmodules')) &&
+      'This repository has submodules. `git submodule update --init` fetches public ones. Private ones need a credential, and the sandbox has none: only the operator’s prepare command can bring them.',
+    attributes.stdout.includes('filter=lfs') &&
+      'This repository uses Git LFS. Its files are pointers here unless the operator’s prepare command fetched them, and changes to them cannot be published.',
+  ].filter((note) => note !== false);
+}

@@ -1,0 +1,44 @@
+import { RetryableError, PermanentError } from '../../domain/errors.js';
+
+/** A Forge locks out those who keep offering a wrong token. */
+const TOKEN_PAUSE_MS = 15_000;
+
+/** Git has no error codes, so these are its own and curl's fixed phrases, in the C locale. */
+const STATUS = /The requested URL returned error: (\d{3})/;
+const TOKEN_REFUSED = /^fatal: (Authentication failed|could not read (Username|Password))/m;
+const PROXY_REFUSED = /from proxy after CONNECT|CONNECT tunnel failed|Could not resolve proxy|SOCKS/;
+const UNTRUSTED = /certificate|CAfile/i;
+const NO_REPOSITORY =
+  /^fatal: (repository +not found|.*does not appear to be a git repo|detected dubious|.*not valid)/m;
+
+/** The remote does not take the token. Work waits for a new one, as it does when the API refuses it. */
+export class GitTokenError extends RetryableError {
+  constructor(message: string) {
+    super(message, { retryAfterMs: TOKEN_PAUSE_MS });
+  }
+}
+
+/** What a failed fetch or push means, and what mends it. */
+export function remoteFailure(repository: string, stderr: string): RetryableError | PermanentError {
+  const message = `git could not reach ${repository}: ${stderr}`;
+  // Addresses are in quotes, and a repository may be named like an error.
+  const said = stderr.replace(/'[^'\n]*'/g, '').replace(/^remote: .*/gm, '');
+  const status = Number(STATUS.exec(said)?.[1]);
+  if (/^remote: .*rate limit/im.test(stderr)) return new RetryableError(message);
+  if (status === 401 || TOKEN_REFUSED.test(said))
+    return new GitTokenError(`${message}\nThe token is wrong or has expired.`);
+  if (status === 407 || PROXY_REFUSED.test(said))
+    return new RetryableError(`${message}\nCheck HTTPS_PROXY, HTTP_PROXY and NO_PROXY.`);
+  if (UNTRUSTED.test(said))
+    return new PermanentError(`${message}\nName the authority that signed the server’s certificate in NODE_EXTRA_CA_CERTS.`);
+  const isLasting = (status >= 400 && status < 500 && status !== 408 && status !== 429) || NO_REPOSITORY.test(said);
+  if (!isLasting) return new RetryableError(message);
+  return new PermanentError(`${message}\nCheck the repository’s address, and that the token may read and write its contents.`);
+}
+
+/** What a failure on the host's own disk means: waiting mends only a full one. */
+export function localFailure(message: string): RetryableError | PermanentError {
+  return /: (No space left on device|Disk quota exceeded)|Out of diskspace/.test(message)
+    ? new RetryableError(message)
+    : new PermanentError(message);
+}

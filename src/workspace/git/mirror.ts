@@ -1,0 +1,127 @@
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { appendFile, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { Remote } from '../../ports/remote.js';
+import { serially } from '../../domain/serial.js';
+import { listBranchFiles, readBranchFile } from './branch-files.js';
+import { Git } from './git.js';
+import type { Host } from '../host.js';
+
+/** Checkouts borrow the mirror's objects, so none is ever pruned. The reflog tells where a branch has been. */
+const CONFIG = `[core]
+logAllRefUpdates = true
+[gc]
+pruneExpire = never
+reflogExpire = never
+reflogExpireUnreachable = never
+autoDetach = false
+`;
+const PUBLIC_MARK = 'public';
+const FOLLOWED_PULLS = 200;
+
+/** The host's bare copy of a repository, which every sandbox reads. Only the remote's own commits enter it. */
+export class Mirror {
+  readonly path: string;
+  readonly git: Git;
+  /** What has been asked for since the last fetch began. */
+  readonly #wanted: { remote: Remote; pull: number | undefined }[] = [];
+  readonly #fetchWanted = serially(async () => {
+    const wanted = this.#wanted.splice(0);
+    const latest = wanted.at(-1);
+    if (latest)
+      await this.#fetch(
+        latest.remote,
+        wanted.flatMap(({ pull }) => pull ?? []),
+      );
+  });
+  #head: string | undefined;
+
+  constructor(
+    host: Host,
+    repository: string,
+    private readonly closing: AbortSignal,
+  ) {
+    const name = `${repository.replace(/\W+/g, '-').slice(-80)}-${createHash('sha256').update(repository).digest('hex').slice(0, 8)}`;
+    this.path = join(host.stateDir, 'mirrors', `${name}.git`);
+    this.git = new Git(host, this.path);
+  }
+
+  /** A fetch that is under way may have looked too early, so all who ask meanwhile share the one after it. */
+  async refresh(remote: Remote, signal: AbortSignal, pull?: number): Promise<void> {
+    signal.throwIfAborted();
+    this.#wanted.push({ remote, pull });
+    const over = new AbortController();
+    await Promise.race([this.#fetchWanted(), once(signal, 'abort', { signal: over.signal })]).finally(() =>
+      over.abort(),
+    );
+    signal.throwIfAborted();
+  }
+
+  /** Whether the repository was public at the last fetch, and so all that the mirror holds. */
+  get isPublic(): boolean {
+    return existsSync(join(this.path, PUBLIC_MARK));
+  }
+
+  /** Whether the default branch has this commit. */
+  async isMerged(commit: string | undefined): Promise<boolean> {
+    return commit !== undefined && (await this.git.attempt(['merge-base', '--is-ancestor', commit, 'HEAD'])).ok;
+  }
+
+  async listFiles(remote: Remote): Promise<string[]> {
+    if (!existsSync(this.path)) await this.refresh(remote, this.closing);
+    return listBranchFiles(this.git, remote);
+  }
+
+  async readFile(remote: Remote, path: string): Promise<string | undefined> {
+    if (!existsSync(this.path)) await this.refresh(remote, this.closing);
+    return readBranchFile(this.git, remote, path);
+  }
+
+  async #fetch(remote: Remote, pulls: number[]): Promise<void> {
+    const isNew = !existsSync(this.path);
+    // A new mirror appears only once it is whole.
+    const git = isNew ? await this.#draft() : this.git;
+    if (!isNew && this.#head === undefined) await this.#clearLocks();
+    if (remote.isPublic) await writeFile(join(git.folder, PUBLIC_MARK), '');
+    else await rm(join(git.folder, PUBLIC_MARK), { force: true });
+    const newest = ['--sort=-committerdate', `--count=${FOLLOWED_PULLS}`, '--format=%(refname)', 'refs/pull'];
+    const followed = existsSync(join(git.folder, 'refs/pull')) ? await git.lines(['for-each-ref', ...newest]) : [];
+    // As patterns, so that a ref which the remote lacks is no error.
+    const refs = new Set(['refs/heads/', 'refs/tags/', ...followed, ...pulls.map((pull) => `refs/pull/${pull}/head`)]);
+    const refspecs = [...refs].map((ref) => `+${ref}*:${ref}*`);
+    const options = ['--quiet', '--prune', '--no-tags', '--update-shallow', '--no-write-fetch-head'];
+    const fetch = await git.attempt(['fetch', ...options, '--', remote.url, ...refspecs], {
+      remote,
+      signal: this.closing,
+    });
+    if (!fetch.ok) {
+      this.#head = undefined;
+      throw git.remoteFailure(remote, fetch.stderr);
+    }
+    if (isNew || this.#head !== remote.defaultBranch) {
+      await git.run(['symbolic-ref', 'HEAD', `refs/heads/${remote.defaultBranch}`]);
+    }
+    if (isNew) await rename(git.folder, this.path);
+    this.#head = remote.defaultBranch;
+  }
+
+  async #draft(): Promise<Git> {
+    const git = new Git(this.git.host, `${this.path}.new`);
+    await rm(git.folder, { recursive: true, force: true, maxRetries: 3 });
+    await mkdir(dirname(git.folder), { recursive: true, mode: 0o700 });
+    await mkdir(git.folder);
+    await git.run(['init', '--quiet', '--bare', '--template=']);
+    await appendFile(join(git.folder, 'config'), CONFIG);
+    return git;
+  }
+
+  /** Only this process writes the mirror, so a lock that is there between its fetches was left by a killed git. */
+  async #clearLocks(): Promise<void> {
+    const refs = await readdir(join(this.path, 'refs'), { recursive: true });
+    const files = [...(await readdir(this.path)), ...refs.map((ref) => join('refs', ref))];
+    const locks = files.filter((file) => file.endsWith('.lock') || file === 'packed-refs.new');
+    await Promise.all(locks.map((lock) => rm(join(this.path, lock), { force: true })));
+  }
+}

@@ -1,0 +1,173 @@
+import { once } from 'node:events';
+import { mkdir } from 'node:fs/promises';
+import type { Server } from 'node:http';
+import type { AddressInfo, Socket } from 'node:net';
+import { join } from 'node:path';
+import { networkOf, type NetworkPolicy } from '../../domain/network/address.js';
+import type { Confinement } from '../sandbox/confinement.js';
+import { PROXY_VARIABLE, type Host } from '../host.js';
+import { PackageFinder } from './package-finder.js';
+import type { Bridge } from '../sandbox/protocol.js';
+import { ProxyAuthority } from './proxy-authority.js';
+import { createProxy } from './proxy.js';
+import { Refusals } from './refusals.js';
+import { createRegistryRelay } from './registry.js';
+import { noteRelay } from '../push/relay-addresses.js';
+import { SandboxTrust } from './sandbox-trust.js';
+import { listenAt } from '../sandbox/sockets.js';
+
+/** On the sandbox's own loopback. The registries take the ports after it. */
+const PROXY_PORT = 28_128;
+const LOOPBACK = 'localhost,127.0.0.1,::1,0.0.0.0';
+
+interface Gateway {
+  confinement: Confinement;
+  policy: NetworkPolicy;
+  servers: Map<number, Promise<Server>>;
+  connections: Set<Socket>;
+  /** Searches for package sources that are under way. */
+  searches: Set<Promise<unknown>>;
+  trust: SandboxTrust;
+}
+
+/** The host's servers for each live sandbox: its proxy, and a relay for each registry. */
+export class Gateways {
+  readonly #open = new Map<string, Gateway>();
+  readonly #packages: PackageFinder;
+  readonly #authority: ProxyAuthority;
+
+  constructor(private readonly host: Host) {
+    this.#packages = new PackageFinder(host);
+    this.#authority = new ProxyAuthority(host.stateDir);
+  }
+
+  /** Makes sure that they listen, under today's settings, and says how the commands of `job` find them. */
+  async open(confinement: Confinement, job: string): Promise<{ variables: Record<string, string>; bridges: Bridge[] }> {
+    const { host, spec } = confinement.folder;
+    const gateway = this.#update(confinement);
+    const bridges: Bridge[] = [];
+    const serve = async (port: number, create: () => Server): Promise<string> => {
+      const listening = gateway.servers.get(port) ?? listen(create(), port, gateway);
+      gateway.servers.set(port, listening);
+      const server = await listening;
+      if (!confinement.sandboxed) return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+      bridges.push({ port, socket: join(confinement.inside('gateway'), `${port}.sock`) });
+      return `http://127.0.0.1:${port}`;
+    };
+
+    const variables: Record<string, string> = {};
+    if (confinement.sandboxed) {
+      // The user's name says whose request it is. Some clients send a name only with a password, and git only if told.
+      const proxy = (await serve(PROXY_PORT, () => this.#proxy(gateway))).replace('//', `//${job}:job@`);
+      variables.GIT_HTTP_PROXY_AUTHMETHOD = 'basic';
+      for (const [name, value] of Object.entries({ http_proxy: proxy, https_proxy: proxy, no_proxy: LOOPBACK })) {
+        variables[name] = variables[name.toUpperCase()] = value;
+      }
+      if (gateway.policy.network === 'packages') {
+        // An audit posts the list of packages, and would be refused at each install.
+        Object.assign(variables, await gateway.trust.variables(confinement), { npm_config_audit: 'false' });
+      }
+    } else {
+      for (const [name, value] of Object.entries(host.env))
+        if (value && PROXY_VARIABLE.test(name)) variables[name] = value;
+    }
+    for (const [index, { url, variable }] of spec.settings.registries.entries()) {
+      const relay = (): Server =>
+        createRegistryRelay(host, () =>
+          gateway.policy.network === 'off' ? undefined : gateway.confinement.folder.spec.settings.registries[index],
+        );
+      const origin = await serve(PROXY_PORT + 1 + index, relay);
+      await noteRelay(confinement.folder, origin, url);
+      variables[variable] = origin + new URL(url).pathname;
+      // npm would otherwise ask the address in the lock file, where it has no credential.
+      if (
+        /^npm_config_registry$/i.test(variable) &&
+        (await this.#packages.isLocked(new URL(url), confinement.mirror))
+      ) {
+        variables.npm_config_replace_registry_host =
+          spec.settings.env.npm_config_replace_registry_host ?? new URL(url).hostname;
+      }
+    }
+    return { variables, bridges };
+  }
+
+  /** Waits for the verdict on requests whose clients have given up, so that a result can still name the host. */
+  async settle(owner: string): Promise<void> {
+    const searches = [...(this.#open.get(owner)?.searches ?? [])];
+    if (searches.length > 0) await Promise.all(searches).then(() => new Promise(setImmediate));
+  }
+
+  async close(owner: string): Promise<void> {
+    const gateway = this.#open.get(owner);
+    if (!gateway) return;
+    this.#open.delete(owner);
+    for (const server of await Promise.allSettled(gateway.servers.values()))
+      if (server.status === 'fulfilled') server.value.close();
+    for (const connection of gateway.connections) connection.destroy();
+  }
+
+  async closeAll(): Promise<void> {
+    await Promise.all([...this.#open.keys()].map((owner) => this.close(owner)));
+  }
+
+  #update(confinement: Confinement): Gateway {
+    const { folder, mirror } = confinement;
+    const { network, allowedHosts } = folder.spec.settings;
+    const facts = { isPublicRepository: mirror.isPublic, isOwnSetup: folder.find()?.ownSetup === true };
+    const policy = { network: networkOf(network, facts), allowedHosts };
+    const earlier: Gateway = this.#open.get(folder.owner) ?? {
+      confinement,
+      policy,
+      servers: new Map(),
+      connections: new Set(),
+      searches: new Set(),
+      trust: new SandboxTrust(this.#authority),
+    };
+    // A tunnel must not outlast the rule that let it through, such as one that setup has left open.
+    const isNarrower =
+      (policy.network !== earlier.policy.network && policy.network !== 'public') ||
+      earlier.policy.allowedHosts.some((entry) => !allowedHosts.includes(entry));
+    if (isNarrower) for (const connection of earlier.connections) connection.destroy();
+    const gateway = Object.assign(earlier, { confinement, policy });
+    this.#open.set(folder.owner, gateway);
+    return gateway;
+  }
+
+  #proxy(gateway: Gateway): Server {
+    const refusals = new Refusals(gateway.confinement.folder);
+    return createProxy({
+      env: this.host.env,
+      authority: this.#authority,
+      policy: () => gateway.policy,
+      reporter: (user) => refusals.reporter(user),
+      onProjectPage: (url) => this.#packages.learnDownloads(url),
+      packages: (target) => {
+        const { mirror, folder } = gateway.confinement;
+        const search = this.#packages.find(target, mirror, folder.spec.settings.env);
+        gateway.searches.add(search);
+        return search.finally(() => gateway.searches.delete(search));
+      },
+    });
+  }
+}
+
+async function listen(server: Server, port: number, gateway: Gateway): Promise<Server> {
+  const { folder, sandboxed } = gateway.confinement;
+  // One Ticket must not use up the worker's file descriptors.
+  server.maxConnections = 256;
+  server.unref().on('connection', (socket: Socket) => {
+    gateway.connections.add(socket.once('close', () => gateway.connections.delete(socket)));
+  });
+  server.on('error', (error) =>
+    folder.host.log.warn({ ticket: folder.spec.ticket, error }, 'The sandbox’s gateway failed'),
+  );
+  try {
+    await mkdir(folder.path('gateway'), { recursive: true });
+    if (sandboxed) await listenAt(server, join(folder.path('gateway'), `${port}.sock`));
+    else await once(server.listen(0, '127.0.0.1'), 'listening');
+    return server;
+  } catch (error) {
+    gateway.servers.delete(port);
+    throw error;
+  }
+}

@@ -1,0 +1,106 @@
+import { text } from 'node:stream/consumers';
+import { targetOf, type Target } from '../../domain/network/address.js';
+import { messageOf } from '../../domain/errors.js';
+import { isLockFile, lockedSources } from '../../domain/network/lock-files.js';
+import { downloadSources, isAt } from '../../domain/network/package-sources.js';
+import type { PackageSource, PackageSources } from '../../domain/network/package-sources.js';
+import type { Host } from '../host.js';
+import type { Mirror } from '../git/mirror.js';
+import { askTool, hostSource, sourcesInVariables, TOOLS, type Tool } from './package-tools.js';
+import { send } from '../push/send.js';
+
+const MOST_LOCK_FILES = 300;
+const PAGE_TIMEOUT_MS = 15_000;
+
+type Locked = PackageSources & { tools: Tool[] };
+
+/** Finds a host's package sources. It asks nothing until a command wants a host that is not otherwise allowed. */
+export class PackageFinder {
+  readonly #answers = new Map<Tool, Promise<URL[]>>();
+  readonly #locked = new WeakMap<Mirror, { commit: string | undefined; found: Promise<Locked> }>();
+  /** By an index's origin, the hosts of its downloads. */
+  readonly #downloads = new Map<string, Promise<PackageSource[]>>();
+
+  constructor(private readonly host: Host) {}
+
+  /** All sources, or those found so far once `target` is among them. `env` is the operator's `env` setting. */
+  async find(target: Target, mirror: Mirror, env: Record<string, string>): Promise<PackageSources> {
+    const { sources: locked, goDomains, tools } = await this.#lockedIn(mirror);
+    const sources = [...sourcesInVariables(this.host.env), ...sourcesInVariables(env), ...locked];
+    const found = { sources, goDomains };
+    const configurations: URL[] = [];
+    for (const round of [tools.filter(({ quick }) => quick), tools.filter(({ quick }) => !quick)]) {
+      for (const { language, urls } of await Promise.all(
+        round.map(async (tool) => ({ ...tool, urls: await this.#ask(tool) })),
+      )) {
+        sources.push(...urls.map((url) => hostSource(url, language)));
+        if (language === 'rust') configurations.push(...urls);
+      }
+      // A lock file's word is not enough yet: a tool may know the target as a private mirror.
+      if (sources.some((source) => source.kind !== 'locked' && isAt(source, target))) return found;
+    }
+    // Cargo keeps its registry's configuration for good, so that no command may be seen to read it.
+    if (!sources.some((source) => isAt(source, target))) for (const url of configurations) this.learnDownloads(url);
+    sources.push(...(await Promise.all(this.#downloads.values())).flat());
+    return found;
+  }
+
+  /** Whether the default branch's lock files name this address's host. */
+  async isLocked(url: URL, mirror: Mirror): Promise<boolean> {
+    return (await this.#lockedIn(mirror)).sources.some((source) => isAt(source, targetOf(url)));
+  }
+
+  /** Learns where one of the host's own indexes keeps its downloads, from the first of its pages that answers. */
+  learnDownloads(url: URL): void {
+    if (this.#downloads.has(url.origin)) return;
+    const request = { method: 'GET', headers: {}, signal: AbortSignal.timeout(PAGE_TIMEOUT_MS) };
+    const learnt = send(this.host.env, url, 'any', request)
+      .then(async (answer) => {
+        const page = await text(answer);
+        if (answer.statusCode !== 200) throw new Error(`It answered ${answer.statusCode}.`);
+        return downloadSources(page);
+      })
+      .catch((error: unknown) => {
+        this.host.log.debug({ index: url.origin }, `A package index could not be read: ${messageOf(error)}`);
+        this.#downloads.delete(url.origin);
+        return [];
+      });
+    this.#downloads.set(url.origin, learnt);
+  }
+
+  #ask(tool: Tool): Promise<URL[]> {
+    const answer =
+      this.#answers.get(tool) ??
+      askTool(this.host, tool)
+        .catch(() => undefined)
+        .then((urls) => urls ?? (this.#answers.delete(tool), []));
+    this.#answers.set(tool, answer);
+    return answer;
+  }
+
+  /** The mirror's `HEAD` is the default branch, which no Executor can change. */
+  async #lockedIn(mirror: Mirror): Promise<Locked> {
+    const commit = await mirror.git.commit('HEAD');
+    const known = this.#locked.get(mirror);
+    if (known && known.commit === commit) return known.found;
+    const found = readLockFiles(mirror, commit).catch((error: unknown) => {
+      this.host.log.warn({}, `The default branch’s lock files could not be read: ${messageOf(error)}`);
+      this.#locked.delete(mirror);
+      return { sources: [], goDomains: [], tools: [] };
+    });
+    this.#locked.set(mirror, { commit, found });
+    return found;
+  }
+}
+
+async function readLockFiles({ git }: Mirror, commit: string | undefined): Promise<Locked> {
+  const paths = commit ? await git.lines(['ls-tree', '-r', '-z', '--name-only', commit]) : [];
+  const depth = (path: string): number => path.split('/').length;
+  const locks = paths.filter(isLockFile).sort((a, b) => depth(a) - depth(b));
+  const files = [];
+  for (const path of locks.slice(0, MOST_LOCK_FILES)) {
+    files.push({ path, text: (await git.attempt(['cat-file', 'blob', `${commit}:${path}`])).stdout });
+  }
+  const tools = TOOLS.filter(({ usedBy }) => !usedBy || paths.some((path) => usedBy.test(path)));
+  return { ...lockedSources(files), tools };
+}

@@ -1,0 +1,112 @@
+/** Passes a command's downloads on to a package source, as new requests that carry nothing else of the command's. */
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
+import { pipeline } from 'node:stream/promises';
+import { targetOf } from '../../domain/network/address.js';
+import { messageOf } from '../../domain/errors.js';
+import { isGitFetch, isProjectPage, readProblem, sourcesOver, type PackageSources } from '../../domain/network/package-sources.js';
+import type { ProxyAuthority } from './proxy-authority.js';
+import { Denied } from './route.js';
+import { send, type Outgoing } from '../push/send.js';
+
+const ASKED = /^(accept(-encoding)?|user-agent|range|if-(none-match|modified-since|range)|git-protocol)$/;
+const ABOUT_BODY = /^content-(type|encoding)$/;
+const NOT_ANSWERED = /^(connection|keep-alive|transfer-encoding|upgrade|alt-svc|set-cookie|proxy-.*)$/;
+const LONGEST_HEADER = 512;
+/** git lists the commits that it wants, at 50 bytes each. */
+const LARGEST_GIT_REQUEST = 1_000_000;
+const MOST_REDIRECTS = 5;
+
+export interface Relay {
+  env: NodeJS.ProcessEnv;
+  packages: PackageSources;
+  onProjectPage: (url: URL) => void;
+  onDenied: (denied: Denied) => void;
+}
+
+/** The far end of a tunnel to a source. Whatever a request's `Host` says, it goes to `origin`. */
+export async function tunnelEnd(origin: URL, authority: ProxyAuthority, relay: Relay): Promise<Server> {
+  const handle = (request: IncomingMessage, response: ServerResponse): void => {
+    const address = `${origin.origin}${request.url}`;
+    if (request.url?.startsWith('/') && URL.canParse(address))
+      void relayRead(new URL(address), request, response, relay);
+    else response.writeHead(400).end();
+  };
+  if (origin.protocol === 'http:') return createServer(handle);
+  const target = targetOf(origin);
+  return createTlsServer(await authority.issue(target.host), handle).on('tlsClientError', (error) => {
+    if (!/alert|unknown ca/i.test(error.message)) return;
+    relay.onDenied(new Denied(target, 'a client of a package source must trust the certificates in $SSL_CERT_FILE'));
+  });
+}
+
+export async function relayRead(
+  url: URL,
+  request: IncomingMessage,
+  response: ServerResponse,
+  relay: Relay,
+): Promise<void> {
+  const gone = new AbortController();
+  response.once('close', () => response.writableFinished || gone.abort());
+  try {
+    const answer = await download(url, await readOnly(url, request, relay.packages, gone.signal), relay);
+    const status = answer.statusCode ?? 502;
+    if (request.headers.authorization && (status === 401 || status === 403)) {
+      relay.onDenied(new Denied(targetOf(url), 'a package source is given no credential'));
+    }
+    const headers = Object.entries(answer.headers).filter(([name]) => !NOT_ANSWERED.test(name));
+    await pipeline(answer, response.writeHead(status, Object.fromEntries(headers)));
+  } catch (error) {
+    if (response.headersSent || gone.signal.aborted) return void response.destroy();
+    // Through a plain tunnel, the client would judge the certificate itself.
+    const why = messageOf(error);
+    const denied = error instanceof Denied ? error : new Denied(targetOf(url), why, /certificate/.test(why), 502);
+    relay.onDenied(denied);
+    response.writeHead(denied.status, { connection: 'close' }).end(`${denied.message}\n`);
+  }
+}
+
+/** What is passed on of a request. With no credential, a source cannot file it under anybody's account. */
+async function readOnly(
+  url: URL,
+  request: IncomingMessage,
+  packages: PackageSources,
+  signal: AbortSignal,
+): Promise<Outgoing> {
+  const { method = '' } = request;
+  const problem = readProblem(method, url, packages);
+  if (problem) throw new Denied(targetOf(url), problem);
+  const hasBody = isGitFetch(method, url);
+  const headers = Object.entries(request.headers).filter(
+    ([name, value = '']) => (ASKED.test(name) || (hasBody && ABOUT_BODY.test(name))) && value.length <= LONGEST_HEADER,
+  );
+  const outgoing = { method, headers: Object.fromEntries(headers), signal };
+  if (!hasBody) return outgoing;
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+    if ((size += chunk.length) > LARGEST_GIT_REQUEST) throw new Denied(targetOf(url), 'that is too much for a fetch');
+    chunks.push(chunk);
+  }
+  return { ...outgoing, body: Buffer.concat(chunks) };
+}
+
+/** A redirect that leaves the sources, as to a storage service, is followed here, so that no command needs that host. */
+async function download(
+  first: URL,
+  outgoing: Outgoing,
+  { env, packages, onProjectPage }: Relay,
+): Promise<IncomingMessage> {
+  for (let [url, redirects] = [first, 0]; ; redirects++) {
+    const isHosts = sourcesOver(url, packages.sources).some(({ kind }) => kind !== 'locked');
+    if (packages.sources.some((source) => isProjectPage(url, source))) onProjectPage(url);
+    const answer = await send(env, url, isHosts ? 'any' : 'public', outgoing);
+    const { location } = answer.headers;
+    if (!location || !String(answer.statusCode).startsWith('3') || outgoing.body) return answer;
+    const next = new URL(location, url);
+    if (redirects === 0 && sourcesOver(next, packages.sources).length > 0) return answer;
+    answer.resume();
+    if (redirects === MOST_REDIRECTS || !/^https?:$/.test(next.protocol)) throw new Error('its redirects lead nowhere');
+    url = next;
+  }
+}

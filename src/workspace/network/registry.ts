@@ -1,0 +1,79 @@
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { pipeline } from 'node:stream/promises';
+import type { Dispatcher, Response } from 'undici';
+import { messageOf } from '../../domain/errors.js';
+import type { Registry } from '../../domain/settings/workspace.js';
+import type { Host } from '../host.js';
+
+const ASKED = ['accept', 'user-agent', 'if-none-match', 'if-modified-since'];
+const ANSWERED = ['content-type', 'etag', 'last-modified', 'cache-control', 'retry-after', 'location'];
+const METADATA = /json|html|xml/;
+
+const dispatchers = new WeakMap<Host, Dispatcher>();
+
+/** Stands for a private package mirror: passes on reads under its address, and adds the credential on the way. */
+export function createRegistryRelay(host: Host, current: () => Registry | undefined): Server {
+  return createServer((request, response) => {
+    relay(host, current(), request, response).catch((error: Error) => {
+      if (response.headersSent) response.destroy();
+      else response.writeHead(502).end(host.secrets.mask(`The registry failed: ${messageOf(error.cause ?? error)}\n`));
+    });
+  });
+}
+
+async function relay(
+  host: Host,
+  registry: Registry | undefined,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const refuse = (status: number, reason: string): void => void response.writeHead(status).end(`${reason}\n`);
+  if (!registry) return refuse(403, 'This registry is not within reach: see the settings registries and network.');
+  if (request.method !== 'GET' && request.method !== 'HEAD') return refuse(405, 'The registry is for reading only.');
+  const base = new URL(registry.url.replace(/\/*$/, '/'));
+  const url = new URL(request.url ?? '/', base.origin);
+  // Some servers decode a path, or drop its parameters, before they resolve its dots.
+  const climbs = /(^|[/\\])\.\.([/\\;]|$)/.test(decodeURIComponent(url.pathname));
+  if (climbs || !`${url.origin}${url.pathname}/`.startsWith(base.href)) {
+    return refuse(403, `Only addresses under ${base.pathname} are relayed.`);
+  }
+  const token = host.env[registry.tokenVariable]?.trim();
+  if (!token) return refuse(502, `The operator has not set ${registry.tokenVariable}, this registry’s credential.`);
+
+  const credential = registry.scheme === 'basic' ? `Basic ${Buffer.from(token).toString('base64')}` : `Bearer ${token}`;
+  const answer = await ask(host, url, credential, request, response);
+
+  // Metadata names its downloads by the mirror's own address, where the client would have no credential.
+  const localise = (text: string): string =>
+    host.secrets.mask(text.replaceAll(`${base.origin}/`, () => `http://${request.headers.host}/`));
+  response.statusCode = answer.status;
+  for (const name of ANSWERED) {
+    const value = answer.headers.get(name);
+    if (value) response.setHeader(name, localise(value));
+  }
+  // Files such as Maven's are checked against a checksum, so they pass as they are.
+  const isMetadata =
+    METADATA.test(answer.headers.get('content-type') ?? '') && !/\.(pom|xml|module)$/.test(url.pathname);
+  if (!answer.body) response.end();
+  else if (isMetadata || !answer.ok) response.end(localise(await answer.text()));
+  else await pipeline(answer.body, response);
+}
+
+/** The client follows a redirect itself, so the credential stays with this origin. */
+async function ask(
+  host: Host,
+  url: URL,
+  authorization: string,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<Response> {
+  // Loaded here, since most hosts have no registry.
+  const [{ fetch }, { createDispatcher }] = await Promise.all([import('undici'), import('./dispatcher.js')]);
+  const dispatcher = dispatchers.get(host) ?? createDispatcher(host.env);
+  dispatchers.set(host, dispatcher);
+  const gone = new AbortController();
+  response.once('close', () => gone.abort());
+  const asked = Object.entries(request.headers).filter(([name]) => ASKED.includes(name));
+  const headers = { ...Object.fromEntries(asked.map(([name, value]) => [name, String(value)])), authorization };
+  return fetch(url, { method: request.method, headers, redirect: 'manual', signal: gone.signal, dispatcher });
+}

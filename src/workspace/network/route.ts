@@ -1,0 +1,50 @@
+/** The way from the host to a sandbox's target. */
+import type { LookupAddress } from 'node:dns';
+import dns from 'node:dns/promises';
+import { isIP, type LookupFunction } from 'node:net';
+import { networkInterfaces } from 'node:os';
+import { bypassesProxy, isPublicAddress, operatorProxy, type Target } from '../../domain/network/address.js';
+
+/** The proxy's answer to a request that it does not pass on. */
+export class Denied extends Error {
+  constructor(
+    readonly target: Target,
+    why: string,
+    /** Whether naming the target in `allowedHosts` would let the request through. */
+    readonly allowable = true,
+    readonly status = 403,
+  ) {
+    super(`The sandbox’s proxy refused ${target.host.slice(0, 253)}:${target.port}: ${why}.`);
+  }
+}
+
+/** The operator's own proxy for a target, if there is one. */
+export function upstreamProxy(target: Target, isHttp: boolean, env: NodeJS.ProcessEnv): string | undefined {
+  const { http, https, all, exempt } = operatorProxy(env);
+  if (bypassesProxy(target, `localhost,127.0.0.0/8,::1,${exempt}`)) return undefined;
+  return (isHttp ? http : https) || all || undefined;
+}
+
+export async function routeTo(
+  target: Target,
+  { isHttp, reach, env }: { isHttp: boolean; reach: 'any' | 'public'; env: NodeJS.ProcessEnv },
+): Promise<{ upstreamProxyUrl: string } | { lookup: LookupFunction }> {
+  const upstreamProxyUrl = upstreamProxy(target, isHttp, env);
+  if (upstreamProxyUrl && reach === 'any') return { upstreamProxyUrl };
+  const addresses = await dns.lookup(target.host, { all: true }).catch((): LookupAddress[] => []);
+  const own = Object.values(networkInterfaces()).flatMap((entries = []) => entries.map(({ address }) => address));
+  if (reach === 'public' && !addresses.every(({ address }) => isPublicAddress(address, own))) {
+    throw new Denied(target, 'it is a loopback, private or link-local address, and not in allowedHosts');
+  }
+  // Behind a company's proxy, outside names often resolve only there.
+  if (upstreamProxyUrl && (addresses.length > 0 || (target.host.includes('.') && !isIP(target.host)))) {
+    return { upstreamProxyUrl };
+  }
+  const [first] = addresses;
+  if (!first) throw new Denied(target, 'the name does not resolve', false, 502);
+  // The connection goes to the addresses that were checked: a second look-up might answer otherwise.
+  return {
+    lookup: (_, { all }, done) =>
+      process.nextTick(() => (all ? done(null, addresses) : done(null, first.address, first.family))),
+  };
+}

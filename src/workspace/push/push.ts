@@ -1,0 +1,145 @@
+import { mkdir } from 'node:fs/promises';
+import { isAbsolute, join } from 'node:path';
+import { RetryableError, PermanentError } from '../../domain/errors.js';
+import type { Remote } from '../../ports/remote.js';
+import { takeWork } from './bundle.js';
+import { assertBranchName } from '../git/checkout.js';
+import type { Confinement } from '../sandbox/confinement.js';
+import { chooseBranch } from './free-branch.js';
+import { Git } from '../git/git.js';
+import type { Mirror } from '../git/mirror.js';
+import { added, assertNoProtectedChange, assertPublishable, type Range } from './content.js';
+import { copiesToPush, mergedCommits } from './copies.js';
+import { assertRespectsOthers } from './history.js';
+import { followPush, replayOntoBase } from './replay.js';
+import { signCommits } from './sign.js';
+import { removeTree, type TicketFolder } from '../environment/ticket-folder.js';
+import type { Push, Pushed } from '../../ports/workspace.js';
+
+const CORRECTED =
+  'In what was pushed, the registry’s own address stands in place of the loopback one that your files have. So the pushed commits have other ids than yours. Go on committing on your branch as it is.';
+
+/** Takes the directory's HEAD into a scratch repository, checks it there, and pushes it from there. */
+export async function push(
+  confinement: Confinement,
+  mirror: Mirror,
+  request: Push,
+  signal: AbortSignal,
+): Promise<Pushed> {
+  const { folder } = confinement;
+  const { remote, branch: wanted, after } = request;
+  await mirror.refresh(remote, signal);
+  const branch = typeof wanted === 'string' ? wanted : await chooseBranch(folder, mirror, wanted, request.base);
+  if (branch === remote.defaultBranch || branch === request.base) {
+    throw new PermanentError(`The agent never pushes to ${branch}. Its work goes to a branch of its own.`);
+  }
+  const [base, tip] = await Promise.all([
+    mirror.git.commit(`refs/heads/${request.base}`),
+    mirror.git.commit(`refs/heads/${branch}`),
+    assertBranchName(mirror.git, branch),
+  ]);
+  if (!base) throw new PermanentError(`${remote.repository} has no branch ${request.base} to merge this work into.`);
+
+  let note: string | undefined;
+  if (after) {
+    // Where the merged head was never fetched and its branch is gone, the last push is the nearest to it.
+    const heads = [after, ...(tip ? [] : [...folder.record.published, ...request.pushed].slice(-1))];
+    const merged = await Promise.all(heads.map((head) => mergedCommits(folder, mirror, head)));
+    note = await replayOntoBase(confinement, { name: request.base, commit: base }, merged, signal);
+  }
+
+  const git = new Git(folder.host, join(folder.path('scratch'), 'push.git'));
+  await removeTree(git.folder);
+  await mkdir(git.folder, { recursive: true });
+  try {
+    const local = await takeWork(confinement, mirror, { base, tip }, git, signal);
+    const pushed = await pushWork({ folder, mirror, git }, { ...request, branch }, { head: local, base, tip }, signal);
+    if (pushed.head !== local) {
+      const hasSameFiles = (await git.attempt(['diff-tree', '--quiet', '-r', local, pushed.head])).ok;
+      // Otherwise the branch stays, since only the loopback addresses in its files work in the sandbox.
+      if (hasSameFiles) await followPush(confinement, local, pushed.head, signal);
+      else note = [note, CORRECTED].filter(Boolean).join('\n');
+    }
+    return { branch, ...pushed, note };
+  } finally {
+    await removeTree(git.folder);
+  }
+}
+
+/** Corrects, checks, signs and sends the commits of `work`, in that order: signing may already hand them to the Forge. */
+async function pushWork(
+  { folder, mirror, git }: { folder: TicketFolder; mirror: Mirror; git: Git },
+  request: Push & { branch: string },
+  work: Range,
+  signal: AbortSignal,
+): Promise<Pick<Pushed, 'head' | 'previous'>> {
+  const { remote, branch } = request;
+  const { base, tip } = work;
+  const corrected = await copiesToPush(git, folder, work, signal);
+  const range = { ...work, head: corrected.get(work.head) ?? work.head };
+  const { lastPush, own } = folder.record;
+  const isRepeat = lastPush?.branch === branch && lastPush.head === tip && !request.pushed.includes(lastPush.head);
+  if (range.head === tip && isRepeat) return { head: tip, previous: lastPush.previous };
+  if ((await git.attempt(['merge-base', '--is-ancestor', range.head, base])).ok) {
+    throw new PermanentError(
+      `There is nothing to publish: HEAD has no commit that ${request.base} lacks. Commit your work first.`,
+    );
+  }
+  if (range.head === tip) return { head: tip, previous: tip };
+
+  const { settings, author } = folder.spec;
+  const pushed = isRepeat ? [...request.pushed, lastPush.head] : request.pushed;
+  const localName = (commit: string): string => [...corrected].find(([, copy]) => copy === commit)?.[0] ?? commit;
+  await assertRespectsOthers(git, mirror, range, { branch, pushed, own, email: author.email, localName });
+  await assertPublishable(git, range, signal);
+  await assertNoProtectedChange(git, range, settings.protectedPaths);
+
+  const { copies: signed, whyUnsigned } = await signCommits({ git, remote, range, agent: author, signal });
+  const head = signed.get(range.head) ?? range.head;
+  const copies = [...signed, ...[...corrected].map(([commit, copy]) => [commit, signed.get(copy) ?? copy])];
+  await folder.save({
+    ...folder.record,
+    own: [...new Set([...own, ...(await git.lines(['rev-list', ...added({ head, base, tip })]))])],
+    copies: { ...folder.record.copies, ...Object.fromEntries(copies) },
+    lastPush: { branch, head, previous: tip },
+  });
+  await send(git, { remote, branch, whyUnsigned }, { head, base, tip }, signal);
+  const published = [...folder.record.published.slice(-100), ...new Set([work.head, head])];
+  await folder.save({ ...folder.record, published });
+  // So that `git fetch origin` shows the push. It has happened, whatever becomes of this.
+  await mirror.refresh(remote, signal).catch(() => undefined);
+  return { head, previous: tip };
+}
+
+/** The lease makes the remote refuse if the branch has moved since it was checked. */
+async function send(
+  git: Git,
+  { remote, branch, whyUnsigned }: { remote: Remote; branch: string; whyUnsigned?: string },
+  { head, tip }: Range,
+  signal: AbortSignal,
+): Promise<void> {
+  const ref = `refs/heads/${branch}`;
+  const options = ['--porcelain', `--force-with-lease=${ref}:${tip ?? ''}`];
+  if (isAbsolute(remote.url)) options.push('--receive-pack=git -c receive.denyCurrentBranch=refuse receive-pack');
+  const sent = await git.attempt(['push', ...options, '--', remote.url, `${head}:${ref}`], { remote, signal });
+  if (sent.ok) return;
+
+  // A push can be stored though its answer was lost.
+  const listed = await git.attempt(['ls-remote', '--', remote.url, ref], { remote, signal });
+  const now = listed.stdout
+    .split('\n')
+    .find((line) => line.endsWith(`\t${ref}`))
+    ?.split('\t')[0];
+  if (now === head) return;
+  if (listed.ok && now !== tip) throw new RetryableError(`${branch} moved while it was being pushed.`);
+  const rejection = /\[(remote )?rejected\].*/.exec(sent.stdout)?.[0];
+  if (!rejection) throw git.remoteFailure(remote, sent.stderr);
+  const reason = git.reason([...(sent.stderr.match(/^remote: .*/gm) ?? []), rejection].join('\n'));
+  if (/internal (server )?error/i.test(reason))
+    throw new RetryableError(`${remote.repository} failed during the push: ${reason}`);
+  const cause =
+    whyUnsigned && /signature|signed/i.test(reason) ? `\nOnly the host can sign commits. ${whyUnsigned}` : '';
+  throw new PermanentError(
+    `${remote.repository} refused the push to ${branch}. Your commits are still here.\n${reason}${cause}`,
+  );
+}

@@ -1,0 +1,72 @@
+import type { Git } from '../git/git.js';
+import { added, type Range } from './content.js';
+
+interface Person {
+  name: string;
+  email: string;
+  date: string;
+}
+
+export interface Commit {
+  id: string;
+  tree: string;
+  parents: string[];
+  author: Person;
+  committer: Person;
+  message: string;
+}
+
+/** For each commit that was rewritten, the one that takes its place. */
+export type Copies = Map<string, string>;
+
+/** What `head` adds, without the commits that the remote has elsewhere: those are not the agent's to rewrite. */
+export function unpublished(range: Range): string[] {
+  return [...added(range), '--not', '--alternate-refs'];
+}
+
+/** Parents first. */
+export async function unpublishedCommits(git: Git, range: Range): Promise<Commit[]> {
+  const fields = ['%H', '%T', '%P', '%an', '%ae', '%ad', '%cn', '%ce', '%cd', '%B'];
+  const options = ['-z', '--topo-order', '--reverse', '--date=raw', `--format=${fields.join('%n')}`];
+  return (await git.lines(['log', ...options, ...unpublished(range), '--'])).map((entry) => {
+    const [id = '', tree = '', parents = '', ...rest] = entry.split('\n');
+    const person = ([name = '', email = '', date = '']: string[]): Person => ({ name, email, date });
+    return {
+      id,
+      tree,
+      parents: parents.split(' ').filter(Boolean),
+      author: person(rest),
+      committer: person(rest.slice(3)),
+      message: rest.slice(6).join('\n'),
+    };
+  });
+}
+
+/** Has `copy` make each commit anew, on the copies of its parents. It gives the commit's own id to keep it. */
+export async function copyCommits(
+  commits: Commit[],
+  copy: (commit: Commit, parents: string[]) => Promise<string>,
+): Promise<Copies> {
+  const copies: Copies = new Map();
+  for (const commit of commits) {
+    const parents = new Set(commit.parents.map((parent) => copies.get(parent) ?? parent));
+    const id = await copy(commit, [...parents]);
+    if (id !== commit.id) copies.set(commit.id, id);
+  }
+  return copies;
+}
+
+/** Stores a commit, signed if `keyFile` names an SSH key, and gives its id. */
+export async function writeCommit(git: Git, commit: Omit<Commit, 'id'>, keyFile?: string): Promise<string> {
+  const { tree, parents, author, committer, message } = commit;
+  const variables = Object.fromEntries(
+    Object.entries({ AUTHOR: author, COMMITTER: committer }).flatMap(([role, { name, email, date }]) => [
+      [`GIT_${role}_NAME`, name],
+      [`GIT_${role}_EMAIL`, email],
+      [`GIT_${role}_DATE`, `@${date}`],
+    ]),
+  );
+  const command = keyFile ? ['-c', 'gpg.format=ssh', 'commit-tree', `-S${keyFile}`] : ['commit-tree'];
+  const args = [...command, ...parents.flatMap((parent) => ['-p', parent]), tree];
+  return (await git.run(args, { input: message, variables })).trim();
+}

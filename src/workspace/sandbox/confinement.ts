@@ -1,0 +1,150 @@
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { PermanentError } from '../../domain/errors.js';
+import { runChild, type ChildOptions, type Outcome } from '../child.js';
+import { commandEnvironment, gitConfig } from './variables.js';
+import { configVariables, NO_HOOKS } from '../git/git.js';
+import type { Mirror } from '../git/mirror.js';
+import { replaceFile } from '../replace-file.js';
+import type { Bubblewrap } from './check.js';
+import { bwrapArguments, systemPaths, type SandboxPolicy } from './bwrap-arguments.js';
+import { systemCallFilter } from './system-calls.js';
+import { hostPath, removeTree, type TicketFolder } from '../environment/ticket-folder.js';
+
+const SUPERVISOR = fileURLToPath(new URL('inside', import.meta.url));
+const SCRIPT_TIMEOUT_MS = 300_000;
+
+/** Run first in every sandbox: sets its limits, and points the checkout at where the mirror is today. */
+const PRELUDE = `ulimit -c 0; ulimit -f "$(($1 * 2048))"
+if [ "$2" != - ]; then ulimit -u "$2" || ulimit -p "$2"; echo 500 > /proc/self/oom_score_adj; fi 2> /dev/null
+cd "$3" || exit
+{ read -r borrowed < .git/objects/info/alternates && [ "$borrowed" != "$4" ] && printf '%s\\n' "$4" > .git/objects/info/alternates; } 2> /dev/null
+shift 4; exec "$@"`;
+
+/** bubblewrap reads its filter from an open file. */
+const WITH_FILTER = 'unset PWD; exec "$@" 9< "$0"';
+
+type Place = 'mirror' | 'supervisor' | 'config' | 'gateway' | 'home' | 'jobs' | 'control';
+
+/** How a Ticket's programs are run: in its sandbox or, with the sandbox off, as they are. */
+export class Confinement {
+  readonly sandboxed: boolean;
+
+  constructor(
+    readonly folder: TicketFolder,
+    readonly mirror: Mirror,
+    private readonly bwrap: Bubblewrap,
+  ) {
+    this.sandboxed = folder.host.sandbox !== 'off';
+  }
+
+  /** The directory has the same path inside, since what an operator's `prepare` built may name it. */
+  get directory(): string {
+    return this.folder.directory(this.folder.record.directory);
+  }
+
+  /** A place as the Ticket's programs name it. */
+  inside(place: Place): string {
+    return this.sandboxed ? `/run/superagent/${place}` : this.#outside(place);
+  }
+
+  environment(): Record<string, string> {
+    const tmp = this.sandboxed ? '/tmp' : this.folder.path('sandbox/tmp');
+    const places = { home: this.inside('home'), gitConfig: join(this.inside('config'), 'gitconfig'), tmp };
+    return commandEnvironment(this.folder, { ...places, directory: this.directory });
+  }
+
+  /**
+   * The command line that runs `program` for the Ticket. bubblewrap makes its mount points with the host's rights, so
+   * `tmp`, where some may lie, must be new: an earlier sandbox could have left links there.
+   */
+  async commandLine(program: string[], tmp: string, options: string[] = []): Promise<[string, string[]]> {
+    const { directory } = this;
+    if (!existsSync(directory)) throw new PermanentError('The Ticket’s directory is gone. Retry the Ticket to get a new one.');
+    await this.#furnish();
+    const { maxFileMb, maxProcesses, systemCalls } = this.folder.spec.settings;
+    // Twice the bound, so that the supervisor, which can say why, comes first. Unconfined it would count the account's.
+    const limits = [String(maxFileMb), this.sandboxed ? String(2 * maxProcesses) : '-'];
+    const shell = ['-c', PRELUDE, 'sandbox', ...limits, directory, join(this.inside('mirror'), 'objects'), ...program];
+    if (!this.sandboxed) return ['/bin/sh', shell];
+    const bwrap = await this.bwrap.path();
+    const confined = [...bwrapArguments(this.#policy(tmp)), ...options, '/bin/sh', ...shell];
+    if (systemCalls === 'all') return [bwrap, confined];
+    const filter = join(this.folder.path('config'), `${systemCalls}.bpf`);
+    await replaceFile(filter, systemCallFilter(systemCalls));
+    return ['/bin/sh', ['-c', WITH_FILTER, filter, bwrap, '--seccomp', '9', ...confined]];
+  }
+
+  /** Runs one of the product's own git scripts in the directory, in a sandbox that ends with it. */
+  async script(
+    text: string,
+    args: string[],
+    options: Pick<ChildOptions, 'signal' | 'outputFile'> = {},
+  ): Promise<Outcome> {
+    const env = { ...this.environment(), ...configVariables(NO_HOOKS), LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0' };
+    await mkdir(this.folder.path('scratch'), { recursive: true });
+    const tmp = await mkdtemp(join(this.folder.path('scratch'), 'tmp-'));
+    try {
+      const line = await this.commandLine(['/bin/sh', '-ec', text, 'script', ...args], tmp, ['--die-with-parent']);
+      const TMPDIR = this.sandboxed ? '/tmp' : tmp;
+      const outcome = await runChild(...line, { ...options, env: { ...env, TMPDIR }, timeoutMs: SCRIPT_TIMEOUT_MS });
+      if (outcome.timedOut) throw new PermanentError('git did not finish within 5 minutes in the Ticket’s directory.');
+      return outcome;
+    } finally {
+      await removeTree(tmp);
+    }
+  }
+
+  #outside(place: Place): string {
+    if (place === 'mirror') return this.mirror.path;
+    if (place === 'supervisor') return SUPERVISOR;
+    return this.folder.path(place === 'control' ? 'sandbox/control' : place);
+  }
+
+  #policy(tmp: string): SandboxPolicy {
+    const { host, spec, record } = this.folder;
+    const granted = spec.settings.readOnlyPaths.map((path) => hostPath(host, path));
+    const missing = granted.find((path) => !existsSync(path));
+    if (missing) throw new PermanentError(`readOnlyPaths names ${missing}, which this host lacks. Correct the setting.`);
+    const places = (...names: Place[]): Record<string, string> =>
+      Object.fromEntries(names.map((place) => [this.inside(place), this.#outside(place)]));
+    const ticketFolders = [record.directory, spec.settings.directory]
+      .filter(Boolean)
+      .map((path) => hostPath(host, path));
+    return {
+      readable: {
+        ...systemPaths(),
+        ...Object.fromEntries(granted.map((path) => [path, path])),
+        ...places('mirror', 'supervisor', 'config', 'gateway'),
+        '/etc/hosts': join(this.folder.path('config'), 'hosts'),
+      },
+      writable: {
+        ...places('home', 'jobs', 'control'),
+        '/tmp': tmp,
+        '/dev/shm': this.folder.path('sandbox/shm'),
+        [this.directory]: this.directory,
+      },
+      // The two `etc` folders may hold an `npmrc`.
+      hidden: [
+        host.stateDir,
+        host.env.HOME || homedir(),
+        ...(existsSync('.env') ? [process.cwd()] : []),
+        '/usr/etc',
+        '/usr/local/etc',
+        ...ticketFolders,
+      ],
+    };
+  }
+
+  async #furnish(): Promise<void> {
+    const parts = ['home', 'sandbox/shm', 'jobs', 'sandbox/control', 'gateway', 'config'] as const;
+    await Promise.all(parts.map((part) => mkdir(this.folder.path(part), { recursive: true })));
+    const config = gitConfig(this.folder.spec.author, this.folder.record.origin, this.inside('mirror'));
+    await replaceFile(join(this.folder.path('config'), 'gitconfig'), config);
+    const hosts = join(this.folder.path('config'), 'hosts');
+    if (!existsSync(hosts)) await writeFile(hosts, '127.0.0.1 localhost sandbox\n::1 localhost\n');
+  }
+}

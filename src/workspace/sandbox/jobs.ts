@@ -1,0 +1,107 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { blockedCommandIn } from '../../domain/executor/blocked-commands.js';
+import { RetryableError, PermanentError } from '../../domain/errors.js';
+import { parseJson } from '../../domain/text/json.js';
+import { outputText } from '../../domain/executor/output.js';
+import { cut, oneLine } from '../../domain/text/shorten.js';
+import type { Confinement } from './confinement.js';
+import { EarlierSandbox } from './earlier-sandbox.js';
+import { readEnds } from './file-ends.js';
+import type { Gateways } from '../network/gateway.js';
+import { JobNotes } from './job-notes.js';
+import { Ending, JOB_ID } from './protocol.js';
+import type { Supervisor } from './supervisor.js';
+import type { Job } from '../../ports/workspace.js';
+
+const LONGEST_WAIT_MS = 2 ** 30;
+const UPGRADED = 'The agent was upgraded. New commands have a new sandbox, without the earlier /tmp and servers.';
+
+/** A Ticket's commands. The supervisor runs them, and their files say what became of them. */
+export class Jobs {
+  readonly #notes: JobNotes;
+  readonly #earlier: EarlierSandbox;
+
+  constructor(
+    private readonly confinement: Confinement,
+    private readonly supervisor: Supervisor,
+    private readonly gateways: Gateways,
+  ) {
+    this.#notes = new JobNotes(confinement.folder);
+    this.#earlier = new EarlierSandbox(confinement.folder);
+  }
+
+  async start(id: string, command: string): Promise<void> {
+    if (!JOB_ID.test(id)) throw new PermanentError(`“${oneLine(id, 80)}” cannot be a job’s id.`);
+    if (existsSync(this.#file(id, 'sh'))) return;
+    const blocked = blockedCommandIn(command, this.confinement.folder.spec.settings.blockedCommands);
+    if (blocked) throw new PermanentError(`The operator has blocked \`${blocked}\`, so nothing was run. Go another way.`);
+    await this.startUnchecked(id, command);
+  }
+
+  /** For the operator's own command. */
+  async startUnchecked(id: string, command: string): Promise<void> {
+    const { confinement } = this;
+    if (await this.#earlier.isLive()) this.#notes.add(id, UPGRADED);
+    await this.#earlier.endIfIdle();
+    await this.#moveCheckoutNotes(id);
+    const own = confinement.environment();
+    const { variables, bridges } = await this.gateways.open(confinement, id);
+    const env = { ...own, ...variables, SUPERAGENT_SANDBOX_OF: confinement.folder.owner };
+    const { error } = await this.supervisor.ask({ op: 'start', id, command, env, bridges });
+    if (!error) return;
+    const Failure = error.code === 'ENOSPC' ? RetryableError : PermanentError;
+    throw new Failure(`The command could not start: ${oneLine(error.message, 300)}`);
+  }
+
+  async await(id: string, waitMs: number, signal: AbortSignal): Promise<Job> {
+    this.#assertStarted(id);
+    let running = false;
+    if (!this.#ending(id)) {
+      // After a restart of the worker, this gives a running job its network back.
+      await this.gateways.open(this.confinement, id);
+      const ms = Math.ceil(Math.min(Math.max(waitMs, 0), LONGEST_WAIT_MS));
+      const wait = { op: 'wait', id, ms } as const;
+      running =
+        (await this.#earlier.ask(wait, signal)) || (await this.supervisor.askIfLive(wait, signal))?.value === true;
+    }
+    if (await this.#earlier.endIfIdle()) this.#notes.add(id, UPGRADED);
+    const ending = this.#ending(id) ?? { state: running ? 'running' : 'lost' };
+    const { folder } = this.confinement;
+    const ends = readEnds(this.#file(id, 'log')) ?? { start: new Uint8Array() };
+    const output = outputText(ends, join(this.confinement.inside('jobs'), `${id}.log`));
+    if (ending.state !== 'running') await this.gateways.settle(folder.owner);
+    const notes = cut(this.#notes.text(id), 3000);
+    return { ...ending, output: folder.host.secrets.mask(output + notes) };
+  }
+
+  async kill(id: string): Promise<void> {
+    this.#assertStarted(id);
+    await this.#earlier.ask({ op: 'kill', id });
+    await this.supervisor.askIfLive({ op: 'kill', id });
+    await this.#earlier.endIfIdle();
+  }
+
+  /** What the checkout lacks is told once, with the first command's result. */
+  async #moveCheckoutNotes(id: string): Promise<void> {
+    const { folder } = this.confinement;
+    const record = folder.find();
+    if (record?.stage !== 'ready' || record.notes.length === 0) return;
+    for (const note of record.notes) this.#notes.add(id, note);
+    await folder.save({ ...record, notes: [] });
+  }
+
+  #assertStarted(id: string): void {
+    if (JOB_ID.test(id) && existsSync(this.#file(id, 'sh'))) return;
+    throw new PermanentError(`There is no job “${oneLine(id, 80)}”. Use the id that the command’s result gave.`);
+  }
+
+  #ending(id: string): Ending | undefined {
+    const ends = readEnds(this.#file(id, 'exit'));
+    return ends && parseJson(Ending, Buffer.from(ends.start).toString());
+  }
+
+  #file(id: string, kind: string): string {
+    return join(this.confinement.folder.path('jobs'), `${id}.${kind}`);
+  }
+}
