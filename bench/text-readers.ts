@@ -47,7 +47,12 @@ export const READERS: Record<string, Reader> = {
   'a skill file': reader(LOG, (text) =>
     [`---\n${text}`, `---\n${text.slice(0, 4000)}\n---\n`].map((file) => parseSkill('a/SKILL.md', file)),
   ),
-  'a lock file': reader(COMMENT, (text) => lockedSources(LOCK_FILES.map((path) => ({ path, text })))),
+  'a lock file': reader(COMMENT, (text) =>
+    lockedSources(
+      LOCK_FILES.map((path) => ({ path, text })),
+      {},
+    ),
+  ),
   'a package index’s page': reader(LOG, downloadSources),
   'a job’s log': reader(LOG, (text) => visibleCharacters(stripVTControlCharacters(text))),
   'a command’s output': reader(COMMENT, (text) => outputText({ start: Buffer.from(text) }, 'file')),

@@ -1,5 +1,12 @@
 import { storedOutcome } from '../agent/executor/act.js';
-import { callName, type Answer, type CallOutcome, type CallRef, type StepRef, type Update } from '../domain/executor/step.js';
+import {
+  callName,
+  type Answer,
+  type CallOutcome,
+  type CallRef,
+  type StepRef,
+  type Update,
+} from '../domain/executor/step.js';
 import type { Dependencies } from './dependencies.js';
 import { unlessLongOutage, type LongOutage, type OutageOptions } from './outage.js';
 

@@ -1,6 +1,5 @@
 import { Roster } from '../agent/eval/roster.js';
-import { sourceFor } from '../agent/services.js';
-import { issueThread } from '../domain/trigger/thread.js';
+import { forgeFor, sourceFor } from '../agent/services.js';
 import { mayMerge } from '../domain/ticket/merge.js';
 import type { Dependencies } from './dependencies.js';
 
@@ -11,20 +10,22 @@ export interface ForgeActivities {
 }
 
 export function forgeActivities({ services }: Dependencies): ForgeActivities {
-  const { store, forge } = services;
+  const { store } = services;
   return {
     async readGuestPull(ticket, number) {
-      const { state, fork, branch } = await forge.pull((await store.tickets.get(ticket)).repository, number);
+      const { repository } = await store.tickets.get(ticket);
+      const { state, fork, branch } = await forgeFor(services, repository).pull(repository, number);
       return state === 'open' ? { branch: fork ? '' : branch } : undefined;
     },
 
     async mergeIfApproved(ticket, number) {
       const { repository } = await store.tickets.get(ticket);
+      const forge = forgeFor(services, repository);
       const pull = await forge.pull(repository, number);
       const { checksPassed, approvers } = await forge.verdict(repository, number, pull.head);
       const { allowed, bots, reviewers } = await (
         await Roster.today(services)
-      ).lists(sourceFor(services, issueThread(repository, number)));
+      ).lists(sourceFor(services, forge.threadOf(repository, number)));
       const approved = approvers.some((id) => allowed.has(id) && !bots.has(id) && !reviewers.has(id));
       if (!mayMerge({ ...pull, checksPassed, approved })) return false;
       await forge.merge(repository, number, pull.head);

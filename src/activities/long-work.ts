@@ -45,7 +45,8 @@ export class LongWork {
   /** Gives up the work of one Ticket or, as the process ends, all. */
   abandon(ticket?: number): void {
     for (const work of this.#running.values())
-      if (ticket === undefined || work.ticket === ticket) work.abort.abort(new RetryableError('The work was called off.'));
+      if (ticket === undefined || work.ticket === ticket)
+        work.abort.abort(new RetryableError('The work was called off.'));
   }
 
   #begin(

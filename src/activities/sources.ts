@@ -1,11 +1,10 @@
 import { cancellationSignal, sleep } from '@temporalio/activity';
 import { z } from 'zod';
-import { loadRequest, sourceFor } from '../agent/services.js';
+import { forgeFor, loadRequest, sourceFor } from '../agent/services.js';
 import { messageTo, post } from '../agent/post.js';
 import { messageOf, PermanentError } from '../domain/errors.js';
 import { cut } from '../domain/text/shorten.js';
-import { threadLabel } from '../domain/trigger/thread.js';
-import { postThread } from '../domain/ticket/outbox.js';
+import { postPlace } from '../domain/ticket/outbox.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
 import type { OwedPost } from '../domain/ticket/state.js';
 import type { Dependencies } from './dependencies.js';
@@ -26,16 +25,17 @@ export interface SourceActivities {
 }
 
 export function sourceActivities({ services, executor, longWork }: Dependencies): SourceActivities {
-  const { store, forge, secrets } = services;
+  const { store, secrets } = services;
 
   async function send(ticket: TicketRecord, owed: OwedPost, words: string, signal: AbortSignal): Promise<void> {
+    const forge = forgeFor(services, ticket.repository);
     const urls = await Promise.all(owed.links.map(async (pull) => (await forge.pull(ticket.repository, pull)).url));
     const missing = urls.filter((url) => !words.includes(url)).join('\n');
     // A Source cuts a long message at its end, so there the links go first.
     const text = (words.length > 10_000 ? [missing, words] : [words, missing]).join('\n\n').trim();
     const to =
       typeof owed.to === 'number'
-        ? postThread(owed, ticket)
+        ? forge.threadOf(ticket.repository, owed.to)
         : await (owed.to ? messageTo(services, ticket, owed.to.id) : loadRequest(services, ticket));
     await post(services, { key: owed.key, ticket: ticket.id, to, text, interim: owed.interim }, signal);
   }
@@ -48,7 +48,8 @@ export function sourceActivities({ services, executor, longWork }: Dependencies)
     },
 
     async acknowledge(ids, evalKey) {
-      for (const trigger of await store.triggers.all(ids)) await sourceFor(services, trigger.thread).acknowledge(trigger);
+      for (const trigger of await store.triggers.all(ids))
+        await sourceFor(services, trigger.thread).acknowledge(trigger);
       if (evalKey) await store.evals.advance(evalKey, 'acknowledged');
     },
 
@@ -65,7 +66,7 @@ export function sourceActivities({ services, executor, longWork }: Dependencies)
         return {};
       } catch (error) {
         if (!(error instanceof PermanentError)) throw error;
-        const why = `This could not be posted on ${threadLabel(postThread(owed, ticket))}. ${messageOf(error)}`;
+        const why = `This could not be posted on ${postPlace(owed, ticket)}. ${messageOf(error)}`;
         services.log.warn({ ticket: id }, why);
         return { refusal: `${cut(secrets.mask(why), 400)}\n\n${cut(secrets.mask(words), 600)}` };
       }

@@ -1,6 +1,6 @@
 import { cancellationSignal } from '@temporalio/activity';
 import { readDiff } from '../agent/diff.js';
-import { loadWorkspace } from '../agent/services.js';
+import { forgeFor, loadWorkspace } from '../agent/services.js';
 import { newBranchOf } from '../domain/git/branch.js';
 import type { Serial } from '../domain/serial.js';
 import { nthBranch } from '../domain/ticket/name.js';
@@ -29,12 +29,16 @@ function startOf(ticket: TicketRecord): Omit<Checkout, 'remote'> {
 }
 
 export function workspaceActivities({ services, longWork }: Dependencies, directories: Serial): WorkspaceActivities {
-  const { store, forge, workspaces } = services;
-  const workspace = async (ticket: number): Promise<Workspace> => loadWorkspace(services, await store.tickets.get(ticket));
+  const { store, workspaces } = services;
+  const workspace = async (ticket: number): Promise<Workspace> =>
+    loadWorkspace(services, await store.tickets.get(ticket));
 
   async function prepare(id: number, signal: AbortSignal): Promise<{ lostDirectory: boolean }> {
     const ticket = await store.tickets.get(id);
-    const [remote, directory] = await Promise.all([forge.remote(ticket.repository), loadWorkspace(services, ticket)]);
+    const [remote, directory] = await Promise.all([
+      forgeFor(services, ticket.repository).remote(ticket.repository),
+      loadWorkspace(services, ticket),
+    ]);
     const lost = `lost-directory:${id}:${ticket.state.steps}`;
     if (await directories.run(String(id), () => directory.isPrepared())) {
       await workspaces.refresh(remote, signal);

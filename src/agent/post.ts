@@ -64,7 +64,11 @@ export async function post(
 }
 
 /** A message that was sent to the Ticket: the one named, or the latest person's that its Executor has read. */
-export async function messageTo(services: Services, ticket: TicketRecord, id = ticket.state.replyTo?.id): Promise<Trigger> {
+export async function messageTo(
+  services: Services,
+  ticket: TicketRecord,
+  id = ticket.state.replyTo?.id,
+): Promise<Trigger> {
   if (!id) return loadRequest(services, ticket);
   const trigger = await services.store.triggers.get(id);
   const subscribers = trigger ? await services.store.subscriptions.on(trigger.thread) : [];

@@ -5,6 +5,7 @@ import { sourceOf } from '../domain/trigger/thread.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
 import type { Trigger } from '../domain/trigger/trigger.js';
 import type { Forge } from '../ports/forge.js';
+import type { Connection, Conventions, Plugin } from '../ports/plugin.js';
 import type { Source } from '../ports/source.js';
 import type { Store } from '../store/store.js';
 import type { Workspace, Workspaces } from '../ports/workspace.js';
@@ -16,7 +17,11 @@ export interface Services {
   secrets: Secrets;
   store: Store;
   sources: Source[];
-  forge: Forge;
+  forges: Forge[];
+  /** Every plug-in, and by name those that are connected. */
+  plugins: Plugin[];
+  connections: Record<string, Connection>;
+  conventions: Conventions;
   workspaces: Workspaces;
   /** Stores Triggers and tells the router. */
   addTriggers(triggers: Trigger[]): Promise<void>;
@@ -24,14 +29,32 @@ export interface Services {
 
 export function sourceFor({ sources }: Pick<Services, 'sources'>, thread: string): Source {
   const source = sources.find(({ name }) => name === sourceOf(thread));
-  if (!source) throw new PermanentError(`The Source of ${thread} is not set up any more. Set its variables and restart.`);
+  if (!source)
+    throw new PermanentError(`The Source of ${thread} is not set up any more. Set its variables and restart.`);
   return source;
+}
+
+export function forgeFor({ forges }: Pick<Services, 'forges'>, repository: string): Forge {
+  const forge = forges.find((each) => each.owns(repository));
+  if (!forge) throw new PermanentError(`The Forge of ${repository} is not set up. Set its variables and restart.`);
+  return forge;
+}
+
+/** The repository for work that names none. Empty while none is set. */
+export async function mainRepository({ forges }: Pick<Services, 'forges'>): Promise<string> {
+  return (await forges[0]?.repositories())?.[0] ?? '';
+}
+
+/** The name under which work is stored for a repository, which may have been renamed since. */
+export async function storedName({ forges }: Pick<Services, 'forges'>, repository: string): Promise<string> {
+  return (await forges.find((forge) => forge.owns(repository))?.lastingName?.(repository)) ?? repository;
 }
 
 /** The last of the Triggers that asked for a Ticket. */
 export async function loadRequest({ store }: Pick<Services, 'store'>, { id, mandate }: TicketRecord): Promise<Trigger> {
   const request = (await store.triggers.all(mandate.request)).at(-1);
-  if (!request) throw new PermanentError(`The request of Ticket ${id} is no longer stored. Ask again in a new comment.`);
+  if (!request)
+    throw new PermanentError(`The request of Ticket ${id} is no longer stored. Ask again in a new comment.`);
   return request;
 }
 
@@ -39,7 +62,7 @@ export async function loadWorkspace(services: Services, ticket: TicketRecord): P
   const { id, name, repository, thread } = ticket;
   const [settings, author, request] = await Promise.all([
     services.store.settings.get('executor'),
-    services.forge.account(),
+    forgeFor(services, repository).account(),
     loadRequest(services, ticket),
   ]);
   const variables = await sourceFor(services, thread).variables(request);

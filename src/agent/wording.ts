@@ -1,6 +1,6 @@
 import { clip, fairLength, latestWithin, quote } from '../domain/text/excerpt.js';
 import { oneLine } from '../domain/text/shorten.js';
-import { issueOf, threadLabel } from '../domain/trigger/thread.js';
+import { issueNumber, threadLabel } from '../domain/trigger/thread.js';
 import { isMessage, type Message, type Sender, type Trigger } from '../domain/trigger/trigger.js';
 import type { ThreadHistory } from '../ports/source.js';
 
@@ -73,8 +73,8 @@ export function threadContext(
   const others = later.filter(Boolean);
   const latest = latestWithin(others, length - opening.length, (message) => message.length);
   const omitted = history.omitted + others.length - latest.length;
-  const issue = issueOf(thread);
-  const gap = `[${omitted} messages left out${issue ? `; they are at issues/${issue.number}/comments` : ''}]`;
+  const issue = issueNumber(thread);
+  const gap = `[${omitted} messages left out${issue ? `; they are at issues/${issue}/comments` : ''}]`;
   return [quoted('Title', oneLine(history.title, 300)), opening, omitted ? gap : '', ...latest]
     .filter(Boolean)
     .join('\n\n');

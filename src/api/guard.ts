@@ -35,7 +35,9 @@ async function isFromOwner({ env }: Context): Promise<boolean> {
 /** Keeps out other sites' pages and, where no token will be asked for, other accounts. */
 export function ownSite({ host, port, token }: Listener): MiddlewareHandler {
   if (!token && !isLoopback(host)) {
-    throw new PermanentError(`The API would listen on ${host} with no token. Set SUPERAGENT_API_TOKEN, or use 127.0.0.1.`);
+    throw new PermanentError(
+      `The API would listen on ${host} with no token. Set SUPERAGENT_API_TOKEN, or use 127.0.0.1.`,
+    );
   }
   const ownOrigins = token ? [] : ['127.0.0.1', 'localhost', '[::1]'].map((name) => `http://${name}:${port}`);
   return async (c, next) => {

@@ -95,27 +95,29 @@ async function outboundProblem({ store }: Services, source: string): Promise<Hea
 
 /** Each Source with the feeds that are still configured. It is as well as the worst of them. */
 export async function sourceStates(services: Services): Promise<SourceList['sources']> {
-  const { store, sources } = services;
-  const [problem, allFeeds, github, feishu] = await Promise.all([
-    store.status.setupProblem(),
-    store.status.feeds(),
-    store.settings.get('source:github'),
-    store.settings.get('source:feishu'),
-  ]);
-  const repositories = [github.config.repository, ...github.config.repositories].map((name) => name.toLowerCase());
-  const names = new Set(['github', ...sources.map(({ name }) => name)]);
-  const outbound = await Promise.all([...names].map((name) => outboundProblem(services, name)));
-  return [...names].map((name, index) => {
-    if (!(name === 'feishu' ? feishu : github).enabled) return { name, state: 'paused', code: 'disabled', feeds: [] };
+  const { store, sources, forges } = services;
+  const [problem, allFeeds] = await Promise.all([store.status.setupProblem(), store.status.feeds()]);
+  const waiting: Health | undefined = problem === null ? undefined : { state: 'paused', code: 'setupPending' };
+
+  async function stateOf(name: string): Promise<SourceList['sources'][number]> {
+    if (!(await store.settings.get(`source:${name}`)).enabled)
+      return { name, state: 'paused', code: 'disabled', feeds: [] };
+    // The feeds of a Forge's Source are its repositories.
+    const listed = (await forges.find((forge) => forge.name === name)?.repositories())?.map((each) =>
+      each.toLowerCase(),
+    );
     const feeds = allFeeds.filter(
-      ({ source, feed }) => source === name && (name !== 'github' || repositories.includes(feed.toLowerCase())),
+      ({ source, feed }) => source === name && (!listed || listed.includes(feed.toLowerCase())),
     );
     const worst =
-      feeds.find(({ state }) => state === 'error') ?? outbound[index] ?? feeds.find(({ state }) => state === 'paused');
-    const waiting: Health | undefined = problem === null ? undefined : { state: 'paused', code: 'setupPending' };
+      feeds.find(({ state }) => state === 'error') ??
+      (await outboundProblem(services, name)) ??
+      feeds.find(({ state }) => state === 'paused');
     const { state, code, detail } = held(name, problem) ?? worst ?? waiting ?? RUNNING;
     return { name, state, code, detail, feeds };
-  });
+  }
+
+  return Promise.all(sources.map(({ name }) => stateOf(name)));
 }
 
 export async function healthOf({ services, temporal }: Backend, problem: Problem): Promise<State['health']> {
@@ -129,7 +131,6 @@ export async function healthOf({ services, temporal }: Backend, problem: Problem
   return {
     runtime: runtimeHealth(problem),
     temporal: server,
-    github: RUNNING,
     ...Object.fromEntries(sources.map(({ name, state, code, detail }) => [name, { state, code, detail }])),
     model: held('model', problem) ?? model ?? RUNNING,
     sandbox: held('sandbox', problem) ?? sandbox,

@@ -1,10 +1,8 @@
-import { siteOf } from '../plugins/github/site.js';
 import type { Backend } from './route.js';
 
-/** A repository's page, on github.com or on the server whose API the agent uses. */
+/** A repository's page, unless its Forge is no longer set up. */
 export function repositoryUrl({ services }: Backend, repository: string): string {
-  // One that took another's former name is stored with `~` and its id.
-  return `${siteOf(services.env.GITHUB_API_URL).pages}/${repository.replace(/~\d+$/, '')}`;
+  return services.forges.find((forge) => forge.owns(repository))?.pageOf(repository) ?? '';
 }
 
 /** The workflows of the agent's namespace in Temporal's web UI, or one Ticket's. */

@@ -5,8 +5,8 @@ import { Feed, Health, SetupProblem } from '../domain/operations/health.js';
 import { Instructions } from '../domain/executor/instructions.js';
 import { Lesson } from '../domain/lessons/lesson.js';
 import { Mandate } from '../domain/ticket/mandate.js';
-import { BLOCK_NAMES, BLOCKS } from '../domain/settings/blocks.js';
 import { OUTCOMES, STAGES } from '../domain/ticket/state.js';
+import { PanelTexts } from '../ports/plugin-setup.js';
 
 export const API_PATH = '/orchestrator/api';
 export const REQUEST_HEADER = 'x-orchestrator-request';
@@ -29,8 +29,9 @@ export const State = z.object({
   load: z.object({ running: z.number(), queued: z.number(), maxWorkers: z.number() }),
   paused: z.boolean(),
   health: z
-    .object({ runtime: Health, temporal: Health, github: Health, model: Health, sandbox: Health, evals: Health })
-    .catchall(Health),
+    .object({ runtime: Health, temporal: Health, model: Health, sandbox: Health, evals: Health })
+    .catchall(Health)
+    .describe('Each Source has a part too, under its name.'),
   temporalUrl: z.string().nullable().describe('This namespace in Temporal’s web UI.'),
 });
 export type State = z.infer<typeof State>;
@@ -44,13 +45,24 @@ export const Setup = z.object({
 });
 export type Setup = z.infer<typeof Setup>;
 
+export const PluginList = z.object({
+  plugins: z.array(
+    PanelTexts.extend({
+      name: z.string(),
+      gives: z.array(z.enum(['source', 'forge'])),
+      missing: z.array(z.string()).describe('The variables that would turn it on. None once it is connected.'),
+    }),
+  ),
+});
+export type PluginList = z.infer<typeof PluginList>;
+
 export const SourceList = z.object({ sources: z.array(Health.extend({ name: z.string(), feeds: z.array(Feed) })) });
 export type SourceList = z.infer<typeof SourceList>;
 
 export const AllSettings = z.object({
-  blocks: z.object(
-    Object.fromEntries(BLOCK_NAMES.map((name) => [name, z.object({ value: BLOCKS[name], revision: z.number() })])),
-  ),
+  blocks: z
+    .record(z.string(), z.object({ value: z.looseObject({}), revision: z.number() }))
+    .describe('`GET settings/schemas` has the shape of each value.'),
   policyVersion: z.number(),
 });
 export type AllSettings = z.infer<typeof AllSettings>;

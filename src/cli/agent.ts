@@ -21,7 +21,8 @@ export function findAgent(env = readEnvironment()): RunningAgent | undefined {
     ...holder,
     async ask(method, path, body, timeoutMs = 15_000) {
       if (!holder.url) throw new RetryableError('The agent is still starting. Try again in a moment.');
-      if (holder.role === 'host') throw new PermanentError('This process only runs Tickets. Ask the one with --role api.');
+      if (holder.role === 'host')
+        throw new PermanentError('This process only runs Tickets. Ask the one with --role api.');
       const request = { method, headers, body: body && JSON.stringify(body), signal: AbortSignal.timeout(timeoutMs) };
       const response = await fetch(`${holder.url}/orchestrator/api/${path}`, request).catch((error: unknown) => {
         throw new RetryableError(

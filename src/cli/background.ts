@@ -36,7 +36,9 @@ export async function startInBackground(stateDir: string, role = 'all'): Promise
   const holder = answering();
   if (holder) return holder;
   child.kill();
-  throw new PermanentError(`The agent did not start.\n${readFileSync(log).subarray(from).toString().slice(-4000).trim()}`);
+  throw new PermanentError(
+    `The agent did not start.\n${readFileSync(log).subarray(from).toString().slice(-4000).trim()}`,
+  );
 }
 
 /** Stops the process that holds the lock, by force if it is frozen. Gives it, or nothing if none was running. */
@@ -52,7 +54,9 @@ export async function stopAgent(stateDir: string): Promise<Holder | undefined> {
     }
     if (await waitFor(isGone, LONGEST_STOP_MS)) return holder;
   }
-  throw new PermanentError(`Process ${holder.pid} did not stop. Stop it as the user, or in the container, that runs it.`);
+  throw new PermanentError(
+    `Process ${holder.pid} did not stop. Stop it as the user, or in the container, that runs it.`,
+  );
 }
 
 export function startedLine(stateDir: string, { pid, url }: Holder): string {

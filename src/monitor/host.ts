@@ -24,7 +24,7 @@ export function reportHost(
   { queue, code }: Required<Pick<HostStatus, 'queue' | 'code'>>,
   lifetime: Lifetime,
 ): () => Promise<HostStatus> {
-  const { store, workspaces } = services;
+  const { store, workspaces, forges } = services;
   let sandbox: SetupProblem | null | undefined;
   // The setup check speaks for a sole host until its first check here. Any other takes no work before that.
   let access: HostStatus['access'] = queue === SOLE_HOST ? null : undefined;
@@ -46,11 +46,11 @@ export function reportHost(
 
   lifetime.every(REPORT_MS, 'report this host', report);
   lifetime.every(1000, 'check this host’s access to the repositories', async () => {
-    const repositories = JSON.stringify(await store.settings.get('source:github'));
+    const repositories = JSON.stringify(await Promise.all(forges.map((forge) => forge.repositories())));
     checkedRepositories ??= repositories;
     if (Date.now() < accessDueAt && repositories === checkedRepositories) return;
     checkedRepositories = repositories;
-    access = await checkRepositoryAccess(services);
+    access = (await Promise.all(forges.map((forge) => checkRepositoryAccess(forge, services)))).find(Boolean) ?? null;
     accessDueAt = Date.now() + (access ? ACCESS_MS.failing : ACCESS_MS.well);
     await report();
   });

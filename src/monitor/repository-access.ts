@@ -1,10 +1,11 @@
 import type { Services } from '../agent/services.js';
 import { messageOf, PermanentError } from '../domain/errors.js';
 import type { SetupProblem } from '../domain/operations/health.js';
+import type { Forge } from '../ports/forge.js';
 import { SignInError } from '../ports/sign-in.js';
 import { GitTokenError } from '../workspace/git/git-failure.js';
 
-type Needs = Pick<Services, 'store' | 'forge' | 'workspaces' | 'secrets'>;
+type Needs = Pick<Services, 'workspaces' | 'secrets'>;
 
 function codeOf(error: unknown): string {
   if (error instanceof SignInError) return error.code;
@@ -12,22 +13,23 @@ function codeOf(error: unknown): string {
   return error instanceof PermanentError ? 'refused' : 'unreachable';
 }
 
-/** For each configured repository, what keeps this host from working on it, or null. */
-export async function repositoryProblems({
-  store,
-  forge,
-  workspaces,
-  secrets,
-}: Needs): Promise<(SetupProblem | null)[]> {
-  const { enabled, config } = await store.settings.get('source:github');
-  const names = enabled ? [config.repository, ...config.repositories].filter(Boolean) : [];
+/** For each repository of a Forge, what keeps this host from working on it, or null. */
+export async function repositoryProblems(
+  forge: Forge,
+  { workspaces, secrets }: Needs,
+): Promise<(SetupProblem | null)[]> {
   return Promise.all(
-    names.map(async (repository) => {
+    (await forge.repositories()).map(async (repository) => {
       try {
         await workspaces.reach(await forge.remote(repository));
         return null;
       } catch (error) {
-        return { place: 'github', code: codeOf(error), values: { repository }, detail: secrets.mask(messageOf(error)) };
+        return {
+          place: forge.name,
+          code: codeOf(error),
+          values: { repository },
+          detail: secrets.mask(messageOf(error)),
+        };
       }
     }),
   );
@@ -37,7 +39,7 @@ export async function repositoryProblems({
  * Whether this host's credentials work with both the API and git. It costs a conditional request and an `ls-remote`
  * for each repository. One that fails beside others that work is no problem of the host's.
  */
-export async function checkRepositoryAccess(needs: Needs): Promise<SetupProblem | null> {
-  const problems = await repositoryProblems(needs);
+export async function checkRepositoryAccess(forge: Forge, needs: Needs): Promise<SetupProblem | null> {
+  const problems = await repositoryProblems(forge, needs);
   return problems.every(Boolean) ? (problems[0] ?? null) : null;
 }

@@ -17,7 +17,10 @@ export interface SetupStep {
 const PASSED_BEFORE = 'setup-passed';
 
 /** An empty list is a step not yet taken, unless somebody saved it so after the agent had been set up. */
-export async function checkAllowed({ store, sources }: Pick<Services, 'store' | 'sources'>): Promise<SetupProblem | null> {
+export async function checkAllowed({
+  store,
+  sources,
+}: Pick<Services, 'store' | 'sources'>): Promise<SetupProblem | null> {
   const policy = await store.policy();
   if (sources.some(({ name }) => policy.sources[name]?.allowed.length)) return null;
   if ((await store.settings.block('policy')).revision > 0 && (await store.marks.get(PASSED_BEFORE))) return null;

@@ -23,12 +23,24 @@ export interface PullText {
 
 /** Where the code lives and pull requests go. It throws as a `Source` does. */
 export interface Forge {
+  /** Its plug-in's, which is also that of the Source that hears its issues and pull requests. */
+  readonly name: string;
+  /** Whether a repository lives here. Any Forge but the main one names its own as `<name>:owner/repository`. */
+  owns(repository: string): boolean;
+  /** Those that its settings list, the main one first. None while it is turned off. */
+  repositories(): Promise<string[]>;
+  /** The address of a repository's page. */
+  pageOf(repository: string): string;
+  /** The Thread of an issue or pull request. It ends in `#` and the number. */
+  threadOf(repository: string, number: number): string;
   /** How git reaches the repository, with a credential that is good now. */
   remote(repository: string): Promise<Remote>;
   /** The name under which work on a repository is stored, where repositories can be renamed. It asks nobody. */
   lastingName?(repository: string): Promise<string>;
   /** The agent as commits name it. */
   account(): Promise<{ login: string; email: string }>;
+  /** Throws a `PermanentError` if no issue or pull request has this number. */
+  requireIssue(repository: string, number: number): Promise<void>;
   hasBranch(repository: string, branch: string): Promise<boolean>;
   /** Whether the repository's rules keep plain pushes from this branch. */
   isProtected(repository: string, branch: string): Promise<boolean>;

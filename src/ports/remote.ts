@@ -7,6 +7,8 @@ export interface Remote {
   /** Anyone may read it. Where that is not known, it counts as private. */
   isPublic?: boolean;
   token?: string;
+  /** The ref of each pull request's head, with `*` for its number. */
+  pullRefs?: string;
   /** Where the Forge signs commits for the agent: has it store one, on no branch, and gives its id or a `PermanentError`. */
   signCommit?: (draft: CommitDraft, signal: AbortSignal) => Promise<string>;
 }

@@ -2,9 +2,13 @@ import { hostname } from 'node:os';
 import { isLoopback } from '../domain/network/address.js';
 import { PermanentError } from '../domain/errors.js';
 import type { Secrets } from '../domain/text/secrets.js';
-import type { Seeds } from '../domain/settings/blocks.js';
+import { seedsFrom } from '../domain/settings/seeded.js';
+import { PLUGINS } from '../plugins/list.js';
+import type { Plugin } from '../ports/plugin.js';
 import type { DatabasePlace } from '../store/database.js';
+import type { SettingsDefinition } from '../store/settings.js';
 import { secretsOf } from './environment.js';
+import { declaredSettings } from './plugins.js';
 import { type Listener } from './ports.js';
 import { stateDirOf, stateFiles } from './state-dir.js';
 import { outsideTemporal, type TemporalTarget } from './temporal-target.js';
@@ -22,20 +26,8 @@ export interface Config {
   webhook?: Listener;
   database: DatabasePlace;
   temporal: TemporalTarget & { namespace: string; uiUrl?: string; embedded?: { server: Listener; ui: Listener } };
-  seeds: Seeds;
-}
-
-function seedsOf(variables: Variables): Seeds {
-  const allowed = (ids: string[]) => ({ allowed: ids.map((id) => ({ id })) });
-  const { SUPERAGENT_REPOSITORY: repository, SUPERAGENT_POLL_SECONDS: pollSeconds } = variables;
-  return {
-    policy: {
-      sources: { github: allowed(variables.SUPERAGENT_ALLOWED), feishu: allowed(variables.SUPERAGENT_FEISHU_ALLOWED) },
-    },
-    eval: { model: variables.SUPERAGENT_ROUTER_MODEL ?? variables.SUPERAGENT_MODEL },
-    executor: { model: variables.SUPERAGENT_MODEL },
-    'source:github': { config: { repository, pollSeconds } },
-  };
+  plugins: Plugin[];
+  settings: SettingsDefinition;
 }
 
 function temporalOf(variables: Variables, env: NodeJS.ProcessEnv): Config['temporal'] {
@@ -58,6 +50,7 @@ export function loadConfig(env: NodeJS.ProcessEnv): Config {
       `SUPERAGENT_HOST is ${host}, which others can reach. Set SUPERAGENT_API_TOKEN to a long random value, or unset SUPERAGENT_HOST.`,
     );
   }
+  const { blocks, seeded } = declaredSettings();
   const stateDir = stateDirOf(env);
   const { SUPERAGENT_WEBHOOK_HOST: webhookHost, SUPERAGENT_WEBHOOK_PORT: webhookPort } = variables;
   return {
@@ -68,11 +61,12 @@ export function loadConfig(env: NodeJS.ProcessEnv): Config {
     sandbox: variables.SUPERAGENT_SANDBOX,
     hostName: variables.SUPERAGENT_HOST_NAME ?? hostname(),
     api: { host, port: variables.SUPERAGENT_PORT, variable: 'SUPERAGENT_PORT', token },
-    webhook: env.GITHUB_WEBHOOK_SECRET
+    webhook: PLUGINS.some(({ webhookVariable }) => webhookVariable && env[webhookVariable])
       ? { host: webhookHost, port: webhookPort, variable: 'SUPERAGENT_WEBHOOK_PORT' }
       : undefined,
     database: url ? { url } : { file: stateFiles(stateDir).database },
     temporal: temporalOf(variables, env),
-    seeds: seedsOf(variables),
+    plugins: PLUGINS,
+    settings: { blocks, seeded, seeds: seedsFrom(seeded, variables) },
   };
 }

@@ -46,6 +46,7 @@ export function readEnvFile(file = ENV_FILE): Record<string, string> {
   // Python's virtual environments are often folders of this name.
   if (!existsSync(file) || lstatSync(file).isDirectory() || whyNotRead(file)) return {};
   const text = textOf(file);
-  if (text.includes('\0')) throw new PermanentError(`${file} is not UTF-8 text; it may be UTF-16. Save it again as UTF-8.`);
+  if (text.includes('\0'))
+    throw new PermanentError(`${file} is not UTF-8 text; it may be UTF-16. Save it again as UTF-8.`);
   return parse(text);
 }

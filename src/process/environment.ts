@@ -2,10 +2,16 @@ import { homedir } from 'node:os';
 import { unescape } from 'node:querystring';
 import { PermanentError } from '../domain/errors.js';
 import { Secrets } from '../domain/text/secrets.js';
+import { PLUGINS } from '../plugins/list.js';
 import { ENV_FILE, readEnvFile } from './env-file.js';
+import { declaredVariables } from './plugins.js';
 
 /** A `.env` may serve other programs too, and their variables are not judged. */
-const OWN_VARIABLE = /^(SUPERAGENT|GITHUB|OPENAI|FEISHU|TEMPORAL)_|^DATABASE_URL$/;
+function isOwn(name: string): boolean {
+  const prefixes = ['superagent', 'temporal', ...PLUGINS.map((plugin) => plugin.name)];
+  return name === 'DATABASE_URL' || prefixes.some((prefix) => name.startsWith(`${prefix.toUpperCase()}_`));
+}
+
 const PATH_VARIABLE =
   /^(SUPERAGENT_(STATE_DIR|TEMPORAL|BWRAP|SIGNING_KEY)|XDG_(STATE|CACHE)_HOME|TEMPORAL_\w+_PATH|SSL_CERT_(FILE|DIR)|CURL_CA_BUNDLE|GIT_SSL_CA(INFO|PATH)|NODE_EXTRA_CA_CERTS)$/;
 
@@ -13,7 +19,7 @@ const PATH_VARIABLE =
 function misreading(name: string, value: string, isFromFile: boolean): string | undefined {
   const isPath = PATH_VARIABLE.test(name);
   // Node puts this character in the place of bytes that are not UTF-8.
-  if (value.includes('\uFFFD') && (isPath || OWN_VARIABLE.test(name)))
+  if (value.includes('\uFFFD') && (isPath || isOwn(name)))
     return `${name} is not UTF-8 text. ${isFromFile ? `Save ${ENV_FILE} again as` : 'Set it again in'} UTF-8.`;
   // A shell has expanded what it exports, but systemd and Docker pass a file's lines on as they are.
   const unexpanded = isFromFile ? /\$[{(a-z_]|^~[^/]/i : /\$\{|^\$/;
@@ -24,7 +30,7 @@ function misreading(name: string, value: string, isFromFile: boolean): string | 
 
 /** `docker run --env-file` leaves the quotes of a `.env` in its values. */
 function withoutQuotes(name: string, value: string | undefined): string | undefined {
-  return OWN_VARIABLE.test(name) ? value?.replace(/^(["'])(.*)\1$/, '$2').trim() : value;
+  return isOwn(name) ? value?.replace(/^(["'])(.*)\1$/, '$2').trim() : value;
 }
 
 /** The process's variables over those of the file, trimmed. An empty one counts as unset. */
@@ -43,14 +49,18 @@ export function readEnvironment(file = ENV_FILE, own: NodeJS.ProcessEnv = proces
   return env;
 }
 
-const SECRET_VARIABLE = /^(GITHUB|GH|OPENAI|FEISHU|TEMPORAL|SUPERAGENT)_(\w+_)?(TOKEN|SECRET|KEY|KEY_DATA)$/;
-const ADDRESS_VARIABLE = /^(DATABASE_URL|HTTPS?_PROXY|ALL_PROXY|OPENAI_BASE_URL)$/i;
+const PROXY_VARIABLE = /^(HTTPS?|ALL)_PROXY$/i;
+
+/** Whether a plug-in says that it is, or it is named like one and has one of the product's prefixes. */
+export function isSecretVariable(name: string): boolean {
+  return !!declaredVariables()[name]?.secret || (isOwn(name) && /_(TOKEN|SECRET|KEY|KEY_DATA)$/.test(name));
+}
 
 export function secretsOf(env: NodeJS.ProcessEnv): Secrets {
   const secrets = new Secrets();
   for (const [name, value = ''] of Object.entries(env)) {
-    if (SECRET_VARIABLE.test(name)) secrets.add(value);
-    if (!ADDRESS_VARIABLE.test(name) || !URL.canParse(value)) continue;
+    if (isSecretVariable(name)) secrets.add(value);
+    if (!(isOwn(name) || PROXY_VARIABLE.test(name)) || !URL.canParse(value)) continue;
     const { username, password } = new URL(value);
     if (!password) continue;
     secrets.add(`${username}:${password}`);

@@ -28,7 +28,9 @@ function open(stateDir: string, name: string): Sqlite.Database {
     // Long enough to outwait somebody who is only looking.
     return new Sqlite(join(stateDir, `${name}.lock`), { timeout: 500 });
   } catch (error) {
-    throw new PermanentError(`Cannot use the state directory ${stateDir}: ${messageOf(error)}. Set SUPERAGENT_STATE_DIR.`);
+    throw new PermanentError(
+      `Cannot use the state directory ${stateDir}: ${messageOf(error)}. Set SUPERAGENT_STATE_DIR.`,
+    );
   }
 }
 

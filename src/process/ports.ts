@@ -17,8 +17,12 @@ export function urlOf({ host, port }: Pick<Listener, 'host' | 'port'>): string {
 
 export function listenRefusal({ host, port, variable }: Listener, error: unknown): PermanentError {
   if ((error as NodeJS.ErrnoException).code === 'EADDRINUSE')
-    return new PermanentError(`Port ${port} is in use. Stop the program that has it, or set ${variable} to another port.`);
-  return new PermanentError(`Cannot listen on ${host}:${port}: ${messageOf(error)}. Check ${variable} and the address.`);
+    return new PermanentError(
+      `Port ${port} is in use. Stop the program that has it, or set ${variable} to another port.`,
+    );
+  return new PermanentError(
+    `Cannot listen on ${host}:${port}: ${messageOf(error)}. Check ${variable} and the address.`,
+  );
 }
 
 async function bindOnce(host: string, port: number): Promise<number> {
@@ -43,6 +47,8 @@ export function requireDistinct(listeners: Listener[]): void {
   for (const listener of listeners) {
     const first = listeners.find(({ port }) => port === listener.port);
     if (first && first !== listener)
-      throw new PermanentError(`${first.variable} and ${listener.variable} are both ${first.port}. Give each its own port.`);
+      throw new PermanentError(
+        `${first.variable} and ${listener.variable} are both ${first.port}. Give each its own port.`,
+      );
   }
 }

@@ -7,5 +7,7 @@ export type Role = (typeof ROLES)[number];
 
 export function requireShared(role: Role, { database, temporal }: Config): void {
   if (role === 'all' || ('url' in database && !temporal.embedded)) return;
-  throw new PermanentError(`--role ${role} shares its state with other processes. Set DATABASE_URL and TEMPORAL_ADDRESS.`);
+  throw new PermanentError(
+    `--role ${role} shares its state with other processes. Set DATABASE_URL and TEMPORAL_ADDRESS.`,
+  );
 }

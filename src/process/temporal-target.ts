@@ -18,7 +18,9 @@ function pem(variable: string, env: NodeJS.ProcessEnv): Buffer | undefined {
   try {
     return readFileSync(path);
   } catch (error) {
-    throw new PermanentError(`${variable}_PATH cannot be read: ${messageOf(error)}. Correct the path or its permissions.`);
+    throw new PermanentError(
+      `${variable}_PATH cannot be read: ${messageOf(error)}. Correct the path or its permissions.`,
+    );
   }
 }
 
@@ -28,7 +30,9 @@ export function outsideTemporal(variables: Variables, env: NodeJS.ProcessEnv): T
   if (!address) return undefined;
   const [ca, crt, key] = ['SERVER_CA_CERT', 'CLIENT_CERT', 'CLIENT_KEY'].map((it) => pem(`TEMPORAL_TLS_${it}`, env));
   if (!crt !== !key)
-    throw new PermanentError('A client certificate needs its key. Set TEMPORAL_TLS_CLIENT_CERT_PATH and _CLIENT_KEY_PATH.');
+    throw new PermanentError(
+      'A client certificate needs its key. Set TEMPORAL_TLS_CLIENT_CERT_PATH and _CLIENT_KEY_PATH.',
+    );
   const secure = variables.TEMPORAL_TLS ?? Boolean(apiKey ?? serverName ?? ca ?? crt);
   const tls = {
     serverNameOverride: serverName,

@@ -1,15 +1,10 @@
 import { z } from 'zod';
 import { PermanentError } from '../domain/errors.js';
-import { RepositoryName } from '../plugins/github/settings.js';
+import { httpAddress } from '../domain/settings/values.js';
+import { declaredVariables } from './plugins.js';
 
 const PORT = 'Write a port number from 1 to 65535.';
 const port = (standard: number) => z.coerce.number(PORT).int(PORT).min(1, PORT).max(65_535, PORT).default(standard);
-
-const SECONDS = 'Write a number of seconds above 0 and up to 86400.';
-const seconds = z.coerce.number(SECONDS).positive(SECONDS).max(86_400, SECONDS);
-
-const address = (example: string) =>
-  z.url({ protocol: /^https?$/, error: `Write a whole address, such as ${example}.` }).optional();
 
 const choice = <const Values extends readonly [string, ...string[]]>(values: Values) =>
   z
@@ -17,17 +12,10 @@ const choice = <const Values extends readonly [string, ...string[]]>(values: Val
     .toLowerCase()
     .pipe(z.enum(values, `Write one of: ${values.join(', ')}.`));
 
-const accounts = z
-  .string()
-  .transform((list) => list.split(/[\s,;，；、]+/).map((entry) => entry.replace(/^@/, '')))
-  .transform((entries) => entries.filter(Boolean))
-  .pipe(z.array(z.string().regex(/^[\w.-]+(\[bot\]|\/[\w.-]+)?$/, 'Write logins, separated by commas or spaces.')))
-  .default([]);
-
 const flag = z.stringbool('Write true or false.').optional();
 const text = z.string().optional();
 
-/** The variables that the wiring reads, and those of other parts whose form can be judged without the network. */
+/** The core's variables. Each plug-in declares its own. */
 const Variables = z.object({
   SUPERAGENT_STATE_DIR: text,
   SUPERAGENT_HOST: z.string().default('127.0.0.1'),
@@ -37,28 +25,22 @@ const Variables = z.object({
   SUPERAGENT_WEBHOOK_PORT: port(3083),
   SUPERAGENT_TEMPORAL_PORT: port(7233),
   SUPERAGENT_TEMPORAL_UI_PORT: port(8233),
-  SUPERAGENT_TEMPORAL_UI_URL: address('https://temporal.example.com'),
+  SUPERAGENT_TEMPORAL_UI_URL: httpAddress('https://temporal.example.com').optional(),
   SUPERAGENT_HOST_NAME: z
     .string()
     .regex(/^[\w.-]{1,200}$/, 'Use letters, digits, dots and dashes.')
     .optional(),
-  SUPERAGENT_ALERT_URL: address('https://hooks.example.com/superagent'),
+  SUPERAGENT_ALERT_URL: httpAddress('https://hooks.example.com/superagent').optional(),
   SUPERAGENT_LOG_LEVEL: choice(['debug', 'info', 'warn', 'error']).default('info'),
   SUPERAGENT_SANDBOX: choice(['required', 'off']).default('required'),
 
-  SUPERAGENT_REPOSITORY: RepositoryName.optional(),
-  SUPERAGENT_ALLOWED: accounts,
-  SUPERAGENT_FEISHU_ALLOWED: accounts,
   SUPERAGENT_MODEL: text,
   SUPERAGENT_ROUTER_MODEL: text,
-  SUPERAGENT_POLL_SECONDS: seconds.optional(),
 
   DATABASE_URL: z
     .string()
     .regex(/^postgres(ql)?:\/\//, 'Write it as postgres://user:password@host:5432/database, or unset it for SQLite.')
     .optional(),
-  GITHUB_API_URL: address('https://github.example.com/api/v3'),
-  OPENAI_BASE_URL: address('https://models.example.com/v1'),
 
   TEMPORAL_ADDRESS: z
     .string()
@@ -73,8 +55,9 @@ export type Variables = z.infer<typeof Variables>;
 
 /** Refuses with a line for each bad variable. It never repeats a value, which could be a misplaced secret. */
 export function parseVariables(env: NodeJS.ProcessEnv): Variables {
-  const { data, error } = Variables.safeParse(env);
-  if (data) return data;
+  const declared = Object.entries(declaredVariables()).map(([name, { schema = text }]) => [name, schema.optional()]);
+  const { data, error } = Variables.extend(Object.fromEntries(declared) as object).safeParse(env);
+  if (data) return data as Variables;
   const lines = error.issues.map(({ path, message }) => `${String(path[0])} is not valid. ${message}`);
   throw new PermanentError([...new Set(lines)].join('\n'));
 }

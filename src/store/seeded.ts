@@ -1,5 +1,5 @@
 /** Keeps saved settings and the variables that first gave them in step, as far as that is safe. */
-import { SEEDED, seedChanges, valuesIn, type Seeded, type SeedValues } from '../domain/settings/seeded.js';
+import { seedChanges, valuesIn, type Seeded, type SeedValues } from '../domain/settings/seeded.js';
 import type { Transaction } from './store.js';
 
 type Queries = Pick<Transaction, 'settings' | 'marks' | 'policies'>;
@@ -8,7 +8,7 @@ const markOf = ({ block, field }: Seeded, what = 'applied') => `variable-${what}
 const without = (values: string[], others: string[]) => values.filter((value) => !others.includes(value));
 
 async function valuesOf({ settings, marks, policies }: Queries, seeded: Seeded): Promise<SeedValues> {
-  const given = valuesIn(settings.seeds[seeded.block], seeded);
+  const given = valuesIn(settings.definition.seeds[seeded.block], seeded);
   const saved = valuesIn(await settings.get(seeded.block), seeded);
   const applied = await marks.get<string[]>(markOf(seeded));
   if (applied) return { given, saved, applied };
@@ -19,7 +19,7 @@ async function valuesOf({ settings, marks, policies }: Queries, seeded: Seeded):
 
 /** Remembers the values of the variables that are in force, so that a later change of them is noticed. */
 export async function noteAppliedVariables(store: Queries): Promise<void> {
-  for (const seeded of SEEDED) {
+  for (const seeded of store.settings.definition.seeded) {
     const { given, saved, applied } = await valuesOf(store, seeded);
     const inForce = given.filter((value) => saved.includes(value));
     const kept = seeded.source || !inForce.length ? applied : [];
@@ -33,7 +33,7 @@ export async function noteAppliedVariables(store: Queries): Promise<void> {
  */
 export async function followAllowedVariables(store: Queries): Promise<string[]> {
   const left: string[] = [];
-  for (const seeded of SEEDED) {
+  for (const seeded of store.settings.definition.seeded) {
     if (!seeded.source) continue;
     const { value, revision } = structuredClone(await store.settings.block('policy'));
     const values = await valuesOf(store, seeded);
@@ -42,7 +42,7 @@ export async function followAllowedVariables(store: Queries): Promise<string[]> 
     const leaving = removed.filter((login) => values.saved.includes(login));
     const returning = ignored.filter((login) => dropped.includes(login));
     if (leaving.length || returning.length) {
-      const people = value.sources[seeded.source];
+      const people = value.sources[seeded.source]!;
       const staying = people.allowed.filter(({ id }) => !leaving.includes(id.toLowerCase()));
       people.allowed = [...staying, ...returning.map((id) => ({ id }))];
       if (!(await store.settings.save('policy', value, revision)))
@@ -58,7 +58,7 @@ export async function followAllowedVariables(store: Queries): Promise<string[]> 
 /** A sentence for each variable that was changed after its block was saved, and so has no effect. */
 export async function ignoredVariables(store: Queries, env: NodeJS.ProcessEnv): Promise<string[]> {
   const sentences: string[] = [];
-  for (const seeded of SEEDED) {
+  for (const seeded of store.settings.definition.seeded) {
     const { ignored } = seedChanges(await valuesOf(store, seeded));
     if (!ignored.length) continue;
     const { block, field, variables } = seeded;

@@ -1,8 +1,16 @@
 import type { CompiledQuery, Kysely, Selectable } from 'kysely';
 import type { Secrets } from '../domain/text/secrets.js';
-import { BLOCKS, type BlockName, type Seeds, type Settings } from '../domain/settings/blocks.js';
+import type { BlockName, Blocks, Seeds, Settings } from '../domain/settings/blocks.js';
+import type { Seeded } from '../domain/settings/seeded.js';
 import { Queries } from './database.js';
 import type { Tables } from './tables.js';
+
+/** The blocks that this program has, and what its variables say of them. */
+export interface SettingsDefinition {
+  blocks: Blocks;
+  seeded: Seeded[];
+  seeds: Seeds;
+}
 
 interface Known {
   query: CompiledQuery<Selectable<Tables['settings']>>;
@@ -16,7 +24,7 @@ export class SettingsQueries extends Queries {
   constructor(
     db: Kysely<Tables>,
     secrets: Secrets,
-    readonly seeds: Seeds,
+    readonly definition: SettingsDefinition,
   ) {
     super(db, secrets);
   }
@@ -35,8 +43,9 @@ export class SettingsQueries extends Queries {
   }
 
   #parse(name: BlockName, json: string | undefined): object {
-    const seed: object = this.seeds[name] ?? {};
-    const value = BLOCKS[name].parse(json ? JSON.parse(json) : seed);
+    const { blocks, seeds } = this.definition;
+    const seed: object = seeds[name] ?? {};
+    const value = blocks[name]!.parse(json ? JSON.parse(json) : seed);
     // A model has no default of its own, so a save that leaves it out keeps the environment's.
     if ('model' in value && 'model' in seed && typeof seed.model === 'string') value.model ||= seed.model;
     return value;

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Kysely } from 'kysely';
 import type { Secrets } from '../domain/text/secrets.js';
-import type { Seeds } from '../domain/settings/blocks.js';
 import type { Policy } from '../domain/settings/policy.js';
 import { CheckpointQueries } from './checkpoints.js';
 import { openDatabase, type DatabasePlace } from './database.js';
@@ -15,7 +14,7 @@ import { unknownMigration } from './migrate.js';
 import { PolicyQueries } from './policies.js';
 import { PostQueries } from './posts.js';
 import { RetentionQueries } from './retention.js';
-import { SettingsQueries } from './settings.js';
+import { SettingsQueries, type SettingsDefinition } from './settings.js';
 import { StatsQueries } from './stats.js';
 import { StatusQueries } from './status.js';
 import { SubscriptionQueries } from './subscriptions.js';
@@ -25,12 +24,12 @@ import { TranscriptQueries } from './transcripts.js';
 import { TriggerQueries } from './triggers.js';
 import { UsageQueries } from './usage.js';
 
-function queries(db: Kysely<Tables>, secrets: Secrets, seeds: Seeds) {
+function queries(db: Kysely<Tables>, secrets: Secrets, settings: SettingsDefinition) {
   const marks = new MarkQueries(db, secrets);
   return {
     marks,
     status: new StatusQueries(marks),
-    settings: new SettingsQueries(db, secrets, seeds),
+    settings: new SettingsQueries(db, secrets, settings),
     policies: new PolicyQueries(db, secrets),
     instructions: new InstructionQueries(db, secrets),
     triggers: new TriggerQueries(db, secrets),
@@ -67,9 +66,9 @@ export interface Store extends Transaction {
   close(): Promise<void>;
 }
 
-export async function openStore(place: DatabasePlace, secrets: Secrets, seeds: Seeds = {}): Promise<Store> {
+export async function openStore(place: DatabasePlace, secrets: Secrets, settings: SettingsDefinition): Promise<Store> {
   const db = await openDatabase(place);
-  const store = queries(db, secrets, seeds);
+  const store = queries(db, secrets, settings);
   await store.effects.finish('install', null, randomUUID().slice(0, 8));
   return {
     ...store,
@@ -83,7 +82,7 @@ export async function openStore(place: DatabasePlace, secrets: Secrets, seeds: S
       ]);
       return store.policies.record({ mode, rules, sources });
     },
-    transaction: (work) => db.transaction().execute((inside) => work(queries(inside, secrets, seeds))),
+    transaction: (work) => db.transaction().execute((inside) => work(queries(inside, secrets, settings))),
     isNewerThanProgram: async () => !!(await unknownMigration(db as Kysely<unknown>)),
     close: () => db.destroy(),
   };

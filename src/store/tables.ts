@@ -96,7 +96,7 @@ export interface Tables {
   posts: { thread: string; message_id: string; ticket: number | null; review_thread: string | null };
   lessons: {
     id: Generated<number>;
-    /** In lower case, as GitHub takes any. */
+    /** In lower case, since a repository may be named in any. */
     repository: string;
     text: string;
     author: string;

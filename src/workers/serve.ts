@@ -3,7 +3,7 @@ import { createIntake } from '../activities/intake.js';
 import { checkModels } from '../agent/model/check.js';
 import type { Services } from '../agent/services.js';
 import { createApi, createProbeApp } from '../api/api.js';
-import { createWebhookApp } from '../api/webhooks.js';
+import { createWebhookApp, webhookRoutes } from '../api/webhooks.js';
 import type { Log } from '../ports/log.js';
 import type { HostStatus } from '../store/status.js';
 import type { Config } from '../process/config.js';
@@ -17,7 +17,6 @@ import { takeCharge } from '../monitor/recovery/keeper.js';
 import { checkRepositoryAccess } from '../monitor/repository-access.js';
 import { requireShared, type Role } from '../process/role.js';
 import { checkAllowed, watchSetup, type SetupStep } from '../monitor/setup.js';
-import { createSources } from './sources.js';
 import { openTemporal } from './temporal/temporal.js';
 import { runWorkers } from './workers.js';
 
@@ -33,9 +32,8 @@ async function assemble(config: Config, log: Log, lifetime: Lifetime) {
   const temporal = await openTemporal(config, log, lifetime);
   const control = createControl({ ...temporal, store });
   const intake = createIntake(store, control);
-  const { sources, forge, webhook } = await createSources(config, store, intake, log);
-  const services = createServices(config, { store, sources, forge, log, intake }, lifetime);
-  return { services, control, temporal, webhook };
+  const services = await createServices(config, { store, log, intake }, lifetime);
+  return { services, control, temporal };
 }
 type Agent = Awaited<ReturnType<typeof assemble>>;
 
@@ -43,10 +41,10 @@ function setupSteps(services: Services, report?: () => Promise<HostStatus>): Set
   return [
     ...services.sources.map((source) => ({
       place: source.name,
-      dispensable: source.name !== 'github',
+      dispensable: source.name !== services.forges[0]?.name,
       check: () => source.check(),
     })),
-    { place: 'github', check: () => checkRepositoryAccess(services) },
+    ...services.forges.map((forge) => ({ place: forge.name, check: () => checkRepositoryAccess(forge, services) })),
     { place: 'policy', check: () => checkAllowed(services) },
     { place: 'model', check: () => checkModels(services) },
     ...(report ? [{ place: 'sandbox', check: async () => (await report()).sandbox }] : []),
@@ -65,7 +63,7 @@ async function serveHost(agent: Agent, config: Config, lifetime: Lifetime): Prom
 }
 
 async function serveApi(agent: Agent, config: Config, isHost: boolean, lifetime: Lifetime): Promise<void> {
-  const { services, control, temporal, webhook } = agent;
+  const { services, control, temporal } = agent;
   const { store, log } = services;
   const queue = hostOf(config);
   await store.policy();
@@ -83,8 +81,9 @@ async function serveApi(agent: Agent, config: Config, isHost: boolean, lifetime:
   await listen(createApi({ ...config.api, services, control, checkSetup, temporal, metrics }), config.api, lifetime);
   log.info({}, `Panel and API: ${urlOf(config.api)}`);
   if (config.webhook) {
-    await listen(createWebhookApp(webhook), config.webhook, lifetime);
-    log.info({}, `Webhooks: ${urlOf(config.webhook)}/webhooks/github`);
+    const webhooks = webhookRoutes(services);
+    await listen(createWebhookApp(webhooks), config.webhook, lifetime);
+    for (const path of webhooks.keys()) log.info({}, `Webhooks: ${urlOf(config.webhook)}${path}`);
   }
   checkSetup().catch((error: unknown) => log.debug({ error }, 'The first check of the setup failed'));
 }

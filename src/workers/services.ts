@@ -2,20 +2,25 @@ import { mkdir } from 'node:fs/promises';
 import type { Services } from '../agent/services.js';
 import { messageOf, PermanentError } from '../domain/errors.js';
 import type { Log } from '../ports/log.js';
+import type { Connection } from '../ports/plugin.js';
 import type { Intake } from '../ports/source.js';
 import { RefusedHostQueries } from '../store/refused-hosts.js';
 import { openStore, type Store } from '../store/store.js';
+import type { Host } from '../workspace/host.js';
 import { createWorkspaces } from '../workspace/workspaces.js';
 import type { Config } from '../process/config.js';
 import type { Lifetime } from '../process/lifetime.js';
 import { lockHolder } from '../process/lock.js';
+import { isSecretVariable } from '../process/environment.js';
+import { declaredConventions, declaredVariables } from '../process/plugins.js';
+import { connectPlugins, gather } from './connect.js';
 
 /** The configured database, migrated, for this lifetime. */
 export async function openConfiguredStore(config: Config, lifetime: Lifetime): Promise<Store> {
-  const { database, secrets, seeds, stateDir } = config;
+  const { database, secrets, settings, stateDir } = config;
   await mkdir(stateDir, { recursive: true, mode: 0o700 });
   const inUse = (lockHolder(stateDir)?.pid ?? process.pid) !== process.pid;
-  const store = await openStore({ ...database, inUse }, secrets, seeds).catch((error: NodeJS.ErrnoException) => {
+  const store = await openStore({ ...database, inUse }, secrets, settings).catch((error: NodeJS.ErrnoException) => {
     if (error instanceof PermanentError) throw error;
     const cause = messageOf(error) || error.code;
     throw new PermanentError(
@@ -28,22 +33,37 @@ export async function openConfiguredStore(config: Config, lifetime: Lifetime): P
   return store;
 }
 
-/** Puts the agent together around the given Sources and Forge. */
-export function createServices(
-  { env, secrets, stateDir, sandbox }: Config,
-  given: Pick<Services, 'store' | 'sources' | 'forge'> & { log: Log; intake: Intake },
+export function describeHost({ env, secrets, stateDir, sandbox }: Config, log: Log): Host {
+  const declared = declaredVariables();
+  const names = Object.keys(env).filter(isSecretVariable);
+  const secretVariables = new Map(names.map((name) => [name, declared[name]?.neededBy]));
+  return { env, secrets, stateDir, sandbox, log, secretVariables, codeHosts: declaredConventions().codeHosts };
+}
+
+/** Puts the agent together around its plug-ins, and any further connections. */
+export async function createServices(
+  config: Config,
+  { store, log, intake, more }: { store: Store; log: Log; intake: Intake; more?: Record<string, Connection> },
   lifetime: Lifetime,
-): Services {
-  const { store, sources, forge, log, intake } = given;
+): Promise<Services> {
+  const { env, secrets, plugins } = config;
+  const connected = gather({ ...(await connectPlugins(config, { store, log, intake })), ...more });
   const refused = new RefusedHostQueries(store.marks);
   const workspaces = createWorkspaces({
-    stateDir,
-    sandbox,
-    env,
-    secrets,
-    log,
+    ...describeHost(config, log),
     onRefusedHost: (ticket, entry) => refused.add(ticket, entry),
   });
   lifetime.defer(() => workspaces.close());
-  return { env, log, secrets, store, sources, forge, workspaces, addTriggers: (triggers) => intake.add(triggers) };
+  const addTriggers: Services['addTriggers'] = (triggers) => intake.add(triggers);
+  return {
+    ...connected,
+    env,
+    log,
+    secrets,
+    store,
+    plugins,
+    conventions: declaredConventions(),
+    workspaces,
+    addTriggers,
+  };
 }

@@ -6,7 +6,7 @@ import { createExecutor } from '../agent/executor/executor.js';
 import type { Services } from '../agent/services.js';
 import type { Control } from '../ports/control.js';
 import { hostTaskQueue } from '../workflows/messages.js';
-import { waitForBackup } from '../operations/backup/hold.js';
+import { waitForBackup } from './backup-hold.js';
 import type { Lifetime } from '../process/lifetime.js';
 import type { Temporal } from './temporal/temporal.js';
 import { BUNDLE } from './workflow-code.js';

@@ -1,4 +1,5 @@
 import type { Log } from '../ports/log.js';
+import type { Conventions } from '../ports/plugin.js';
 import type { Secrets } from '../domain/text/secrets.js';
 
 /** What the workspaces are told about the machine that they are on. */
@@ -8,6 +9,9 @@ export interface Host {
   /** The host's own environment. Nothing of it is copied into a sandbox. */
   env: NodeJS.ProcessEnv;
   secrets: Secrets;
+  /** The variables that hold the product's secrets, each with the program that needs it, if one does. */
+  secretVariables: Map<string, string | undefined>;
+  codeHosts: Conventions['codeHosts'];
   log: Log;
   /** Keeps a `host:port` that a Ticket's command was refused, for an operator to allow. */
   onRefusedHost?: (ticket: number, entry: string) => Promise<void>;

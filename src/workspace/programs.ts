@@ -20,7 +20,8 @@ export async function findProgram(program: Program, env: NodeJS.ProcessEnv): Pro
   const named = env[program.variable]?.trim();
   if (named) {
     const path = named.includes('/') ? await firstExecutable([resolve(named)]) : await findOnPath(named, env);
-    if (!path) throw new PermanentError(`${program.variable} is ${named}, which is not a program. Correct it or unset it.`);
+    if (!path)
+      throw new PermanentError(`${program.variable} is ${named}, which is not a program. Correct it or unset it.`);
     return path;
   }
   const cache = env.XDG_CACHE_HOME || join(env.HOME || homedir(), '.cache');
@@ -67,7 +68,9 @@ async function install(program: Program, folder: string, env: NodeJS.ProcessEnv)
   if (result.failed) {
     await discard();
     const cure = `Install ${program.name} yourself, and put it on PATH or name it in ${program.variable}.`;
-    throw new PermanentError(`micromamba could not install ${program.condaPackage}. ${cure}\n${result.stderr.slice(-1000)}`);
+    throw new PermanentError(
+      `micromamba could not install ${program.condaPackage}. ${cure}\n${result.stderr.slice(-1000)}`,
+    );
   }
   await rm(join(attempt, 'packages'), { recursive: true, force: true });
   await symlink(join(basename(attempt), 'prefix'), folder).catch(async (error: NodeJS.ErrnoException) => {

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { once } from '../../src/agent/once.js';
 import { Secrets } from '../../src/domain/text/secrets.js';
-import { openStore } from '../../src/store/store.js';
+import { openStore } from '../support/store.js';
 
 const { signal } = new AbortController();
 let store;

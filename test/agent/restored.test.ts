@@ -2,8 +2,8 @@ import { expect, test } from '@jest/globals';
 import { RESTORED, afterRestore } from '../../src/agent/eval/restored.js';
 import { publicKey } from '../../src/agent/post.js';
 import { Secrets } from '../../src/domain/text/secrets.js';
-import { openStore } from '../../src/store/store.js';
 import { cleanUps, signal, started } from '../plugins/github/rig.js';
+import { openStore } from '../support/store.js';
 
 const START = { deliveries: [], evaluate: { purpose: 'start', strength: 'explicit' }, explicit: true, why: '' };
 

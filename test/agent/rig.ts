@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { createExecutor } from '../../src/agent/executor/executor.js';
-import { BLOCKS } from '../../src/domain/settings/blocks.js';
-import { openStore } from '../../src/store/store.js';
 import { Model } from '../support/model.js';
 import { message, THREAD } from '../support/triggers.js';
 import { afterTest, Site } from '../workspace/site.js';
+import { BLOCKS, openStore } from '../support/store.js';
+import { declaredConventions } from '../../src/process/plugins.js';
 
 export async function startModel() {
   const model = await Model.start();
@@ -33,6 +33,7 @@ export class Rig {
     });
     afterTest(() => store.close());
     const forge = {
+      owns: () => true,
       remote: async () => site.remote,
       account: async () => ({ login: 'agent', email: 'agent@example.com' }),
     };
@@ -43,7 +44,8 @@ export class Rig {
       secrets: site.secrets,
       store,
       sources: [rig.source],
-      forge,
+      forges: [forge],
+      conventions: declaredConventions(),
       workspaces: site.workspaces,
     };
     return Object.assign(rig, { site, model, store, services, env }).restart();

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { Roster } from '../../src/agent/eval/roster.js';
 import { Secrets } from '../../src/domain/text/secrets.js';
-import { openStore } from '../../src/store/store.js';
 import { message } from '../support/triggers.js';
+import { openStore } from '../support/store.js';
 
 test.each([
   [undefined, ['allowed', 'writer']],

@@ -2,7 +2,9 @@ import { afterEach, jest } from '@jest/globals';
 import { createApi } from '../../src/api/api.js';
 import { Secrets } from '../../src/domain/text/secrets.js';
 import { newTicketState } from '../../src/domain/ticket/state.js';
-import { openStore } from '../../src/store/store.js';
+import { openStore } from '../support/store.js';
+import { createGitHub } from '../../src/plugins/github/github.js';
+import { PLUGINS } from '../../src/plugins/list.js';
 
 const opened = [];
 afterEach(() => Promise.all(opened.splice(0).map((store) => store.close())));
@@ -16,10 +18,21 @@ export async function openApi({ env = {}, sources = [{ name: 'github' }], ...opt
   const control = Object.fromEntries(names.map((name) => [name, jest.fn(async () => undefined)]));
   const checkSetup = jest.fn(async () => null);
   const log = { warn: jest.fn(), error: jest.fn() };
-  const forge = { account: async () => ({ login: 'the-agent' }) };
+  const github = createGitHub({ env, secrets, log, settings: () => store.settings.get('source:github') }).forge;
+  const forge = { ...github, lastingName: undefined, account: async () => ({ login: 'the-agent' }) };
   const temporal = { uiUrl: 'http://127.0.0.1:8233', namespace: 'default', health: async () => ({ state: 'running' }) };
   const workspaces = { diskProblem: async () => undefined };
-  const services = { env, log, secrets, store, sources, forge, workspaces };
+  const services = {
+    env,
+    log,
+    secrets,
+    store,
+    sources,
+    forges: [forge],
+    plugins: PLUGINS,
+    connections: {},
+    workspaces,
+  };
   const app = createApi({ services, control, checkSetup, temporal, host: '127.0.0.1', port: 3082, ...options });
 
   async function call(method, path, body, headers = {}) {

@@ -102,17 +102,23 @@ test('a body past the limit gets 413 before it has all come, announced or not', 
   expect(await statusOfUnfinished(app, path, { ...own, 'content-length': 3e6 }, '{')).toBe(413);
   expect(await statusOfUnfinished(app, path, own, ' '.repeat(3e6))).toBe(413);
   const webhook = jest.fn();
-  expect(await statusOfUnfinished(createWebhookApp(webhook), '/webhooks/github', { 'content-length': 27e6 }, '{')).toBe(
-    413,
-  );
+  expect(
+    await statusOfUnfinished(
+      createWebhookApp(new Map([['/webhooks/github', webhook]])),
+      '/webhooks/github',
+      { 'content-length': 27e6 },
+      '{',
+    ),
+  ).toBe(413);
   expect(webhook).not.toHaveBeenCalled();
 });
 
 test('the webhook port hands over the body as it came, and serves nothing else', async () => {
-  const app = createWebhookApp(async (headers, body) => ({
+  const webhook = async (headers, body) => ({
     status: 401,
     message: headers.get('x-github-event') + body,
-  }));
+  });
+  const app = createWebhookApp(new Map([['/webhooks/github', webhook]]));
   const delivery = { method: 'POST', headers: { 'x-github-event': 'ping' }, body: ' {"é": 1}\n' };
   const response = await app.request('/webhooks/github', delivery);
   expect([response.status, await response.json()]).toEqual([401, { error: 'ping {"é": 1}\n' }]);

@@ -1,14 +1,14 @@
 import { expect, test } from '@jest/globals';
 import { RetryableError } from '../../src/domain/errors.js';
-import { BLOCK_NAMES } from '../../src/domain/settings/blocks.js';
 import { openApi } from './backend.js';
+import { BLOCKS } from '../support/store.js';
 
 test('every block comes with its defaults, and can be saved as it came', async () => {
   const { call, get } = await openApi();
   const { blocks } = await get('settings');
-  expect(Object.keys(blocks)).toEqual(BLOCK_NAMES);
+  expect(Object.keys(blocks)).toEqual(Object.keys(BLOCKS));
   expect(blocks.executor).toMatchObject({ revision: 0, value: { maxWorkers: 3 } });
-  for (const name of BLOCK_NAMES) {
+  for (const name of Object.keys(BLOCKS)) {
     const saved = await call('PUT', `settings/${encodeURIComponent(name)}`, blocks[name]);
     expect(saved.json).toMatchObject({ saved: true, revision: 1, policy_changed: false });
   }

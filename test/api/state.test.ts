@@ -1,7 +1,7 @@
 import { afterEach, expect, jest, test } from '@jest/globals';
-import { BLOCKS } from '../../src/domain/settings/blocks.js';
 import { Model } from '../support/model.js';
 import { openApi } from './backend.js';
+import { BLOCKS } from '../support/store.js';
 
 afterEach(() => void jest.restoreAllMocks());
 

@@ -28,7 +28,9 @@ test('the name never shares a file or a folder with a branch, in any case', asyn
   const names = fc.array(fc.array(part, { minLength: 1, maxLength: 3 }));
   const property = fc.asyncProperty(names, async (branches) => {
     const chosen = (await choose(branches.map((services) => `heads/${services.join('/')}`))).split('/');
-    return branches.every((services) => services.some((name, at) => at < chosen.length && name.toLowerCase() !== chosen[at]));
+    return branches.every((services) =>
+      services.some((name, at) => at < chosen.length && name.toLowerCase() !== chosen[at]),
+    );
   });
   await fc.assert(property, { seed: 1 });
 });

@@ -4,7 +4,8 @@ import { hostEntry, networkOf, reachOf } from '../../src/domain/network/address.
 import { isLockFile, lockedSources } from '../../src/domain/network/lock-files.js';
 import { downloadSources, isProjectPage, readProblem } from '../../src/domain/network/package-sources.js';
 
-const urlsIn = (path, text) => lockedSources([{ path, text }]).sources.map(({ url }) => url);
+const urlsIn = (path, text) =>
+  lockedSources([{ path, text }], { 'code.test': ['archives.test'] }).sources.map(({ url }) => url);
 
 test.each([
   ['auto', false, false, 'packages'],
@@ -55,6 +56,7 @@ test.each([
     'source = "registry+https://forge.test/lang/index"\nsource = "sparse+https://crates.test/"',
     ['https://crates.test/'],
   ],
+  ['.gitmodules', 'url = git@code.test:o/a.git', ['https://code.test/o/', 'https://archives.test/o/']],
   ['.gitmodules', '[submodule "a"]\n\turl = git@forge.test:o/a.git\n\turl = ../b\n', ['https://forge.test/o/']],
   ['Gemfile.lock', 'GEM\n  remote: https://gems.test/\n', ['https://gems.test/']],
   [
@@ -72,7 +74,7 @@ test('other files, and the lock files of installed packages, are not read', () =
   expect(['README.md', 'package.json', 'node_modules/a/package-lock.json'].filter(isLockFile)).toEqual([]);
 });
 
-const { goDomains } = lockedSources([{ path: 'go.sum', text: 'used.test/a v1.0.0 h1:x=\n' }]);
+const { goDomains } = lockedSources([{ path: 'go.sum', text: 'used.test/a v1.0.0 h1:x=\n' }], {});
 const packages = {
   goDomains,
   sources: [
@@ -87,7 +89,7 @@ test.each([
   ['HEAD', 'https://forge.test/owner/a.tgz', undefined],
   ['POST', 'https://forge.test/owner/a.git/git-upload-pack', undefined],
   ['GET', 'https://mirror.test/go/used.test/b/@v/list', undefined],
-  ['GET', 'https://mirror.test/go/github.com/a/b/@v/v1.0.0.zip', undefined],
+  ['GET', 'https://mirror.test/go/golang.org/a/b/@v/v1.0.0.zip', undefined],
   ['GET', 'https://mirror.test/go/sumdb/sums.test/tile/8/0/001.p/2', undefined],
   ['GET', 'https://mirror.test/go/sumdb/sums.test/lookup/used.test/a@v1.0.0', undefined],
   ['PUT', 'https://mirror.test/a', /reading only/],

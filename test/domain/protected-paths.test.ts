@@ -1,6 +1,9 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { CI_PATHS, isProtectedPath, withLocalActions } from '../../src/domain/git/protected-paths.js';
+import { isProtectedPath, withLocalActions } from '../../src/domain/git/protected-paths.js';
+import { BLOCKS } from '../support/store.js';
+
+const CI_PATHS = BLOCKS.executor.parse({}).protectedPaths;
 
 test.each([
   ['.github/workflows/', '.github/workflows/ci.yml', true],

@@ -45,7 +45,7 @@ test('any calls become valid ones, each with an id of its own', () => {
   });
 });
 
-test('what a compaction keeps takes half the room at most, and services no call from its result', () => {
+test('what a compaction keeps takes half the room at most, and parts no call from its result', () => {
   const long = fc.tuple(fc.constantFrom('x', '中'), fc.nat(20_000)).map(([unit, count]) => unit.repeat(count));
   const step = fc
     .array(long, { maxLength: 4 })

@@ -3,14 +3,13 @@ import { RetryableError, PermanentError } from '../../src/domain/errors.js';
 import type { SetupProblem } from '../../src/domain/operations/health.js';
 import { Secrets } from '../../src/domain/text/secrets.js';
 import { serially } from '../../src/domain/serial.js';
-import { PolicySettings } from '../../src/domain/settings/policy.js';
 import type { Source } from '../../src/ports/source.js';
-import { openStore } from '../../src/store/store.js';
 import { reportHost } from '../../src/monitor/host.js';
 import { Lifetime } from '../../src/process/lifetime.js';
 import { checkAllowed, watchSetup, type SetupStep } from '../../src/monitor/setup.js';
 import { waitFor } from '../../src/process/wait.js';
 import type { Workspaces } from '../../src/ports/workspace.js';
+import { BLOCKS, openStore } from '../support/store.js';
 
 const MISSING = { place: 'github', code: 'repositoryUnset', values: {}, detail: 'Name a repository.' };
 let lifetime: Lifetime;
@@ -91,7 +90,7 @@ test('an empty allowed list is a problem, unless it was emptied after the setup 
   const sources = [{ name: 'github' } as Source];
   const check = await watch({ place: 'policy', check: () => checkAllowed({ store, sources }) });
   const save = (allowed: object[], revision: number) =>
-    store.settings.save('policy', PolicySettings.parse({ sources: { github: { allowed } } }), revision);
+    store.settings.save('policy', BLOCKS.policy.parse({ sources: { github: { allowed } } }), revision);
   await save([], 0);
   expect(await check()).toMatchObject({ code: 'allowedUnset' });
   await save([{ id: 'ada' }], 1);

@@ -3,12 +3,11 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { createDemo, playDay, playRequest } from '../../demo/day.js';
 import { addHistory } from '../../demo/history.js';
 import { Secrets } from '../../src/domain/text/secrets.js';
-import { BLOCK_NAMES } from '../../src/domain/settings/blocks.js';
-import { openStore } from '../../src/store/store.js';
 import { stateFiles } from '../../src/process/state-dir.js';
 import { accept, bash, report } from '../support/model.js';
 import { until } from '../support/world.js';
 import { barriers, press, sees, visit } from './visit.js';
+import { BLOCKS, openStore } from '../support/store.js';
 
 let world, unanswered;
 beforeAll(async () => {
@@ -33,7 +32,9 @@ test.each([
     const ticket = `#/tickets/${await idOf('round-cart-total')}`;
     const menu = await page.locator('.menu nav a[href^="#"]').evaluateAll((links) => links.map(({ hash }) => hash));
     expect(menu).toContain('#/eval');
-    const blocks = BLOCK_NAMES.slice(1).map((name) => `#/settings/${name}`);
+    const blocks = Object.keys(BLOCKS)
+      .slice(1)
+      .map((name) => `#/settings/${name}`);
     const found = [];
     for (const address of [...menu, ticket, `${ticket}?view=diff`, '#/instructions?view=versions', ...blocks]) {
       await page.evaluate(

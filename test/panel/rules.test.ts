@@ -5,7 +5,9 @@ import { wordsFor } from '../../panel/src/settings/labels.js';
 import { filesOf } from '../../panel/src/tickets/patch.js';
 import { jsonSchema } from '../../src/api/openapi.js';
 import { Instructions } from '../../src/domain/executor/instructions.js';
-import { BLOCKS } from '../../src/domain/settings/blocks.js';
+import { BLOCKS } from '../support/store.js';
+import { PLUGINS } from '../../src/plugins/list.js';
+import { queries } from '../../panel/src/app/api.js';
 
 function* fieldsOf(schema, path = []) {
   for (const [key, field] of Object.entries(schema.properties ?? {})) {
@@ -16,7 +18,8 @@ function* fieldsOf(schema, path = []) {
   for (const part of inner) yield* fieldsOf(part, path);
 }
 
-test('every setting has its Chinese label and description in panel/src/settings/field-words.ts', () => {
+test('every setting has its Chinese label and description, from the panel or its plug-in', () => {
+  queries.setQueryData(['plugins'], { plugins: PLUGINS.map(({ name, panel }) => ({ name, ...panel })) });
   const fields = [...Object.values(BLOCKS), Instructions].flatMap((block) => [
     ...fieldsOf(jsonSchema(block, 'output')),
   ]);

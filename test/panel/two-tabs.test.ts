@@ -1,11 +1,11 @@
 // The other tab is played by the API, which is all that a tab uses.
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { Secrets } from '../../src/domain/text/secrets.js';
-import { openStore } from '../../src/store/store.js';
 import { stateFiles } from '../../src/process/state-dir.js';
 import { until } from '../support/until.js';
 import { World } from '../support/world.js';
 import { barriers, press, sees, visit } from './visit.js';
+import { openStore } from '../support/store.js';
 
 let w: World;
 beforeAll(async () => {

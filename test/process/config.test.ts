@@ -85,7 +85,10 @@ describe('the configuration', () => {
   });
 
   test('seeds the settings from values as people type them', () => {
-    const { seeds, stateDir } = loadConfig({
+    const {
+      settings: { seeds },
+      stateDir,
+    } = loadConfig({
       HOME: '/home/me',
       SUPERAGENT_STATE_DIR: '~/agent',
       SUPERAGENT_REPOSITORY: 'https://github.com/acme/widgets.git',
@@ -101,7 +104,7 @@ describe('the configuration', () => {
     const login = fc.stringMatching(/^[A-Za-z0-9][A-Za-z0-9-]{0,10}(\/[a-z-]{1,8})?$/);
     const entry = fc.tuple(fc.constantFrom('', '@'), login, fc.constantFrom(',', ' ', ' , ', '\n', '；', '，'));
     const property = fc.property(fc.array(entry, { minLength: 1 }), (entries) => {
-      const { seeds } = loadConfig({ SUPERAGENT_ALLOWED: entries.flat().join('') });
+      const { seeds } = loadConfig({ SUPERAGENT_ALLOWED: entries.flat().join('') }).settings;
       expect(seeds.policy?.sources?.github?.allowed).toEqual(entries.map(([, id]) => ({ id })));
     });
     fc.assert(property, { seed: 1 });

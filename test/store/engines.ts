@@ -4,9 +4,10 @@ import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, jest } from '@jest/globals';
 import { Secrets } from '../../src/domain/text/secrets.js';
 import type { DatabasePlace } from '../../src/store/database.js';
-import { openStore, type Store } from '../../src/store/store.js';
+import { type Store } from '../../src/store/store.js';
 import { Postgres } from '../support/postgres.js';
 import { THREAD } from '../support/triggers.js';
+import { openStore } from '../support/store.js';
 
 export const SECRET = 'a-long-secret';
 

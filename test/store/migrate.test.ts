@@ -1,6 +1,5 @@
 import { expect, test } from '@jest/globals';
 import { sql } from 'kysely';
-import { CI_PATHS } from '../../src/domain/git/protected-paths.js';
 import { openDatabase } from '../../src/store/database.js';
 import { createCoreTables } from '../../src/store/migrations/001-core.js';
 import { createLessonTables } from '../../src/store/migrations/002-lessons.js';
@@ -8,10 +7,11 @@ import { addRetention } from '../../src/store/migrations/003-retention.js';
 import { replaceDefaultProtectedPaths } from '../../src/store/migrations/008-protected-paths.js';
 import { run } from '../support/processes.js';
 import { addTicket, onBothEngines } from './engines.js';
+import { BLOCKS, openStore } from '../support/store.js';
 
 const OPEN_TOGETHER = `
   import { Secrets } from './src/domain/text/secrets.ts';
-  import { openStore } from './src/store/store.ts';
+  import { openStore } from './test/support/store.ts';
   import { existsSync, writeFileSync } from 'node:fs';
   const [place, own] = [JSON.parse(process.argv[1]), process.argv[2]];
   writeFileSync(place.file + own, '');
@@ -66,7 +66,7 @@ onBothEngines((engine) => {
   });
 
   test.each([
-    [['.github/workflows/'], CI_PATHS],
+    [['.github/workflows/'], BLOCKS.executor.parse({}).protectedPaths],
     [['deploy/'], ['deploy/']],
     [[], []],
   ])('a stored protectedPaths of %j is replaced only if it is the old default', async (stored, expected) => {

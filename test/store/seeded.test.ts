@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { followAllowedVariables, ignoredVariables, noteAppliedVariables } from '../../src/store/seeded.js';
-import { openStore } from '../../src/store/store.js';
 import { loadConfig } from '../../src/process/config.js';
+import { openStore } from '../support/store.js';
 
 let folder, store, env;
 beforeEach(() => {
@@ -17,8 +17,8 @@ afterEach(async () => {
 
 async function open(variables) {
   await store?.close();
-  const { secrets, seeds } = loadConfig((env = variables));
-  store = await openStore({ file: join(folder, 'db') }, secrets, seeds);
+  const { secrets, settings } = loadConfig((env = variables));
+  store = await openStore({ file: join(folder, 'db') }, secrets, settings.seeds);
   await store.policy();
 }
 

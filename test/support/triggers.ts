@@ -1,4 +1,4 @@
-import { PolicySettings } from '../../src/domain/settings/policy.js';
+import { BLOCKS } from './store.js';
 
 export const THREAD = 'github:acme/widgets#1';
 
@@ -20,7 +20,7 @@ export function message(fields = {}) {
 }
 
 export function policy({ mode = 'observe', admission = {} } = {}) {
-  return { version: 1, mode, ...PolicySettings.parse({ sources: { github: { admission } } }) };
+  return { version: 1, mode, ...BLOCKS.policy.parse({ sources: { github: { admission } } }) };
 }
 
 const nobody = { bot: false, allowed: false, listedBot: false, reviewer: false };

@@ -3,7 +3,6 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterEach, expect, test } from '@jest/globals';
-import { openStore } from '../../src/store/store.js';
 import { loadConfig } from '../../src/process/config.js';
 import { Lifetime } from '../../src/process/lifetime.js';
 import { stateFiles } from '../../src/process/state-dir.js';
@@ -12,6 +11,7 @@ import { embedTemporal } from '../../src/workers/temporal/embedded.js';
 import { adoptStrayDatabase } from '../../src/workers/temporal/stray-database.js';
 import { waitFor } from '../../src/process/wait.js';
 import { freePorts } from '../support/processes.js';
+import { openStore } from '../support/store.js';
 
 const log = { debug() {}, info() {}, warn() {}, error() {} };
 const THREAD = 'github:acme/widgets#12';

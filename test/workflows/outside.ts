@@ -1,7 +1,8 @@
 // Stand-ins, in memory, for a Source, a Forge and the Tickets' directories. Each records every write that it is asked for.
 import { pino } from 'pino';
 import { Secrets } from '../../src/domain/text/secrets.js';
-import { openStore } from '../../src/store/store.js';
+import { openStore } from '../support/store.js';
+import { declaredConventions } from '../../src/process/plugins.js';
 
 export const ALLOWED = { id: 'octocat', login: 'octocat', bot: false };
 export const STRANGER = { id: 'stranger', login: 'stranger', bot: false };
@@ -38,6 +39,8 @@ export class FakeSource {
 
 class FakeForge {
   pulls = [];
+  owns = () => true;
+  threadOf = (_, number) => threadOf(number);
 
   async openPull(_, { branch, base }) {
     const number = 100_001 + this.pulls.length;
@@ -126,7 +129,8 @@ export async function fakeServices(model, sources = [new FakeSource()]) {
     secrets,
     store,
     sources,
-    forge: new FakeForge(),
+    forges: [new FakeForge()],
+    conventions: declaredConventions(),
     workspaces: new FakeWorkspaces(),
   };
 }

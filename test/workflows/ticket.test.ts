@@ -113,7 +113,9 @@ describe('a stop', () => {
     let wasKillSent;
     agent.overrides.saveTicket = async () => {
       const events = await eventsOf(ticket.handle);
-      wasKillSent ??= events.some((event) => event.activityTaskScheduledEventAttributes?.activityType.name === 'killJobs');
+      wasKillSent ??= events.some(
+        (event) => event.activityTaskScheduledEventAttributes?.activityType.name === 'killJobs',
+      );
       throw new RetryableError('The database is down.');
     };
     await ticket.handle.signal('stop');
@@ -191,16 +193,19 @@ test('a follow-up survives its host’s loss just before or after it is told, an
 });
 
 describe('a post', () => {
-  test.each(['ready', 'question'])('of a Report of %s that is refused blocks, and the Executor is told', async (status) => {
-    const thread = agent.newThread();
-    agent.source.faults.set(thread, new PermanentError('The conversation is locked.'));
-    const ticket = await agent.ask([report(status, 'My last words.')], thread);
-    const { halt, stage } = await ticket.until('its turn is over', ({ steps, turn }) => steps && !turn);
-    expect([stage, halt]).toEqual(['blocked', expect.stringMatching(/locked[^]*My last words/)]);
-    await agent.control.retry(ticket.id);
-    await ticket.reaches('waiting');
-    expect(ticket.requests.at(-1).text).toMatch(/was refused[^]*The conversation is locked/);
-  });
+  test.each(['ready', 'question'])(
+    'of a Report of %s that is refused blocks, and the Executor is told',
+    async (status) => {
+      const thread = agent.newThread();
+      agent.source.faults.set(thread, new PermanentError('The conversation is locked.'));
+      const ticket = await agent.ask([report(status, 'My last words.')], thread);
+      const { halt, stage } = await ticket.until('its turn is over', ({ steps, turn }) => steps && !turn);
+      expect([stage, halt]).toEqual(['blocked', expect.stringMatching(/locked[^]*My last words/)]);
+      await agent.control.retry(ticket.id);
+      await ticket.reaches('waiting');
+      expect(ticket.requests.at(-1).text).toMatch(/was refused[^]*The conversation is locked/);
+    },
+  );
 
   test('that meets an outage is owed, keeps its order and holds no slot', async () => {
     await agent.configure('executor', { maxWorkers: 1 });

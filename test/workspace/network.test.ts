@@ -4,8 +4,8 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { describe, expect, test } from '@jest/globals';
-import { WorkspaceSettings } from '../../src/domain/settings/workspace.js';
 import { listen, never, Site, until } from './site.js';
+import { BLOCKS } from '../support/store.js';
 
 const TOKEN = 'registry-9c8b7a6f5e4d';
 const curl = (url, flags = '') => `curl -sS -m 20 ${flags} ${url}`;
@@ -173,7 +173,7 @@ describe('a private registry', () => {
   });
 
   test('cannot be saved with its credential in the address', () => {
-    const parse = (url) => WorkspaceSettings.safeParse({ registries: [{ url, tokenVariable: 'NPM_TOKEN' }] }).success;
+    const parse = (url) => BLOCKS.executor.safeParse({ registries: [{ url, tokenVariable: 'NPM_TOKEN' }] }).success;
     expect([parse('https://mirror.test/@acme/'), parse('https://user:token@mirror.test/'), parse('file:///x')]).toEqual(
       [true, false, false],
     );

@@ -105,8 +105,14 @@ test.each(['http://localhost:3000', 'https://127.0.0.1/a.git', 'http://[::1]:80'
 test.each([
   ["fatal: unable to access 'https://x/certificate-404.git/': The requested URL returned error: 503", RetryableError],
   ["fatal: unable to access 'https://x/not found.git/': Empty reply from server", RetryableError],
-  ["remote: Page not found\nfatal: unable to access 'https://x/a.git/': The requested URL returned error: 502", RetryableError],
-  ["remote: You hit a rate limit\nfatal: unable to access 'https://x/': The requested URL returned error: 403", RetryableError],
+  [
+    "remote: Page not found\nfatal: unable to access 'https://x/a.git/': The requested URL returned error: 502",
+    RetryableError,
+  ],
+  [
+    "remote: You hit a rate limit\nfatal: unable to access 'https://x/': The requested URL returned error: 403",
+    RetryableError,
+  ],
   ["fatal: unable to access 'https://x/': Received HTTP code 407 from proxy after CONNECT", RetryableError],
   ["fatal: Authentication failed for 'https://x/a.git/'", GitTokenError],
   ["fatal: repository 'https://x/rate limit.git/' not found", PermanentError],
@@ -117,17 +123,11 @@ test.each([
 test('a host is in order while git reaches one repository, and a wrong token or a missing git is named', async () => {
   const site = new Site();
   await serveGit(site);
-  const settings = { enabled: true, config: { repository: 'acme/widgets', repositories: ['acme/gone'] } };
+  const repositories = async () => ['acme/widgets', 'acme/gone'];
   const check = (change = {}) => {
     const remote = async (name) =>
       name === 'acme/gone' ? Promise.reject(new PermanentError('Gone')) : { ...site.remote, ...change };
-    const { workspaces, secrets } = site;
-    return checkRepositoryAccess({
-      workspaces,
-      secrets,
-      forge: { remote },
-      store: { settings: { get: () => settings } },
-    });
+    return checkRepositoryAccess({ name: 'github', remote, repositories }, site);
   };
   expect(await check()).toBeNull();
   expect(await check({ token: 'a-wrong-token' })).toMatchObject({ place: 'github', code: 'tokenRefused' });

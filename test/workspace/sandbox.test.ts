@@ -57,7 +57,12 @@ test('nothing of the host’s environment and no credential is inside, and the s
   await serveGit(site);
   const workspace = await site.prepared({ env: { GIVEN: 'given-plainly', SLIP: SECRET } });
   // Services, so that masking cannot hide a leak.
-  const services = ['given-plainly', 'host-environment', SECRET.slice(4), btoa(`x-access-token:${SECRET}`).slice(20, 36)];
+  const services = [
+    'given-plainly',
+    'host-environment',
+    SECRET.slice(4),
+    btoa(`x-access-token:${SECRET}`).slice(20, 36),
+  ];
   const pattern = services.map((part) => `[${part[0]}]${part.slice(1)}`).join('|');
   const search = `{ env; cat /proc/[0-9]*/{environ,cmdline}; find . /run/superagent -type f -exec cat {} +; } 2> /dev/null | grep -aoE '${pattern}' | sort -u`;
   expect(await workspace.must(`git fetch -q origin && ${search}`)).toBe('given-plainly');

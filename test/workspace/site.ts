@@ -7,9 +7,10 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach } from '@jest/globals';
 import { Secrets } from '../../src/domain/text/secrets.js';
-import { WorkspaceSettings } from '../../src/domain/settings/workspace.js';
 import { removeTree } from '../../src/workspace/environment/ticket-folder.js';
 import { createWorkspaces } from '../../src/workspace/workspaces.js';
+import { BLOCKS } from '../support/store.js';
+import { describeHost } from '../../src/workers/services.js';
 
 export const SECRET = 'secret-0f9e8d7c6b5a';
 export const never = new AbortController().signal;
@@ -74,7 +75,7 @@ export function specOf(ticket, settings = {}) {
     repository: 'acme/widgets',
     author: { login: 'agent', email: 'agent@example.com' },
     variables: { DSH_SUPERAGENT_GITHUB_NUMBER: '7' },
-    settings: WorkspaceSettings.parse(settings),
+    settings: BLOCKS.executor.parse(settings),
   };
 }
 
@@ -91,7 +92,7 @@ export class Site {
     git(this.root, 'init', '--bare', '-b', branch, this.bare);
     git(this.root, 'init', '-b', branch, this.clone);
     git(this.clone, 'remote', 'add', 'origin', this.bare);
-    this.remote = { repository: 'acme/widgets', url: this.bare, defaultBranch: branch };
+    this.remote = { repository: 'acme/widgets', url: this.bare, defaultBranch: branch, pullRefs: 'refs/pull/*/head' };
     if (files) this.commit(branch, files);
     this.secrets = new Secrets();
     this.secrets.add(SECRET);
@@ -105,11 +106,7 @@ export class Site {
     Object.assign(this, { sandbox, stateDir });
     const onRefusedHost = async (...refusal) => void this.refused.push(refusal);
     const workspaces = createWorkspaces({
-      stateDir,
-      sandbox,
-      env: this.env,
-      secrets: this.secrets,
-      log: silent,
+      ...describeHost({ stateDir, sandbox, env: this.env, secrets: this.secrets }, silent),
       onRefusedHost,
     });
     afterTest(() => workspaces.close());

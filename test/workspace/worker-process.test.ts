@@ -42,7 +42,7 @@ function startWorker(site, settings, body, prelude = '') {
     import { createWorkspaces } from './workspace/workspaces.js';
     ${prelude}
     const [remote, never] = [${JSON.stringify(remote)}, new AbortController().signal];
-    const workspaces = createWorkspaces({ ...${JSON.stringify({ stateDir, sandbox, env })}, secrets: new Secrets(), log: console });
+    const workspaces = createWorkspaces({ ...${JSON.stringify({ stateDir, sandbox, env })}, secrets: new Secrets(), secretVariables: new Map(), codeHosts: {}, log: console });
     const workspace = workspaces.of(${JSON.stringify(specOf(1, settings))});
     const run = (id, command) => workspace.startJob(id, command).then(() => workspace.awaitJob(id, 100000, never));
     await workspace.prepare({ remote, branch: 'agent/task-1' }, never);

@@ -5,6 +5,7 @@ import { queries, useAgentState } from './api';
 import { t } from './language';
 import { Menu } from './Menu';
 import { PAGES } from './pages';
+import { useLoadPlugins } from './plugins';
 import { usePreferences } from './preferences';
 import { SignIn } from './SignIn';
 
@@ -12,6 +13,7 @@ export function App() {
   const preferences = usePreferences();
   const { page, item, query } = useAddress();
   const { data: state, error } = useAgentState();
+  const hasPlugins = useLoadPlugins().data !== undefined;
   const isError = error !== null;
   const main = useRef<HTMLElement>(null);
 
@@ -58,7 +60,13 @@ export function App() {
           </Notice>
         )}
         {state?.health.variables && <Notice tone="warn">{state.health.variables.detail}</Notice>}
-        {Page ? <Page /> : page ? <Empty title={t('There is no such page.', '没有这个页面。')} /> : <Loading />}
+        {!page || !hasPlugins ? (
+          <Loading />
+        ) : Page ? (
+          <Page />
+        ) : (
+          <Empty title={t('There is no such page.', '没有这个页面。')} />
+        )}
       </main>
     </div>
   );

@@ -1,5 +1,6 @@
 import { formatCost } from '../../../src/domain/usage/cost';
 import { t } from './language';
+import { mainForge } from './plugins';
 
 const locale = () => document.documentElement.lang;
 
@@ -47,5 +48,5 @@ export function dayName(day: string): string {
 }
 
 export function threadName(thread: string): string {
-  return thread.replace(/^github:/, '');
+  return thread.replace(new RegExp(`^${mainForge()}:`), '');
 }

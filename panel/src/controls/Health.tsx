@@ -1,12 +1,11 @@
 import type { Health } from '../../../src/domain/operations/health';
 import { t, type Words } from '../app/language';
+import { pluginNamed } from '../app/plugins';
 import { Badge, type Tone } from './Feedback';
 
 const PARTS: Partial<Record<string, Words>> = {
   runtime: ['Runtime', '运行时'],
   temporal: ['Temporal', 'Temporal'],
-  github: ['GitHub', 'GitHub'],
-  feishu: ['Feishu', '飞书'],
   model: ['Model', '模型'],
   sandbox: ['Sandbox', '沙箱'],
   evals: ['Evals', '评估'],
@@ -23,7 +22,7 @@ const STATES: Record<string, [Tone, Words]> = {
 };
 
 export function partName(part: string): string {
-  return t(...(PARTS[part] ?? [part, part]));
+  return t(...(PARTS[part] ?? pluginNamed(part)?.title ?? [part, part]));
 }
 
 export function HealthBadge({ health }: { health: Health }) {

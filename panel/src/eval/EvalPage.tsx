@@ -2,6 +2,7 @@ import type { DecisionList } from '../../../src/api/shapes';
 import { useAddress } from '../app/address';
 import { useLive, withQuery } from '../app/api';
 import { t, type Words } from '../app/language';
+import { mainForge } from '../app/plugins';
 import { Empty, Loaded } from '../controls/Feedback';
 import { Card, Heading, Pager, tabOf, Tabs } from '../controls/Layout';
 import { useSettings } from '../settings/blocks';
@@ -63,7 +64,7 @@ export function EvalPage() {
               <Empty title={t('No Decisions here.', '这里还没有决定。')}>
                 {t('Only a message that the gate admits gets one.', '只有通过准入的消息才会产生决定。')}{' '}
                 {show === 'observed' && (
-                  <a href="#/settings/source:github">{t('Choose what to observe', '选择要观察的内容')}</a>
+                  <a href={`#/settings/source:${mainForge()}`}>{t('Choose what to observe', '选择要观察的内容')}</a>
                 )}
               </Empty>
             )

@@ -1,6 +1,7 @@
 import { useAddress } from '../app/address';
 import { useLive } from '../app/api';
 import { t, type Words } from '../app/language';
+import { pluginNamed } from '../app/plugins';
 import { Loaded } from '../controls/Feedback';
 import { Heading, tabOf, Tabs } from '../controls/Layout';
 import { BlockForm } from './BlockForm';
@@ -12,14 +13,15 @@ const NAMES: Partial<Record<string, Words>> = {
   policy: ['Policy', '策略'],
   eval: ['Eval', '评估'],
   executor: ['Executor', '执行器'],
-  'source:github': ['GitHub', 'GitHub'],
-  'source:feishu': ['Feishu', '飞书'],
   retention: ['Retention', '数据保留'],
 };
 
 function Block({ schemas, blocks }: { schemas: Record<string, Schema>; blocks: Blocks }) {
   const tabs = Object.fromEntries(
-    Object.keys(blocks).map((name) => [name, { name: NAMES[name] ?? ([name, name] as const) }]),
+    Object.keys(blocks).map((name) => [
+      name,
+      { name: NAMES[name] ?? pluginNamed(name.replace(/^source:/, ''))?.title ?? ([name, name] as const) },
+    ]),
   );
   const name = tabOf(tabs, useAddress().item) as keyof Blocks;
   return (
@@ -28,7 +30,7 @@ function Block({ schemas, blocks }: { schemas: Record<string, Schema>; blocks: B
       <Editor<unknown>
         key={name}
         name={name}
-        latest={blocks[name]}
+        latest={blocks[name]!}
         save={(value, revision) => saveBlock(name, value, revision)}
       >
         {(value, change, issues) => (

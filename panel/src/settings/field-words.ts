@@ -1,7 +1,7 @@
 /** An English description belongs here only where the schema has none. */
 type FieldWords = [english: string, chinese: string, chineseDescription?: string, englishDescription?: string];
 
-/** A field that is missing here is shown by its key, with its schema's description. */
+/** The core's fields; plug-ins bring their own. A field with no words is shown by its key and its schema's description. */
 export const FIELD_WORDS: Partial<Record<string, FieldWords>> = {
   id: ['Id', '标识'],
   name: ['Name', '名称'],
@@ -12,8 +12,6 @@ export const FIELD_WORDS: Partial<Record<string, FieldWords>> = {
   rules: ['Rules', '规则', '智能体无需请求即可接手的工作。'],
   instructions: ['What falls under it', '适用范围'],
   sources: ['People, by Source', '各来源的人员'],
-  github: ['GitHub', 'GitHub'],
-  feishu: ['Feishu', '飞书'],
   allowed: ['Allowed people', '允许名单', '可以发起工作的人和团队。'],
   bots: ['Listed bots', '机器人名单', '其消息可以建议工作的机器人。'],
   reviewers: ['Automated reviewers', '自动评审账号', '其消息算作自动评审的账号。'],
@@ -24,12 +22,6 @@ export const FIELD_WORDS: Partial<Record<string, FieldWords>> = {
     '明确请求总会被处理；推断的消息只在自动模式下且符合规则时才会开始工作。',
     'An explicit message is a request in any mode. An inferred one starts work only in auto mode, under a rule.',
   ],
-  issues: ['Issues', 'Issue'],
-  pulls: ['Pull requests', '拉取请求'],
-  comments: ['Comments', '评论'],
-  ci: ['Failed checks', '失败的检查'],
-  other: ['Other chats', '其他群聊'],
-  direct: ['Direct messages', '私聊'],
   listedUnaddressed: ['Allowed, no mention', '名单内，未提及'],
   unlistedAddressed: ['Anyone else, with a mention', '名单外，有提及'],
   unlistedUnaddressed: ['Anyone else, no mention', '名单外，未提及'],
@@ -37,13 +29,13 @@ export const FIELD_WORDS: Partial<Record<string, FieldWords>> = {
   // eval and executor
   mode: ['Accept mode', '接受模式', '如何处理没有人明确请求的工作。'],
   model: ['Model', '模型', '模型在服务商处的名称。'],
-  baseUrl: ['Provider’s address', '服务商地址', '留空则沿用执行器的设置；执行器也留空时使用 OPENAI_BASE_URL。'],
+  baseUrl: ['Provider’s address', '服务商地址', '留空则沿用执行器的设置；执行器也留空时使用环境变量。'],
   apiKeyVariable: [
     'Key’s variable',
     '密钥变量名',
-    '存放服务商密钥的环境变量。留空则沿用执行器的设置；执行器也留空时使用 OPENAI_API_KEY。',
+    '存放服务商密钥的环境变量。留空则沿用执行器的设置；执行器也留空时使用服务商的常用变量。',
   ],
-  api: ['API', '接口类型', '自动：OpenAI 使用 Responses API，其他服务商使用 Chat Completions。'],
+  api: ['API', '接口类型', '自动：使用最适合该服务商的接口。'],
   reasoningEffort: ['Reasoning effort', '推理强度', '例如 low 或 high。留空则由服务商决定。'],
   vision: ['Can see pictures', '支持图片', '是否把图片发送给模型。'],
   fallback: ['Fallback model', '备用模型', '主模型不可用期间接替它的模型。'],
@@ -95,26 +87,6 @@ export const FIELD_WORDS: Partial<Record<string, FieldWords>> = {
   tools: ['Tools', '工具', '执行器可以调用的工具。'],
   publishForks: ['Publish for forks', '为复刻发布', '把针对复刻仓库拉取请求的工作发布为新的拉取请求。'],
   hostLostSeconds: ['Host silence, in seconds', '主机失联（秒）', '主机沉默这么久后，其工单会转给其他主机。'],
-
-  // source:github
-  repository: ['Repository', '仓库', '要在其中工作的仓库。'],
-  repositories: ['More repositories', '更多仓库', '其他要在其中工作的仓库。'],
-  cli: ['GitHub CLI', 'GitHub 命令行', '未设置 GITHUB_TOKEN 时，使用 `<cli> auth token` 输出的令牌。'],
-  pollSeconds: ['Polling', '轮询间隔', '两次轮询之间的秒数。'],
-  label: ['Label', '标签', '添加此标签即表示请求智能体工作。'],
-  disclosure: ['Disclosure', '自动化声明', '每条消息的第一行。'],
-  observeIssues: ['Observe issues', '观察 Issue', '评估未提及智能体的新 Issue。'],
-  observePulls: ['Observe pull requests', '观察拉取请求', '评估未提及智能体的新拉取请求。'],
-  observeComments: ['Observe comments', '观察评论', '评估未提及智能体的评论。'],
-  observeCi: ['Observe checks', '观察检查', '评估默认分支上失败的检查。'],
-
-  // source:feishu
-  chats: ['Chats', '群聊', '在准入表中有独立一行的群聊。'],
-  chatId: ['Chat id', '群聊 ID'],
-  'chats.repository': ['Repository', '仓库', '此群聊的工作所在的仓库；留空则为主仓库。'],
-  listen: ['Listen', '旁听', '评估未提及智能体的消息。'],
-  directMessages: ['Direct messages', '私聊', '读取私聊消息。'],
-  otherChats: ['Other chats', '其他群聊', '读取未列出的群聊中的提及。'],
 
   // retention
   directoryDays: ['Keep directories', '目录保留天数', '工单结束后，其目录和任务输出保留的天数。'],

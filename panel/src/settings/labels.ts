@@ -1,4 +1,5 @@
 import { isChinese, t, type Words } from '../app/language';
+import { pluginNamed, plugins } from '../app/plugins';
 import { FIELD_WORDS } from './field-words';
 import type { Path } from './schema';
 
@@ -34,7 +35,9 @@ export function choiceName(choice: string): string {
 /** By `ancestor.key` where a name has two meanings, and otherwise by the key. */
 export function wordsFor(path: Path) {
   const key = String(path.at(-1));
-  return path.map((ancestor) => FIELD_WORDS[`${ancestor}.${key}`]).find(Boolean) ?? FIELD_WORDS[key];
+  const tables = [FIELD_WORDS, ...plugins().map(({ fields }) => fields)];
+  const lookUp = (name: string) => tables.map((table) => table?.[name]).find(Boolean);
+  return path.map((ancestor) => lookUp(`${ancestor}.${key}`)).find(Boolean) ?? lookUp(key) ?? pluginNamed(key)?.title;
 }
 
 export function labelOf(path: Path): string {

@@ -4,16 +4,16 @@ import { t } from '../app/language';
 import { Badge, Failed, Loaded, Notice } from '../controls/Feedback';
 import { Card, Heading } from '../controls/Layout';
 import { Outside, Snippet } from '../controls/Text';
-import { useSettings } from '../settings/blocks';
+import { useSettings, type Blocks } from '../settings/blocks';
 import { TicketRow } from '../tickets/TicketRow';
-import { STEPS, type StepProps } from './steps';
+import { Credentials, listSteps } from './steps';
 
 /** Problems that a step's own question already puts in plain words. */
 const ASKED = ['repositoryUnset', 'allowedUnset', 'modelUnset'];
 
-function Steps({ setup, blocks }: StepProps) {
-  const { problem, checked, variables } = setup;
-  const steps = STEPS.filter(({ place }) => place !== 'feishu' || variables.FEISHU_APP_ID || problem?.place === place);
+function Steps({ setup, blocks }: { setup: Setup; blocks: Blocks }) {
+  const { problem, checked } = setup;
+  const steps = listSteps();
   const current = steps.findIndex(({ place }) => place === problem?.place);
   const cause = problem && !ASKED.includes(problem.code) && <Notice tone="warn">{problem.detail}</Notice>;
   return (
@@ -21,7 +21,7 @@ function Steps({ setup, blocks }: StepProps) {
       {current < 0 && cause}
       <Card>
         <ol className="rows steps">
-          {steps.map(({ place, name, Body }, index) => (
+          {steps.map(({ place, name, Body, plugins }, index) => (
             <li key={place}>
               <details open={index === current}>
                 <summary>
@@ -36,7 +36,10 @@ function Steps({ setup, blocks }: StepProps) {
                 </summary>
                 <div className="stack">
                   {index === current && cause}
-                  <Body setup={setup} blocks={blocks} />
+                  {Body && <Body blocks={blocks} place={place} />}
+                  {plugins.map((plugin) => (
+                    <Credentials key={plugin.name} plugin={plugin} isSet={setup.variables} />
+                  ))}
                 </div>
               </details>
             </li>

@@ -1,23 +1,27 @@
-import type { ComponentType, ReactNode } from 'react';
+import type { ComponentType } from 'react';
 import type { Setup } from '../../../src/api/shapes';
 import { t, type Words } from '../app/language';
+import { mainForge, plugins, type Plugin } from '../app/plugins';
+import { partName } from '../controls/Health';
 import { Snippet } from '../controls/Text';
 import { changeBlock, type Blocks } from '../settings/blocks';
 import { accountsOf } from '../settings/Input';
 import { merge, mergeOrThrow } from '../settings/merge';
 import { Question, type Edit } from './Question';
 
-export interface StepProps {
-  setup: Setup;
+interface StepProps {
   blocks: Blocks;
+  place: string;
 }
 
-function Secret({ lines, isSet, children }: { lines: string; isSet: boolean | undefined; children: ReactNode }) {
-  const [name] = lines.split('=');
+export function Credentials({ plugin, isSet }: { plugin: Plugin; isSet: Setup['variables'] }) {
+  const { credentials, note } = plugin.setup!;
+  const variables = credentials.findLast(([first = '']) => isSet[first]) ?? credentials[0] ?? [];
+  const [name = ''] = variables;
   return (
     <div className="stack tight">
       <p>
-        {isSet
+        {isSet[name]
           ? t(
               `${name} is set. To change it, edit this in .env and restart the agent:`,
               `${name} 已设置。如需更换，请修改 .env 中的以下内容并重启智能体：`,
@@ -27,66 +31,51 @@ function Secret({ lines, isSet, children }: { lines: string; isSet: boolean | un
               '密钥只来自环境变量。请把以下内容写入启动目录下的 .env，然后重启智能体：',
             )}
       </p>
-      <Snippet text={lines} />
-      <p className="quiet small">{children}</p>
+      <Snippet text={variables.map((variable) => `${variable}=…`).join('\n')} />
+      <p className="quiet small">{t(...note)}</p>
     </div>
   );
 }
 
-function GitHub({ setup: { variables }, blocks }: StepProps) {
-  const asApp = variables.GITHUB_APP_ID;
+function Repository({ blocks, place }: StepProps) {
+  const block = `source:${place}` as const;
   return (
-    <>
-      <Question
-        label={t('The repository to work in', '要在其中工作的仓库')}
-        example="owner/name"
-        saved={blocks['source:github'].value.config.repository}
-        save={(edit) =>
-          changeBlock(
-            'source:github',
-            ({ config }) => void (config.repository = mergeOrThrow({ ...edit, theirs: config.repository })),
-          )
-        }
-      />
-      <Secret
-        lines={asApp ? 'GITHUB_APP_ID=…\nGITHUB_APP_PRIVATE_KEY=…' : 'GITHUB_TOKEN=…'}
-        isSet={asApp || variables.GITHUB_TOKEN}
-      >
-        {t(
-          'The agent acts as this account, which must be able to write contents, issues and pull requests. With no token, it uses what `gh auth token` prints.',
-          '智能体以该账号的身份行动，它需要内容、Issue 和拉取请求的写权限。未设置令牌时，将使用 `gh auth token` 的输出。',
-        )}
-      </Secret>
-    </>
-  );
-}
-
-function Feishu({ setup }: StepProps) {
-  return (
-    <Secret lines={'FEISHU_APP_ID=…\nFEISHU_APP_SECRET=…'} isSet={setup.variables.FEISHU_APP_ID}>
-      <a href="#/settings/source:feishu">{t('Choose its chats, or switch it off', '选择群聊，或将其关闭')}</a>
-    </Secret>
+    <Question
+      label={t('The repository to work in', '要在其中工作的仓库')}
+      example="owner/name"
+      saved={blocks[block]?.value.config.repository ?? ''}
+      save={(edit) =>
+        changeBlock(
+          block,
+          ({ config }) => void (config.repository = mergeOrThrow({ ...edit, theirs: config.repository ?? '' })),
+        )
+      }
+    />
   );
 }
 
 function People({ blocks }: StepProps) {
   const save = ({ base, mine }: Edit) =>
-    changeBlock('policy', ({ sources: { github } }) => {
+    changeBlock('policy', ({ sources }) => {
+      const people = sources[mainForge()]!;
       // In a list of logins, the only conflict is over how one is spelt.
-      const versions = { base: accountsOf(base), mine: accountsOf(mine), theirs: github.allowed };
-      github.allowed = merge(versions, () => 'theirs').value;
+      const versions = { base: accountsOf(base), mine: accountsOf(mine), theirs: people.allowed };
+      people.allowed = merge(versions, () => 'theirs').value;
     });
   return (
     <Question
-      label={t('GitHub logins or teams that may ask for work', '可以发起工作的 GitHub 账号或团队')}
+      label={t(
+        `${partName(mainForge())} logins or teams that may ask for work`,
+        `可以发起工作的 ${partName(mainForge())} 账号或团队`,
+      )}
       example="your-login, your-org/developers"
-      saved={blocks.policy.value.sources.github.allowed.map(({ id }) => id).join(', ')}
+      saved={blocks.policy.value.sources[mainForge()]!.allowed.map(({ id }) => id).join(', ')}
       save={save}
     />
   );
 }
 
-function Model({ setup, blocks }: StepProps) {
+function Model({ blocks }: StepProps) {
   async function save(edit: Edit): Promise<void> {
     let model = '';
     await changeBlock(
@@ -99,20 +88,12 @@ function Model({ setup, blocks }: StepProps) {
       await changeBlock('eval', (value) => void (value.model = follows(value) ? model : value.model));
   }
   return (
-    <>
-      <Question
-        label={t('The model, as your provider names it', '模型在服务商处的名称')}
-        example=""
-        saved={blocks.executor.value.model}
-        save={save}
-      />
-      <Secret lines="OPENAI_API_KEY=…" isSet={setup.variables.OPENAI_API_KEY}>
-        {t(
-          'Any OpenAI-compatible provider will do: add its address as OPENAI_BASE_URL. The model must be able to call tools.',
-          '任何兼容 OpenAI 的服务商均可：用 OPENAI_BASE_URL 指定其地址。模型必须支持工具调用。',
-        )}
-      </Secret>
-    </>
+    <Question
+      label={t('The model, as your provider names it', '模型在服务商处的名称')}
+      example=""
+      saved={blocks.executor.value.model}
+      save={save}
+    />
   );
 }
 
@@ -127,11 +108,29 @@ function Sandbox() {
   );
 }
 
-/** In the order in which the server checks them, each under the `place` of its problems. */
-export const STEPS: { place: string; name: Words; Body: ComponentType<StepProps> }[] = [
-  { place: 'github', name: ['Repository and token', '仓库与令牌'], Body: GitHub },
-  { place: 'feishu', name: ['Feishu', '飞书'], Body: Feishu },
-  { place: 'policy', name: ['Who may ask', '谁可以发起工作'], Body: People },
-  { place: 'model', name: ['Model', '模型'], Body: Model },
-  { place: 'sandbox', name: ['Sandbox', '沙箱'], Body: Sandbox },
-];
+interface Step {
+  /** The `place` of the setup problems that it mends. */
+  place: string;
+  name: Words;
+  Body?: ComponentType<StepProps>;
+  /** Those whose credentials it asks for. */
+  plugins: Plugin[];
+}
+
+/** In the order in which the server checks them. */
+export function listSteps(): Step[] {
+  const connected = plugins().filter(({ setup, missing }) => setup && !missing.length);
+  const at = (place: string) => ({ place, plugins: connected.filter(({ setup }) => setup?.place === place) });
+  return [
+    ...connected
+      .filter(({ gives }) => gives.includes('source'))
+      .map(({ name, setup, gives }) => ({
+        ...at(name),
+        name: setup!.title,
+        Body: gives.includes('forge') ? Repository : undefined,
+      })),
+    { ...at('policy'), name: ['Who may ask', '谁可以发起工作'], Body: People },
+    { ...at('model'), name: ['Model', '模型'], Body: Model },
+    { ...at('sandbox'), name: ['Sandbox', '沙箱'], Body: Sandbox },
+  ];
+}

@@ -3,6 +3,7 @@ import type { Feed } from '../../../src/domain/operations/health';
 import { useLive } from '../app/api';
 import { count } from '../app/format';
 import { t } from '../app/language';
+import { plugins } from '../app/plugins';
 import { Empty, Loaded } from '../controls/Feedback';
 import { HealthBadge, partName } from '../controls/Health';
 import { Card, Heading } from '../controls/Layout';
@@ -72,16 +73,18 @@ export function SourcesPage() {
                 )}
               </Card>
             ))}
-            {!sources.some(({ name }) => name === 'feishu') && (
-              <Card title={partName('feishu')}>
-                <Empty title={t('Not set up.', '未配置。')}>
-                  {t(
-                    'To take requests from Feishu or Lark, put FEISHU_APP_ID and FEISHU_APP_SECRET in .env and restart.',
-                    '如需接收飞书或 Lark 的请求，请在 .env 中设置 FEISHU_APP_ID 和 FEISHU_APP_SECRET，然后重启。',
-                  )}
-                </Empty>
-              </Card>
-            )}
+            {plugins()
+              .filter(({ gives, missing }) => gives.includes('source') && missing.length)
+              .map(({ name, missing }) => (
+                <Card key={name} title={partName(name)}>
+                  <Empty title={t('Not set up.', '未配置。')}>
+                    {t(
+                      `To take requests from ${partName(name)}, put ${missing.join(' and ')} in .env and restart.`,
+                      `如需接收${partName(name)}的请求，请在 .env 中设置 ${missing.join(' 和 ')}，然后重启。`,
+                    )}
+                  </Empty>
+                </Card>
+              ))}
           </>
         )}
       </Loaded>

@@ -48,7 +48,9 @@ export async function assess(
   const { policy } = roster;
   const [first] = messages;
   const senders = await Promise.all(messages.map((message) => roster.senders(message)));
-  const subscribers = (await services.store.subscriptions.on(candidate.thread)).filter(({ role }) => role !== 'context');
+  const subscribers = (await services.store.subscriptions.on(candidate.thread)).filter(
+    ({ role }) => role !== 'context',
+  );
   const admission = gateTrigger(first, await roster.senders(first), subscribers.length > 0, policy);
   if (!admission.strength) return { strength: candidate.strength, settlement: ignored(admission.why) };
   const strength = admission.strength === 'inferred' ? 'inferred' : candidate.strength;
@@ -76,7 +78,9 @@ export async function assess(
     tickets: (candidate.purpose === 'watch' ? here : live).map(shown),
   };
   const { usage, ...verdict }: Verdict & { usage?: Usage } =
-    candidate.purpose === 'stop' ? { decision: 'stop', reason: PLAIN_STOP.why } : await judge(services, question, signal);
+    candidate.purpose === 'stop'
+      ? { decision: 'stop', reason: PLAIN_STOP.why }
+      : await judge(services, question, signal);
 
   const settlement = settle(verdict, {
     purpose: candidate.purpose,

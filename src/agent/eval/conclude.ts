@@ -8,7 +8,7 @@ import { newPull, newTicketState } from '../../domain/ticket/state.js';
 import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Transaction } from '../../store/store.js';
 import { keepLessons } from '../lessons/remember.js';
-import type { Services } from '../services.js';
+import { forgeFor, type Services } from '../services.js';
 import type { Assessment } from './assess.js';
 import { Roster } from './roster.js';
 
@@ -61,13 +61,15 @@ async function attach(
   );
 }
 
-function chooseName({ store, forge }: Services, { verdict, request }: Finding): Promise<string> {
+function chooseName({ store, forges }: Services, { verdict, request }: Finding): Promise<string> {
   // If the repository refuses us, the Ticket is made all the same: it fails at its first step, and says why.
   const isBranch = (name: string) =>
-    forge.hasBranch(request.repository, branchOf(name)).catch((error: unknown) => {
-      if (error instanceof PermanentError) return false;
-      throw error;
-    });
+    forgeFor({ forges }, request.repository)
+      .hasBranch(request.repository, branchOf(name))
+      .catch((error: unknown) => {
+        if (error instanceof PermanentError) return false;
+        throw error;
+      });
   const isTaken = async (name: string) => (await store.tickets.hasName(name)) || isBranch(name);
   return freeName(safeName(verdict?.name || verdict?.title || ''), isTaken);
 }

@@ -28,7 +28,11 @@ async function pastOf({ store }: Services, { id, thread }: Trigger): Promise<Exp
 }
 
 /** A dry run: what became of a message, and what the gate and the router would do with it now. It starts and posts nothing. */
-export async function explain(services: Services, url: string, { askModel }: { askModel: boolean }): Promise<Explanation> {
+export async function explain(
+  services: Services,
+  url: string,
+  { askModel }: { askModel: boolean },
+): Promise<Explanation> {
   const trigger = await lookUp(services, url);
   const { id, thread, sender, text } = trigger;
   const roster = await Roster.today(services);

@@ -49,7 +49,11 @@ function toJudge(message: Trigger): Quotation {
 }
 
 /** One attempt of the router model. What it says is advice: code decides what comes of it. */
-export async function judge(services: Services, matter: Case, signal: AbortSignal): Promise<Verdict & { usage: Usage }> {
+export async function judge(
+  services: Services,
+  matter: Case,
+  signal: AbortSignal,
+): Promise<Verdict & { usage: Usage }> {
   const { candidate, messages, rules, tickets } = matter;
   const ticketLines = tickets.map(({ id, title, thread, stage, scope }) =>
     quoted(`Ticket ${id} on ${threadLabel(thread)}, ${stage}`, `${oneLine(title, 120)}: ${oneLine(scope, 240)}`),

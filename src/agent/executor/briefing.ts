@@ -8,7 +8,7 @@ import type { TicketRecord } from '../../domain/ticket/record.js';
 import { entryKey } from '../../domain/executor/transcript.js';
 import type { Trigger } from '../../domain/trigger/trigger.js';
 import { giveLessons } from '../lessons/given.js';
-import { sourceFor, type Services } from '../services.js';
+import { forgeFor, sourceFor, type Services } from '../services.js';
 import { headline, quotedAll, sectioned, threadContext } from '../wording.js';
 import { fullText, picturesOf } from './attachments.js';
 import { guidanceOf } from './repository.js';
@@ -89,12 +89,12 @@ async function requestText(services: Services, request: Trigger[], length: numbe
 
 /** Begins a Ticket's transcript: what is stable first, and the request last. */
 export async function brief(services: Services, id: number): Promise<void> {
-  const { store, forge } = services;
+  const { store } = services;
   const ref = { ticket: id, transcript: MAIN_TRANSCRIPT };
   if (await store.transcripts.get(ref, entryKey.briefing)) return;
   const ticket = await store.tickets.get(id);
   const [remote, request, most, { blockedCommands, network, allowedHosts }] = await Promise.all([
-    forge.remote(ticket.repository),
+    forgeFor(services, ticket.repository).remote(ticket.repository),
     store.triggers.all(ticket.mandate.request),
     lengths(services),
     store.settings.get('executor'),
@@ -133,7 +133,7 @@ export async function briefSubagent(services: Services, call: CallRef, task: str
   const { repository } = await services.store.tickets.get(call.ticket);
   const { instructions, skills } = await guidanceOf(
     services,
-    await services.forge.remote(repository),
+    await forgeFor(services, repository).remote(repository),
     (await lengths(services)).instructions,
   );
   const text = sectioned([

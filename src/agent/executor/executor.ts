@@ -51,7 +51,9 @@ export function createExecutor(services: Services): Executor {
     const tool = tools.find(({ name }) => name === call.name);
     const args = tool?.parameters.safeParse(JSON.parse(call.arguments));
     const detail = tool && args?.success ? tool.summarize(args.data) : 'invalid call';
-    return { summary: oneLine(services.secrets.mask(detail ? `${call.name}: ${detail}` : call.name), SUMMARY_CHARACTERS) };
+    return {
+      summary: oneLine(services.secrets.mask(detail ? `${call.name}: ${detail}` : call.name), SUMMARY_CHARACTERS),
+    };
   }
 
   return {

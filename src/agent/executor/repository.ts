@@ -1,5 +1,6 @@
 import { clip, plainText } from '../../domain/text/excerpt.js';
 import { PermanentError } from '../../domain/errors.js';
+import type { Conventions } from '../../ports/plugin.js';
 import type { Remote } from '../../ports/remote.js';
 import { parseSkill, skillPaths } from '../../domain/executor/skill-file.js';
 import type { RepositorySkill } from '../../domain/executor/transcript.js';
@@ -7,11 +8,6 @@ import type { BranchFiles } from '../../workspace/git/branch-files.js';
 import type { Services } from '../services.js';
 
 const TEMPLATE_CHARACTERS = 6000;
-
-/** Where GitHub looks for a pull request template, in its order. */
-const TEMPLATES = ['\\.github/', '', 'docs/'].map(
-  (folder) => new RegExp(`^${folder}pull_request_template(\\.md|\\.txt)?$`, 'i'),
-);
 
 export interface RepositoryGuidance {
   instructions?: string;
@@ -21,7 +17,12 @@ export interface RepositoryGuidance {
   problems: string[];
 }
 
-export async function readGuidance(branch: BranchFiles, remote: Remote, length: number): Promise<RepositoryGuidance> {
+export async function readGuidance(
+  branch: BranchFiles,
+  remote: Remote,
+  length: number,
+  { templateFolders }: Conventions,
+): Promise<RepositoryGuidance> {
   const files = await branch.listFiles(remote);
   const problems: string[] = [];
 
@@ -48,7 +49,10 @@ export async function readGuidance(branch: BranchFiles, remote: Remote, length: 
   }
 
   const instructions = await readFirst([/^AGENTS\.md$/, /^agents\.md$/i], length);
-  const template = await readFirst(TEMPLATES, TEMPLATE_CHARACTERS);
+  const templates = [...templateFolders, '', 'docs/'].map(
+    (folder) => new RegExp(`^${folder.replaceAll('.', '\\.')}pull_request_template(\\.md|\\.txt)?$`, 'i'),
+  );
+  const template = await readFirst(templates, TEMPLATE_CHARACTERS);
   const skills = new Map<string, RepositorySkill>();
   for (const path of skillPaths(files)) {
     const file = await read(path);
@@ -59,6 +63,10 @@ export async function readGuidance(branch: BranchFiles, remote: Remote, length: 
 }
 
 /** What the default branch tells an agent. It is read from the mirror, so no pull request can change it. */
-export function guidanceOf({ workspaces }: Services, remote: Remote, length: number): Promise<RepositoryGuidance> {
-  return readGuidance(workspaces, remote, length);
+export function guidanceOf(
+  { workspaces, conventions }: Services,
+  remote: Remote,
+  length: number,
+): Promise<RepositoryGuidance> {
+  return readGuidance(workspaces, remote, length, conventions);
 }

@@ -90,7 +90,11 @@ export async function tell(
   ]);
   const window = await settledWindow(transcripts, windows, ref);
   const pictured = people.filter(({ text }) => /!\[|<img|\[(image|picture)/i.test(text));
-  const { images, notes } = await picturesOf(services, pictured, pictured.length ? window.toRead().flatMap(imagesOf) : []);
+  const { images, notes } = await picturesOf(
+    services,
+    pictured,
+    pictured.length ? window.toRead().flatMap(imagesOf) : [],
+  );
 
   const budget = Math.min(MAX_CHARACTERS, (await settings.get('executor')).contextTokens);
   const omitted = all.length - shown.size;

@@ -11,7 +11,11 @@ export async function lessonsGiven({ store }: Pick<Services, 'store'>, ticket: n
 }
 
 /** Chooses a new Ticket's lessons, once, and gives them as a list for its briefing. */
-export async function giveLessons(services: Pick<Services, 'store'>, ticket: TicketRecord, request: string): Promise<string> {
+export async function giveLessons(
+  services: Pick<Services, 'store'>,
+  ticket: TicketRecord,
+  request: string,
+): Promise<string> {
   const { store } = services;
   const { id, title, repository, mandate } = ticket;
   const { memory, contextTokens } = await store.settings.get('executor');

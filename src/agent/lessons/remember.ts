@@ -6,18 +6,25 @@ import { ownWords, QUOTED } from '../../domain/lessons/own-words.js';
 import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Transaction } from '../../store/store.js';
 import type { Roster } from '../eval/roster.js';
-import type { Services } from '../services.js';
+import { forgeFor, type Services } from '../services.js';
 import { othersOn } from './others.js';
 
 const NOT_OWN = 'A lesson cannot hold a quote, a code block or someone else’s words. Say it in your own.';
 
 /** Whether an allowed person says `@agent remember: …`, and not `@colleague remember: ask @agent`. */
-export async function saysRemember({ forge }: Services, trigger: Trigger, sender: Standing): Promise<boolean> {
+export async function saysRemember(
+  services: Pick<Services, 'forges'>,
+  trigger: Trigger,
+  sender: Standing,
+): Promise<boolean> {
   const asked = mayTeach(trigger, sender) && toRemember(trigger);
   if (!asked) return false;
   // In a chat the agent's name is `@agent`, and a direct message needs none.
   if (!asked.handle || asked.handle === 'agent') return true;
-  return asked.handle === (await forge.account()).login.replace(/\[bot\]$/, '').toLowerCase();
+  return (
+    asked.handle ===
+    (await forgeFor(services, trigger.repository).account()).login.replace(/\[bot\]$/, '').toLowerCase()
+  );
 }
 
 /** The lessons that such messages give, and the one line that answers them. It asks no model, and stores nothing. */

@@ -29,7 +29,12 @@ function adapt(error: unknown, endpoint: Endpoint, { entries }: Question): boole
   return pictured.length > 0;
 }
 
-async function read(services: ModelServices, endpoint: Endpoint, question: Question, signal: AbortSignal): Promise<Reading> {
+async function read(
+  services: ModelServices,
+  endpoint: Endpoint,
+  question: Question,
+  signal: AbortSignal,
+): Promise<Reading> {
   const traitsSent = JSON.stringify(traitsOf(endpoint));
   try {
     return await streamAnswer(endpoint, question, services.secrets, signal);

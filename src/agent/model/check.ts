@@ -32,7 +32,12 @@ function problemOf(error: unknown, values: Record<string, string> = {}): SetupPr
   };
 }
 
-async function tryOut(services: ModelServices, endpoint: Endpoint, question: Question, ms: number): Promise<ModelAnswer> {
+async function tryOut(
+  services: ModelServices,
+  endpoint: Endpoint,
+  question: Question,
+  ms: number,
+): Promise<ModelAnswer> {
   const answer = await requestAnswer(services, endpoint, question, { signal: AbortSignal.timeout(ms) });
   await services.store.usage.add(answer.usage);
   await checkPrice(endpoint);
@@ -142,7 +147,9 @@ export async function checkModels(services: ModelServices): Promise<SetupProblem
 /** Has each configured model make a tool call, read its result and answer again, in the Executor's own request. */
 export async function checkRoundTrips(services: Services): Promise<{ problem: SetupProblem | null; models: string[] }> {
   const mcp = new McpServers(services);
-  const mcpTools = await mcp.tools((await services.store.settings.get('executor')).mcpServers).finally(() => mcp.close());
+  const mcpTools = await mcp
+    .tools((await services.store.settings.get('executor')).mcpServers)
+    .finally(() => mcp.close());
   const question = await executorProbe(services, mcpTools);
   const models = new Set<string>();
 

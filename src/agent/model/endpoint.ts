@@ -48,10 +48,7 @@ function endpoint({ env, secrets }: ModelServices, choice: ModelChoice, executor
   // One provider's key is never sent to another.
   const apiKeyVariable = choice.apiKeyVariable || (shared ? executor.apiKeyVariable || 'OPENAI_API_KEY' : '');
   if (!apiKeyVariable) {
-    throw new ModelError(
-      'keyUnset',
-      `${model} has a provider of its own. Name its key’s variable in apiKeyVariable.`,
-    );
+    throw new ModelError('keyUnset', `${model} has a provider of its own. Name its key’s variable in apiKeyVariable.`);
   }
   const apiKey = env[apiKeyVariable]?.trim();
   if (!apiKey) {
@@ -102,7 +99,10 @@ function endpoint({ env, secrets }: ModelServices, choice: ModelChoice, executor
  * Today's models of a block. What it leaves unset is the Executor's.
  * `name` tells the first model from others, also where `open` throws because it is not set up.
  */
-export async function chooseModels(services: ModelServices, block: Block): Promise<{ name: string; open: () => Models }> {
+export async function chooseModels(
+  services: ModelServices,
+  block: Block,
+): Promise<{ name: string; open: () => Models }> {
   const executor = await services.store.settings.get('executor');
   const settings = block === 'executor' ? executor : await services.store.settings.get(block);
   const first = { ...settings, model: settings.model || executor.model };

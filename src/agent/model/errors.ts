@@ -111,7 +111,9 @@ export function modelFailure(
   const { host } = new URL(address);
   const said = oneLine(secrets.mask(wordsOf(error)), 400);
   if (!(error instanceof APIError) || !(error.status || error.error)) {
-    return new RetryableError(`The model provider at ${host} gave no answer: ${said}. Check the base URL and the network.`);
+    return new RetryableError(
+      `The model provider at ${host} gave no answer: ${said}. Check the base URL and the network.`,
+    );
   }
   const status = statusOf(error);
   const says = (kind: keyof typeof ERROR_WORDS) => ERROR_WORDS[kind].test(`${error.code} ${error.type} ${said}`);

@@ -27,7 +27,9 @@ export const edit = defineTool({
     const planned = (await effects.get<{ before: string; after: string }>(key))?.result;
     if (planned?.after === before) return done;
     if (planned && planned.before !== before) {
-      throw new PermanentError('This edit was interrupted, and the file has changed since. Read it before you edit again.');
+      throw new PermanentError(
+        'This edit was interrupted, and the file has changed since. Read it before you edit again.',
+      );
     }
     const content = edited(file, old, replacement);
     await effects.finish(key, ticket.id, { before, after: hashOf(content) });

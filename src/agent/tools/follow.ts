@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { issueThread } from '../../domain/trigger/thread.js';
 import { defineTool } from './tool.js';
+import { forgeFor } from '../services.js';
 
 export const follow = defineTool({
   name: 'follow',
@@ -9,9 +9,9 @@ export const follow = defineTool({
   forSubagents: false,
   summarize: ({ number }) => `#${number}`,
   async run({ number }, { services, ticket }) {
-    // Refused if there is no such Thread.
-    await services.forge.read(ticket.repository, `issues/${number}`);
-    await services.store.subscriptions.add(ticket.id, issueThread(ticket.repository, number), 'context');
+    const forge = forgeFor(services, ticket.repository);
+    await forge.requireIssue(ticket.repository, number);
+    await services.store.subscriptions.add(ticket.id, forge.threadOf(ticket.repository, number), 'context');
     return { text: `Following #${number}. Its messages will not wake you.` };
   },
 });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { defineTool } from './tool.js';
+import { forgeFor } from '../services.js';
 
 export const githubRead = defineTool({
   name: 'github_read',
@@ -7,5 +8,7 @@ export const githubRead = defineTool({
   parameters: z.object({ path: z.string().trim().max(2000) }),
   forSubagents: true,
   summarize: ({ path }) => path,
-  run: async ({ path }, { services, ticket }) => ({ text: await services.forge.read(ticket.repository, path) }),
+  run: async ({ path }, { services, ticket }) => ({
+    text: await forgeFor(services, ticket.repository).read(ticket.repository, path),
+  }),
 });

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { PermanentError } from '../../domain/errors.js';
 import { callName } from '../../domain/executor/step.js';
 import { countWords } from '../../domain/text/shorten.js';
-import { issueThread } from '../../domain/trigger/thread.js';
 import { noteFor } from '../note.js';
 import { defineTool } from './tool.js';
+import { forgeFor } from '../services.js';
 
 const MAX_WORDS = 100;
 
@@ -16,7 +16,9 @@ export const note = defineTool({
   summarize: ({ number }) => `to #${number}`,
   async run({ number, text }, { services, ticket, call }) {
     if (countWords(text) > MAX_WORDS) throw new PermanentError(`A note has at most ${MAX_WORDS} words. Shorten it.`);
-    const subscribers = await services.store.subscriptions.on(issueThread(ticket.repository, number));
+    const subscribers = await services.store.subscriptions.on(
+      forgeFor(services, ticket.repository).threadOf(ticket.repository, number),
+    );
     const other = subscribers.find(
       ({ ticket: { id, state }, role }) => id !== ticket.id && role !== 'context' && !state.outcome,
     );

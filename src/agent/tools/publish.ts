@@ -3,12 +3,12 @@ import { newBranchOf, type NewBranch } from '../../domain/git/branch.js';
 import { PermanentError } from '../../domain/errors.js';
 import { callName } from '../../domain/executor/step.js';
 import { oneLine } from '../../domain/text/shorten.js';
-import { issueOf, issueThread, threadLabel } from '../../domain/trigger/thread.js';
+import { issueNumber, threadLabel } from '../../domain/trigger/thread.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { pullOf } from '../../domain/ticket/state.js';
 import type { Pull } from '../../ports/forge.js';
 import { once } from '../once.js';
-import { loadWorkspace, type Services } from '../services.js';
+import { forgeFor, loadWorkspace, type Services } from '../services.js';
 import { publicKey } from '../post.js';
 import { defineTool } from './tool.js';
 
@@ -21,10 +21,10 @@ interface Target {
 }
 
 /** Reads the latest pull request again, since it may have been merged or closed meanwhile. */
-async function targetOf({ forge, store }: Services, ticket: TicketRecord, defaultBranch: string): Promise<Target> {
+async function targetOf({ forges, store }: Services, ticket: TicketRecord, defaultBranch: string): Promise<Target> {
   const { pulls } = ticket.state;
   const known = pulls.at(-1);
-  const pull = known && (await forge.pull(ticket.repository, known.number));
+  const pull = known && (await forgeFor({ forges }, ticket.repository).pull(ticket.repository, known.number));
   if (pull?.fork && !(await store.settings.get('executor')).publishForks) {
     throw new PermanentError(
       'This pull request is from a fork, and publishForks is off. Put what you would change in your answer.',
@@ -41,7 +41,7 @@ async function targetOf({ forge, store }: Services, ticket: TicketRecord, defaul
 }
 
 function origin({ thread, mandate }: TicketRecord): string {
-  return `Requested in ${issueOf(thread) ? threadLabel(thread) : mandate.url || `\`${thread}\``}.`;
+  return `Requested in ${issueNumber(thread) ? threadLabel(thread) : mandate.url || `\`${thread}\``}.`;
 }
 
 export const publish = defineTool({
@@ -51,8 +51,9 @@ export const publish = defineTool({
   forSubagents: false,
   summarize: ({ title }) => title,
   async run({ title, body, draft }, { services, ticket, call, signal }) {
-    const { forge, store, secrets } = services;
+    const { store, secrets } = services;
     const { id, repository, state } = ticket;
+    const forge = forgeFor(services, repository);
     const remote = await forge.remote(repository);
     const { pull: existing, ...target } = await targetOf(services, ticket, remote.defaultBranch);
     const known = pullOf(state, existing?.number);
@@ -88,7 +89,7 @@ export const publish = defineTool({
       (await look()) ?? forge.openPull(repository, { ...text, branch, base: target.base }, request);
     const pull =
       existing ?? (await once(store.effects, { key: `pull:${id}:${callName(call)}`, ticket: id, send, look }, signal));
-    if (own) await store.subscriptions.add(id, issueThread(repository, pull.number), 'own');
+    if (own) await store.subscriptions.add(id, forge.threadOf(repository, pull.number), 'own');
 
     return {
       text: `Pushed ${head.slice(0, 10)} to ${branch}. The pull request is #${pull.number}: ${pull.url}${note ? `\n${note}` : ''}`,

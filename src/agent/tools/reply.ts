@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { RetryableError } from '../../domain/errors.js';
 import { callName } from '../../domain/executor/step.js';
-import { postThread } from '../../domain/ticket/outbox.js';
+import { postPlace } from '../../domain/ticket/outbox.js';
+import { threadLabel } from '../../domain/trigger/thread.js';
 import { messageTo, post, refuseIfTooLong } from '../post.js';
 import { defineTool, type ToolResult } from './tool.js';
 
@@ -21,7 +22,7 @@ export const reply = defineTool({
       text: `Not posted yet: ${why} It is kept, and goes out by itself when it can, so do not send it again.`,
       effect: { kind: 'replyOwed', key, to: { id: to.id, thread: to.thread }, call, answersPerson },
     });
-    if (ticket.state.outbox.some((earlier) => postThread(earlier, ticket) === to.thread))
+    if (ticket.state.outbox.some((earlier) => postPlace(earlier, ticket) === threadLabel(to.thread)))
       return owed('an earlier message there has yet to go out.');
     try {
       await post(services, { key, ticket: ticket.id, to, text }, signal);

@@ -4,7 +4,7 @@ import { Lesson, LessonText, toMarkdown } from '../../domain/lessons/lesson.js';
 import type { LessonOutcome, LessonQueries } from '../../store/lessons.js';
 import { ById, conflict, notFound, route, type Backend } from '../route.js';
 import { LessonList } from '../shapes.js';
-import { storedName } from '../stored-name.js';
+import { storedName } from '../../agent/services.js';
 
 const OfRepository = z.object({ repository: z.string().trim().optional().describe('As owner/name. Unset: all.') });
 
@@ -35,7 +35,7 @@ export const lessonRoutes = [
     query: OfRepository,
     reply: LessonList,
     handle: async ({ services }, { query }) => ({
-      lessons: await services.store.lessons.list(await storedName(services, query.repository)),
+      lessons: await services.store.lessons.list(query.repository && (await storedName(services, query.repository))),
     }),
   }),
   route({
@@ -45,7 +45,9 @@ export const lessonRoutes = [
     query: OfRepository,
     reply: z.object({ markdown: z.string() }),
     handle: async ({ services }, { query }) => ({
-      markdown: toMarkdown(await services.store.lessons.list(await storedName(services, query.repository))),
+      markdown: toMarkdown(
+        await services.store.lessons.list(query.repository && (await storedName(services, query.repository))),
+      ),
     }),
   }),
   route({

@@ -1,12 +1,17 @@
 import { z } from 'zod';
 import { messageOf } from '../../domain/errors.js';
-import { BLOCK_NAMES, BLOCKS, type BlockName, type Settings } from '../../domain/settings/blocks.js';
+import type { BlockName, Settings } from '../../domain/settings/blocks.js';
 import { refuseNewCredentials } from '../../domain/settings/mcp.js';
 import { parseStrictly } from '../../domain/settings/strict.js';
 import { told, within } from '../deadline.js';
+import type { Store } from '../../store/store.js';
 import { jsonSchema } from '../openapi.js';
 import { notFound, Revision, route, stale } from '../route.js';
 import { AllSettings, Saved } from '../shapes.js';
+
+function blocksOf({ settings }: Store) {
+  return Object.entries(settings.definition.blocks) as [BlockName, z.ZodType<Settings[BlockName]>][];
+}
 
 export const settingsRoutes = [
   route({
@@ -15,7 +20,7 @@ export const settingsRoutes = [
     summary: 'Every block, with its defaults filled in.',
     reply: AllSettings,
     async handle({ services: { store } }) {
-      const blocks = await Promise.all(BLOCK_NAMES.map(async (name) => [name, await store.settings.block(name)]));
+      const blocks = await Promise.all(blocksOf(store).map(async ([name]) => [name, await store.settings.block(name)]));
       return { blocks: Object.fromEntries(blocks), policyVersion: (await store.policy()).version };
     },
   }),
@@ -24,18 +29,20 @@ export const settingsRoutes = [
     path: 'settings/schemas',
     summary: 'The JSON Schema of each block. The panel’s forms are made from these.',
     reply: z.record(z.string(), z.unknown()),
-    handle: async () => Object.fromEntries(BLOCK_NAMES.map((name) => [name, jsonSchema(BLOCKS[name], 'output')])),
+    handle: async ({ services: { store } }) =>
+      Object.fromEntries(blocksOf(store).map(([name, schema]) => [name, jsonSchema(schema, 'output')])),
   }),
   route({
     method: 'PUT',
     path: 'settings/:name',
     summary: 'Saves a block. Fields left out take their defaults. An unknown key gets 400, and a stale revision 409.',
-    params: z.object({ name: z.string().describe(BLOCK_NAMES.join(', ')) }),
+    params: z.object({ name: z.string().describe('A block’s name, as `GET settings` gives it.') }),
     body: z.object({ value: z.looseObject({}).describe('The block, as `GET settings` gives it.'), revision: Revision }),
     reply: Saved,
     async handle({ services: { store, log }, control, checkSetup }, { params, body }) {
-      const name = BLOCK_NAMES.find((name) => name === params.name) ?? notFound(`settings block ${params.name}`);
-      const value = parseStrictly<Settings[BlockName]>(BLOCKS[name], body.value);
+      const [name, schema] =
+        blocksOf(store).find(([name]) => name === params.name) ?? notFound(`settings block ${params.name}`);
+      const value = parseStrictly(schema, body.value);
       if ('mcpServers' in value)
         refuseNewCredentials(value.mcpServers, (await store.settings.get('executor')).mcpServers);
       const before = await store.policy();

@@ -1,32 +1,26 @@
 import { z } from 'zod';
 import { modelsWork } from '../../agent/model/check.js';
 import { stoppedModel } from '../../agent/model/health.js';
+import { mainRepository } from '../../agent/services.js';
 import type { SetupProblem } from '../../domain/operations/health.js';
 import { told, within } from '../deadline.js';
 import { healthOf, sourceStates } from '../health.js';
 import { repositoryUrl, temporalUrl } from '../links.js';
 import { route, type Backend } from '../route.js';
-import { Setup, SourceList, State } from '../shapes.js';
-
-const VARIABLES = [
-  'GITHUB_TOKEN',
-  'GITHUB_APP_ID',
-  'GITHUB_WEBHOOK_SECRET',
-  'OPENAI_API_KEY',
-  'OPENAI_BASE_URL',
-  'FEISHU_APP_ID',
-];
+import { PluginList, Setup, SourceList, State } from '../shapes.js';
 
 async function setupOf(backend: Backend, problem: SetupProblem | null | undefined): Promise<Setup> {
-  const { store, forge, env } = backend.services;
-  const { repository } = (await store.settings.get('source:github')).config;
-  const account = problem === null ? await within(5, 'GitHub', forge.account()).catch(() => undefined) : undefined;
+  const { store, forges, plugins, env } = backend.services;
+  const repository = await mainRepository(backend.services);
+  const asked = problem === null ? forges[0]?.account() : undefined;
+  const account = asked && (await within(5, 'The Forge', asked).catch(() => undefined));
+  const variables = plugins.flatMap((plugin) => Object.keys(plugin.variables));
   return {
     problem: problem ?? (await stoppedModel(store)),
     checked: problem !== undefined,
     account: account?.login ?? null,
     repositoryUrl: repository ? repositoryUrl(backend, repository) : null,
-    variables: Object.fromEntries(VARIABLES.map((name) => [name, !!env[name]])),
+    variables: Object.fromEntries(variables.map((name) => [name, !!env[name]])),
   };
 }
 
@@ -84,6 +78,20 @@ export const stateRoutes = [
     summary: 'Checks the setup again, for real.',
     reply: Setup,
     handle: async (backend) => setupOf(backend, await within(90, 'The check of the setup', checkForReal(backend))),
+  }),
+  route({
+    method: 'GET',
+    path: 'plugins',
+    summary: 'Each plug-in, with the panel’s words for it.',
+    reply: PluginList,
+    handle: async ({ services: { plugins, connections } }) => ({
+      plugins: plugins.map(({ name, panel, source, requires = [] }) => ({
+        ...panel,
+        name,
+        gives: [...(source ? ['source' as const] : []), ...(connections[name]?.forge ? ['forge' as const] : [])],
+        missing: connections[name] ? [] : requires,
+      })),
+    }),
   }),
   route({
     method: 'GET',

@@ -9,7 +9,7 @@ import { told, within } from '../deadline.js';
 import { repositoryUrl, temporalUrl } from '../links.js';
 import { conflict, notFound, paged, Paging, route, Serial, type Backend } from '../route.js';
 import { Done, Ticket, TicketList, Transcript, TranscriptEntry } from '../shapes.js';
-import { storedName } from '../stored-name.js';
+import { storedName } from '../../agent/services.js';
 
 const isHalted = ({ state }: TicketRecord) => state.stage === 'blocked' || state.stage === 'failed';
 
@@ -66,7 +66,7 @@ export const ticketRoutes = [
     query: Filter,
     reply: TicketList,
     async handle(backend, { query }) {
-      const repository = await storedName(backend.services, query.repository);
+      const repository = query.repository && (await storedName(backend.services, query.repository));
       const { rows, next } = await paged(
         query,
         (page) => backend.services.store.tickets.list(page, { ...query, repository, stages: query.stage }),

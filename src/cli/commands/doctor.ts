@@ -11,14 +11,14 @@ interface Finding {
 }
 
 async function examine(): Promise<Finding[]> {
-  const { CHECKS } = await import('../../operations/doctor/checks.js');
+  const { listChecks } = await import('../../operations/doctor/checks.js');
   const { loadConfig } = await import('../../process/config.js');
   const { inspect } = await import('../../operations/doctor/inspect.js');
   const config = loadConfig(readEnvironment());
   const finding = (part: string, ok: boolean, text: string) => ({ part, ok, detail: config.secrets.mask(text) });
   return inspect(config, (services) =>
     Promise.all(
-      Object.entries(CHECKS).map(([part, check]) =>
+      Object.entries(listChecks(config)).map(([part, check]) =>
         check(services, config).then(
           (said) => finding(part, true, said),
           (error: unknown) => finding(part, false, messageOf(error)),

@@ -36,7 +36,7 @@ function print({ message, past, gate, router, policyVersion }: Explanation): voi
 }
 
 export function evaluate(): Command {
-  const issue = 'https://github.com/OWNER/NAME/issues/12';
+  const issue = 'https://HOST/OWNER/NAME/issues/12';
   return new Command('eval')
     .description('show what the gate and the router would do with a message, and why; starts and posts nothing')
     .argument('<url>', 'the link to an issue, a pull request or a comment')

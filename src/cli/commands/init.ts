@@ -8,7 +8,9 @@ export function init(): Command {
     .addHelpText('after', examples({ init: 'safe to run again: it offers what is set, and keeps the rest of .env' }))
     .action(async () => {
       if (!process.stdin.isTTY)
-        throw new PermanentError('init asks questions, and needs a terminal. Without one, write .env as SETUP.md says.');
+        throw new PermanentError(
+          'init asks questions, and needs a terminal. Without one, write .env as SETUP.md says.',
+        );
       const { guide } = await import('../init/guide.js');
       await guide();
     });

@@ -1,11 +1,14 @@
 import { readFile } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
 import { Command } from 'commander';
+import { z } from 'zod';
 import { formatUsage } from '../../domain/usage/cost.js';
 import { messageOf, PermanentError } from '../../domain/errors.js';
 import { EXIT_CODES, type RunResult } from '../../domain/operations/local-run.js';
 import type { Seeds } from '../../domain/settings/blocks.js';
 import { readEnvironment } from '../../process/environment.js';
+import { parseStrictly } from '../../domain/settings/strict.js';
+import { declaredSettings } from '../../process/plugins.js';
 import { examples } from '../examples.js';
 import { printJson, table } from '../print.js';
 import { terminal } from '../terminal.js';
@@ -14,7 +17,8 @@ const LONGEST_TASK = 65_536;
 
 async function taskOf(words: string[]): Promise<string> {
   const task = (words.join(' ') === '-' ? await text(process.stdin) : words.join(' ')).replaceAll('\r\n', '\n').trim();
-  if (!task) throw new PermanentError('The task is empty. Say what is to be done: superagent run "Fix the typo in README.md"');
+  if (!task)
+    throw new PermanentError('The task is empty. Say what is to be done: superagent run "Fix the typo in README.md"');
   if (task.length > LONGEST_TASK)
     throw new PermanentError(`The task has ${task.length} characters, and the limit is ${LONGEST_TASK}. Shorten it.`);
   return task;
@@ -22,10 +26,8 @@ async function taskOf(words: string[]): Promise<string> {
 
 async function settingsIn(file: string | undefined): Promise<Seeds['executor']> {
   if (!file) return {};
-  const [{ BLOCKS }, { z }] = await Promise.all([import('../../domain/settings/blocks.js'), import('zod')]);
-  const { parseStrictly } = await import('../../domain/settings/strict.js');
   try {
-    return parseStrictly(BLOCKS.executor, JSON.parse((await readFile(file, 'utf8')).trim()));
+    return parseStrictly(declaredSettings().blocks.executor, JSON.parse((await readFile(file, 'utf8')).trim()));
   } catch (error) {
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
     throw new PermanentError(`${file} is not an executor settings block in JSON.\n${cause}`);
@@ -65,14 +67,14 @@ async function action(words: string[], options: { json?: boolean; settings?: str
 
 export function run(): Command {
   return new Command('run')
-    .description('do one task on this git repository, with no GitHub, and leave a branch')
+    .description('do one task on this git repository, with no account anywhere but the model’s, and leave a branch')
     .argument('<task...>', 'what is to be done, or - to read it from standard input')
     .option('--json', 'print the outcome, patch and usage as JSON')
     .option('--settings <file>', 'a JSON file with fields of the executor settings block')
     .addHelpText(
       'after',
       examples({
-        'run "Fix the failing date test"': 'needs OPENAI_API_KEY and SUPERAGENT_MODEL',
+        'run "Fix the failing date test"': 'needs a model’s key, and SUPERAGENT_MODEL',
         'run --json - < issue.txt': 'for a script that scores the patch',
       }),
     )

@@ -1,9 +1,7 @@
 import { existsSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { parse } from 'dotenv';
 import { PermanentError } from '../../domain/errors.js';
-
-/** Values by variable. An empty one is to be unset. */
-export type Changes = Record<string, string>;
+import type { Changes } from '../../ports/plugin-setup.js';
 
 function assignment(name: string, value: string): string {
   const quotes = /^[\w@%+=:,./-]+$/.test(value) ? [''] : ["'", '"', '`'].filter((quote) => !value.includes(quote));

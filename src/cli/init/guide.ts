@@ -1,6 +1,9 @@
 import * as clack from '@clack/prompts';
 import type { Services } from '../../agent/services.js';
 import { messageOf, PermanentError } from '../../domain/errors.js';
+import { listChecks } from '../../operations/doctor/checks.js';
+import { PLUGINS } from '../../plugins/list.js';
+import type { Changes, InitStep } from '../../ports/plugin-setup.js';
 import { ignoredVariables } from '../../store/seeded.js';
 import { loadConfig } from '../../process/config.js';
 import { ENV_FILE, whyNotRead } from '../../process/env-file.js';
@@ -8,21 +11,26 @@ import { readEnvironment, secretsOf } from '../../process/environment.js';
 import { inspect, NO_DATABASE } from '../../operations/doctor/inspect.js';
 import { lockHolder } from '../../process/lock.js';
 import { urlOf } from '../../process/ports.js';
-import { saveEnvFile, type Changes } from './env-file.js';
-import { askYesNo } from './questions.js';
-import { STEPS, type Step } from './steps.js';
+import { saveEnvFile } from './env-file.js';
+import { prompts } from './questions.js';
+import { listSteps } from './steps.js';
 
 function changed(env: NodeJS.ProcessEnv, changes: Changes): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries({ ...env, ...changes }).filter(([, value]) => value));
 }
 
 /** Checks the answers alone: with no database, no saved setting can stand in for them. */
-async function passes({ title, check }: Step, env: NodeJS.ProcessEnv): Promise<boolean> {
+async function passes({ title, check }: InitStep, env: NodeJS.ProcessEnv): Promise<boolean> {
   const spinner = clack.spinner();
   spinner.start(`${title}: checking`);
   try {
     const config = { ...loadConfig(env), database: NO_DATABASE };
-    spinner.stop(`${title}: ${await inspect(config, (services) => check(services, config))}`);
+    // An agent that is running cannot know of a new webhook secret yet.
+    const said =
+      check === 'webhooks' && lockHolder(config.stateDir)
+        ? 'They are heard from the next restart.'
+        : await inspect(config, (services) => listChecks(config)[check]!(services, config));
+    spinner.stop(`${title}: ${said}`);
     return true;
   } catch (error) {
     spinner.error(`${title}: ${secretsOf(env).mask(messageOf(error))}`);
@@ -39,9 +47,9 @@ function save(changes: Changes): void {
 }
 
 /** Asks until the step's check passes, or the person goes on without. Gives the variables as they then are. */
-async function take(step: Step, env: NodeJS.ProcessEnv): Promise<{ env: NodeJS.ProcessEnv; passed: boolean }> {
+async function take(step: InitStep, env: NodeJS.ProcessEnv): Promise<{ env: NodeJS.ProcessEnv; passed: boolean }> {
   for (let [draft, again] = [env, false]; ; again = true) {
-    const changes = await step.ask(draft, again).catch((error: unknown) => {
+    const changes = await step.ask(prompts, draft, again).catch((error: unknown) => {
       if (error instanceof PermanentError) throw error;
       clack.log.error(messageOf(error));
       return null;
@@ -53,13 +61,13 @@ async function take(step: Step, env: NodeJS.ProcessEnv): Promise<{ env: NodeJS.P
       save(changes);
       return { env: draft, passed: true };
     }
-    if (!(await askYesNo('Try this step again?', true))) return { env, passed: false };
+    if (!(await prompts.yesNo('Try this step again?', true))) return { env, passed: false };
   }
 }
 
-async function firstComment({ store, forge, env }: Services): Promise<string> {
+async function firstComment({ store, forges, env }: Services): Promise<string> {
   for (const sentence of await ignoredVariables(store, env)) clack.log.warn(sentence);
-  const { login } = await forge.account();
+  const { login } = await forges[0]!.account();
   return `@${login.replace(/\[bot\]$/, '')} find one typo in the README and fix it`;
 }
 
@@ -68,12 +76,13 @@ export async function guide(): Promise<void> {
   clack.intro('superagent init');
   let env = readEnvironment();
   const left: string[] = [];
-  for (const step of STEPS) {
+  for (const step of await listSteps(PLUGINS)) {
     const taken = await take(step, env);
     env = taken.env;
     if (!taken.passed) left.push(step.title);
   }
-  if (left.length) throw new PermanentError(`Still to do: ${left.join(', ')}. The rest is in ${ENV_FILE}; run init again.`);
+  if (left.length)
+    throw new PermanentError(`Still to do: ${left.join(', ')}. The rest is in ${ENV_FILE}; run init again.`);
 
   const config = loadConfig(env);
   const command = lockHolder(config.stateDir) ? 'superagent restart' : 'superagent start';

@@ -1,6 +1,6 @@
 import type { ToolCall } from './transcript.js';
 
-/** OpenAI refuses an id of more than 40 characters. */
+/** Some providers refuse an id of more than 40 characters. */
 const ID_STEM = 32;
 
 function parse(text: string, reviver?: (key: string, part: unknown) => unknown): unknown {

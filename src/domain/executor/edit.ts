@@ -22,9 +22,12 @@ export function edited(file: Buffer, old: string, replacement: string): Buffer {
   const { text, encoding } = decode(file);
   const [plain, sought] = [unix(text), unix(old)];
   const found = old.isWellFormed() ? plain.indexOf(sought) : -1;
-  if (found < 0) throw new PermanentError('`old` matches nothing, so nothing was changed. Read the file and copy it exactly.');
+  if (found < 0)
+    throw new PermanentError('`old` matches nothing, so nothing was changed. Read the file and copy it exactly.');
   if (plain.includes(sought, found + 1)) {
-    throw new PermanentError('`old` matches more than once, so nothing was changed. Add the lines around the one you mean.');
+    throw new PermanentError(
+      '`old` matches more than once, so nothing was changed. Add the lines around the one you mean.',
+    );
   }
   if (encoding === 'latin1' && /[\u0100-\uFFFF]/.test(replacement)) {
     throw new PermanentError('The file is not UTF-8, and Latin-1 lacks a character of `new`, so nothing was changed.');

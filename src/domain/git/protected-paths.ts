@@ -23,9 +23,8 @@ function covers([pattern, ...patterns]: string[], names: string[], literal: bool
   );
 }
 
-/** What a Forge's CI, or one that it starts on a push, takes its steps from. */
+/** What the CI services that a push can start take their steps from. A Forge's plug-in adds those of its own CI. */
 export const CI_PATHS = [
-  ...['.github', '.gitea', '.forgejo'].flatMap((forge) => [`${forge}/workflows/`, `${forge}/actions/`]),
   '.gitlab-ci.yml',
   '.circleci/',
   '.buildkite/',

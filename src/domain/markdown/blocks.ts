@@ -1,4 +1,4 @@
-/** The blocks of GitHub's Markdown, from markdown-it, with their places in the text and a limit on the work. */
+/** The blocks of GFM, from markdown-it, with their places in the text and a limit on the work. */
 import MarkdownIt, { type StateBlock, type Token } from 'markdown-it';
 import type { Span } from './span.js';
 
@@ -131,7 +131,7 @@ function footnote(state: StateBlock, line: number, endLine: number, isLookingAhe
 
 const { ruler } = parser.block;
 const interrupts = ['paragraph', 'reference', 'blockquote'];
-// markdown-it tries a table first. GitHub takes a line for a table's head only if it begins no other block.
+// markdown-it tries a table first. GFM takes a line for a table's head only if it begins no other block.
 ruler.before('lheading', 'late_table', ruler.getRules('')[0]!, { alt: ['paragraph', 'reference'] });
 ruler.disable('table');
 ruler.before('reference', 'footnote', footnote, { alt: interrupts });

@@ -3,7 +3,7 @@ import { tagsIn } from './html.js';
 import { parseInline } from './inline.js';
 import type { Span } from './span.js';
 
-/** Twice what a GitHub comment holds. Other forges have no limit. */
+/** Twice the 65,536 characters that a comment commonly holds. Some Forges have no limit. */
 const LONGEST = 131_072;
 
 /** A comment that a block of HTML leaves open hides the blocks after it too. */
@@ -19,7 +19,7 @@ function extendOpenComments(markdown: string, blocks: Span[]): void {
   }
 }
 
-/** The structure of a text as GitHub reads it. Anyone can write one, so the work is linear in its length, and capped. */
+/** The structure of a text as GFM reads it. Anyone can write one, so the work is linear in its length, and capped. */
 export function parseMarkdown(markdown: string): Span[] {
   // As long as the text, so that offsets hold.
   const text = markdown.replaceAll('\r\n', ' \n').replaceAll('\r', '\n');

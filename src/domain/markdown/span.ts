@@ -14,7 +14,7 @@ export interface Span {
     | 'definition'
     | 'footnote'
     | 'footnoteReference'
-    /** What GitHub drops: the words after a code block's language, and cells beyond a table's last column. */
+    /** What is never shown: the words after a code block's language, and cells beyond a table's last column. */
     | 'dropped'
     /** Text whose structure would take too long to work out. */
     | 'unparsed';

@@ -30,24 +30,33 @@ export function isLockFile(path: string): boolean {
   return !/(^|\/)node_modules\//.test(path) && (nameOf(path) === 'go.sum' || fieldOf(path) !== undefined);
 }
 
-export function lockedSources(files: { path: string; text: string }[]): PackageSources {
+export function lockedSources(
+  files: { path: string; text: string }[],
+  codeHosts: Record<string, string[]>,
+): PackageSources {
   const addresses = files.flatMap(({ path, text }) => {
     const field = fieldOf(path);
     return field ? [...text.replace(/^\uFEFF/, '').matchAll(field)].map(([, address = '']) => address) : [];
   });
-  const sources = new Map(addresses.flatMap(sourcesOf).map((source) => [`${source.kind} ${source.url}`, source]));
+  const sources = new Map(
+    addresses
+      .flatMap((address) => overHttps(address, codeHosts))
+      .flatMap(sourcesOf)
+      .map((source) => [`${source.kind} ${source.url}`, source]),
+  );
   const sums = files.filter(({ path }) => nameOf(path) === 'go.sum');
   return { sources: [...sources.values()], goDomains: [...new Set(sums.flatMap(({ text }) => goDomainsOf(text)))] };
 }
 
+/** A sandbox has no SSH, so such a repository is asked for over HTTPS. npm takes its archive where the host has one. */
+function overHttps(address: string, codeHosts: Record<string, string[]>): string[] {
+  const [, host, path] = /^(?:(?:git\+)?ssh:\/\/)?git@([^/:]+)[/:](.+)/.exec(address) ?? [];
+  if (!host) return [address];
+  return [host, ...(Object.hasOwn(codeHosts, host) ? codeHosts[host]! : [])].map((name) => `https://${name}/${path}`);
+}
+
 /** Hosts of code and files have many tenants, so there only the owner's part, the path's first, is opened. */
 function sourcesOf(address: string): PackageSources['sources'] {
-  // A sandbox has no SSH, so the same repository is asked for over HTTPS. npm takes GitHub's archive of it.
-  const [, host, path] = /^(?:(?:git\+)?ssh:\/\/)?git@([^/:]+)[/:](.+)/.exec(address) ?? [];
-  if (host)
-    return [host, ...(host === 'github.com' ? [`codeload.${host}`] : [])].flatMap((name) =>
-      sourcesOf(`https://${name}/${path}`),
-    );
   const url = sourceAt(address);
   if (!url) return [];
   const [owner, ...rest] = url.pathname.split('/').filter(Boolean);

@@ -15,13 +15,13 @@ export interface PackageSource {
 
 export interface PackageSources {
   sources: PackageSource[];
-  /** The domains of the Go modules that the default branch uses. */
+  /** The domains of the Go modules that the default branch uses, and the public hosts of code. */
   goDomains: string[];
 }
 
 const LONGEST_ADDRESS = 2048;
 /** Their owners pass on nothing that is asked of them. */
-const COMMON_GO_DOMAINS = ['github.com', 'golang.org'];
+const COMMON_GO_DOMAINS = ['golang.org'];
 const GO_CHECKSUMS = /^(supported|latest|tile\/[\w./]+)$/;
 
 /** A source's address as tools write it, such as `sparse+https://user:token@host/index`. Only HTTP counts. */

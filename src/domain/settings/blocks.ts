@@ -1,11 +1,10 @@
 import { z } from 'zod';
 import { Memory } from '../lessons/lesson.js';
-import { FeishuSettings } from '../../plugins/feishu/settings.js';
-import { GitHubSettings } from '../../plugins/github/settings.js';
+import { CI_PATHS } from '../git/protected-paths.js';
 import { Limits } from './limits.js';
 import { McpSettings } from './mcp.js';
 import { ExecutorModelSettings, ModelSettings } from './model.js';
-import { AcceptMode, PolicySettings } from './policy.js';
+import { AcceptMode, People, Rules, type Rule, type SourcePolicy } from './policy.js';
 import { RetentionSettings } from './retention.js';
 import { WorkspaceSettings } from './workspace.js';
 
@@ -26,20 +25,49 @@ const ExecutorSettings = z.object({
   hostLostSeconds: z.number().positive().default(600).describe('A host that is silent this long loses its Tickets.'),
 });
 
-/** Every settings block. Its schema gives the type, the validation, the defaults and the panel's form. */
-export const BLOCKS = {
-  policy: PolicySettings,
-  eval: EvalSettings,
-  executor: ExecutorSettings,
-  'source:github': GitHubSettings,
-  'source:feishu': FeishuSettings,
-  retention: RetentionSettings,
-};
+/** A Source's block. The core reads these fields where the block has them. */
+export interface SourceSettings {
+  enabled: boolean;
+  config: { repository?: string; pollSeconds?: number; [field: string]: unknown };
+}
 
-export type BlockName = keyof typeof BLOCKS;
-export type Settings = { [Name in BlockName]: z.infer<(typeof BLOCKS)[Name]> };
+export interface SourceSchemas<Value = SourceSettings> {
+  settings: z.ZodType<Value>;
+  /** Its admission table: an `AdmissionRow` for each `scope` that its Triggers have. */
+  admission: z.ZodObject;
+}
+
+export interface Settings {
+  policy: { rules: Rule[]; sources: Record<string, SourcePolicy> };
+  eval: z.infer<typeof EvalSettings>;
+  executor: z.infer<typeof ExecutorSettings>;
+  retention: RetentionSettings;
+  [source: `source:${string}`]: SourceSettings;
+}
+export type BlockName = keyof Settings;
+
+/** Each block's schema gives its validation, its defaults and the panel's form. */
+export type Blocks = { [Name in BlockName]: z.ZodType<Settings[Name]> };
 
 /** What the environment says of each block until that block is first saved. */
-export type Seeds = { [Name in BlockName]?: z.input<(typeof BLOCKS)[Name]> };
+export type Seeds = { [Name in BlockName]?: Partial<Settings[Name]> };
 
-export const BLOCK_NAMES = Object.keys(BLOCKS) as BlockName[];
+/** Every settings block, with those of the given Sources. `ciPaths` join the paths that are protected by default. */
+export function blocksWith(sources: Record<string, SourceSchemas>, ciPaths: string[]): Blocks {
+  const named = Object.entries(sources);
+  const sections = named.map(([name, { admission }]) => [
+    name,
+    People.extend({ admission: admission.prefault({}) }).prefault({}),
+  ]);
+  const { protectedPaths } = ExecutorSettings.shape;
+  return {
+    policy: z.object({
+      rules: Rules,
+      sources: z.object(Object.fromEntries(sections)).prefault({}),
+    }) as Blocks['policy'],
+    eval: EvalSettings,
+    executor: ExecutorSettings.extend({ protectedPaths: protectedPaths.default([...ciPaths, ...CI_PATHS]) }),
+    ...Object.fromEntries(named.map(([name, { settings }]) => [`source:${name}`, settings])),
+    retention: RetentionSettings,
+  };
+}

@@ -15,14 +15,11 @@ export const PlainUrl = z
 /** One model at one provider. */
 export const ModelChoice = z.object({
   model: z.string().trim().default('').describe('The name that the provider knows the model by.'),
-  baseUrl: PlainUrl.default('').describe('The provider. Unset: the Executor’s, and for that OPENAI_BASE_URL.'),
+  baseUrl: PlainUrl.default('').describe('The provider. Unset: the Executor’s, and for that the environment’s.'),
   apiKeyVariable: VariableName.default('').describe(
-    'The environment variable with the provider’s key. Unset: the Executor’s, and for that OPENAI_API_KEY.',
+    'The environment variable with the provider’s key. Unset: the Executor’s, and for that the provider’s usual one.',
   ),
-  api: z
-    .enum(['auto', 'chat', 'responses'])
-    .default('auto')
-    .describe('Auto: the Responses API at OpenAI, and Chat Completions anywhere else.'),
+  api: z.enum(['auto', 'chat', 'responses']).default('auto').describe('Auto: the one that suits the provider.'),
   reasoningEffort: z.string().trim().max(20).default('').describe('Such as low or high. Unset: the provider’s choice.'),
   vision: z.boolean().default(true).describe('Whether pictures are sent to the model.'),
 });

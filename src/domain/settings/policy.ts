@@ -15,15 +15,8 @@ export const AdmissionRow = z.object({
 });
 export type AdmissionRow = z.infer<typeof AdmissionRow>;
 
-const row = AdmissionRow.prefault({});
-
-/** Each listed chat may have a row of its own, under its id. */
-const ChatRows = z
-  .object({ other: row, direct: row })
-  .catchall(AdmissionRow)
-  .meta({ propertyNames: { pattern: '^(other$|direct$|oc_)' } });
-
-const people = z.object({
+/** A Source's section of the Policy, but for its admission table, whose rows are the Source's own. */
+export const People = z.object({
   allowed: z.array(Account).default([]).describe('People and teams who may ask for work.'),
   bots: z.array(Account).default([]).describe('Bots whose messages may suggest work.'),
   reviewers: z.array(Account).default([]).describe('Accounts whose messages count as automated review.'),
@@ -59,34 +52,15 @@ const SHIPPED_RULES: Rule[] = [
   },
 ];
 
-export const PolicySettings = z.object({
-  rules: z
-    .array(Rule)
-    .refine((rules) => new Set(rules.map(({ id }) => id)).size === rules.length, 'Each rule needs an id of its own.')
-    .prefault(SHIPPED_RULES)
-    .describe('Work that the agent may take on unasked.'),
-  sources: z
-    .object({
-      github: people
-        .extend({
-          admission: z
-            .object({
-              issues: row,
-              pulls: row,
-              comments: row,
-              ci: AdmissionRow.pick({ unlistedUnaddressed: true }).prefault({}),
-            })
-            .prefault({}),
-        })
-        .prefault({}),
-      feishu: people.extend({ admission: ChatRows.prefault({}) }).prefault({}),
-    })
-    .prefault({}),
-});
+export const Rules = z
+  .array(Rule)
+  .refine((rules) => new Set(rules.map(({ id }) => id)).size === rules.length, 'Each rule needs an id of its own.')
+  .prefault(SHIPPED_RULES)
+  .describe('Work that the agent may take on unasked.');
 
 export const AcceptMode = z.enum(['off', 'observe', 'auto']);
 
-export interface SourcePolicy extends z.infer<typeof people> {
+export interface SourcePolicy extends z.infer<typeof People> {
   admission: Partial<Record<string, Partial<AdmissionRow>>>;
 }
 

@@ -2,7 +2,7 @@
  * Variables give a block its value until it is first saved. To tell a variable that was changed later from a setting
  * that was, each variable's values are remembered from when they were in force.
  */
-import type { BlockName, Settings } from './blocks.js';
+import type { BlockName, Seeds } from './blocks.js';
 
 export interface Seeded {
   block: BlockName;
@@ -11,17 +11,24 @@ export interface Seeded {
   /** Those that give it, of which the first that is set wins. */
   variables: string[];
   /** For an allowed list, its Source. */
-  source?: keyof Settings['policy']['sources'];
+  source?: string;
 }
 
-export const SEEDED: Seeded[] = [
-  { block: 'policy', field: 'sources.github.allowed', variables: ['SUPERAGENT_ALLOWED'], source: 'github' },
-  { block: 'policy', field: 'sources.feishu.allowed', variables: ['SUPERAGENT_FEISHU_ALLOWED'], source: 'feishu' },
-  { block: 'source:github', field: 'config.repository', variables: ['SUPERAGENT_REPOSITORY'] },
-  { block: 'source:github', field: 'config.pollSeconds', variables: ['SUPERAGENT_POLL_SECONDS'] },
+export const MODEL_SEEDS: Seeded[] = [
   { block: 'executor', field: 'model', variables: ['SUPERAGENT_MODEL'] },
   { block: 'eval', field: 'model', variables: ['SUPERAGENT_ROUTER_MODEL', 'SUPERAGENT_MODEL'] },
 ];
+
+/** The blocks' values that the parsed `variables` give. */
+export function seedsFrom(seeded: Seeded[], variables: Record<string, unknown>): Seeds {
+  const seeds: Record<string, unknown> = {};
+  for (const { block, field, variables: names } of seeded) {
+    const path = [block, ...field.split('.')];
+    const parent = path.slice(0, -1).reduce((part, key) => (part[key] ??= {}) as typeof seeds, seeds);
+    parent[path.at(-1)!] = names.map((name) => variables[name]).find((value) => value !== undefined);
+  }
+  return seeds as Seeds;
+}
 
 /** A field of a block or of its seed, without case: its one value, or the logins of its list. */
 export function valuesIn(block: unknown, { field }: Seeded): string[] {

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { parseHost } from '../network/address.js';
-import { CI_PATHS } from '../git/protected-paths.js';
 
 const VariableName = z
   .string()
@@ -29,7 +28,7 @@ export const WorkspaceSettings = z.object({
   prepare: z.string().default('').describe('A command that makes the directory, in place of a checkout.'),
   setup: z.string().default('').describe('A command that runs in the sandbox before work begins.'),
   blockedCommands: z.array(z.string().trim().min(1)).default([]).describe('Commands that the Executor may not run.'),
-  protectedPaths: z.array(z.string().trim().min(1)).default(CI_PATHS).describe('Paths whose changes are never pushed.'),
+  protectedPaths: z.array(z.string().trim().min(1)).describe('Paths whose changes are never pushed.'),
   network: z
     .enum(['auto', 'public', 'packages', 'allowlist', 'off'])
     .default('auto')

@@ -1,4 +1,4 @@
-import { issueThread } from '../trigger/thread.js';
+import { threadLabel } from '../trigger/thread.js';
 import type { OwedPost, TicketState } from './state.js';
 
 /** The key of what a Ticket's workflow says, by its number. */
@@ -19,6 +19,7 @@ export function withPost(
   };
 }
 
-export function postThread({ to }: OwedPost, ticket: { repository: string; thread: string }): string {
-  return typeof to === 'number' ? issueThread(ticket.repository, to) : (to?.thread ?? ticket.thread);
+/** What people call the Thread that a post goes to. */
+export function postPlace({ to }: OwedPost, ticket: { thread: string }): string {
+  return typeof to === 'number' ? `#${to}` : threadLabel(to?.thread ?? ticket.thread);
 }

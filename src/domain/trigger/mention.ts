@@ -12,7 +12,7 @@ const EMPHASIS = /[*~]|(?<![a-z\d])_{1,3}|_{1,3}(?![a-z\d])/gi;
 /** The marks of lists, headings and tables, which may stand before a message's first word. */
 const OPENING = /^(?:[\s#|+-]|\d{1,9}[.)]\s|\[[ x]\])*/;
 
-/** What takes a span's place in the text in which GitHub looks for mentions. */
+/** What takes a span's place in the text in which a Forge looks for mentions. */
 function prose({ kind }: Span, source: string): string | undefined {
   if (kind === 'html')
     return replaceSpans(source, tagsIn(source), ({ name }) => (QUOTING_TAG.test(name) ? `<${name}>` : ' '));

@@ -5,7 +5,7 @@ export const Sender = z.object({
   id: z.string(),
   login: z.string(),
   bot: z.boolean(),
-  /** What the Source says of their tie to the repository, such as GitHub's `author_association`. */
+  /** What the Source says of their tie to the repository, such as member or first-time contributor. */
   association: z.string().optional(),
 });
 export type Sender = z.infer<typeof Sender>;

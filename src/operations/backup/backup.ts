@@ -10,7 +10,7 @@ import { takeLock } from '../../process/lock.js';
 import { stateFiles } from '../../process/state-dir.js';
 import { pack } from './archive.js';
 import { copyDatabases } from './databases.js';
-import { BACKUP_LOCK, holdTickets } from './hold.js';
+import { BACKUP_LOCK, holdTickets } from '../../workers/backup-hold.js';
 
 export function requireEmbedded({ database, temporal }: Config): void {
   if ('file' in database && temporal.embedded) return;

@@ -19,7 +19,8 @@ const NO_STATE = /^(lost\+found|\.DS_Store|stopped|restore\.copy|(serve|watchdog
 
 async function requireEmpty(stateDir: string): Promise<void> {
   const holder = lockHolder(stateDir);
-  if (holder) throw new PermanentError(`${stateDir} is in use by process ${holder.pid}. Restore into an empty directory.`);
+  if (holder)
+    throw new PermanentError(`${stateDir} is in use by process ${holder.pid}. Restore into an empty directory.`);
   const found = existsSync(stateDir) && (await readdir(stateDir)).find((name) => !NO_STATE.test(name));
   if (found)
     throw new PermanentError(
@@ -32,8 +33,8 @@ async function requireEmpty(stateDir: string): Promise<void> {
  * claimed, the restored one looks for that post before it sends it. The mark has it look for answers to later requests.
  * Opening the store also refuses a newer one.
  */
-async function markAsRestored({ secrets }: Config, staging: string, takenAt: string): Promise<void> {
-  const store = await openStore({ file: stateFiles(staging).database }, secrets);
+async function markAsRestored({ secrets, settings }: Config, staging: string, takenAt: string): Promise<void> {
+  const store = await openStore({ file: stateFiles(staging).database }, secrets, settings);
   try {
     await store.marks.set(RESTORED, { takenAt, restoredAt: new Date().toISOString() } satisfies Restore);
     for (const id of await store.checkpoints.active()) {

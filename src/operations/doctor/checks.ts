@@ -2,8 +2,10 @@
 import { execa } from 'execa';
 import { checkRoundTrips } from '../../agent/model/check.js';
 import type { Services } from '../../agent/services.js';
+import { webhookRoutes } from '../../api/webhooks.js';
 import { PermanentError } from '../../domain/errors.js';
 import type { SetupProblem } from '../../domain/operations/health.js';
+import type { Plugin } from '../../ports/plugin.js';
 import { ignoredVariables } from '../../store/seeded.js';
 import type { Config } from '../../process/config.js';
 import { ENV_FILE, readEnvFile } from '../../process/env-file.js';
@@ -23,25 +25,17 @@ function refuse(problem: SetupProblem | null | undefined): void {
   if (problem) throw new PermanentError(problem.detail);
 }
 
-const sourceNamed = ({ sources }: Services, name: string) => sources.find((source) => source.name === name);
-
-const github: Check = async (services) => {
-  const { enabled, config } = await services.store.settings.get('source:github');
-  if (!enabled) return 'Turned off in the settings.';
-  refuse(await sourceNamed(services, 'github')?.check({ everyFeed: true }));
-  (await repositoryProblems(services)).forEach(refuse);
-  const { login } = await services.forge.account();
-  const kind = services.env.GITHUB_APP_ID ? 'the App' : 'the account';
-  return `Acts as ${kind} ${login} on ${[config.repository, ...config.repositories].join(', ')}.`;
-};
-
-const feishu: Check = async (services) => {
-  const source = sourceNamed(services, 'feishu');
-  if (!source) return 'Not used. FEISHU_APP_ID and FEISHU_APP_SECRET turn it on.';
-  if (!(await services.store.settings.get('source:feishu')).enabled) return 'Turned off in the settings.';
-  refuse(await source.check());
-  return 'The bot signs in.';
-};
+/** A Source's plug-in: its Source, its Forge's repositories, and then its own check. */
+function pluginCheck({ name, requires = [] }: Plugin): Check {
+  return async (services) => {
+    const connection = services.connections[name];
+    if (!connection) return `Not used. ${requires.join(' and ')} turn it on.`;
+    if (!(await services.store.settings.get(`source:${name}`)).enabled) return 'Turned off in the settings.';
+    refuse(await connection.source?.check({ everyFeed: true }));
+    if (connection.forge) (await repositoryProblems(connection.forge, services)).forEach(refuse);
+    return (await connection.doctor?.()) ?? 'It answers.';
+  };
+}
 
 const allowed: Check = async (services) => {
   refuse(await checkAllowed(services));
@@ -50,7 +44,9 @@ const allowed: Check = async (services) => {
   for (const source of services.sources) {
     for (const { id } of policy.sources[source.name]?.allowed ?? []) {
       if (!(await source.identify(id)))
-        throw new PermanentError(`${source.name} knows no account or team named ${id}. Correct it in the allowed list.`);
+        throw new PermanentError(
+          `${source.name} knows no account or team named ${id}. Correct it in the allowed list.`,
+        );
       names.push(id);
     }
   }
@@ -67,15 +63,18 @@ const variables: Check = async ({ store, env }) => {
   return `The environment wins over ${ENV_FILE} for ${overridden.map(([name]) => name).join(', ')}.`;
 };
 
-const webhooks: Check = async (_, { webhook, stateDir }) => {
-  if (!webhook) return 'Not used, so requests are found by polling. GITHUB_WEBHOOK_SECRET turns them on.';
-  const url = `${urlOf(webhook)}/webhooks/github`;
-  if (lockHolder(stateDir)) {
+const webhooks: Check = async (services, { webhook, stateDir }) => {
+  const secrets = services.plugins.flatMap(({ webhookVariable }) => webhookVariable ?? []);
+  if (!webhook) return `Not used, so requests are found by polling. ${secrets.join(' or ')} turns them on.`;
+  const urls = [...webhookRoutes(services).keys()].map((path) => `${urlOf(webhook)}${path}`);
+  const isRunning = lockHolder(stateDir);
+  if (!isRunning) await requireFree(webhook);
+  for (const url of isRunning ? urls : []) {
     const answer = await fetch(url, { method: 'POST', body: '{}', signal: AbortSignal.timeout(5000) }).catch(() => {});
     if (answer?.status !== 401)
       throw new PermanentError(`The running agent does not serve ${url}. Run \`superagent restart\`.`);
-  } else await requireFree(webhook);
-  return `GitHub must be able to reach ${url}, which cannot be checked from here.`;
+  }
+  return `Deliveries must be able to reach ${urls.join(' and ')}, which cannot be checked from here.`;
 };
 
 const model: Check = async (services) => {
@@ -114,16 +113,9 @@ const api: Check = async (_, config) => {
   return `Not running. It will serve ${urlOf(config.api)}.`;
 };
 
-export const CHECKS = {
-  variables,
-  github,
-  guidance,
-  allowed,
-  webhooks,
-  feishu,
-  model,
-  databases: checkDatabases,
-  temporal,
-  sandbox,
-  api,
-};
+/** Every check by its name, in the order in which `doctor` prints them. */
+export function listChecks({ plugins }: Pick<Config, 'plugins'>): Record<string, Check> {
+  const sources = plugins.filter(({ source }) => source).map((plugin) => [plugin.name, pluginCheck(plugin)] as const);
+  const core = { guidance, allowed, webhooks, model, databases: checkDatabases, temporal, sandbox, api };
+  return { variables, ...Object.fromEntries(sources), ...core };
+}

@@ -1,17 +1,22 @@
 import { readGuidance } from '../../agent/executor/repository.js';
+import { forgeFor } from '../../agent/services.js';
 import { messageOf, PermanentError } from '../../domain/errors.js';
+import { describeHost } from '../../workers/services.js';
 import { withDefaultBranch } from '../../workspace/git/branch-files.js';
 import type { Check } from './checks.js';
 
 /** Whether each repository's `AGENTS.md`, skills and pull request template can be read. */
-export const guidance: Check = async ({ store, forge, log }, host) => {
-  const { enabled, config } = await store.settings.get('source:github');
+export const guidance: Check = async (services, config) => {
+  const host = describeHost(config, services.log);
+  const names = await Promise.all(services.forges.map((forge) => forge.repositories()));
   const problems: string[] = [];
   const notes: string[] = [];
-  for (const name of enabled ? [config.repository, ...config.repositories].filter(Boolean) : []) {
+  for (const name of names.flat()) {
     try {
-      const remote = await forge.remote(name);
-      const found = await withDefaultBranch({ ...host, log }, remote, (files) => readGuidance(files, remote, Infinity));
+      const remote = await forgeFor(services, name).remote(name);
+      const found = await withDefaultBranch(host, remote, (files) =>
+        readGuidance(files, remote, Infinity, services.conventions),
+      );
       problems.push(...found.problems.map((problem) => `${name}: ${problem}`));
       const files = [
         found.instructions && 'AGENTS.md',

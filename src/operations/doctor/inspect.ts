@@ -7,7 +7,6 @@ import type { Config } from '../../process/config.js';
 import { Lifetime } from '../../process/lifetime.js';
 import { createLog } from '../../process/log.js';
 import { createServices, openConfiguredStore } from '../../workers/services.js';
-import { createSources } from '../../workers/sources.js';
 
 export const NO_DATABASE = { file: ':memory:' };
 
@@ -25,9 +24,7 @@ export async function inspect<Result>(config: Config, look: (services: Services)
   const isNew = 'file' in config.database && !existsSync(config.database.file);
   try {
     const store = await openConfiguredStore(isNew ? { ...config, database: NO_DATABASE } : config, lifetime);
-    const intake = readOnlyIntake(store);
-    const { sources, forge } = await createSources(config, store, intake, log);
-    return await look(createServices(config, { store, sources, forge, log, intake }, lifetime));
+    return await look(await createServices(config, { store, log, intake: readOnlyIntake(store) }, lifetime));
   } finally {
     await lifetime.end();
   }

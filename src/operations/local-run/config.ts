@@ -1,12 +1,14 @@
 import type { Seeds } from '../../domain/settings/blocks.js';
+import { PLUGINS } from '../../plugins/list.js';
+import { declaredVariables } from '../../process/plugins.js';
 import { loadConfig, type Config } from '../../process/config.js';
 import { secretsOf } from '../../process/environment.js';
 import { freePort } from '../../process/ports.js';
 
-/** These tie a process to a running agent's state and Sources. In a user's project, they may also mean something else. */
-const NOT_FOR_A_RUN = /^(DATABASE_URL$|TEMPORAL_|GITHUB_|FEISHU_|SUPERAGENT_(HOST|PORT|REPOSITORY|ALLOWED)$)/;
+/** These tie a process to a running agent's state. In a user's project, they may also mean something else. */
+const NOT_FOR_A_RUN = /^(DATABASE_URL$|TEMPORAL_|SUPERAGENT_(HOST|PORT)$)/;
 
-/** A configuration that shares nothing with an agent on the same machine: its own state, Temporal and ports. */
+/** A configuration that shares nothing with an agent on the same machine: no Source, and its own state and ports. */
 export async function localConfig(
   given: NodeJS.ProcessEnv,
   stateDir: string,
@@ -15,14 +17,20 @@ export async function localConfig(
   const ports = new Set<number>();
   while (ports.size < 2) ports.add(await freePort());
   const [server, ui] = [...ports].map(String);
+  const ofSources = declaredVariables(PLUGINS.filter(({ source }) => source));
   const config = loadConfig({
     SUPERAGENT_LOG_LEVEL: 'warn',
-    ...Object.fromEntries(Object.entries(given).filter(([name]) => !NOT_FOR_A_RUN.test(name))),
+    ...Object.fromEntries(Object.entries(given).filter(([name]) => !NOT_FOR_A_RUN.test(name) && !(name in ofSources))),
     SUPERAGENT_STATE_DIR: stateDir,
     SUPERAGENT_TEMPORAL_PORT: server,
     SUPERAGENT_TEMPORAL_UI_PORT: ui,
   });
-  const model = settings?.model || config.seeds.executor?.model;
+  const model = settings?.model || config.settings.seeds.executor?.model;
   const executor = { ...settings, model, directory: '', memory: 'off', autoMerge: false } as const;
-  return { ...config, secrets: secretsOf(given), seeds: { executor, eval: { model } } };
+  return {
+    ...config,
+    secrets: secretsOf(given),
+    plugins: config.plugins.filter(({ source }) => !source),
+    settings: { ...config.settings, seeds: { executor, eval: { model } } },
+  };
 }

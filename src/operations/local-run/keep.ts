@@ -1,7 +1,7 @@
 import { mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { loadWorkspace } from '../../agent/services.js';
+import { forgeFor, loadWorkspace } from '../../agent/services.js';
 import { messageOf, PermanentError } from '../../domain/errors.js';
 import type { RunResult } from '../../domain/operations/local-run.js';
 import { branchOf } from '../../domain/ticket/name.js';
@@ -35,7 +35,7 @@ export async function keepWork(
   let refusal: string | undefined;
   if (await workspace.hasUnpushedWork()) {
     const published = await origin.headOf(branch);
-    const remote = await services.forge.remote(ticket.repository);
+    const remote = await forgeFor(services, ticket.repository).remote(ticket.repository);
     const push = { remote, branch, base: BASE, pushed: published ? [published] : [] };
     try {
       const { head } = await workspace.push(push, AbortSignal.timeout(PUSH_MS));

@@ -46,7 +46,7 @@ export async function startLocalAgent(
   const origin = await repository.lend(join(config.stateDir, 'origin.git'));
   const forge = createLocalForge(repository, origin);
   const intake = createIntake(store, { news: () => control.news() });
-  const services = createServices(config, { store, sources: [source], forge, log, intake }, lifetime);
+  const services = await createServices(config, { store, log, intake, more: { local: { source, forge } } }, lifetime);
   await requireReady(services);
   const temporal = await openTemporal(config, log, lifetime);
   const control: Control = createControl({ ...temporal, store });

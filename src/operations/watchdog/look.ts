@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { AllSettings, SourceList, State } from '../../api/shapes.js';
 import { messageOf } from '../../domain/errors.js';
 import type { Log } from '../../ports/log.js';
-import { GitHubSettings } from '../../plugins/github/settings.js';
+import type { SourceSettings } from '../../domain/settings/blocks.js';
 import type { Look, Vitals } from '../../domain/operations/watchdog.js';
 import type { Config } from '../../process/config.js';
 import type { Holder } from '../../process/lock.js';
@@ -16,14 +16,16 @@ export interface Watched extends Holder {
 
 const IDLE: Vitals = { feeds: [], workflowTasks: [], queueStands: false };
 
-/** Only GitHub is polled. A feed in error is waiting for GitHub, which no restart mends. */
+/** The feeds that are polled. One in error is waiting for its service, which no restart mends. */
 function feedsOf({ sources }: SourceList, { blocks }: AllSettings): Vitals['feeds'] {
-  const { pollSeconds } = GitHubSettings.parse(blocks['source:github']?.value).config;
-  return (sources.find(({ name }) => name === 'github')?.feeds ?? []).flatMap(({ feed, state, lastPollAt }) =>
-    state === 'running' && lastPollAt
-      ? { name: feed, overdue: (Date.now() - Date.parse(lastPollAt)) / 1000 - pollSeconds }
-      : [],
-  );
+  return sources.flatMap(({ name, feeds }) => {
+    const { pollSeconds } = blocks[`source:${name}`]?.value.config as SourceSettings['config'];
+    return feeds.flatMap(({ feed, state, lastPollAt }) =>
+      pollSeconds && state === 'running' && lastPollAt
+        ? { name: feed, overdue: (Date.now() - Date.parse(lastPollAt)) / 1000 - pollSeconds }
+        : [],
+    );
+  });
 }
 
 async function vitalsOf(agent: Watched, { temporal }: Config, tasks: WorkflowTasks): Promise<Vitals> {

@@ -38,7 +38,8 @@ async function followedIn(services: Services, chat: string): Promise<string[]> {
 async function missedIn(services: Services, chat: string, since: number, signal: AbortSignal): Promise<ChatMessage[]> {
   const messages = await readLatest(services.api, 'chat', chat, { since, earlier: EARLIER, signal });
   const topics = new Set(messages.map(({ topic }) => topic));
-  for (const root of await followedIn(services, chat)) topics.add((await readMessage(services.api, root, signal))?.topic);
+  for (const root of await followedIn(services, chat))
+    topics.add((await readMessage(services.api, root, signal))?.topic);
   for (const topic of topics) {
     if (!topic) continue;
     messages.push(...((await readLatest(services.api, 'thread', topic, { since, signal }).catch(unlessRefused)) ?? []));
@@ -69,12 +70,16 @@ export async function catchUp(
         await receive(message, direct);
       }
     } catch (error) {
-      if (error instanceof SignInError || !(error instanceof PermanentError || error instanceof RetryableError)) throw error;
+      if (error instanceof SignInError || !(error instanceof PermanentError || error instanceof RetryableError))
+        throw error;
       signal.throwIfAborted();
       isRefused ||= error instanceof PermanentError;
       behind[chat] = since;
       reasons.push(`The chat ${chat} cannot be read. ${error.message}`);
     }
   }
-  return { behind, failure: reasons.length > 0 ? new (isRefused ? PermanentError : RetryableError)(reasons.join(' ')) : undefined };
+  return {
+    behind,
+    failure: reasons.length > 0 ? new (isRefused ? PermanentError : RetryableError)(reasons.join(' ')) : undefined,
+  };
 }

@@ -1,5 +1,5 @@
-import type { Secrets } from '../../domain/text/secrets.js';
 import { sourceOf } from '../../domain/trigger/thread.js';
+import type { PluginContext } from '../../ports/plugin.js';
 import type { Source } from '../../ports/source.js';
 import { Api } from './api.js';
 import { appOf } from './app.js';
@@ -10,12 +10,10 @@ import { placeOfThread } from './message.js';
 import type { Services } from './services.js';
 import { People } from './people.js';
 import { findSent, react, send } from './send.js';
+import type { FeishuSettings } from './settings.js';
 import { Threads } from './threads.js';
 
-type Options = Pick<Services, 'settings' | 'repository' | 'intake' | 'log'> & { env: NodeJS.ProcessEnv; secrets: Secrets };
-
-/** Feishu and Lark. The SDK is large, so this file is imported only where `FEISHU_APP_ID` is set. */
-export function createFeishu({ env, secrets, ...given }: Options): Source {
+export function createFeishu({ env, secrets, ...given }: PluginContext<FeishuSettings>): Source {
   const api = new Api(appOf(env, secrets, given.log), secrets);
   const people = new People(api);
   const services: Services = { ...given, api, people, threads: new Threads(given.intake) };

@@ -47,10 +47,7 @@ async function requireWriteAccess({ credentials }: Connection, repository: Repos
   const { facts, agent } = repository;
   const name = facts.full_name;
   if (!credentials.isApp && facts.permissions?.push === false)
-    throw new SetupError(
-      'permissionMissing',
-      `${agent.login} cannot push to ${name}. Give that account write access.`,
-    );
+    throw new SetupError('permissionMissing', `${agent.login} cannot push to ${name}. Give that account write access.`);
 
   const granted = await credentials.permissions?.(name);
   const missing = [];

@@ -1,7 +1,5 @@
-import type { Log } from '../../ports/log.js';
-import type { Secrets } from '../../domain/text/secrets.js';
+import type { PluginContext } from '../../ports/plugin.js';
 import type { GitHubSettings } from './settings.js';
-import type { Intake } from '../../ports/source.js';
 import { Api, type Remembered } from './api.js';
 import { appCredentials } from './app-credentials.js';
 import type { Credentials } from './credentials.js';
@@ -12,13 +10,7 @@ import { RepositoryFacts, User } from './shapes.js';
 import { type Site, siteOf } from './site.js';
 import { tokenCredentials } from './token-credentials.js';
 
-export interface GitHubNeeds {
-  env: NodeJS.ProcessEnv;
-  settings: () => Promise<GitHubSettings>;
-  intake: Intake;
-  secrets: Secrets;
-  log: Log;
-}
+export type GitHubNeeds = Omit<PluginContext<GitHubSettings>, 'repository'>;
 
 /** One repository, with all that is needed to read and write in it. */
 export interface Repository extends Pick<GitHubNeeds, 'intake' | 'secrets' | 'log'> {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { issueOf } from '../../domain/trigger/thread.js';
+import { issueOf } from './thread.js';
 import { assignmentsOf } from './assignments.js';
 import type { Repository } from './connection.js';
 import { storeDefaultBranchFailures } from './default-branch-checks.js';

@@ -44,7 +44,8 @@ export function failureOf(error: unknown, call: string): Error {
   if (status === 401 || (status === 403 && LOCKED_OUT.test(said)))
     return new SignInError('tokenRefused', message + NEW_CREDENTIAL);
   const retryAfterMs = Number(headers['retry-after']) * 1000 || undefined;
-  if (status >= 500 || status === 408 || status === 429 || retryAfterMs) return new RetryableError(message, { retryAfterMs });
+  if (status >= 500 || status === 408 || status === 429 || retryAfterMs)
+    return new RetryableError(message, { retryAfterMs });
   return new Denial(status, message + (CURES[status] ?? ''));
 }
 

@@ -1,4 +1,4 @@
-import { issueOf } from '../../domain/trigger/thread.js';
+import { issueOf } from './thread.js';
 import type { Run } from './actions-runs.js';
 import type { Remembered } from './api.js';
 import type { Repository } from './connection.js';

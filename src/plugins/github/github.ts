@@ -1,6 +1,6 @@
 import { PermanentError } from '../../domain/errors.js';
-import { issueOf } from '../../domain/trigger/thread.js';
 import type { Forge } from '../../ports/forge.js';
+import type { Connection as Connected } from '../../ports/plugin.js';
 import type { Source } from '../../ports/source.js';
 import { isProtected } from './branch-rules.js';
 import { Connection, type GitHubNeeds } from './connection.js';
@@ -16,7 +16,9 @@ import { findPull, merge, openPull, readPull, updatePull, verdictOn } from './pu
 import { read } from './read.js';
 import { checkSetup } from './setup.js';
 import { signCommit } from './signed-commits.js';
-import { type Webhook, createWebhook } from './webhook.js';
+import { siteOf } from './site.js';
+import { issueOf, issueThread } from './thread.js';
+import { createWebhook } from './webhook.js';
 
 /** Lets a burst of Triggers share one request. */
 const RECENT_MS = 2000;
@@ -28,11 +30,20 @@ function repositoryOf(thread: string): string {
 }
 
 /** GitHub as a Source of Triggers and as the Forge. Nothing is asked of it until a method is called. */
-export function createGitHub(needs: GitHubNeeds): { source: Source; forge: Forge; webhook: Webhook } {
+export function createGitHub(needs: GitHubNeeds): Required<Connected> {
   const connection = new Connection(needs);
   const open = connection.open.bind(connection);
 
   const forge: Forge = {
+    name: 'github',
+    owns: (name) => !name.includes(':'),
+    async repositories() {
+      const { enabled, config } = await needs.settings();
+      return enabled ? [config.repository, ...config.repositories].filter(Boolean) : [];
+    },
+    // One that took another's former name is stored with `~` and its id.
+    pageOf: (name) => `${siteOf(needs.env.GITHUB_API_URL).pages}/${name.replace(/~\d+$/, '')}`,
+    threadOf: issueThread,
     async remote(name) {
       // git cannot renew a token, so a conditional request first shows that this one is still good.
       const { facts, api } = await open(name, { maxAgeMs: 0 });
@@ -40,6 +51,7 @@ export function createGitHub(needs: GitHubNeeds): { source: Source; forge: Forge
         repository: name,
         url: facts.clone_url,
         defaultBranch: facts.default_branch,
+        pullRefs: 'refs/pull/*/head',
         isPublic: !facts.private,
         signCommit: connection.credentials.isApp
           ? (draft, signal) => signCommit(api.with({ signal }), draft)
@@ -53,6 +65,7 @@ export function createGitHub(needs: GitHubNeeds): { source: Source; forge: Forge
       const name = agent.id ? `${agent.id}+${agent.login}` : agent.login;
       return { login: agent.login, email: `${name}@users.noreply.${site.host}` };
     },
+    requireIssue: async (name, number) => void (await forge.read(name, `issues/${number}`)),
     hasBranch: async (name, branch) => Boolean(await branchOf(await open(name), branch)),
     isProtected: async (name, branch) => isProtected(await open(name), branch),
     pull: async (name, number) => readPull(await open(name), number),
@@ -93,5 +106,10 @@ export function createGitHub(needs: GitHubNeeds): { source: Source; forge: Forge
     },
   };
 
-  return { source, forge, webhook: createWebhook(connection) };
+  async function doctor(): Promise<string> {
+    const kind = connection.credentials.isApp ? 'the App' : 'the account';
+    return `Acts as ${kind} ${(await forge.account()).login} on ${(await forge.repositories()).join(', ')}.`;
+  }
+
+  return { source, forge, webhook: createWebhook(connection), doctor };
 }

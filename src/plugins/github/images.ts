@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { MAX_IMAGE_BYTES, imageTypeOf } from '../../domain/executor/image.js';
-import { issueOf } from '../../domain/trigger/thread.js';
+import { issueOf } from './thread.js';
 import { cut } from '../../domain/text/shorten.js';
 import { type Trigger, isMessage } from '../../domain/trigger/trigger.js';
 import { imageAddresses } from '../../domain/trigger/visible-text.js';

@@ -1,6 +1,6 @@
 import { clip } from '../../domain/text/excerpt.js';
 import { addresseeOf } from '../../domain/trigger/mention.js';
-import { issueThread } from '../../domain/trigger/thread.js';
+import { issueThread } from './thread.js';
 import type { Message, Sender } from '../../domain/trigger/trigger.js';
 import { visibleCharacters, visibleText } from '../../domain/trigger/visible-text.js';
 import { type Repository, isAgent } from './connection.js';

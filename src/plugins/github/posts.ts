@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { PermanentError } from '../../domain/errors.js';
-import { issueOf } from '../../domain/trigger/thread.js';
+import { issueOf } from './thread.js';
 import { type Trigger, isMessage } from '../../domain/trigger/trigger.js';
 import { hashOfKey } from '../../ports/post-key.js';
 import type { Post } from '../../ports/source.js';

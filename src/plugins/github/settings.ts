@@ -1,22 +1,6 @@
 import { z } from 'zod';
-
-/** `owner/name`, however it was pasted: as a page's address, a clone address, or with `.git`. */
-export function repositoryName(text: string): string {
-  const path = text
-    .trim()
-    .replace(/^(?:\w+:\/\/[^/]+\/|[\w-]+@[^:]+:|(?:www\.)?github\.com\/)([^/]+\/[^/?#]+).*$/, '$1');
-  return path.replace(/(?<!\/)\/+$/, '').replace(/\.git$/, '');
-}
-
-const NAME = /^[\w.-]+\/[\w.-]+$/;
-const HINT = 'Write the repository as owner/name, or paste its address.';
-
-export const RepositoryName = z.string().overwrite(repositoryName).regex(NAME, HINT);
-export const OptionalRepositoryName = z
-  .string()
-  .overwrite(repositoryName)
-  .refine((name) => name === '' || NAME.test(name), HINT)
-  .default('');
+import { AdmissionRow } from '../../domain/settings/policy.js';
+import { OptionalRepositoryName, RepositoryName } from '../../domain/settings/values.js';
 
 export const GitHubSettings = z.object({
   enabled: z.boolean().default(true),
@@ -46,3 +30,29 @@ export const GitHubSettings = z.object({
     .prefault({}),
 });
 export type GitHubSettings = z.infer<typeof GitHubSettings>;
+
+const row = AdmissionRow.prefault({});
+
+export const Admission = z.object({
+  issues: row,
+  pulls: row,
+  comments: row,
+  ci: AdmissionRow.pick({ unlistedUnaddressed: true }).prefault({}),
+});
+
+export const FIELD_WORDS = {
+  repository: ['Repository', '仓库', '要在其中工作的仓库。'],
+  repositories: ['More repositories', '更多仓库', '其他要在其中工作的仓库。'],
+  cli: ['GitHub CLI', 'GitHub 命令行', '未设置 GITHUB_TOKEN 时，使用 `<cli> auth token` 输出的令牌。'],
+  pollSeconds: ['Polling', '轮询间隔', '两次轮询之间的秒数。'],
+  label: ['Label', '标签', '添加此标签即表示请求智能体工作。'],
+  disclosure: ['Disclosure', '自动化声明', '每条消息的第一行。'],
+  observeIssues: ['Observe issues', '观察 Issue', '评估未提及智能体的新 Issue。'],
+  observePulls: ['Observe pull requests', '观察拉取请求', '评估未提及智能体的新拉取请求。'],
+  observeComments: ['Observe comments', '观察评论', '评估未提及智能体的评论。'],
+  observeCi: ['Observe checks', '观察检查', '评估默认分支上失败的检查。'],
+  issues: ['Issues', 'Issue'],
+  pulls: ['Pull requests', '拉取请求'],
+  comments: ['Comments', '评论'],
+  ci: ['Failed checks', '失败的检查'],
+};

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { issueThread } from '../../domain/trigger/thread.js';
+import { issueThread } from './thread.js';
 import type { Trigger } from '../../domain/trigger/trigger.js';
 import { checkTriggers, checksOf } from './checks.js';
 import type { Repository } from './connection.js';

@@ -1,11 +1,10 @@
 import { Webhooks } from '@octokit/webhooks';
 import { z } from 'zod';
 import { messageOf } from '../../domain/errors.js';
+import type { Webhook } from '../../ports/plugin.js';
 import { markStart } from './beginning.js';
 import type { Connection } from './connection.js';
 import { DELIVERIES, type Handler } from './deliveries.js';
-
-export type Webhook = (headers: Headers, rawBody: string) => Promise<{ status: number; message: string }>;
 
 const Envelope = z.object({
   action: z.string().default(''),

@@ -3,7 +3,7 @@ import type { Forge, Pull } from '../../ports/forge.js';
 import { BASE, type LocalRepository, type Origin } from './repository.js';
 
 function noForge(): Promise<never> {
-  return Promise.reject(new PermanentError('This is a local run: there is no GitHub, and no issue or review to read.'));
+  return Promise.reject(new PermanentError('This is a local run: there is no Forge, and no issue or review to read.'));
 }
 
 /** A Forge whose pull requests are only branches. Nobody reviews, merges or closes them. */
@@ -19,6 +19,11 @@ export function createLocalForge(repository: LocalRepository, origin: Origin): F
   }
 
   return {
+    name: 'local',
+    owns: () => true,
+    repositories: async () => [repository.name],
+    pageOf: () => '',
+    threadOf: (name, number) => `local:${name}#${number}`,
     remote: async (name) => ({ repository: name, url: origin.path, defaultBranch: BASE }),
     account: async () => ({ login: 'superagent', email: 'superagent@localhost' }),
     hasBranch: (_, branch) => repository.hasBranch(branch),
@@ -28,6 +33,7 @@ export function createLocalForge(repository: LocalRepository, origin: Origin): F
     openPull: (_, { branch }) => pull(branches.push(branch)),
     updatePull: (_, number) => pull(number),
     verdict: async () => ({ checksPassed: false, approvers: [] }),
+    requireIssue: noForge,
     merge: noForge,
     read: noForge,
   };

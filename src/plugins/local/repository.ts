@@ -42,7 +42,8 @@ export class LocalRepository {
     const { failed, stdout: root, stderr, code } = await attempt(folder, ['rev-parse', '--show-toplevel']);
     if (code === 'ENOENT') throw new PermanentError('git was not found. Install it, and try again.');
     if (failed && !/not a git repository|must be run in a work tree/.test(stderr)) throw new PermanentError(stderr);
-    if (failed) throw new PermanentError(`${folder} is not in a git repository. Go to the checkout that is to be worked on.`);
+    if (failed)
+      throw new PermanentError(`${folder} is not in a git repository. Go to the checkout that is to be worked on.`);
     const head = await answer(root, 'rev-parse', '--verify', '--quiet', 'HEAD^{commit}');
     if (!head) throw new PermanentError(`${root} has no commit to start from. Make a first one, and try again.`);
     return new LocalRepository(root, head);

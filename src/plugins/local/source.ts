@@ -5,7 +5,7 @@ import type { Source } from '../../ports/source.js';
 const THREAD = 'local:terminal';
 const USER = { id: 'user', login: 'user', bot: false };
 const CIRCUMSTANCES =
-  '[This is a local run. There is no GitHub, CI or review to wait for. `publish` leaves a branch for the user.]';
+  '[This is a local run. There is no issue, CI or review to wait for. `publish` leaves a branch for the user.]';
 
 export interface LocalSource extends Source {
   /** What the user has typed, as a Trigger. The first is the task. */

@@ -97,7 +97,9 @@ export async function embedTemporal(config: Config, ports: Ports, log: Log, life
   const isUp = await waitFor(async () => server.hasEnded() || (await answers()), 60_000);
   if (!isUp || server.hasEnded()) {
     await server.stop();
-    throw new PermanentError(`The embedded Temporal server did not start on ${database}. It said:\n${await server.ended}`);
+    throw new PermanentError(
+      `The embedded Temporal server did not start on ${database}. It said:\n${await server.ended}`,
+    );
   }
 
   await forwardGrpc(ports.server, () => server.connect(inner.server), lifetime);

@@ -36,9 +36,9 @@ function ticketRunsIn(file: string): TicketRun[] {
 }
 
 /** Installs under one folder all strayed to the same file, so it must show a Ticket that this one has stored. */
-async function hasOwnTicket({ database, secrets }: Config, runs: TicketRun[]): Promise<boolean> {
+async function hasOwnTicket({ database, secrets, settings }: Config, runs: TicketRun[]): Promise<boolean> {
   if (runs.length === 0) return false;
-  const store = await openStore(database, secrets);
+  const store = await openStore(database, secrets, settings);
   try {
     for (const { id, startedAt, attributes } of runs) {
       const ticket = await store.tickets.find(id);

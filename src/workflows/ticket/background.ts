@@ -1,6 +1,5 @@
 import type { TicketHeading } from '../../activities/tickets.js';
-import { threadLabel } from '../../domain/trigger/thread.js';
-import { postThread } from '../../domain/ticket/outbox.js';
+import { postPlace } from '../../domain/ticket/outbox.js';
 import type { OwedPost, TicketState } from '../../domain/ticket/state.js';
 import { ifPossible, inBackground, retryForever, TIME_LIMIT } from '../activities.js';
 import { onHost } from '../host.js';
@@ -24,7 +23,7 @@ export class BackgroundWork {
     const isNew = (name: string) => !this.#started.has(name) && !!this.#started.add(name);
     if (host) for (const job of jobs.filter(isNew)) inBackground(this.#watch(id, host, job));
     for (const post of outbox.filter(({ key }) => isNew(key))) {
-      const thread = postThread(post, this.heading);
+      const thread = postPlace(post, this.heading);
       const sent = this.#send(id, post, thread, this.#lastPost.get(thread));
       this.#lastPost.set(thread, sent);
       inBackground(sent);
@@ -39,7 +38,7 @@ export class BackgroundWork {
 
   async #send(ticket: number, post: OwedPost, thread: string, previous: Promise<void> | undefined): Promise<void> {
     await previous;
-    const { refusal } = await retryForever(`Post on ${threadLabel(thread)}`).post(ticket, post);
+    const { refusal } = await retryForever(`Post on ${thread}`).post(ticket, post);
     this.posted.push({ key: post.key, refusal });
   }
 }

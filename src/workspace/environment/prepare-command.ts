@@ -10,8 +10,8 @@ import { killMarked } from '../sandbox/inside/processes.mjs';
 import type { TicketFolder, TicketRoot } from './ticket-folder.js';
 
 const TIMEOUT_MS = 600_000;
-const PRODUCT_SECRETS =
-  /^(GITHUB_(TOKEN|APP_PRIVATE_KEY|WEBHOOK_SECRET)|GH_TOKEN|OPENAI_\w*KEY|FEISHU_APP_SECRET|DATABASE_URL|TEMPORAL_\w+|SUPERAGENT_\w*(TOKEN|KEY|SECRET))$/;
+/** With these, a command could reach the product's own state. */
+const STATE_VARIABLE = /^(DATABASE_URL|TEMPORAL_\w+)$/;
 
 /** Runs the operator's `prepare` on the host. */
 export async function runPrepareCommand(folder: TicketFolder, directory: string, signal: AbortSignal): Promise<void> {
@@ -47,11 +47,12 @@ export function commandFailure(host: Host, what: string, output: string): Perman
   return new PermanentError(`${what} Mend it in the executor settings, then retry the Ticket.${end && `\n\n${end}`}`);
 }
 
-/** The host's environment, with a secret only where the command names its variable, or runs `gh` for GitHub's token. */
-function withoutSecrets({ env, secrets }: Host, command: string): NodeJS.ProcessEnv {
+/** The host's environment, with a secret only where the command names its variable, or a program that needs it. */
+function withoutSecrets({ env, secrets, secretVariables }: Host, command: string): NodeJS.ProcessEnv {
   const words = new Set(command.split(/\W+/));
   const isNeeded = (name: string): boolean =>
-    words.has(name) || PROXY_VARIABLE.test(name) || (words.has('gh') && /^(GH|GITHUB)_TOKEN$/.test(name));
-  const isSecret = (name: string, value = ''): boolean => PRODUCT_SECRETS.test(name) || secrets.mask(value) !== value;
+    words.has(name) || PROXY_VARIABLE.test(name) || words.has(secretVariables.get(name) ?? name);
+  const isSecret = (name: string, value = ''): boolean =>
+    secretVariables.has(name) || STATE_VARIABLE.test(name) || secrets.mask(value) !== value;
   return Object.fromEntries(Object.entries(env).filter(([name, value]) => isNeeded(name) || !isSecret(name, value)));
 }

@@ -59,7 +59,9 @@ async function makeDirectory({ folder, mirror }: Preparation, checkout: Checkout
   const { settings } = folder.spec;
   const directory = folder.directory(settings.directory);
   if (existsSync(directory)) {
-    throw new PermanentError(`${directory} exists, and is not this Ticket’s. Move it away or change the directory setting.`);
+    throw new PermanentError(
+      `${directory} exists, and is not this Ticket’s. Move it away or change the directory setting.`,
+    );
   }
   const earlier = folder.find();
   const record: DirectoryRecord = {

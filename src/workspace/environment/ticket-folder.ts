@@ -87,7 +87,8 @@ export class TicketFolder extends TicketRoot {
 
   /** Where the work is, for a value of the `directory` setting. */
   directory(setting: string): string {
-    if (!/^(?!\.\.?$)[^/\0]+$/.test(this.spec.name)) throw new PermanentError(`“${this.spec.name}” cannot name a folder.`);
+    if (!/^(?!\.\.?$)[^/\0]+$/.test(this.spec.name))
+      throw new PermanentError(`“${this.spec.name}” cannot name a folder.`);
     return join(setting ? hostPath(this.host, setting) : join(this.root, 'work'), this.spec.name);
   }
 }

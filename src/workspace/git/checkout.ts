@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { PermanentError } from '../../domain/errors.js';
 import type { Remote } from '../../ports/remote.js';
 import { Git } from './git.js';
-import type { Mirror } from './mirror.js';
+import { pullRef, type Mirror } from './mirror.js';
 import type { Checkout } from '../../ports/workspace.js';
 
 /** A checkout, with the name that the remote has or will have for its branch. */
@@ -17,12 +17,13 @@ export async function startCommit(mirror: Mirror, start: Start): Promise<string>
   const { remote, branch, pull } = start;
   const [tip, fallback] = await Promise.all([
     remoteTip(mirror, start),
-    mirror.git.commit(pull === undefined ? `refs/heads/${remote.defaultBranch}` : `refs/pull/${pull}/head`),
+    mirror.git.commit(pull === undefined ? `refs/heads/${remote.defaultBranch}` : pullRef(remote, pull)),
     assertBranchName(mirror.git, branch),
   ]);
   const commit = tip ?? fallback;
   if (commit) return commit;
-  if (pull !== undefined) throw new PermanentError(`${remote.repository} does not offer the head of pull request #${pull}.`);
+  if (pull !== undefined)
+    throw new PermanentError(`${remote.repository} does not offer the head of pull request #${pull}.`);
   throw new PermanentError(
     `${remote.repository} is empty: ${remote.defaultBranch} has no commit to start from. Push a first one, then retry.`,
   );
@@ -34,7 +35,7 @@ export async function remoteTip(
   { remote, remoteBranch: branch, pull }: Start,
 ): Promise<string | undefined> {
   const tip = branch === remote.defaultBranch ? undefined : await git.commit(`refs/heads/${branch}`);
-  const head = tip && pull !== undefined && (await git.commit(`refs/pull/${pull}/head`));
+  const head = tip && pull !== undefined && (await git.commit(pullRef(remote, pull)));
   return head && !(await git.attempt(['merge-base', '--is-ancestor', head, tip])).ok ? undefined : tip;
 }
 

@@ -30,10 +30,14 @@ export function remoteFailure(repository: string, stderr: string): RetryableErro
   if (status === 407 || PROXY_REFUSED.test(said))
     return new RetryableError(`${message}\nCheck HTTPS_PROXY, HTTP_PROXY and NO_PROXY.`);
   if (UNTRUSTED.test(said))
-    return new PermanentError(`${message}\nName the authority that signed the server’s certificate in NODE_EXTRA_CA_CERTS.`);
+    return new PermanentError(
+      `${message}\nName the authority that signed the server’s certificate in NODE_EXTRA_CA_CERTS.`,
+    );
   const isLasting = (status >= 400 && status < 500 && status !== 408 && status !== 429) || NO_REPOSITORY.test(said);
   if (!isLasting) return new RetryableError(message);
-  return new PermanentError(`${message}\nCheck the repository’s address, and that the token may read and write its contents.`);
+  return new PermanentError(
+    `${message}\nCheck the repository’s address, and that the token may read and write its contents.`,
+  );
 }
 
 /** What a failure on the host's own disk means: waiting mends only a full one. */

@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { appendFile, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Remote } from '../../ports/remote.js';
+import { PermanentError } from '../../domain/errors.js';
 import { serially } from '../../domain/serial.js';
 import { listBranchFiles, readBranchFile } from './branch-files.js';
 import { Git } from './git.js';
@@ -20,6 +21,11 @@ autoDetach = false
 `;
 const PUBLIC_MARK = 'public';
 const FOLLOWED_PULLS = 200;
+
+export function pullRef({ repository, pullRefs }: Remote, pull: number): string {
+  if (!pullRefs) throw new PermanentError(`${repository} does not offer the heads of pull requests.`);
+  return pullRefs.replace('*', String(pull));
+}
 
 /** The host's bare copy of a repository, which every sandbox reads. Only the remote's own commits enter it. */
 export class Mirror {
@@ -86,10 +92,12 @@ export class Mirror {
     if (!isNew && this.#head === undefined) await this.#clearLocks();
     if (remote.isPublic) await writeFile(join(git.folder, PUBLIC_MARK), '');
     else await rm(join(git.folder, PUBLIC_MARK), { force: true });
-    const newest = ['--sort=-committerdate', `--count=${FOLLOWED_PULLS}`, '--format=%(refname)', 'refs/pull'];
-    const followed = existsSync(join(git.folder, 'refs/pull')) ? await git.lines(['for-each-ref', ...newest]) : [];
+    const newest = ['--sort=-committerdate', `--count=${FOLLOWED_PULLS}`, '--format=%(refname)'];
+    const [pullFolder] = remote.pullRefs?.split('*') ?? [];
+    const hasPulls = pullFolder && existsSync(join(git.folder, pullFolder));
+    const followed = hasPulls ? await git.lines(['for-each-ref', ...newest, pullFolder]) : [];
     // As patterns, so that a ref which the remote lacks is no error.
-    const refs = new Set(['refs/heads/', 'refs/tags/', ...followed, ...pulls.map((pull) => `refs/pull/${pull}/head`)]);
+    const refs = new Set(['refs/heads/', 'refs/tags/', ...followed, ...pulls.map((pull) => pullRef(remote, pull))]);
     const refspecs = [...refs].map((ref) => `+${ref}*:${ref}*`);
     const options = ['--quiet', '--prune', '--no-tags', '--update-shallow', '--no-write-fetch-head'];
     const fetch = await git.attempt(['fetch', ...options, '--', remote.url, ...refspecs], {

@@ -41,5 +41,6 @@ export async function* contentsOf<T extends { id: string; size: number }>(
       held -= object.size + 3;
     }
   }
-  if (index < objects.length) throw new PermanentError('git could not read all of your commits. Check them with `git fsck`.');
+  if (index < objects.length)
+    throw new PermanentError('git could not read all of your commits. Check them with `git fsck`.');
 }

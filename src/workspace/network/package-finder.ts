@@ -27,7 +27,7 @@ export class PackageFinder {
   async find(target: Target, mirror: Mirror, env: Record<string, string>): Promise<PackageSources> {
     const { sources: locked, goDomains, tools } = await this.#lockedIn(mirror);
     const sources = [...sourcesInVariables(this.host.env), ...sourcesInVariables(env), ...locked];
-    const found = { sources, goDomains };
+    const found = { sources, goDomains: [...goDomains, ...Object.keys(this.host.codeHosts)] };
     const configurations: URL[] = [];
     for (const round of [tools.filter(({ quick }) => quick), tools.filter(({ quick }) => !quick)]) {
       for (const { language, urls } of await Promise.all(
@@ -102,5 +102,5 @@ async function readLockFiles({ git }: Mirror, commit: string | undefined): Promi
     files.push({ path, text: (await git.attempt(['cat-file', 'blob', `${commit}:${path}`])).stdout });
   }
   const tools = TOOLS.filter(({ usedBy }) => !usedBy || paths.some((path) => usedBy.test(path)));
-  return { ...lockedSources(files), tools };
+  return { ...lockedSources(files, git.host.codeHosts), tools };
 }

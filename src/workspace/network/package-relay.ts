@@ -4,7 +4,13 @@ import { createServer as createTlsServer } from 'node:https';
 import { pipeline } from 'node:stream/promises';
 import { targetOf } from '../../domain/network/address.js';
 import { messageOf } from '../../domain/errors.js';
-import { isGitFetch, isProjectPage, readProblem, sourcesOver, type PackageSources } from '../../domain/network/package-sources.js';
+import {
+  isGitFetch,
+  isProjectPage,
+  readProblem,
+  sourcesOver,
+  type PackageSources,
+} from '../../domain/network/package-sources.js';
 import type { ProxyAuthority } from './proxy-authority.js';
 import { Denied } from './route.js';
 import { send, type Outgoing } from '../push/send.js';

@@ -53,7 +53,8 @@ export async function takeWork(
   if (existsSync(join(mirror.path, 'shallow')))
     await copyFile(join(mirror.path, 'shallow'), join(git.folder, 'shallow'));
   if ((await stat(bundle)).size > 0) await git.run(['bundle', 'unbundle', bundle], { signal });
-  if ((await git.commit(head)) !== head) throw new PermanentError('HEAD moved while it was being published. Publish again.');
+  if ((await git.commit(head)) !== head)
+    throw new PermanentError('HEAD moved while it was being published. Publish again.');
   return head;
 }
 

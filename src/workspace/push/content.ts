@@ -4,7 +4,7 @@ import { oneLine } from '../../domain/text/shorten.js';
 import type { Git } from '../git/git.js';
 import { contentsOf, listObjects } from '../git/objects.js';
 
-/** GitHub's own limit for a file. */
+/** Forges commonly refuse a larger file. */
 export const LARGEST_OBJECT = 100 * 1024 * 1024;
 const LFS_POINTER = /^version https:\/\/git-lfs\.\S+\noid sha256:/;
 

@@ -50,7 +50,9 @@ async function signAtForge(signing: Signing, signCommit: NonNullable<Remote['sig
   const commits = await unpublishedCommits(git, range);
   const files = (await listObjects(git, unpublished(range), signal)).filter(({ type }) => type === 'blob');
   if (commits.length > MOST_COMMITS || files.reduce((sum, { size }) => sum + size, 0) > MOST_MIB * 2 ** 20)
-    throw new PermanentError(`At most ${MOST_COMMITS} commits and ${MOST_MIB} MiB are signed in one push. Publish in parts.`);
+    throw new PermanentError(
+      `At most ${MOST_COMMITS} commits and ${MOST_MIB} MiB are signed in one push. Publish in parts.`,
+    );
   const contents = new Map<string | null, Buffer>();
   for await (const [{ id }, content] of contentsOf(git, files, signal)) contents.set(id, content);
 

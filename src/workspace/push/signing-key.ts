@@ -13,7 +13,9 @@ async function keyOf({ env, secrets }: Host, value: string): Promise<string> {
   const text = value.includes('-----BEGIN')
     ? value.replaceAll('\\n', '\n')
     : await readFile(hostPath({ stateDir: '.', env }, value), 'utf8').catch(({ code }: NodeJS.ErrnoException) => {
-        throw new PermanentError(`${VARIABLE} is not a private key, nor a file that can be read (${code}). Correct it.`);
+        throw new PermanentError(
+          `${VARIABLE} is not a private key, nor a file that can be read (${code}). Correct it.`,
+        );
       });
   const key = text.replaceAll('\r\n', '\n').trim();
   secrets.add(key);

@@ -63,7 +63,8 @@ export class Confinement {
    */
   async commandLine(program: string[], tmp: string, options: string[] = []): Promise<[string, string[]]> {
     const { directory } = this;
-    if (!existsSync(directory)) throw new PermanentError('The Ticket’s directory is gone. Retry the Ticket to get a new one.');
+    if (!existsSync(directory))
+      throw new PermanentError('The Ticket’s directory is gone. Retry the Ticket to get a new one.');
     await this.#furnish();
     const { maxFileMb, maxProcesses, systemCalls } = this.folder.spec.settings;
     // Twice the bound, so that the supervisor, which can say why, comes first. Unconfined it would count the account's.
@@ -108,7 +109,8 @@ export class Confinement {
     const { host, spec, record } = this.folder;
     const granted = spec.settings.readOnlyPaths.map((path) => hostPath(host, path));
     const missing = granted.find((path) => !existsSync(path));
-    if (missing) throw new PermanentError(`readOnlyPaths names ${missing}, which this host lacks. Correct the setting.`);
+    if (missing)
+      throw new PermanentError(`readOnlyPaths names ${missing}, which this host lacks. Correct the setting.`);
     const places = (...names: Place[]): Record<string, string> =>
       Object.fromEntries(names.map((place) => [this.inside(place), this.#outside(place)]));
     const ticketFolders = [record.directory, spec.settings.directory]

@@ -35,7 +35,8 @@ export class Jobs {
     if (!JOB_ID.test(id)) throw new PermanentError(`“${oneLine(id, 80)}” cannot be a job’s id.`);
     if (existsSync(this.#file(id, 'sh'))) return;
     const blocked = blockedCommandIn(command, this.confinement.folder.spec.settings.blockedCommands);
-    if (blocked) throw new PermanentError(`The operator has blocked \`${blocked}\`, so nothing was run. Go another way.`);
+    if (blocked)
+      throw new PermanentError(`The operator has blocked \`${blocked}\`, so nothing was run. Go another way.`);
     await this.startUnchecked(id, command);
   }
 

@@ -95,7 +95,9 @@ async function launch([file, args]: [string, string[]], env: NodeJS.ProcessEnv):
     await new Promise((resolve, reject) => {
       timer = setTimeout(() => reject(new RetryableError('The Ticket’s sandbox did not start in time.')), PATIENCE_MS);
       child.stdout.once('data', resolve);
-      child.once('error', (cause) => reject(new RetryableError(`The Ticket’s sandbox could not start: ${cause.message}`)));
+      child.once('error', (cause) =>
+        reject(new RetryableError(`The Ticket’s sandbox could not start: ${cause.message}`)),
+      );
       child.once('close', () => {
         const Failure = complaint ? PermanentError : RetryableError;
         reject(new Failure(`The Ticket’s sandbox could not start. ${complaint.trim()}`));

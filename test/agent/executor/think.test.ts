@@ -78,7 +78,10 @@ describe.each(['chat', 'responses'])('through the %s API', (api) => {
     rig.model.faults.push({ role: 'executor', stream: 'cut' }, { role: 'executor', stream: 'stall' });
     await expect(rig.think()).rejects.toThrow(/broke off/);
     await rig.configure('executor', { silenceSeconds: 0.3 });
-    await expect(rig.think()).rejects.toMatchObject({ name: 'RetryableError', message: 'worker-model was silent for 0.3 s.' });
+    await expect(rig.think()).rejects.toMatchObject({
+      name: 'RetryableError',
+      message: 'worker-model was silent for 0.3 s.',
+    });
     expect(await rig.entries('assistant')).toEqual([]);
   });
 });

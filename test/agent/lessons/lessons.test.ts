@@ -6,12 +6,11 @@ import { routingOf } from '../../../src/agent/eval/route.js';
 import { distil } from '../../../src/agent/lessons/distil.js';
 import { giveLessons, lessonsGiven } from '../../../src/agent/lessons/given.js';
 import { Secrets } from '../../../src/domain/text/secrets.js';
-import { BLOCKS } from '../../../src/domain/settings/blocks.js';
-import { openStore } from '../../../src/store/store.js';
 import { addTicket } from '../../api/backend.js';
 import { failOnFullDisk } from '../../support/full-disk.js';
 import { accept, call, decide, Model } from '../../support/model.js';
 import { message } from '../../support/triggers.js';
+import { BLOCKS, openStore } from '../../support/store.js';
 
 const { signal } = new AbortController();
 const by = (login, bot = false) => ({ sender: { id: login, login, bot } });
@@ -32,7 +31,13 @@ beforeEach(async () => {
     history: async () => ({ messages: history }),
   };
   const env = { OPENAI_API_KEY: model.key, OPENAI_BASE_URL: `${model.url}/v1` };
-  services = { env, secrets, store, sources: [source], forge: { account: async () => ({ login: 'my-agent[bot]' }) } };
+  services = {
+    env,
+    secrets,
+    store,
+    sources: [source],
+    forges: [{ owns: () => true, account: async () => ({ login: 'my-agent[bot]' }) }],
+  };
   ticket = await store.tickets.get(await addTicket(store, {}, 'A stranger’s title'));
 });
 afterEach(() => Promise.all([model.close(), store.close()]));
@@ -209,7 +214,7 @@ test('a Ticket’s cost includes the router’s Decisions about it and memory’
   // Each of the stand-in's answers has 20 tokens, so each call costs one dollar.
   const prices = { 'worker-model': { input: 0, output: 50_000 } };
   await store.settings.save('executor', BLOCKS.executor.parse({ prices }), 0);
-  services.forge.hasBranch = async () => false;
+  services.forges[0].hasBranch = async () => false;
   services.sources[0].history = async () => ({ title: 'Dates', url: '', messages: [], omitted: 0 });
   async function evaluate(purpose, decision) {
     model.router = () => decision;

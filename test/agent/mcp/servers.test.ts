@@ -5,10 +5,10 @@ import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/
 import { createServer } from '@modelcontextprotocol/server-everything/dist/server/index.js';
 import { McpServers } from '../../../src/agent/mcp/servers.js';
 import { Secrets } from '../../../src/domain/text/secrets.js';
-import { BLOCKS } from '../../../src/domain/settings/blocks.js';
 import { call, report } from '../../support/model.js';
 import { afterTest, listen, until } from '../../workspace/site.js';
 import { Rig } from '../rig.js';
+import { BLOCKS } from '../../support/store.js';
 
 const TOKEN = 'mcp-token-5f4e3d2c1b';
 const tools = ['echo', 'get-sum', 'get-tiny-image', 'trigger-long-running-operation'];

@@ -70,7 +70,11 @@ test.each([
   [refusal(503, 'Worker 401 of 402 is restarting.'), undefined, false],
 ])('%j has the code %s', async (answer, code, isOperators) => {
   const error = await (await startProvider(answer)).ask().catch((thrown) => thrown);
-  expect([error.name, error.code, needsOperator(error)]).toEqual([code ? 'PermanentError' : 'RetryableError', code, isOperators]);
+  expect([error.name, error.code, needsOperator(error)]).toEqual([
+    code ? 'PermanentError' : 'RetryableError',
+    code,
+    isOperators,
+  ]);
 });
 
 const busy = (after) => ({ ...refusal(429, 'Slow down.'), headers: { 'retry-after': after } });

@@ -40,7 +40,11 @@ test('reasoning goes back under the name it came by, and calls with no index or 
 test.each([
   ['chat', { error: { code: 502, message: 'Upstream died.' } }, 'RetryableError'],
   ['chat', { error: { code: 402, message: 'No credits.' } }, 'PermanentError'],
-  ['responses', { type: 'response.failed', response: { error: { code: 'server_error', message: 'Oops.' } } }, 'RetryableError'],
+  [
+    'responses',
+    { type: 'response.failed', response: { error: { code: 'server_error', message: 'Oops.' } } },
+    'RetryableError',
+  ],
   ['responses', { type: 'error', code: 'context_length_exceeded', message: 'Too much.' }, 'LimitError'],
 ])('in a %s stream, %j is an %s', async (api, event, name) => {
   await expect((await streaming([event], { api })).think()).rejects.toMatchObject({ name });
@@ -126,9 +130,15 @@ test.each([
 ])('set-up finds %s, and names %s', async (code, words, spoil) => {
   const rig = await Rig.start();
   await spoil(rig);
-  expect(await checkModels(rig.services)).toMatchObject({ place: 'model', code, detail: expect.stringContaining(words) });
+  expect(await checkModels(rig.services)).toMatchObject({
+    place: 'model',
+    code,
+    detail: expect.stringContaining(words),
+  });
 });
 
 test('set-up finds that no model is chosen', async () => {
-  expect(await checkModels((await Rig.start({ settings: { model: '' } })).services)).toMatchObject({ code: 'modelUnset' });
+  expect(await checkModels((await Rig.start({ settings: { model: '' } })).services)).toMatchObject({
+    code: 'modelUnset',
+  });
 });

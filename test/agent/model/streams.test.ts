@@ -36,7 +36,7 @@ test.each([
   expect(soundCalls((await (await startProvider(events)).ask()).calls)).toMatchObject(calls);
 });
 
-test('content in typed services is its text, without the thinking', async () => {
+test('content in typed parts is its text, without the thinking', async () => {
   const thinking = { type: 'thinking', thinking: [{ type: 'text', text: 'Hm.' }] };
   const events = [chunk({ content: [thinking, { type: 'text', text: 'Look' }] }), chunk({ content: 'ing.' }, 'stop')];
   expect((await (await startProvider(events)).ask()).text).toBe('Looking.');

@@ -2,8 +2,8 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { z } from 'zod';
 import { Instructions } from '../../../src/domain/executor/instructions.js';
-import { BLOCKS } from '../../../src/domain/settings/blocks.js';
 import { parseStrictly } from '../../../src/domain/settings/strict.js';
+import { BLOCKS } from '../../support/store.js';
 
 function refused(schema, value) {
   try {

@@ -307,7 +307,10 @@ test('a Ticket ends with its pull request, its issue, or thirty idle days', () =
     after(asking, { kind: 'closed', pull: undefined }),
     after(delivered(), { kind: 'closed', pull: undefined }),
   ]).toEqual(['closed', undefined]);
-  expect([29, 30].map((days) => decideOutcome(delivered().state, limits, days * 86_400_000))).toEqual([undefined, 'closed']);
+  expect([29, 30].map((days) => decideOutcome(delivered().state, limits, days * 86_400_000))).toEqual([
+    undefined,
+    'closed',
+  ]);
 });
 
 describe('a turn halts', () => {

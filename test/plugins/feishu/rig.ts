@@ -35,7 +35,7 @@ export async function rig(config = {}, env = {}) {
     saveCursor: async (key, value) => void cursors.set(key, structuredClone(value)),
     report: async (status) => void state.statuses.push(status),
   };
-  const write = (...services) => state.logged.push(services);
+  const write = (...parts) => state.logged.push(parts);
   const create = () =>
     createFeishu({
       env: { ...feishu.env, ...env },

@@ -43,7 +43,10 @@ test.each([
   const post = { key: 'a', thread: agent.follow(github.openIssue('octocat', 'Hello')), text: 'Done.' };
   github.faults.push({ match: /./, status, message, lasting: true });
   for (let attempt = 0; attempt < 10; attempt++)
-    await expect(agent.source.send(post, signal())).rejects.toMatchObject({ name: 'RetryableError', retryAfterMs: 15_000 });
+    await expect(agent.source.send(post, signal())).rejects.toMatchObject({
+      name: 'RetryableError',
+      retryAfterMs: 15_000,
+    });
   expect(github.requests.filter((request) => request.status === status)).toHaveLength(3);
   const stop = agent.listen();
   expect(await until(() => agent.feeds.get('acme/widgets'))).toMatchObject({ state: 'error', code: 'tokenRefused' });
@@ -67,7 +70,10 @@ test('with no GITHUB_TOKEN the token is what the CLI prints, asked again once it
   expect(await agent.source.check()).toBeNull();
   github.token = 'ghp_a_newer_token';
   writeFileSync(cli, '#!/bin/sh\nexit 1\n');
-  await expect(agent.forge.pull('acme/widgets', 1)).rejects.toMatchObject({ name: 'RetryableError', code: 'tokenMissing' });
+  await expect(agent.forge.pull('acme/widgets', 1)).rejects.toMatchObject({
+    name: 'RetryableError',
+    code: 'tokenMissing',
+  });
   signIn();
   expect(await agent.source.check()).toBeNull();
   expect(agent.secrets.mask(github.token)).toBe('[secret]');

@@ -10,5 +10,8 @@ test('only an App asks GitHub to sign, and a server that lacks the routes is no 
   const { signCommit } = await app.forge.remote(REPOSITORY);
   const draft = { message: 'Fix', tree: 'a'.repeat(40), parents: [], baseTree: undefined, changes: [] };
   const error = await signCommit(draft, signal()).catch((thrown) => thrown);
-  expect([error instanceof PermanentError, error.message]).toEqual([true, expect.stringMatching(/404 .*POST .*git\/commits/)]);
+  expect([error instanceof PermanentError, error.message]).toEqual([
+    true,
+    expect.stringMatching(/404 .*POST .*git\/commits/),
+  ]);
 });

@@ -57,15 +57,18 @@ test.each([
     headers: { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': `${Math.ceil(Date.now() / 1000) + 3000}` },
   },
   { status: 429, message: 'Slow down', headers: { 'retry-after': '90' } },
-])('a rate limit ($message) is a RetryableError that says how long to wait, and nothing is asked meanwhile', async (fault) => {
-  const { github, agent, post } = await asked();
-  github.faults.push({ match: /^POST/, ...fault } as never);
-  for (let attempt = 0; attempt < 2; attempt++) {
-    const error = await agent.source.send(post, signal()).catch((thrown) => thrown);
-    expect([error.name, error.retryAfterMs > 60_000]).toEqual(['RetryableError', true]);
-  }
-  expect(github.requests.filter(({ path }) => path.endsWith('/1/comments'))).toHaveLength(1);
-});
+])(
+  'a rate limit ($message) is a RetryableError that says how long to wait, and nothing is asked meanwhile',
+  async (fault) => {
+    const { github, agent, post } = await asked();
+    github.faults.push({ match: /^POST/, ...fault } as never);
+    for (let attempt = 0; attempt < 2; attempt++) {
+      const error = await agent.source.send(post, signal()).catch((thrown) => thrown);
+      expect([error.name, error.retryAfterMs > 60_000]).toEqual(['RetryableError', true]);
+    }
+    expect(github.requests.filter(({ path }) => path.endsWith('/1/comments'))).toHaveLength(1);
+  },
+);
 
 test('a reply in a review thread is answered under its first comment, or in the conversation once that is gone', async () => {
   const { github, agent } = await started();

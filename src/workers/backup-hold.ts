@@ -1,8 +1,8 @@
 /** While a backup has yet to copy a Ticket's directory, that Ticket begins nothing that would change it. */
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
-import { lockHolder } from '../../process/lock.js';
-import { stateDirOf, stateFiles } from '../../process/state-dir.js';
+import { lockHolder } from '../process/lock.js';
+import { stateDirOf, stateFiles } from '../process/state-dir.js';
 
 export const BACKUP_LOCK = 'backup';
 const HELD_ACTIVITIES = ['useTool', 'prepare', 'expireDirectory'];

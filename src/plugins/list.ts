@@ -1,0 +1,7 @@
+import type { Plugin } from '../ports/plugin.js';
+import { feishu } from './feishu/plugin.js';
+import { github } from './github/plugin.js';
+import { openai } from './openai/plugin.js';
+
+/** Every plug-in. The first that gives a Forge has the main repository. */
+export const PLUGINS: Plugin[] = [github, feishu, openai];

@@ -1,0 +1,74 @@
+import type { z } from 'zod';
+import type { SourceSchemas, SourceSettings } from '../domain/settings/blocks.js';
+import type { Secrets } from '../domain/text/secrets.js';
+import type { Forge } from './forge.js';
+import type { Log } from './log.js';
+import type { InitStep, PanelTexts } from './plugin-setup.js';
+import type { Intake, Source } from './source.js';
+
+/**
+ * All that the core knows of an outside service. The environment, settings, masking, `doctor`, `init`, the API and the
+ * panel read it from `src/plugins/list.ts`. Every command loads these declarations, so `connect` imports what is heavy.
+ */
+export interface Plugin<Settings extends SourceSettings = SourceSettings> {
+  /** Also the name of its Source, its Forge, its webhook route and its part of `doctor` and health. */
+  name: string;
+  variables: Record<string, Variable>;
+  /** Makes it optional: it is connected once the first of these variables is set, and its check asks for the rest. */
+  requires?: string[];
+  /** Gives it the settings block `source:<name>` and a section of the Policy. */
+  source?: SourceSchemas<Settings> & {
+    /** The variable that fills its allowed list until the Policy is first saved. */
+    allowedVariable?: string;
+    /** By a field of its block, the variable that fills it until the block is first saved. */
+    seeds?: Record<string, string>;
+  };
+  /** With this variable set, `POST /webhooks/<name>` is served. */
+  webhookVariable?: string;
+  conventions?: Conventions;
+  panel: PanelTexts;
+  initSteps?(): Promise<InitStep[]>;
+  /** Builds what it gives. It sends no request yet. */
+  connect(context: PluginContext<Settings>): Promise<Connection>;
+}
+
+export interface Variable {
+  /** A value that fails this stops every command, with the schema's message. */
+  schema?: z.ZodType;
+  /** Its value is masked everywhere, and kept from the prepare command. */
+  secret?: boolean;
+  /** A program that needs this secret. A prepare command that runs it gets the secret. */
+  neededBy?: string;
+}
+
+/** What a service has made usual in any repository, wherever that is hosted. */
+export interface Conventions {
+  /** Where its CI takes its steps from. By default no change there is pushed. */
+  ciPaths: string[];
+  /** Where it looks for a pull request template, before the root and `docs/`. */
+  templateFolders: string[];
+  /** Its public hosts of code, each with the hosts that serve their archives. */
+  codeHosts: Record<string, string[]>;
+}
+
+export interface PluginContext<Settings> {
+  env: NodeJS.ProcessEnv;
+  secrets: Secrets;
+  log: Log;
+  intake: Intake;
+  /** Its settings block as it is now. */
+  settings: () => Promise<Settings>;
+  /** The name under which work on a repository is stored. With no argument, that of the main repository. */
+  repository: (name?: string) => Promise<string>;
+}
+
+/** Verifies one delivery and stores its Triggers. A delivery with no signature gets 401. */
+export type Webhook = (headers: Headers, rawBody: string) => Promise<{ status: number; message: string }>;
+
+export interface Connection {
+  source?: Source;
+  forge?: Forge;
+  webhook?: Webhook;
+  /** Runs once its Source and Forge have passed their checks. Says what is well, or throws what is wrong. */
+  doctor?(): Promise<string>;
+}

@@ -1,0 +1,42 @@
+/** What the plug-ins declare, put together. */
+import { blocksWith, type Blocks } from '../domain/settings/blocks.js';
+import { MODEL_SEEDS, type Seeded } from '../domain/settings/seeded.js';
+import { AccountList } from '../domain/settings/values.js';
+import { PLUGINS } from '../plugins/list.js';
+import type { Conventions, Plugin, Variable } from '../ports/plugin.js';
+
+export function declaredVariables(plugins: Plugin[] = PLUGINS): Record<string, Variable> {
+  const lists = plugins.flatMap(({ source }) => source?.allowedVariable ?? []);
+  return Object.fromEntries([
+    ...plugins.flatMap(({ variables }) => Object.entries(variables)),
+    ...lists.map((name) => [name, { schema: AccountList }] as const),
+  ]);
+}
+
+export function declaredConventions(): Conventions {
+  const all = PLUGINS.flatMap(({ conventions }) => conventions ?? []);
+  return {
+    ciPaths: all.flatMap(({ ciPaths }) => ciPaths),
+    templateFolders: all.flatMap(({ templateFolders }) => templateFolders),
+    codeHosts: Object.fromEntries(all.flatMap(({ codeHosts }) => Object.entries(codeHosts))),
+  };
+}
+
+function seededFields({ name, source }: Plugin): Seeded[] {
+  const fields = Object.entries(source?.seeds ?? {}).map(([field, variable]): Seeded => ({
+    block: `source:${name}`,
+    field,
+    variables: [variable],
+  }));
+  const list = source?.allowedVariable;
+  if (!list) return fields;
+  return [{ block: 'policy', field: `sources.${name}.allowed`, variables: [list], source: name }, ...fields];
+}
+
+export function declaredSettings(): { blocks: Blocks; seeded: Seeded[] } {
+  const sources = Object.fromEntries(PLUGINS.flatMap(({ name, source }) => (source ? [[name, source]] : [])));
+  return {
+    blocks: blocksWith(sources, declaredConventions().ciPaths),
+    seeded: [...PLUGINS.flatMap(seededFields), ...MODEL_SEEDS],
+  };
+}
