@@ -1,0 +1,18 @@
+import { expect, test } from '@jest/globals';
+import { beginTurn } from '../../../src/domain/ticket/turn.js';
+import { delivered, firstStep, hear, isWoken, limits, report } from './states.js';
+
+test('a turn that fails before reading its message does not begin again by itself, and loses nothing', () => {
+  const failed = report(beginTurn(hear(delivered(), { kind: 'person', id: 'unread' }), limits), 'failed');
+  const retried = hear(failed, { kind: 'retry' });
+  expect([failed, retried].map(isWoken)).toEqual([false, true]);
+  expect(firstStep(retried).untold).toContainEqual({ trigger: 'unread', trusted: true });
+});
+
+test.each([
+  ['context', 50],
+  ['person', 1000],
+])('of a thousand inputs of the kind %s, it keeps %i', (kind, kept) => {
+  const flood = Array.from({ length: 1000 }, (_, index) => ({ kind, id: `t${index}`, trusted: false }));
+  expect(flood.reduce(hear, delivered()).inbox).toHaveLength(kept);
+});

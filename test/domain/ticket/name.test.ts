@@ -1,0 +1,14 @@
+import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { freeName, safeName } from '../../../src/domain/ticket/name.js';
+
+test('any suggestion becomes a safe, free name', async () => {
+  fc.assert(
+    fc.property(fc.string({ unit: 'binary', size: 'large' }), (text) =>
+      /^[a-z0-9]+(-[a-z0-9]+)*$/.test(safeName(text)),
+    ),
+    { seed: 2 },
+  );
+  expect(['../x', '', 'Fix Café!'].map(safeName)).toEqual(['x', 'work', 'fix-cafe']);
+  expect(await freeName('a', async (name) => ['a', 'a-2'].includes(name))).toBe('a-3');
+});

@@ -1,0 +1,48 @@
+import { describe, expect, test } from '@jest/globals';
+import { endingOf, postOf } from '../../../src/domain/ticket/stage.js';
+import { newPull } from '../../../src/domain/ticket/state.js';
+import { delivered, firstStep, hear, isWoken, limits, report, withEffect, working } from './states.js';
+
+describe('a Report', () => {
+  test.each([
+    ['waiting', 'waiting', 'awaiting-review'],
+    ['question', 'awaiting-answer', 'awaiting-answer'],
+    ['ready', 'completed', 'awaiting-review'],
+    ['blocked', 'blocked', 'blocked'],
+    ['failed', 'failed', 'failed'],
+    ['dropped', 'dropped', 'dropped'],
+  ])('of %s leaves it %s, or %s with a ready pull request', (status, ...expected) => {
+    const after = [working(), firstStep(hear(delivered(), { kind: 'person' }))].map((state) => report(state, status));
+    expect(after.map(({ outcome, stage }) => outcome ?? stage)).toEqual(expected);
+  });
+
+  test('of ready ends a guest that pushed nothing', () => {
+    const guest = { ...working(), pulls: [newPull({ number: 2, branch: 'b', own: false })] };
+    expect(report(guest, 'ready').outcome).toBe('completed');
+  });
+
+  test('of ready is posted for a person or a new link, and not after a reply or for a bot', () => {
+    const posted = (input, effect) => postOf(withEffect(firstStep(hear(delivered(), input)), effect), 'ready', true);
+    expect(posted({ kind: 'person' })).toEqual({ links: [] });
+    expect(posted({ kind: 'person' }, { kind: 'replied' })).toBeUndefined();
+    expect(posted({ kind: 'failure' })).toBeUndefined();
+    expect(posted({ kind: 'person' }, { kind: 'published', pull: 3, own: true, head: 'x' })).toEqual({ links: [3] });
+  });
+
+  test.each([
+    ['waiting', 'working', true],
+    ['question', 'awaiting-answer', false],
+  ])('of %s with a job running leaves it %s, and the job’s end wakes it: %s', (status, ...expected) => {
+    const state = report(withEffect(working(), { kind: 'jobRunning', job: 'j' }), status);
+    expect([state.stage, isWoken(hear(state, { kind: 'job', id: 'j' }))]).toEqual(expected);
+  });
+});
+
+test('a Ticket ends with its pull request, its issue, or thirty idle days', () => {
+  const after = (state, input) => endingOf(hear(state, input), limits, 0);
+  const issueClosed = { kind: 'closed', pull: undefined };
+  expect(['merged', 'closed'].map((kind) => after(delivered(), { kind }))).toEqual(['merged', 'closed']);
+  expect(after(report(working(), 'question'), issueClosed)).toBe('closed');
+  expect(after(delivered(), issueClosed)).toBeUndefined();
+  expect([29, 30].map((days) => endingOf(delivered(), limits, days * 86_400_000))).toEqual([undefined, 'closed']);
+});

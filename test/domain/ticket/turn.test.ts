@@ -1,0 +1,27 @@
+import { describe, expect, test } from '@jest/globals';
+import { countCall, haltOf, NEW_TURN } from '../../../src/domain/ticket/turn.js';
+import { limits } from './states.js';
+
+describe('a turn halts', () => {
+  const after = (calls) =>
+    haltOf(
+      calls.split('').reduce((turn, call) => countCall(turn, call, 0), NEW_TURN),
+      limits,
+    )?.status;
+
+  test('at the tenth same call, also in a loop of several, and not amid other work', () => {
+    expect([after('a'.repeat(9)), after('a'.repeat(10)), after('ab'.repeat(11))]).toEqual([
+      undefined,
+      'blocked',
+      'blocked',
+    ]);
+    expect(after('bcdefghijklmnop'.replace(/./g, 'a$&'))).toBeUndefined();
+  });
+
+  test.each([
+    [{ steps: 200 }, 'blocked'],
+    [{ workedMs: 7_200_000 }, 'blocked'],
+    [{ silences: 3 }, 'failed'],
+    [{ steps: 199, silences: 2 }, undefined],
+  ])('with %j: %s', (turn, status) => expect(haltOf({ ...NEW_TURN, ...turn }, limits)?.status).toBe(status));
+});
