@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Outage, Refusal } from '../domain/failure.js';
 import type { Remote } from '../domain/remote.js';
+import { decodeUtf8 } from '../domain/utf8.js';
 import { Git } from './git.js';
 import type { Host } from './host.js';
 import { contentsOf } from './objects.js';
@@ -11,14 +12,6 @@ import type { Workspaces } from './workspace.js';
 
 const LARGEST_MB = 10;
 const PATIENCE_MS = 120_000;
-
-function decode(path: string, bytes: Buffer): string {
-  try {
-    // UTF-16 with no byte order mark can be valid UTF-8, but no text has a NUL.
-    if (!bytes.includes(0)) return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {}
-  throw new Refusal(`${path} is not UTF-8 text. Save it again as UTF-8.`);
-}
 
 export async function listBranchFiles(git: Git, { defaultBranch }: Remote): Promise<string[]> {
   const head = await git.commit(`refs/heads/${defaultBranch}`);
@@ -38,7 +31,7 @@ export async function readBranchFile(git: Git, { defaultBranch }: Remote, path: 
   if (Number(size) > LARGEST_MB * 1e6) throw new Refusal(`${path} is larger than ${LARGEST_MB} MB. Shorten it.`);
   let text = '';
   for await (const [, bytes] of contentsOf(git, [{ id: blob, size: Number(size) }], AbortSignal.timeout(PATIENCE_MS)))
-    text = decode(path, bytes);
+    text = decodeUtf8(path, bytes);
   return text;
 }
 

@@ -115,11 +115,13 @@ test(
   unstarted(async (w) => {
     const folder = makeCheckout(join(w.root, 'project'));
     writeFileSync(join(w.root, 'settings.json'), '\uFEFF{"maxStep": 5}');
+    writeFileSync(join(w.root, 'latin1.json'), '{"setup": "cd café"}', 'latin1');
     for (const [cwd, args, env, why] of [
       [w.root, ['Fix it'], {}, /is not in a git repository/],
       [folder, [' '], {}, /task is empty/],
       [folder, ['x'.repeat(70_000)], {}, /limit is 65536/],
       [folder, ['--settings', '../settings.json', 'Fix it'], {}, /maxStep/],
+      [folder, ['--settings', '../latin1.json', 'Fix it'], {}, /latin1\.json[^]*not UTF-8/],
       [folder, ['Fix it'], { OPENAI_API_KEY: 'sk-wrong-key' }, /OPENAI_API_KEY/],
     ]) {
       const ran = await start(w, cwd, ['--json', ...args], { env }).ended;

@@ -1,10 +1,11 @@
 import { readFile } from 'node:fs/promises';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { Command } from 'commander';
 import { formatUsage } from '../../domain/cost.js';
 import { messageOf, Refusal } from '../../domain/failure.js';
 import { EXIT_CODES, type RunResult } from '../../domain/run.js';
 import type { Seeds } from '../../domain/settings/blocks.js';
+import { decodeUtf8 } from '../../domain/utf8.js';
 import { readEnvironment } from '../../workers/environment.js';
 import { examples } from '../examples.js';
 import { printJson, table } from '../print.js';
@@ -13,7 +14,10 @@ import { terminal } from '../terminal.js';
 const LONGEST_TASK = 65_536;
 
 async function taskOf(words: string[]): Promise<string> {
-  const task = (words.join(' ') === '-' ? await text(process.stdin) : words.join(' ')).replaceAll('\r\n', '\n').trim();
+  const given = words.join(' ');
+  const task = (given === '-' ? decodeUtf8('The task', await buffer(process.stdin)) : given)
+    .replaceAll('\r\n', '\n')
+    .trim();
   if (!task) throw new Refusal('The task is empty. Say what is to be done: superagent run "Fix the typo in README.md"');
   if (task.length > LONGEST_TASK)
     throw new Refusal(`The task has ${task.length} characters, and the limit is ${LONGEST_TASK}. Shorten it.`);
@@ -25,7 +29,7 @@ async function settingsIn(file: string | undefined): Promise<Seeds['executor']> 
   const [{ BLOCKS }, { z }] = await Promise.all([import('../../domain/settings/blocks.js'), import('zod')]);
   const { parseStrictly } = await import('../../domain/settings/strict.js');
   try {
-    return parseStrictly(BLOCKS.executor, JSON.parse((await readFile(file, 'utf8')).trim()));
+    return parseStrictly(BLOCKS.executor, JSON.parse(decodeUtf8('It', await readFile(file))));
   } catch (error) {
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
     throw new Refusal(`${file} is not an executor settings block in JSON.\n${cause}`);
