@@ -1,4 +1,5 @@
 /** When an agent counts as dead or stalled, and what its watchdog does then. */
+import type { Health } from './health.js';
 
 /** What an agent that answers shows of its work. Ages are in seconds. */
 export interface Vitals {
@@ -40,6 +41,17 @@ const START_SECONDS = 900;
 /** An agent that is well for this many looks has recovered. One that fails sooner is in the same incident. */
 const WELL_LOOKS = 12;
 const LONGEST_BACKOFF_SECONDS = 900;
+
+/** A host that cannot reach GitHub, or runs another build, is given no work. No restart mends either. */
+export function isQueueStanding(state: {
+  paused: boolean;
+  load: { queued: number; running: number };
+  health: Record<'github' | 'sandbox', Health>;
+}): boolean {
+  const { github, sandbox } = state.health;
+  const hostsAreFit = github.state !== 'error' && sandbox.state === 'running' && sandbox.code !== 'hostOutdated';
+  return hostsAreFit && !state.paused && state.load.queued > 0 && !state.load.running;
+}
 
 export function symptomsOf(look: Look, { lookSeconds, silentSeconds, stallSeconds }: Patience): Symptom[] {
   const symptom = (cause: Symptom['cause'], after: number, detail: string, restartHelps = true): Symptom[] => [

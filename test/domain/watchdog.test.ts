@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { judge, type Look, type Watch } from '../../src/domain/watchdog.js';
+import { isQueueStanding, judge, type Look, type Watch } from '../../src/domain/watchdog.js';
 
 const PATIENCE = { lookSeconds: 5, silentSeconds: 30, stallSeconds: 300 };
 const WELL = { feeds: [{ name: 'acme/widgets', overdue: 2 }], workflowTasks: [], queueStands: false };
@@ -70,4 +70,14 @@ test('whatever came before, a well agent is not restarted and a dead one is', ()
     expect(watching(...past, ['gone', 910]).restarts.length).toBeGreaterThan(before);
   });
   fc.assert(property, { seed: 9, numRuns: 50 });
+});
+
+test.each([
+  [{}, true],
+  [{ github: { state: 'error', code: 'tokenRefused' } }, false],
+  [{ sandbox: { state: 'running', code: 'hostOutdated' } }, false],
+  [{ sandbox: { state: 'error', code: 'diskLow' } }, false],
+])('with the health %j, a queue that does not move is a stall: %s', (parts, expected) => {
+  const health = { github: { state: 'running' }, sandbox: { state: 'running' }, ...parts };
+  expect(isQueueStanding({ paused: false, load: { queued: 1, running: 0 }, health })).toBe(expected);
 });

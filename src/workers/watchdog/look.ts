@@ -3,7 +3,7 @@ import type { AllSettings, SourceList, State } from '../../api/shapes.js';
 import { messageOf } from '../../domain/failure.js';
 import type { Log } from '../../domain/log.js';
 import { GitHubSettings } from '../../domain/settings/github.js';
-import type { Look, Vitals } from '../../domain/watchdog.js';
+import { isQueueStanding, type Look, type Vitals } from '../../domain/watchdog.js';
 import type { Config } from '../config.js';
 import type { Holder } from '../lock.js';
 import { stateFiles } from '../state-dir.js';
@@ -38,11 +38,10 @@ async function vitalsOf(agent: Watched, { temporal }: Config, tasks: WorkflowTas
     agent.ask<AllSettings>('GET', 'settings'),
     client.withDeadline(Date.now() + 15_000, () => tasks.read(client)).finally(() => connected.close()),
   ]);
-  const mayStart = !paused && health.sandbox.state === 'running';
   return {
     feeds: feedsOf(sources, settings),
     workflowTasks,
-    queueStands: mayStart && load.queued > 0 && !load.running,
+    queueStands: isQueueStanding({ health, load, paused }),
   };
 }
 
