@@ -42,14 +42,14 @@ async function sandboxHealth({ store, env, workspaces }: Parts): Promise<Health>
   // With SQLite this is the only host, and a full disk would keep it from storing that its disk is full.
   const ownDisk = store.isLocal && (await workspaces.diskProblem(await store.settings.get('executor')));
   if (ownDisk) return { state: 'error', code: 'diskLow', detail: ownDisk };
-  if (env.SUPERAGENT_SANDBOX?.trim().toLowerCase() === 'off') {
-    return { state: 'running', code: 'sandboxOff', detail: 'SUPERAGENT_SANDBOX is off: commands run unconfined.' };
-  }
   const code = await store.status.code();
   const outdated = hosts.filter((host) => code && host.code !== code.taskQueue).map(({ queue }) => queue);
   if (outdated.length) {
     const detail = `${outdated.join(', ')} runs another build than the API, and gets no work until it is upgraded. Its Tickets wait.`;
     return { state: outdated.length < hosts.length ? 'running' : 'paused', code: 'hostOutdated', detail };
+  }
+  if (env.SUPERAGENT_SANDBOX?.trim().toLowerCase() === 'off') {
+    return { state: 'running', code: 'sandboxOff', detail: 'SUPERAGENT_SANDBOX is off: commands run unconfined.' };
   }
   if (hosts.length) return RUNNING;
   const state = process.uptime() < HOST_SILENCE_SECONDS ? 'paused' : 'error';

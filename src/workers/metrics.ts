@@ -1,4 +1,5 @@
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
+import { hostsAtHand } from '../activities/hosts.js';
 import { cachedShare } from '../domain/cost.js';
 import type { FeedStatus } from '../domain/health.js';
 import { STAGES } from '../domain/ticket/state.js';
@@ -53,6 +54,18 @@ function addInstallMetrics(registry: Registry, store: Store): void {
   gauge('host_seen_timestamp_seconds', 'When each host last reported.', ['queue'], async () =>
     (await store.status.hosts()).map(({ queue, seenAt }) => [unixTime(seenAt), { queue }]),
   );
+  gauge(
+    'host_unfit',
+    '1 for each host that cannot reach the repositories or runs another build.',
+    ['queue'],
+    async () => {
+      const code = await store.status.code();
+      return code ? (await hostsAtHand(store, code.taskQueue)).unfit.map((queue) => [1, { queue }]) : [];
+    },
+  );
+  gauge('posts_waiting', 'Posts that a Source has not taken, and that are tried again.', [], async () => [
+    [(await store.status.waitingPosts()).length],
+  ]);
   feedGauge('error', '1 while a feed has an error.', ({ state }) => Number(state === 'error'));
   feedGauge('poll_timestamp_seconds', 'When a feed was last polled.', ({ lastPollAt }) =>
     lastPollAt ? unixTime(lastPollAt) : undefined,
