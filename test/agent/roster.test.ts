@@ -1,15 +1,15 @@
 import { expect, test } from '@jest/globals';
+import { conclude } from '../../src/agent/eval/conclude.js';
 import { Roster } from '../../src/agent/eval/roster.js';
 import { Secrets } from '../../src/domain/secrets.js';
 import { openStore } from '../../src/store/store.js';
-import { message } from '../support/triggers.js';
+import { addTicket } from '../store/engines.js';
+import { message, THREAD } from '../support/triggers.js';
 
-test.each([
-  [undefined, ['allowed', 'writer']],
-  [null, ['allowed', 'writer']],
-  ['allowed', ['allowed']],
-  ['anyone', ['allowed', 'writer', 'reader']],
-])('with followUps stored as %s, a Ticket is steered by %j', async (followUps, expected) => {
+const PEOPLE = ['allowed', 'writer', 'reader'];
+const messageOf = (id) => message({ id, sender: { id, login: id, bot: false } });
+
+async function partsWith(followUps) {
   const store = await openStore({ file: ':memory:' }, new Secrets());
   await store.settings.save('policy', { sources: { github: { allowed: [{ id: 'allowed' }], followUps } } }, 0);
   const source = {
@@ -18,11 +18,36 @@ test.each([
     members: async (_, id) => [id],
     canWrite: async (_, { id }) => id === 'writer',
   };
-  const roster = await Roster.today({ store, sources: [source] });
+  return { store, sources: [source] };
+}
+
+test.each([
+  [undefined, ['allowed', 'writer']],
+  [null, ['allowed', 'writer']],
+  ['allowed', ['allowed']],
+  ['anyone', ['allowed', 'writer', 'reader']],
+])('with followUps stored as %s, a Ticket is steered by %j', async (followUps, expected) => {
+  const parts = await partsWith(followUps);
+  const roster = await Roster.today(parts);
   const trusted = [];
-  for (const id of ['allowed', 'writer', 'reader']) {
-    if (await roster.trusts(message({ sender: { id, login: id, bot: false } }))) trusted.push(id);
-  }
-  await store.close();
+  for (const id of PEOPLE) if (await roster.trusts(messageOf(id))) trusted.push(id);
+  await parts.store.close();
   expect(trusted).toEqual(expected);
+});
+
+test('a request that is attached wakes its Ticket only if followUps lets its sender', async () => {
+  const parts = await partsWith('writers');
+  const ticket = await addTicket(parts.store, 'live');
+  for (const id of PEOPLE) {
+    await conclude(parts, {
+      candidate: { key: id, thread: THREAD, triggers: [id], strength: 'explicit', purpose: 'start' },
+      settlement: { decision: 'attach', tickets: [ticket], wouldAccept: false, reason: '', rules: [] },
+      request: messageOf(id),
+      strength: 'explicit',
+      policyVersion: 1,
+    });
+  }
+  const inputs = await parts.store.subscriptions.deliveries(ticket, PEOPLE);
+  await parts.store.close();
+  expect(inputs).toMatchObject([{ kind: 'person' }, { kind: 'person' }, { kind: 'context', trusted: false }]);
 });

@@ -39,6 +39,7 @@ test.each([
   ['retry', 'failed', 200],
   ['retry', 'blocked', 200],
   ['retry', 'working', 409],
+  ['recover', 'working', 200],
 ])('%s of a Ticket that is %s gets %i', async (action, stage, status) => {
   const { call, store, control } = await openApi();
   const id = await addTicket(store, { stage });

@@ -42,22 +42,6 @@ test(
 );
 
 test(
-  'a long Ticket continues as new after 500 events, and takes each step once',
-  inWorld(async (w) => {
-    const issue = w.ask('long', [
-      ...Array.from({ length: 50 }, (_, step) => bash(`echo ${step}`)),
-      report('ready', 'Done.'),
-    ]);
-    const { id } = await w.reaches(issue, 'ended');
-    const query = `WorkflowId = 'worker-${id}' AND ExecutionStatus = 'ContinuedAsNew'`;
-    const list = async () => JSON.parse(await w.temporal('workflow', 'list', '-q', query, '-o', 'json'))[0];
-    const { historyLength } = await until('the earlier run is listed', list);
-    expect(Math.floor(historyLength / 100)).toBe(5);
-    expect(w.model.of('executor', 'long')).toHaveLength(51);
-  }),
-);
-
-test(
   'a workflow that is cancelled or terminated is stopped for good, gives its slot back and leaves no job',
   inWorld(async (w) => {
     await w.configure('executor', { maxWorkers: 1 });

@@ -2,12 +2,10 @@ import { expect, test } from '@jest/globals';
 import { sql } from 'kysely';
 import { CI_PATHS } from '../../src/domain/protected-paths.js';
 import { openDatabase } from '../../src/store/database.js';
-import { createCoreTables } from '../../src/store/migrations/001-core.js';
-import { createLessonTables } from '../../src/store/migrations/002-lessons.js';
-import { addRetention } from '../../src/store/migrations/003-retention.js';
 import { replaceDefaultProtectedPaths } from '../../src/store/migrations/008-protected-paths.js';
 import { run } from '../support/processes.js';
 import { addTicket, onBothEngines } from './engines.js';
+import { openReleaseDatabase } from './release.js';
 
 const OPEN_TOGETHER = `
   import { Secrets } from './src/domain/secrets.ts';
@@ -43,10 +41,7 @@ onBothEngines((engine) => {
   });
 
   test('a database of 0.1.0 is brought up to date with its rows, and what it spent has no known cost', async () => {
-    const db = await openDatabase(engine.place);
-    for (const { name } of await db.introspection.getTables()) await db.schema.dropTable(name).execute();
-    await sql`delete from kysely_migration where name >= '004'`.execute(db);
-    for (const up of [createCoreTables, createLessonTables, addRetention]) await up(db, 'url' in engine.place);
+    const db = await openReleaseDatabase(engine.place);
     await sql`insert into tickets (key, repository, name, title, thread, mandate, stage, created_at, updated_at, input_tokens)
       values ('k', 'acme/widgets', 'old', 'Old', 'github:acme/widgets#1', '{}', 'queued', '2026-01-01', '2026-01-01', 7)`.execute(
       db,
