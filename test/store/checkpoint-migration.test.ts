@@ -9,8 +9,21 @@ import { openReleaseDatabase } from './release.js';
 
 const AT = '2026-01-01T00:00:00.000Z';
 const OLD_STATE = {
-  ...{ outcome: null, host: null, queuings: 1, steps: 0, posts: 0, turn: null, forPerson: true, replyTo: null },
-  ...{ inbox: [], seen: [], pulls: [], issueClosed: false, jobs: [], jobsUntil: null, activeAt: 0 },
+  outcome: null,
+  host: null,
+  queuings: 1,
+  steps: 0,
+  posts: 0,
+  turn: null,
+  forPerson: true,
+  replyTo: null,
+  inbox: [],
+  seen: [],
+  pulls: [],
+  issueClosed: false,
+  jobs: [],
+  jobsUntil: null,
+  activeAt: 0,
   ci: { heads: [], passed: null, capTold: false },
 };
 
