@@ -31,9 +31,10 @@ function withoutQuotes(name: string, value: string | undefined): string | undefi
 export function readEnvironment(file = ENV_FILE, own: NodeJS.ProcessEnv = process.env): NodeJS.ProcessEnv {
   const env: NodeJS.ProcessEnv = {};
   const problems: string[] = [];
-  for (const [name, written] of Object.entries({ ...own, ...readEnvFile(file) })) {
+  const written = readEnvFile(file);
+  for (const name of Object.keys({ ...own, ...written })) {
     const exported = withoutQuotes(name, own[name]?.trim());
-    const value = exported || written?.trim();
+    const value = exported || written[name]?.trim();
     if (!value) continue;
     const problem = misreading(name, value, !exported);
     if (problem) problems.push(problem);

@@ -77,7 +77,8 @@ test('no page can be framed or load anything from elsewhere, and no file outside
 
 test('a secret that was stored before it was known is masked in replies and errors', async () => {
   const { get, store, secrets, control } = await openApi();
-  const id = await addTicket(store, {}, 'Rotate hunter2-hunter2');
+  store.isLocal = false;
+  const id = await addTicket(store, { host: 'host-one' }, 'Rotate hunter2-hunter2');
   secrets.add('hunter2-hunter2');
   control.diff.mockRejectedValue(new Error('git said hunter2-hunter2'));
   expect((await get(`tickets/${id}`)).title).toBe('Rotate [secret]');

@@ -107,6 +107,7 @@ onBothEngines((engine) => {
   test('a Ticket reads only what was delivered to it, and memory reads a person’s message once', async () => {
     const { subscriptions, lessons } = store;
     await store.triggers.add([message({ id: 'x' }), message({ id: 'y' })]);
+    await addTicket(store, 'a');
     await subscriptions.addDeliveries(1, []);
     await subscriptions.addDeliveries(1, [
       { id: 'x', kind: 'person' },

@@ -65,7 +65,10 @@ onBothEngines((engine) => {
   test('old Triggers go, but not those that wait, that a Ticket hears, or that a resume reads', async () => {
     await worked('live', 'waiting');
     await worked('recent', 'ended');
-    const { ticket } = await worked('old', 'ended', { replyTo: { id: 'asked' }, inbox: [{ id: 'unread' }] });
+    const { ticket } = await worked('old', 'ended', {
+      replyTo: { id: 'asked', thread: 'old' },
+      inbox: [{ id: 'unread', kind: 'note' }],
+    });
     const needed = ['request-old', 'asked', 'unread'];
     await routed(...[...needed, 'chat'].map((id) => message({ id, thread: 'old' })));
     await routed(...['live', 'recent', 'stray'].map((id) => message({ id, thread: id })));

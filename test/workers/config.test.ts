@@ -6,7 +6,7 @@ import { afterAll, describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { loadConfig } from '../../src/workers/config.js';
 import { readEnvironment, secretsOf } from '../../src/workers/environment.js';
-import { hostQueue } from '../../src/workers/host.js';
+import { hostOf } from '../../src/workers/host.js';
 import { createLog } from '../../src/workers/log.js';
 import { requireShared } from '../../src/workers/role.js';
 
@@ -80,7 +80,7 @@ describe('the configuration', () => {
       database: { file: '/home/me/.local/state/superagent/superagent.db' },
       temporal: { address: '127.0.0.1:7233', namespace: 'default', uiUrl: 'http://127.0.0.1:8233' },
     });
-    expect(hostQueue(config)).toBe('superagent');
+    expect(hostOf(config)).toBe('superagent');
     expect(() => requireShared('host', config)).toThrow(/DATABASE_URL and TEMPORAL_ADDRESS/);
   });
 
@@ -125,7 +125,7 @@ describe('the configuration', () => {
   });
 
   test('gives a host that shares a database a queue of its own', () => {
-    expect(hostQueue(loadConfig({ DATABASE_URL: 'postgres://db/a', SUPERAGENT_HOST_NAME: 'one' }))).toBe('host-one');
+    expect(hostOf(loadConfig({ DATABASE_URL: 'postgres://db/a', SUPERAGENT_HOST_NAME: 'one' }))).toBe('host-one');
   });
 
   test('turns TLS on for an API key or a certificate, unless told not to', () => {
