@@ -48,7 +48,8 @@ export function sourceActivities({ services, executor, longWork }: Dependencies)
     },
 
     async acknowledge(ids, evalKey) {
-      for (const trigger of await store.triggers.all(ids)) await sourceFor(services, trigger.thread).acknowledge(trigger);
+      for (const trigger of await store.triggers.all(ids))
+        await sourceFor(services, trigger.thread).acknowledge(trigger);
       if (evalKey) await store.evals.advance(evalKey, 'acknowledged');
     },
 

@@ -30,7 +30,8 @@ function startOf(ticket: TicketRecord): Omit<Checkout, 'remote'> {
 
 export function workspaceActivities({ services, longWork }: Dependencies, directories: Serial): WorkspaceActivities {
   const { store, forge, workspaces } = services;
-  const workspace = async (ticket: number): Promise<Workspace> => loadWorkspace(services, await store.tickets.get(ticket));
+  const workspace = async (ticket: number): Promise<Workspace> =>
+    loadWorkspace(services, await store.tickets.get(ticket));
 
   async function prepare(id: number, signal: AbortSignal): Promise<{ lostDirectory: boolean }> {
     const ticket = await store.tickets.get(id);

@@ -24,14 +24,16 @@ export interface Services {
 
 export function sourceFor({ sources }: Pick<Services, 'sources'>, thread: string): Source {
   const source = sources.find(({ name }) => name === sourceOf(thread));
-  if (!source) throw new PermanentError(`The Source of ${thread} is not set up any more. Set its variables and restart.`);
+  if (!source)
+    throw new PermanentError(`The Source of ${thread} is not set up any more. Set its variables and restart.`);
   return source;
 }
 
 /** The last of the Triggers that asked for a Ticket. */
 export async function loadRequest({ store }: Pick<Services, 'store'>, { id, mandate }: TicketRecord): Promise<Trigger> {
   const request = (await store.triggers.all(mandate.request)).at(-1);
-  if (!request) throw new PermanentError(`The request of Ticket ${id} is no longer stored. Ask again in a new comment.`);
+  if (!request)
+    throw new PermanentError(`The request of Ticket ${id} is no longer stored. Ask again in a new comment.`);
   return request;
 }
 

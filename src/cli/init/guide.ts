@@ -73,7 +73,8 @@ export async function guide(): Promise<void> {
     env = taken.env;
     if (!taken.passed) left.push(step.title);
   }
-  if (left.length) throw new PermanentError(`Still to do: ${left.join(', ')}. The rest is in ${ENV_FILE}; run init again.`);
+  if (left.length)
+    throw new PermanentError(`Still to do: ${left.join(', ')}. The rest is in ${ENV_FILE}; run init again.`);
 
   const config = loadConfig(env);
   const command = lockHolder(config.stateDir) ? 'superagent restart' : 'superagent start';

@@ -19,7 +19,8 @@ const NO_STATE = /^(lost\+found|\.DS_Store|stopped|restore\.copy|(serve|watchdog
 
 async function requireEmpty(stateDir: string): Promise<void> {
   const holder = lockHolder(stateDir);
-  if (holder) throw new PermanentError(`${stateDir} is in use by process ${holder.pid}. Restore into an empty directory.`);
+  if (holder)
+    throw new PermanentError(`${stateDir} is in use by process ${holder.pid}. Restore into an empty directory.`);
   const found = existsSync(stateDir) && (await readdir(stateDir)).find((name) => !NO_STATE.test(name));
   if (found)
     throw new PermanentError(

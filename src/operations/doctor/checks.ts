@@ -50,7 +50,9 @@ const allowed: Check = async (services) => {
   for (const source of services.sources) {
     for (const { id } of policy.sources[source.name]?.allowed ?? []) {
       if (!(await source.identify(id)))
-        throw new PermanentError(`${source.name} knows no account or team named ${id}. Correct it in the allowed list.`);
+        throw new PermanentError(
+          `${source.name} knows no account or team named ${id}. Correct it in the allowed list.`,
+        );
       names.push(id);
     }
   }

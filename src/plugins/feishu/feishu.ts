@@ -12,7 +12,10 @@ import { People } from './people.js';
 import { findSent, react, send } from './send.js';
 import { Threads } from './threads.js';
 
-type Options = Pick<Services, 'settings' | 'repository' | 'intake' | 'log'> & { env: NodeJS.ProcessEnv; secrets: Secrets };
+type Options = Pick<Services, 'settings' | 'repository' | 'intake' | 'log'> & {
+  env: NodeJS.ProcessEnv;
+  secrets: Secrets;
+};
 
 /** Feishu and Lark. The SDK is large, so this file is imported only where `FEISHU_APP_ID` is set. */
 export function createFeishu({ env, secrets, ...given }: Options): Source {

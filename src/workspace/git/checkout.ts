@@ -22,7 +22,8 @@ export async function startCommit(mirror: Mirror, start: Start): Promise<string>
   ]);
   const commit = tip ?? fallback;
   if (commit) return commit;
-  if (pull !== undefined) throw new PermanentError(`${remote.repository} does not offer the head of pull request #${pull}.`);
+  if (pull !== undefined)
+    throw new PermanentError(`${remote.repository} does not offer the head of pull request #${pull}.`);
   throw new PermanentError(
     `${remote.repository} is empty: ${remote.defaultBranch} has no commit to start from. Push a first one, then retry.`,
   );
