@@ -1,11 +1,12 @@
 import { readFile } from 'node:fs/promises';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { Command } from 'commander';
 import { z } from 'zod';
 import { formatUsage } from '../../domain/usage/cost.js';
 import { messageOf, PermanentError } from '../../domain/errors.js';
 import { EXIT_CODES, type RunResult } from '../../domain/operations/local-run.js';
 import type { Seeds } from '../../domain/settings/blocks.js';
+import { decodeUtf8 } from '../../domain/utf8.js';
 import { readEnvironment } from '../../process/environment.js';
 import { parseStrictly } from '../../domain/settings/strict.js';
 import { declaredSettings } from '../../process/plugins.js';
@@ -16,7 +17,10 @@ import { terminal } from '../terminal.js';
 const LONGEST_TASK = 65_536;
 
 async function taskOf(words: string[]): Promise<string> {
-  const task = (words.join(' ') === '-' ? await text(process.stdin) : words.join(' ')).replaceAll('\r\n', '\n').trim();
+  const given = words.join(' ');
+  const task = (given === '-' ? decodeUtf8('The task', await buffer(process.stdin)) : given)
+    .replaceAll('\r\n', '\n')
+    .trim();
   if (!task)
     throw new PermanentError('The task is empty. Say what is to be done: superagent run "Fix the typo in README.md"');
   if (task.length > LONGEST_TASK)
@@ -27,7 +31,7 @@ async function taskOf(words: string[]): Promise<string> {
 async function settingsIn(file: string | undefined): Promise<Seeds['executor']> {
   if (!file) return {};
   try {
-    return parseStrictly(declaredSettings().blocks.executor, JSON.parse((await readFile(file, 'utf8')).trim()));
+    return parseStrictly(declaredSettings().blocks.executor, JSON.parse(decodeUtf8('It', await readFile(file))));
   } catch (error) {
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
     throw new PermanentError(`${file} is not an executor settings block in JSON.\n${cause}`);
