@@ -79,5 +79,12 @@ test.each([
   [{ sandbox: { state: 'error', code: 'diskLow' } }, false],
 ])('with the health %j, a queue that does not move is a stall: %s', (services, expected) => {
   const health = { github: { state: 'running' }, sandbox: { state: 'running' }, ...services };
-  expect(isQueueStanding({ paused: false, load: { queued: 1, running: 0 }, health })).toBe(expected);
+  expect(
+    isQueueStanding({
+      paused: false,
+      load: { queued: 1, running: 0 },
+      sources: [health.github],
+      sandbox: health.sandbox,
+    }),
+  ).toBe(expected);
 });

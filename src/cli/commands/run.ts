@@ -6,7 +6,7 @@ import { formatUsage } from '../../domain/usage/cost.js';
 import { messageOf, PermanentError } from '../../domain/errors.js';
 import { EXIT_CODES, type RunResult } from '../../domain/operations/local-run.js';
 import type { Seeds } from '../../domain/settings/blocks.js';
-import { decodeUtf8 } from '../../domain/utf8.js';
+import { decodeUtf8 } from '../../domain/text/utf8.js';
 import { readEnvironment } from '../../process/environment.js';
 import { parseStrictly } from '../../domain/settings/strict.js';
 import { declaredSettings } from '../../process/plugins.js';

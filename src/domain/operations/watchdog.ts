@@ -42,14 +42,16 @@ const START_SECONDS = 900;
 const WELL_LOOKS = 12;
 const LONGEST_BACKOFF_SECONDS = 900;
 
-/** A host that cannot reach GitHub, or runs another build, is given no work. No restart mends either. */
+/** A host that cannot reach its Forge, or runs another build, is given no work. No restart mends either. */
 export function isQueueStanding(state: {
   paused: boolean;
   load: { queued: number; running: number };
-  health: Record<'github' | 'sandbox', Health>;
+  sources: Health[];
+  sandbox: Health;
 }): boolean {
-  const { github, sandbox } = state.health;
-  const hostsAreFit = github.state !== 'error' && sandbox.state === 'running' && sandbox.code !== 'hostOutdated';
+  const { sources, sandbox } = state;
+  const hostsAreFit =
+    sources.every(({ state }) => state !== 'error') && sandbox.state === 'running' && sandbox.code !== 'hostOutdated';
   return hostsAreFit && !state.paused && state.load.queued > 0 && !state.load.running;
 }
 

@@ -43,7 +43,7 @@ async function vitalsOf(agent: Watched, { temporal }: Config, tasks: WorkflowTas
   return {
     feeds: feedsOf(sources, settings),
     workflowTasks,
-    queueStands: isQueueStanding({ health, load, paused }),
+    queueStands: isQueueStanding({ ...sources, sandbox: health.sandbox, load, paused }),
   };
 }
 

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { RetryableError, PermanentError } from '../../domain/errors.js';
 import type { Remote } from '../../ports/remote.js';
-import { decodeUtf8 } from '../../domain/utf8.js';
+import { decodeUtf8 } from '../../domain/text/utf8.js';
 import { Git } from './git.js';
 import type { Host } from '../host.js';
 import { contentsOf } from './objects.js';

@@ -1,4 +1,4 @@
-import { PermanentError } from './errors.js';
+import { PermanentError } from '../errors.js';
 
 /** The text of a file that a person wrote, without its byte order mark. Any other encoding is refused by `name`. */
 export function decodeUtf8(name: string, bytes: Uint8Array): string {
