@@ -3,7 +3,7 @@ import { messageOf, PermanentError } from '../domain/errors.js';
 import type { SetupProblem } from '../domain/operations/health.js';
 import type { Forge } from '../ports/forge.js';
 import { SignInError } from '../ports/sign-in.js';
-import { GitTokenError } from '../workspace/git/git-failure.js';
+import { GitTokenError } from '../workspace/git/errors.js';
 
 type Needs = Pick<Services, 'workspaces' | 'secrets'>;
 

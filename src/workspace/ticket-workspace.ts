@@ -6,7 +6,7 @@ import type { Gateways } from './network/gateway.js';
 import { Jobs } from './sandbox/jobs.js';
 import type { Mirror } from './git/mirror.js';
 import { isPrepared, prepare, removeDirectory } from './environment/prepare.js';
-import { diff, hasUnpushedWork } from './git/progress.js';
+import { diff, hasUnpushedWork } from './git/local-work.js';
 import { push } from './push/push.js';
 import type { Bubblewrap } from './sandbox/check.js';
 import { endSandbox, Supervisor } from './sandbox/supervisor.js';

@@ -8,7 +8,7 @@ import { Gateways } from './network/gateway.js';
 import type { Host } from './host.js';
 import { Mirror } from './git/mirror.js';
 import { killPrepareCommand } from './environment/prepare-command.js';
-import { reach } from './git/reach.js';
+import { reach } from './git/check-access.js';
 import { Bubblewrap } from './sandbox/check.js';
 import { hostPath, TicketFolder, TicketRoot } from './environment/ticket-folder.js';
 import { killSandbox, ticketWorkspace, type Shared } from './ticket-workspace.js';

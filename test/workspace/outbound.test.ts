@@ -11,7 +11,7 @@ import { RetryableError, PermanentError } from '../../src/domain/errors.js';
 import { proxyFor } from '../../src/domain/network/outbound.js';
 import { checkRepositoryAccess } from '../../src/monitor/repository-access.js';
 import { createDispatcher } from '../../src/workspace/network/dispatcher.js';
-import { remoteFailure, GitTokenError } from '../../src/workspace/git/git-failure.js';
+import { remoteFailure, GitTokenError } from '../../src/workspace/git/errors.js';
 import { serveGit } from './git-server.js';
 import { afterTest, listen, never, Site } from './site.js';
 

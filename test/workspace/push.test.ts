@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { RetryableError } from '../../src/domain/errors.js';
-import { GitTokenError } from '../../src/workspace/git/git-failure.js';
+import { GitTokenError } from '../../src/workspace/git/errors.js';
 import { serveGit } from './git-server.js';
 import { git, never, SECRET, Site } from './site.js';
 import { BRANCH, commit, ticket } from './ticket.js';

@@ -3,7 +3,7 @@ import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { PermanentError } from '../../src/domain/errors.js';
-import { signCommit } from '../../src/plugins/github/signed-commits.js';
+import { signCommit } from '../../src/plugins/github/forge/signed-commits.js';
 import { git, never, SECRET, Site } from './site.js';
 import { BRANCH, commit, ticket } from './ticket.js';
 

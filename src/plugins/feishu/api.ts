@@ -5,7 +5,7 @@ import { parseJson } from '../../domain/text/json.js';
 import type { Secrets } from '../../domain/text/secrets.js';
 import { SignInError } from '../../ports/sign-in.js';
 import { appProblem, type App } from './app.js';
-import { failureOf, STALE_TOKEN } from './failure.js';
+import { failureOf, STALE_TOKEN } from './errors.js';
 import { httpAgentFor, through } from './http-agent.js';
 
 interface Call {

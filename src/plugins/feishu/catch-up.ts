@@ -3,7 +3,7 @@ import { RetryableError, PermanentError } from '../../domain/errors.js';
 import { sourceOf } from '../../domain/trigger/thread.js';
 import { SignInError } from '../../ports/sign-in.js';
 import type { Cursor } from './cursor.js';
-import { unlessRefused } from './failure.js';
+import { unlessRefused } from './errors.js';
 import { placeOfThread, type ChatMessage } from './message.js';
 import type { Services } from './services.js';
 import { inOrder, readLatest, readMessage } from './read.js';

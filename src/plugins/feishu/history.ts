@@ -5,7 +5,7 @@ import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Picture, ThreadHistory } from '../../ports/source.js';
 import { chatUrl } from './app.js';
 import { contentOf } from './content.js';
-import { unlessRefused } from './failure.js';
+import { unlessRefused } from './errors.js';
 import { placeOfThread, triggerId } from './message.js';
 import type { Services } from './services.js';
 import { inOrder, messagePath, readAround, readMessage } from './read.js';

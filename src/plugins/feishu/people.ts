@@ -3,7 +3,7 @@ import { oneLine } from '../../domain/text/shorten.js';
 import type { Sender } from '../../domain/trigger/trigger.js';
 import { visibleCharacters } from '../../domain/trigger/visible-text.js';
 import type { Api } from './api.js';
-import { unlessRefused } from './failure.js';
+import { unlessRefused } from './errors.js';
 import type { ChatMessage } from './message.js';
 
 /** An event must be stored within 3 s, so a name is not waited for long. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Api } from './api.js';
-import { unlessRefused } from './failure.js';
+import { unlessRefused } from './errors.js';
 import { ListedMessage, type ChatMessage } from './message.js';
 
 const One = z.object({ data: z.object({ items: z.array(ListedMessage.optional().catch(undefined)) }) });

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Post } from '../../ports/source.js';
 import { contentOf, richText } from './content.js';
-import { FeishuError, unlessRefused } from './failure.js';
+import { FeishuError, unlessRefused } from './errors.js';
 import { placeOfThread, threadKey, type ChatMessage } from './message.js';
 import type { Services } from './services.js';
 import { messagePath, readAround, readMessage } from './read.js';

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
-import type { Repository } from './connection.js';
-import { unlessDenied } from './failure.js';
-import { Branch } from './shapes.js';
+import type { Repository } from './api/github-client.js';
+import { unlessDenied } from './api/errors.js';
+import { Branch } from './api/schemas.js';
 
 /** The commit that a Thread is, if it is one: `github:acme/widgets@<sha>`. */
 export function commitOf(thread: string): { repository: string; sha: string } | undefined {

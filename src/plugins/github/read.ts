@@ -3,9 +3,9 @@ import { clip } from '../../domain/text/excerpt.js';
 import { PermanentError } from '../../domain/errors.js';
 import { inSlice } from '../../domain/text/time-slices.js';
 import { visibleCharacters, visibleText } from '../../domain/trigger/visible-text.js';
-import type { Repository } from './connection.js';
-import { failureOf } from './failure.js';
-import { endOfLog } from './job-log.js';
+import type { Repository } from './api/github-client.js';
+import { failureOf } from './api/errors.js';
+import { endOfLog } from './forge/job-log.js';
 
 const LONGEST = 50_000;
 /** What any reader of the repository sees. Its settings, hooks, keys and alerts are not among them. */

@@ -5,7 +5,7 @@ import { proxyFor } from '../../domain/network/outbound.js';
 import type { Remote } from '../../ports/remote.js';
 import { namesAuthorities, trustedAuthorities } from '../network/authorities.js';
 import { runChild, type ChildOptions, type Outcome } from '../child.js';
-import { localFailure, remoteFailure } from './git-failure.js';
+import { localFailure, remoteFailure } from './errors.js';
 import type { Host } from '../host.js';
 
 interface Options extends Pick<ChildOptions, 'input' | 'signal' | 'timeoutMs'> {

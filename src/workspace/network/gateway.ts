@@ -10,7 +10,7 @@ import { PackageFinder } from './package-finder.js';
 import type { Bridge } from '../sandbox/protocol.js';
 import { ProxyAuthority } from './proxy-authority.js';
 import { createProxy } from './proxy.js';
-import { Refusals } from './refusals.js';
+import { Refusals } from './denials.js';
 import { createRegistryRelay } from './registry.js';
 import { noteRelay } from '../push/relay-addresses.js';
 import { SandboxTrust } from './sandbox-trust.js';

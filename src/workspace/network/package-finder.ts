@@ -7,7 +7,7 @@ import type { PackageSource, PackageSources } from '../../domain/network/package
 import type { Host } from '../host.js';
 import type { Mirror } from '../git/mirror.js';
 import { askTool, hostSource, sourcesInVariables, TOOLS, type Tool } from './package-tools.js';
-import { send } from '../push/send.js';
+import { send } from './request.js';
 
 const MOST_LOCK_FILES = 300;
 const PAGE_TIMEOUT_MS = 15_000;

@@ -13,7 +13,7 @@ import {
 } from '../../domain/network/package-sources.js';
 import type { ProxyAuthority } from './proxy-authority.js';
 import { Denied } from './route.js';
-import { send, type Outgoing } from '../push/send.js';
+import { send, type Outgoing } from './request.js';
 
 const ASKED = /^(accept(-encoding)?|user-agent|range|if-(none-match|modified-since|range)|git-protocol)$/;
 const ABOUT_BODY = /^content-(type|encoding)$/;

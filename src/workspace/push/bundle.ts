@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { PermanentError } from '../../domain/errors.js';
 import type { Confinement } from '../sandbox/confinement.js';
-import { localFailure } from '../git/git-failure.js';
+import { localFailure } from '../git/errors.js';
 import type { Git } from '../git/git.js';
 import type { Mirror } from '../git/mirror.js';
 import type { Range } from './content.js';

@@ -3,7 +3,7 @@ import { PermanentError } from '../../domain/errors.js';
 import { oneLine } from '../../domain/text/shorten.js';
 import { assertNothingUnderWay, NOTHING_UNDER_WAY, quoted } from './bundle.js';
 import type { Confinement } from '../sandbox/confinement.js';
-import { localFailure } from '../git/git-failure.js';
+import { localFailure } from '../git/errors.js';
 
 /**
  * Arguments: two commits, then paths that differ between them. Brings each file from the first to the second, and

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { Pace } from '../../../src/plugins/github/pace.js';
+import { Pace } from '../../../src/plugins/github/intake/poll-budget.js';
 import { pullOn, signal, started } from './rig.js';
 
 async function following(config = {}) {

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { isForgeHost } from '../../../src/plugins/github/images.js';
+import { isForgeHost } from '../../../src/plugins/github/messages/images.js';
 import { pullOn, signal, started } from './rig.js';
 
 async function asked(text = '@my-agent go', opening: string | null = null) {

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { expect, test } from '@jest/globals';
 import { Trigger } from '../../../src/domain/trigger/trigger.js';
-import { DELIVERIES } from '../../../src/plugins/github/deliveries.js';
+import { DELIVERIES } from '../../../src/plugins/github/intake/webhook-handlers.js';
 import { signedHeaders } from '../../support/github/github.js';
 import { pullOn, started } from './rig.js';
 

@@ -1,0 +1,160 @@
+import type { z } from 'zod';
+import { RetryableError } from '../../../domain/errors.js';
+import type { Log } from '../../../ports/log.js';
+import { SignInError } from '../../../ports/sign-in.js';
+import type { Answer, Call, Client } from './http-client.js';
+import type { Credentials } from '../auth/credentials.js';
+import { Denial } from './errors.js';
+import { parse } from './schemas.js';
+import type { Site } from './site.js';
+
+const PAGE = 100;
+
+interface Page<T> {
+  url: string;
+  etag?: string;
+  items: T[];
+  next?: string;
+}
+
+/** What was last read from each kind of address, with its ETag. An unchanged answer costs no rate limit. */
+export type Remembered = Map<string, Page<unknown>[]>;
+
+interface Listing<T> {
+  query?: Record<string, string>;
+  /** Where the list is in an answer that is an object. */
+  field?: string;
+  /** Any change shows on the first page. */
+  newestFirst?: boolean;
+  pages?: number;
+  /** No page is read after one that has such an item. */
+  until?(item: T): boolean;
+}
+
+interface Needs {
+  site: Site;
+  credentials: Credentials;
+  log: Log;
+  repository: string;
+  signal?: AbortSignal;
+  remembered?: Remembered;
+  onMove?: () => void;
+}
+
+/** GitHub's API as one repository sees it. A path is under that repository unless it begins with `/`. */
+export class Api {
+  constructor(private readonly needs: Needs) {}
+
+  get client(): Client {
+    return this.needs.credentials.client(this.needs.repository);
+  }
+
+  with(change: Partial<Pick<Needs, 'signal' | 'remembered'>>): Api {
+    return new Api({ ...this.needs, ...change });
+  }
+
+  token(): Promise<string> {
+    return this.needs.credentials.token(this.needs.repository);
+  }
+
+  request(path: string, call: Call = {}): Promise<Answer> {
+    return this.#signedIn(path.startsWith('/') ? path : `/repos/${this.needs.repository}${path && '/'}${path}`, call);
+  }
+
+  async get<T>(path: string, shape: z.ZodType<T>): Promise<T> {
+    const [known] = this.#recall<T>(path);
+    const page = await this.#page(path, known, ({ data }) => ({ items: [parse(shape, data, path)] }));
+    this.#remember(path, [page]);
+    return page.items[0] as T;
+  }
+
+  async write<T>(method: Call['method'], path: string, body: object, shape: z.ZodType<T>): Promise<T> {
+    return parse(shape, (await this.request(path, { method, body })).data, path);
+  }
+
+  /** Every item of a list that has the shape. One that has not is logged and costs the others nothing. */
+  async list<T>(path: string, shape: z.ZodType<T>, listing: Listing<T> = {}): Promise<T[]> {
+    const known = this.#recall<T>(path);
+    const pages: Page<T>[] = [];
+    let query: string | undefined = String(new URLSearchParams({ ...listing.query, per_page: String(PAGE) }));
+    let read = 0;
+    while (query && pages.length < (listing.pages ?? Infinity)) {
+      const following = new URLSearchParams(query);
+      following.set('page', String(pages.length + 2));
+      const page: Page<T> = await this.#page(`${path}?${query}`, known[pages.length], ({ data, headers }) => {
+        const found = listing.field ? (data as Record<string, unknown>)[listing.field] : data;
+        const items: unknown[] = Array.isArray(found) ? found : [];
+        read += items.length;
+        // A full page keeps its ETag when another is added after it, and Gitea gives a count in place of a link.
+        const more = items.length === PAGE || (items.length > 0 && read < Number(headers['x-total-count']));
+        const linked = /\?([^>]*)>; rel="next"/.exec(String(headers.link))?.[1];
+        return {
+          items: items.flatMap((item) => this.#valid(shape, item, path)),
+          next: linked ?? (more ? String(following) : undefined),
+        };
+      });
+      if (listing.newestFirst && page === known[0]) return known.flatMap(({ items }) => items);
+      pages.push(page);
+      query = page.items.some((item) => listing.until?.(item)) ? undefined : page.next;
+    }
+    this.#remember(path, pages);
+    return pages.flatMap(({ items }) => items);
+  }
+
+  /** The data of a GraphQL answer, or a `Denial`. */
+  async graphql<T>(query: string, variables: object, shape: z.ZodType<T>): Promise<T> {
+    const answer = await this.#signedIn(this.needs.site.graphql, { method: 'POST', body: { query, variables } });
+    const { data, errors } = answer.data as { data?: unknown; errors?: { message: string; type?: string }[] };
+    // Taken for a refusal, a passing error would give an editor the author's strength for good.
+    const passing = errors?.find(({ type, message }) =>
+      /rate.?limit|timeout|timed out|unavailable/i.test(`${type} ${message}`),
+    );
+    if (passing) throw new RetryableError(`GitHub’s GraphQL API did not answer: ${passing.message}`);
+    if (errors?.[0]) throw new Denial(403, `GitHub’s GraphQL API refused: ${errors[0].message}`);
+    return parse(shape, data, 'a GraphQL query');
+  }
+
+  async #signedIn(url: string, call: Call): Promise<Answer> {
+    const { credentials, repository, signal, onMove } = this.needs;
+    const token = await this.token();
+    try {
+      return await this.client.request(url, token, { signal, onMove, ...call });
+    } catch (error) {
+      // A request that was refused for its token had no effect, so even a write can be made with a new one.
+      const renewed = error instanceof SignInError ? await credentials.token(repository, token) : token;
+      if (renewed === token) throw error;
+      return this.client.request(url, renewed, { signal, onMove, ...call });
+    }
+  }
+
+  async #page<T>(
+    url: string,
+    known: Page<T> | undefined,
+    read: (answer: Answer) => Omit<Page<T>, 'url'>,
+  ): Promise<Page<T>> {
+    const etag = known?.url === url ? known.etag : undefined;
+    const answer = await this.request(url, { headers: etag ? { 'if-none-match': etag } : {} });
+    return known && answer.status === 304 ? known : { url, etag: answer.headers.etag?.toString(), ...read(answer) };
+  }
+
+  #valid<T>(shape: z.ZodType<T>, item: unknown, path: string): T[] {
+    const result = shape.safeParse(item);
+    if (result.success) return [result.data];
+    this.needs.log.warn(
+      { repository: this.needs.repository, path, issue: result.error.issues[0] },
+      'Skipped an item from GitHub',
+    );
+    return [];
+  }
+
+  #recall<T>(path: string): Page<T>[] {
+    return (this.needs.remembered?.get(slotOf(path)) ?? []) as Page<T>[];
+  }
+
+  #remember(path: string, pages: Page<unknown>[]): void {
+    this.needs.remembered?.set(slotOf(path), pages);
+  }
+}
+
+/** A new head's answers take the place of the old one's. */
+const slotOf = (path: string) => path.replace(/[\da-f]{40,}/, '');

@@ -1,0 +1,84 @@
+// Proves that the agent can do its work in a repository, and leaves nothing behind there.
+import { RetryableError, messageOf } from '../../../domain/errors.js';
+import { branchOf } from '../../../domain/ticket/name.js';
+import { requiresSignatures } from '../forge/branches.js';
+import type { Connection, Repository } from '../api/github-client.js';
+import { Denial, SetupError } from '../api/errors.js';
+
+const DEADLINE_MS = 30_000;
+
+/** Git's handshake for a push. A repository's `permissions` describe the account, and not its token. */
+async function mayPush({ api, facts }: Repository): Promise<boolean> {
+  const authorization = `Basic ${btoa(`x-access-token:${await api.token()}`)}`;
+  const { status, body } = await fetch(`${facts.clone_url}/info/refs?service=git-receive-pack`, {
+    headers: { authorization },
+    signal: AbortSignal.timeout(DEADLINE_MS),
+  }).catch((error: Error) => {
+    throw new RetryableError(`${facts.clone_url} did not answer: ${messageOf(error.cause ?? error)}.`);
+  });
+  await body?.cancel();
+  if (status >= 500 || status === 429) throw new RetryableError(`${facts.clone_url} answered ${status}.`);
+  return status !== 401 && status !== 403;
+}
+
+/** Nothing can be made from an empty body. GitHub says so only to those who may write, and 403 to the others. */
+async function mayCreate({ api }: Repository, path: string): Promise<boolean> {
+  try {
+    await api.request(path, { method: 'POST', body: {} });
+    return true;
+  } catch (error) {
+    if (error instanceof Denial) return error.status !== 403;
+    throw error;
+  }
+}
+
+const PERMISSIONS = [
+  { key: 'contents', name: 'Contents', action: 'push', probe: mayPush },
+  { key: 'issues', name: 'Issues', action: 'comment', probe: (to: Repository) => mayCreate(to, 'issues') },
+  {
+    key: 'pull_requests',
+    name: 'Pull requests',
+    action: 'open pull requests',
+    probe: (to: Repository) => mayCreate(to, 'pulls'),
+  },
+];
+
+async function requireWriteAccess({ credentials }: Connection, repository: Repository): Promise<void> {
+  const { facts, agent } = repository;
+  const name = facts.full_name;
+  if (!credentials.isApp && facts.permissions?.push === false)
+    throw new SetupError('permissionMissing', `${agent.login} cannot push to ${name}. Give that account write access.`);
+
+  const granted = await credentials.permissions?.(name);
+  const missing = [];
+  for (const permission of PERMISSIONS) {
+    if (!(granted ? granted[permission.key] === 'write' : await permission.probe(repository))) missing.push(permission);
+  }
+  if (missing.length === 0) return;
+  const actions = new Intl.ListFormat('en', { type: 'disjunction' }).format(missing.map(({ action }) => action));
+  const names = new Intl.ListFormat('en').format(missing.map((permission) => permission.name));
+  throw new SetupError(
+    'permissionMissing',
+    credentials.isApp
+      ? `The App cannot ${actions} in ${name}. Give it write permission for ${names}, and accept that change in its installation.`
+      : `The token cannot ${actions} in ${name}. Use a classic token with the repo scope. A fine-grained one needs write permission for ${names}, and does not serve an outside collaborator.`,
+  );
+}
+
+/** GitHub itself signs an App's commits. */
+function signsCommits({ credentials, needs }: Connection): boolean {
+  return credentials.isApp || Boolean(needs.env.SUPERAGENT_SIGNING_KEY?.trim());
+}
+
+/** Throws a `SetupError` that names what would stop a Ticket from delivering its work. */
+export async function requireAccess(connection: Connection, repository: Repository): Promise<void> {
+  const { archived, full_name: name } = repository.facts;
+  if (archived) throw new SetupError('repositoryArchived', `${name} is archived. Unarchive it, or name another.`);
+  await requireWriteAccess(connection, repository);
+  if (!signsCommits(connection) && (await requiresSignatures(repository, branchOf('example')))) {
+    throw new SetupError(
+      'signatureRequired',
+      `${name} requires signed commits. Set SUPERAGENT_SIGNING_KEY to an SSH key that ${repository.agent.login} has as a signing key, or sign in as a GitHub App.`,
+    );
+  }
+}

@@ -1,0 +1,15 @@
+import type { Client } from '../api/http-client.js';
+import type { User } from '../api/schemas.js';
+
+/** What the agent signs in with. */
+export interface Credentials {
+  readonly isApp: boolean;
+  /** The client whose rate limit this repository's requests count against. */
+  client(repository: string): Client;
+  /** A token that is good now. With `refused`, another than that one if there can be another. */
+  token(repository: string, refused?: string): Promise<string>;
+  /** What an App's installation grants now, such as `contents: 'write'`. A user's token does not say. */
+  permissions?(repository: string): Promise<Record<string, string> | undefined>;
+  /** The agent's own account. `get` reads a user from the API. */
+  account(get: (path: string) => Promise<User>): Promise<User>;
+}

@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import type { Sender } from '../../../domain/trigger/trigger.js';
+import type { Source } from '../../../ports/source.js';
+import type { Connection } from '../api/github-client.js';
+import { unlessDenied } from '../api/errors.js';
+import { Memo } from '../memo.js';
+import { User } from '../api/schemas.js';
+
+/** Long enough that a flood of messages costs few requests, and short enough that a removal soon counts. */
+const ACCESS_MS = 5000;
+/** GitHub calls a writer unassociated if it hides their membership, so those are asked about too, but not in a flood. */
+const OUTSIDERS_ASKED_PER_MINUTE = 20;
+const Identified = z.object({ id: z.number() });
+const Permission = z.object({ permission: z.string(), user: User.nullish() });
+
+function locate(entry: string): { path: string; organisation?: string } {
+  const [name = '', team] = entry.split('/').map(encodeURIComponent);
+  return team ? { path: `/orgs/${name}/teams/${team.toLowerCase()}`, organisation: name } : { path: `/users/${name}` };
+}
+
+/** Who is who on GitHub, by ids that outlast a change of name. */
+export function people(connection: Connection): Pick<Source, 'identify' | 'members' | 'canWrite'> {
+  const teams = new Memo<string[]>(ACCESS_MS);
+  const writers = new Memo<boolean>(ACCESS_MS);
+
+  let outsidersAsked: number[] = [];
+
+  function mayAskAbout({ association = '' }: Sender): boolean {
+    if (!/^(NONE|FIRST_TIME)/.test(association)) return true;
+    outsidersAsked = outsidersAsked.filter((at) => Date.now() - at < 60_000);
+    return outsidersAsked.length < OUTSIDERS_ASKED_PER_MINUTE && outsidersAsked.push(Date.now()) > 0;
+  }
+
+  async function identify(entry: string): Promise<string | undefined> {
+    const { path, organisation } = locate(entry);
+    const { api } = await connection.openAny(organisation);
+    const found = await unlessDenied(api.get(path, Identified), 404);
+    return found && `${organisation ? 'team:' : ''}${found.id}`;
+  }
+
+  async function teamMembers(entry: string, id: string): Promise<string[]> {
+    // Another team may have taken the name.
+    if ((await identify(entry)) !== id) return [];
+    const { path, organisation } = locate(entry);
+    const { api } = await connection.openAny(organisation);
+    return (await api.list(`${path}/members`, User)).map((member) => String(member.id));
+  }
+
+  return {
+    identify,
+    members: async (entry, id) => (entry.includes('/') ? teams.get(id, () => teamMembers(entry, id)) : [id]),
+    canWrite: (repository, sender) =>
+      writers.get(`${repository} ${sender.id}`, async () => {
+        if (!mayAskAbout(sender)) return false;
+        const { api } = await connection.open(repository);
+        const path = `collaborators/${encodeURIComponent(sender.login)}/permission`;
+        const { permission = 'none', user } = (await unlessDenied(api.get(path, Permission), 403, 404)) ?? {};
+        return ['owner', 'admin', 'maintain', 'write'].includes(permission) && (!user || String(user.id) === sender.id);
+      }),
+  };
+}

@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import type { Remembered } from '../api/repository-api.js';
+import { type Repository, ifOffered } from '../api/github-client.js';
+import { Time } from '../api/schemas.js';
+import { OVERLAP_MS } from './list-feed.js';
+
+const MOST_PAGES = 10;
+
+const Run = z.object({
+  id: z.number(),
+  run_attempt: z.number().optional(),
+  status: z.string().nullish(),
+  conclusion: z.string().nullish(),
+  head_sha: z.string(),
+  head_branch: z.string().nullish(),
+  head_repository: z.object({ id: z.number() }).nullish(),
+  pull_requests: z.array(z.object({ number: z.number().optional() }).nullable()).nullish(),
+  created_at: Time.nullish(),
+  updated_at: Time.nullish(),
+});
+export type Run = z.infer<typeof Run>;
+
+const isUnfinished = ({ status }: Run) => status !== 'completed';
+const stateOf = (run?: Run) => [run?.run_attempt, run?.status, run?.conclusion, run?.updated_at].join();
+const keyOf = ({ name }: Repository) => `github:${name.toLowerCase()}:actions/runs`;
+
+/** Checks have no repository-wide list, but Actions runs have. It shows which commits are worth a look. */
+export class ActionsRuns {
+  readonly #latest: Remembered = new Map();
+  readonly #running: Remembered = new Map();
+  #seen = new Map<number, Run>();
+  /** When changes were last dealt with. Null while nothing needs the runs, so that no stale ones are read later. */
+  #readTo: number | null | undefined;
+
+  /** The runs that began, moved on or ended. Call `done` once what they led to is stored. */
+  async changed(repository: Repository): Promise<{ runs: Run[]; done: () => Promise<void> }> {
+    const { api, intake } = repository;
+    const now = api.client.now();
+    this.#readTo ??= z.number().safeParse(await intake.cursor(keyOf(repository))).data;
+    const since = (this.#readTo ?? now) - OVERLAP_MS;
+    const list = (remembered: Remembered, options: { query?: Record<string, string>; until?(run: Run): boolean }) =>
+      api.with({ remembered }).list('actions/runs', Run, { field: 'workflow_runs', pages: MOST_PAGES, ...options });
+    // The list goes by when a run was created, so a long or repeated one shows only among those that are running.
+    const listed = await ifOffered(repository, 'Actions', async () => [
+      ...(await list(this.#running, { query: { status: 'in_progress' } })),
+      ...(await list(this.#latest, { until: ({ created_at }) => (created_at ?? 0) < since })),
+    ]);
+
+    const [before, present] = [this.#seen, new Map(listed?.map((run) => [run.id, run]))];
+    const isNews = (run: Run) =>
+      before.has(run.id)
+        ? stateOf(run) !== stateOf(before.get(run.id))
+        : isUnfinished(run) || (run.updated_at ?? 0) >= since;
+    const ended = [...before.values()].filter((run) => isUnfinished(run) && !present.has(run.id));
+    const runs = [...[...present.values()].filter(isNews), ...ended];
+    this.#seen = present;
+    return {
+      runs,
+      done: async () => (runs.length > 0 || !this.#readTo ? this.#moveCursor(repository, now) : undefined),
+    };
+  }
+
+  /** For a poll in which no run would matter. */
+  async skip(repository: Repository): Promise<void> {
+    if (this.#readTo !== null) await this.#moveCursor(repository, null);
+  }
+
+  async #moveCursor(repository: Repository, to: number | null): Promise<void> {
+    await repository.intake.saveCursor(keyOf(repository), to);
+    this.#readTo = to;
+  }
+}

@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import type { Message } from '../../../domain/trigger/trigger.js';
+import { type Repository, isAgent } from '../api/github-client.js';
+import { unlessDenied } from '../api/errors.js';
+import { fromIssue, senderOf } from '../messages/messages.js';
+import { type Issue, Time, User, iso } from '../api/schemas.js';
+
+const IssueEvent = z.object({
+  id: z.number(),
+  event: z.string(),
+  created_at: Time,
+  actor: User.nullish(),
+  assigner: User.nullish(),
+  assignee: User.nullish(),
+  label: z.object({ name: z.string() }).nullish(),
+});
+
+const isLabel = ({ config }: Repository, name = '') =>
+  config.label !== '' && name.toLowerCase() === config.label.toLowerCase();
+
+export function isHandedToAgent(repository: Repository, { assignees, labels }: Issue): boolean {
+  return Boolean(
+    assignees?.some((user) => isAgent(repository, user)) || labels?.some(({ name }) => isLabel(repository, name)),
+  );
+}
+
+/** The requests made since `since` by assigning the agent or adding its label. Only the issue's events say by whom. */
+export async function assignmentsOf(repository: Repository, issue: Issue, since: number): Promise<Message[]> {
+  const [opening] = isHandedToAgent(repository, issue) ? fromIssue(repository, issue) : [];
+  if (!opening) return [];
+  const events = (await unlessDenied(repository.api.list(`issues/${issue.number}/events`, IssueEvent), 404, 410)) ?? [];
+  // The opening post may be a stranger's, so it is quoted: the words are not those of the person who asks.
+  const quoted = `${opening.message.sender.login} wrote:\n\n${opening.message.text.replace(/^/gm, '> ')}`;
+  return events.flatMap(({ id, event, created_at, actor, assigner, assignee, label }) => {
+    // A person who shares the agent's account and assigns themselves means to do the work themselves.
+    const assigned = event === 'assigned' && isAgent(repository, assignee) && !isAgent(repository, assigner ?? actor);
+    if (created_at < since || !(assigned || (event === 'labeled' && isLabel(repository, label?.name)))) return [];
+    const deed = assigned ? 'Assigned to you' : `Labelled “${repository.config.label}” for you`;
+    return {
+      ...opening.message,
+      id: `assigned-${id}`,
+      kind: 'assigned',
+      addressee: 'agent',
+      sender: senderOf(assigner ?? actor),
+      text: `${deed} to work on. ${quoted}`,
+      at: iso(created_at),
+    };
+  });
+}

@@ -1,0 +1,117 @@
+import { issueOf } from '../thread.js';
+import type { Run } from './actions-runs.js';
+import type { Remembered } from '../api/repository-api.js';
+import type { Repository } from '../api/github-client.js';
+import { unlessDenied } from '../api/errors.js';
+import { inTimeOrder } from '../messages/messages.js';
+import { newsIn } from './new-triggers.js';
+import { Pace, type Paced } from './poll-budget.js';
+import { submittedReviews, wholeReview } from '../messages/reviews.js';
+import { readThread } from './thread-state.js';
+
+interface Watch extends Paced {
+  number: number;
+  /** A list showed a change that has not been looked into. */
+  stirred: boolean;
+  /** Only an open pull request can change without the list of issues showing it. */
+  changesUnseen: boolean;
+  /** Earlier reviews were read from the list of issues, or are older than the first start. */
+  reviewsSince: number;
+  head?: string;
+  fingerprint?: string;
+  /** Ids of the reviews and Triggers that the last look stored. */
+  stored: Set<string>;
+  remembered: Remembered;
+}
+
+/** The Threads of one repository that Tickets follow: their state, checks, conflicts and reviews. */
+export class Followed {
+  #watches = new Map<number, Watch>();
+  readonly #pace = new Pace();
+
+  /** Takes in what is followed now. `since` is how far the lists have been read. */
+  async refresh({ intake, name }: Repository, since: number): Promise<void> {
+    const watches = new Map<number, Watch>();
+    for (const { thread, activeAt } of await intake.followed(name)) {
+      const number = issueOf(thread)?.number;
+      if (!number) continue;
+      const watch = watches.get(number) ?? this.#watches.get(number) ?? newWatch(number, since);
+      watch.activeAt = Math.max(watch.activeAt, Date.parse(activeAt) || 0);
+      watches.set(number, watch);
+    }
+    this.#watches = watches;
+  }
+
+  stir(number: number): void {
+    const watch = this.#watches.get(number);
+    if (watch) Object.assign(watch, { stirred: true, activeAt: Date.now() });
+  }
+
+  get hasOpenPulls(): boolean {
+    return [...this.#watches.values()].some(({ changesUnseen }) => changesUnseen);
+  }
+
+  /** A run on a fork's commit names no pull request, so the head is compared too. */
+  noteRuns(runs: Run[]): void {
+    const heads = new Set<string | undefined>(runs.map(({ head_sha }) => head_sha));
+    const numbers = new Set(runs.flatMap(({ pull_requests }) => pull_requests?.map((pull) => pull?.number) ?? []));
+    for (const { number, head } of this.#watches.values())
+      if (numbers.has(number) || heads.has(head)) this.stir(number);
+  }
+
+  /** A look for each Thread whose turn it is. */
+  looks(repository: Repository, start: number, share: number): (() => Promise<void>)[] {
+    const all = [...this.#watches.values()];
+    const due = this.#pace.due(
+      all.filter(({ stirred, changesUnseen }) => !stirred && changesUnseen),
+      Date.now(),
+      share,
+    );
+    return [...all.filter(({ stirred }) => stirred), ...due].map((watch) => async () => {
+      watch.lookedAt = Date.now();
+      // A Thread that was deleted or moved away has nothing more to tell.
+      const unseen = await unlessDenied(
+        look({ ...repository, api: repository.api.with({ remembered: watch.remembered }) }, start, watch),
+        404,
+        410,
+      );
+      Object.assign(watch, { stirred: false, changesUnseen: unseen ?? false });
+    });
+  }
+}
+
+function newWatch(number: number, reviewsSince: number): Watch {
+  const paced = { activeAt: 0, lookedAt: 0, checksRunning: false };
+  return {
+    ...paced,
+    number,
+    stirred: false,
+    changesUnseen: true,
+    reviewsSince,
+    stored: new Set(),
+    remembered: new Map(),
+  };
+}
+
+async function look(repository: Repository, start: number, watch: Watch): Promise<boolean> {
+  const { number, stored } = watch;
+  const state = await readThread(repository, number);
+  const reviews = state.isOpenPull ? await submittedReviews(repository, number, watch.reviewsSince) : [];
+  const messages = [];
+  for (const review of reviews.filter(({ id }) => !stored.has(String(id)))) {
+    messages.push(...(await wholeReview(repository, number, review)));
+  }
+  const triggers = [
+    ...(await newsIn(repository, start, messages)),
+    ...state.triggers.filter(({ id }) => !stored.has(id)),
+  ];
+  if (triggers.length > 0) await repository.intake.add(inTimeOrder(triggers));
+  await state.tellChange();
+
+  if (watch.fingerprint && watch.fingerprint !== state.fingerprint) watch.activeAt = Date.now();
+  watch.head = state.head;
+  watch.fingerprint = state.fingerprint;
+  watch.checksRunning = state.checksRunning;
+  watch.stored = new Set([...reviews, ...state.triggers].map(({ id }) => String(id)));
+  return state.isOpenPull;
+}

@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import { addresseeOf } from '../../../domain/trigger/mention.js';
+import { type Message, isMessage } from '../../../domain/trigger/trigger.js';
+import { noteUnaddressed, unaddressedEarlier } from './start-time.js';
+import type { Repository } from '../api/github-client.js';
+import { unlessDenied } from '../api/errors.js';
+import { type Written, isOwn, senderOf } from '../messages/messages.js';
+import { Time, type User, iso } from '../api/schemas.js';
+
+/** The latest edit of a message, as far as it is known. */
+export interface Edit {
+  editor?: User;
+  at?: number;
+  /** The text that it replaced. */
+  before?: string;
+}
+
+const LAST_EDIT = `query($id: ID!) { node(id: $id) { ... on Comment {
+  lastEditedAt
+  editor { login __typename ... on User { databaseId } ... on Bot { databaseId } }
+  userContentEdits(first: 2) { nodes { diff } }
+} } }`;
+
+const LastEdit = z.object({
+  node: z.object({
+    lastEditedAt: Time.nullish(),
+    editor: z
+      .object({ login: z.string(), __typename: z.string().optional(), databaseId: z.number().default(0) })
+      .nullish(),
+    userContentEdits: z.object({ nodes: z.array(z.object({ diff: z.string().nullish() }).nullable()) }).nullish(),
+  }),
+});
+
+/** Only GraphQL names an editor. Where it refuses, the edit is the author's. */
+async function lastEdit({ api }: Repository, { item }: Written): Promise<Edit> {
+  const answer = item.node_id ? await unlessDenied(api.graphql(LAST_EDIT, { id: item.node_id }, LastEdit)) : undefined;
+  const { editor, lastEditedAt, userContentEdits } = answer?.node ?? {};
+  return {
+    editor: editor ? { id: editor.databaseId, login: editor.login, type: editor.__typename } : undefined,
+    at: lastEditedAt ?? undefined,
+    before: userContentEdits?.nodes[1]?.diff ?? undefined,
+  };
+}
+
+/** The request that a message with a mention makes, unless it has made it before. */
+async function requestIn(
+  repository: Repository,
+  start: number,
+  written: Written,
+  told?: Edit | 'new',
+): Promise<Message[]> {
+  const { message, item, createdAt, updatedAt } = written;
+  const editId = `${message.id}-edit`;
+  const [stored, storedEdit] = await Promise.all([message.id, editId].map((id) => repository.intake.find(id)));
+  if (storedEdit || (stored && (!isMessage(stored) || stored.addressee === 'agent'))) return [];
+  if (told === 'new') return stored || createdAt < start ? [] : [message];
+
+  const edit = told ?? (stored || updatedAt > createdAt ? await lastEdit(repository, written) : {});
+  const editor = edit.editor && edit.editor.id !== item.user?.id ? senderOf(edit.editor) : undefined;
+  const asEdit = { ...message, id: editId, at: iso(edit.at ?? updatedAt), edit: editor ? { editor } : {} };
+  if (stored) return [asEdit];
+  if (createdAt >= start) return [editor ? { ...message, edit: { editor } } : message];
+
+  // It is older than the first start, so it counts only if the mention is known to be newer.
+  const added =
+    edit.before !== undefined &&
+    (edit.at ?? updatedAt) >= start &&
+    addresseeOf(edit.before, repository.agent.login) !== 'agent';
+  return added || (await unaddressedEarlier(repository))?.includes(message.id) ? [asEdit] : [];
+}
+
+/**
+ * The Triggers among messages that were new or changed: others' messages since `start`, and edits that add a mention.
+ * `told` is what a webhook said of the message.
+ */
+export async function newsIn(
+  repository: Repository,
+  start: number,
+  messages: Written[],
+  told?: Edit | 'new',
+): Promise<Message[]> {
+  const news: Message[] = [];
+  const unaddressed: string[] = [];
+  for (const written of new Map(messages.map((each) => [each.message.id, each])).values()) {
+    if (await isOwn(repository, written)) continue;
+    if (written.message.addressee === 'agent') news.push(...(await requestIn(repository, start, written, told)));
+    else if (written.createdAt >= start) news.push(written.message);
+    else unaddressed.push(written.message.id);
+  }
+  if (unaddressed.length > 0) await noteUnaddressed(repository, unaddressed);
+  return news;
+}

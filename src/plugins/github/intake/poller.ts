@@ -1,0 +1,90 @@
+import { flatMapInSlices } from '../../../domain/text/time-slices.js';
+import { ActionsRuns } from './actions-runs.js';
+import { begin } from './start-time.js';
+import { ChangedIssues } from './changed-issues.js';
+import { type Repository, ifOffered } from '../api/github-client.js';
+import { DefaultBranchChecks } from './default-branch-checks.js';
+import { Followed } from './followed-threads.js';
+import { fromComment, fromInline, fromIssue, inTimeOrder } from '../messages/messages.js';
+import { newsIn } from './new-triggers.js';
+import { Comment, InlineComment, Issue } from '../api/schemas.js';
+import { Updates } from './list-feed.js';
+
+const AT_ONCE = 4;
+
+/** Runs all of `tasks`, a few at a time. One that fails holds up no other, and its error joins `failures`. */
+async function attempt<T>(tasks: (() => Promise<T>)[], failures: unknown[]): Promise<T[]> {
+  const results: T[] = [];
+  const queue = tasks.values();
+  const work = async () => {
+    for (const task of queue)
+      await task().then(
+        (result) => results.push(result),
+        (error) => failures.push(error),
+      );
+  };
+  await Promise.all(Array.from({ length: AT_ONCE }, work));
+  return results;
+}
+
+/** Polls one repository. Cursors move only after Triggers are stored, so a poll may be cut short anywhere. */
+export class Poller {
+  readonly #issues = new Updates('issues', Issue, { state: 'all' });
+  readonly #comments = new Updates('issues/comments', Comment);
+  readonly #inline = new Updates('pulls/comments', InlineComment);
+  readonly #changed = new ChangedIssues();
+  readonly #followed = new Followed();
+  readonly #runs = new ActionsRuns();
+  readonly #defaultBranch = new DefaultBranchChecks();
+  #start: number | undefined;
+
+  /** `share` is this repository's part of the requests that quiet pull requests may cost. */
+  async poll(repository: Repository, share = 1): Promise<void> {
+    const start = (this.#start ??= await begin(repository));
+    const failures: unknown[] = [];
+    await this.#readLists(repository, start, failures);
+    const [runsDone] = await attempt([() => this.#readRuns(repository, start)], failures);
+    const [commits = []] = await attempt([() => this.#defaultBranch.looks(repository, start, share)], failures);
+    await attempt([...this.#followed.looks(repository, start, share), ...commits], failures);
+    if (failures.length > 0) throw failures[0];
+    await runsDone?.();
+  }
+
+  async #readLists(repository: Repository, start: number, failures: unknown[]): Promise<void> {
+    // Issues are read last, so that no comment is stored before its issue's opening or its review.
+    const [comments, inline] = await Promise.all([
+      this.#comments.read(repository, start),
+      ifOffered(repository, 'inline comments', () => this.#inline.read(repository, start)),
+    ]);
+    const issues = await this.#issues.read(repository, start);
+    await this.#followed.refresh(repository, issues.since);
+    for (const issue of issues.items) {
+      this.#changed.note(repository, issue, issues.since);
+      this.#followed.stir(issue.number);
+    }
+    const findings = await attempt(this.#changed.readings(repository), failures);
+
+    const messages = await newsIn(repository, start, [
+      ...(await flatMapInSlices(issues.items, (issue) => fromIssue(repository, issue))),
+      ...(await flatMapInSlices(comments.items, (comment) => fromComment(repository, comment))),
+      ...(await flatMapInSlices(inline?.items ?? [], (comment) => fromInline(repository, comment))),
+      ...findings.flatMap(({ reviews }) => reviews),
+    ]);
+    const triggers = inTimeOrder([...messages, ...findings.flatMap(({ assignments }) => assignments)]);
+    if (triggers.length > 0) await repository.intake.add(triggers);
+
+    for (const finding of findings) finding.done();
+    await comments.done();
+    await inline?.done();
+    if (failures.length === 0) await issues.done();
+  }
+
+  /** Marks the pull requests and commits whose Actions runs have changed, and gives the way to move that cursor. */
+  async #readRuns(repository: Repository, start: number): Promise<() => Promise<void>> {
+    if (!repository.config.observeCi && !this.#followed.hasOpenPulls) return () => this.#runs.skip(repository);
+    const { runs, done } = await this.#runs.changed(repository);
+    this.#followed.noteRuns(runs);
+    this.#defaultBranch.noteRuns(repository, runs, start);
+    return done;
+  }
+}

@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import { addresseeOf } from '../../../domain/trigger/mention.js';
+import { flatMapInSlices } from '../../../domain/text/time-slices.js';
+import { DAY_MS } from '../../../domain/time.js';
+import type { Intake } from '../../../ports/source.js';
+import { type Repository, ifOffered } from '../api/github-client.js';
+import { unlessDenied } from '../api/errors.js';
+import { startKey } from '../api/identity.js';
+import { Comment, Issue, iso } from '../api/schemas.js';
+
+const MOST_REMEMBERED = 1000;
+/** How far back those are looked for. With no `since`, the lists can fail on a very large repository. */
+const EDITABLE_MS = 30 * DAY_MS;
+const Ids = z.array(z.string());
+
+const unaddressedKey = ({ name }: Repository) => `github:${name.toLowerCase()}:unaddressed`;
+
+/** When the agent first watched a repository, which is `now` if it never has. Earlier messages are no Triggers. */
+export async function markStart(intake: Intake, name: string, now: number): Promise<number> {
+  const stored = await intake.cursor(startKey(name));
+  if (typeof stored === 'number') return stored;
+  // GitHub's times have whole seconds.
+  const start = now - (now % 1000);
+  await intake.saveCursor(startKey(name), start);
+  return start;
+}
+
+/** Messages from before the start that were seen without a mention. One that has a mention later was edited to. */
+export async function unaddressedEarlier(repository: Repository): Promise<string[] | undefined> {
+  return Ids.safeParse(await repository.intake.cursor(unaddressedKey(repository))).data;
+}
+
+export async function noteUnaddressed(repository: Repository, ids: string[]): Promise<void> {
+  const known = await unaddressedEarlier(repository);
+  if (known && ids.every((id) => known.includes(id))) return;
+  const all = [...new Set([...(known ?? []), ...ids])];
+  await repository.intake.saveCursor(unaddressedKey(repository), all.slice(-MOST_REMEMBERED));
+}
+
+/** Gives the repository's start. The first time, it notes the latest messages, which people are likeliest to edit. */
+export async function begin(repository: Repository): Promise<number> {
+  const { api, intake, agent, name } = repository;
+  const now = api.client.now();
+  if (!(await unaddressedEarlier(repository))) {
+    const latest = {
+      query: { state: 'all', sort: 'updated', direction: 'desc', since: iso(now - EDITABLE_MS) },
+      pages: 1,
+    };
+    const [issues, comments = [], inline = []] = await Promise.all([
+      api.list('issues', Issue, latest),
+      unlessDenied(api.list('issues/comments', Comment, latest), 404),
+      ifOffered(repository, 'inline comments', () => api.list('pulls/comments', Comment, latest)),
+    ]);
+    const unaddressed = <Item extends Comment>(items: Item[]) =>
+      flatMapInSlices<Item, Item>(items, (item) => (addresseeOf(item.body, agent.login) === 'agent' ? [] : [item]));
+    await noteUnaddressed(repository, [
+      ...(await unaddressed(issues)).map(({ number }) => `${name}#${number}`),
+      ...(await unaddressed(comments)).map(({ id }) => `comment-${id}`),
+      ...(await unaddressed(inline)).map(({ id }) => `inline-${id}`),
+    ]);
+  }
+  return markStart(intake, name, now);
+}

@@ -1,0 +1,103 @@
+import { z } from 'zod';
+import { clip } from '../../../domain/text/excerpt.js';
+import { cut } from '../../../domain/text/shorten.js';
+import type { Trigger } from '../../../domain/trigger/trigger.js';
+import { visibleCharacters, visibleText } from '../../../domain/trigger/visible-text.js';
+import { checksOf, resultOf } from '../forge/checks.js';
+import type { Repository } from '../api/github-client.js';
+import { branchOf } from '../default-branch.js';
+import { unlessDenied } from '../api/errors.js';
+import { endOfLog } from '../forge/job-log.js';
+
+const MOST_JOBS = 2;
+const words = z.string().nullish();
+const Job = z.object({ id: z.number(), name: z.string(), conclusion: words });
+const Output = z.object({ output: z.object({ title: words, summary: words, text: words }) });
+const Annotation = z.object({
+  path: z.string(),
+  start_line: z.number().nullish(),
+  annotation_level: words,
+  title: words,
+  message: words,
+  raw_details: words,
+});
+const Hunk = z.object({
+  diff_hunk: z.string(),
+  original_start_line: z.number().nullish(),
+  original_line: z.number().nullish(),
+});
+
+const noLog = (name: string) => `The log of “${name}” could not be read.`;
+
+async function jobLog(repository: Repository, id: string | number, name: string): Promise<string | undefined> {
+  const log = await endOfLog(repository, id);
+  return log ? `The end of the log of “${name}”:\n${log}` : undefined;
+}
+
+/** What a check wrote on GitHub, with its failures before its warnings. */
+async function checkOutput({ api }: Repository, id: string): Promise<string[]> {
+  const { output } = (await unlessDenied(api.get(`check-runs/${id}`, Output))) ?? {};
+  const annotations = (await unlessDenied(api.list(`check-runs/${id}/annotations`, Annotation, { pages: 3 }))) ?? [];
+  const notes = annotations
+    .toSorted((a, b) => Number(b.annotation_level === 'failure') - Number(a.annotation_level === 'failure'))
+    .map(({ path, start_line, title, message, raw_details }) => {
+      const said = [...new Set([title, message, raw_details])].filter(Boolean).join('\n');
+      return `${path}${start_line ? `:${start_line}` : ''}: ${clip(said, 1500)}`;
+    });
+  const written = [output?.title, output?.summary, output?.text].map((text) => clip(visibleText(text ?? ''), 4000));
+  return [...written, cut(notes.join('\n'), 6000)].filter(Boolean);
+}
+
+async function evidence(
+  repository: Repository,
+  { kind, id = '', name = '', app }: Record<string, string>,
+): Promise<string[]> {
+  if (kind === 'check') {
+    // A test reporter's check bears the name of Actions too, and has no log.
+    const output = await checkOutput(repository, id);
+    if (app !== 'github-actions') return output;
+    return [...output, (await jobLog(repository, id, name)) ?? (output.length > 0 ? '' : noLog(name))];
+  }
+  if (kind !== 'run') return [];
+  const jobs = (await unlessDenied(repository.api.list(`actions/runs/${id}/jobs`, Job, { field: 'jobs' }))) ?? [];
+  const failed = jobs.filter(({ conclusion }) => resultOf(conclusion) === 'failed');
+  const logs = await Promise.all(
+    failed.slice(0, MOST_JOBS).map(async (job) => (await jobLog(repository, job.id, job.name)) ?? noLog(job.name)),
+  );
+  return [
+    ...logs,
+    ...failed.slice(MOST_JOBS, 20).map((job) => `“${job.name}” failed too: actions/jobs/${job.id}/logs`),
+  ];
+}
+
+async function onBase(repository: Repository, { base, name }: Record<string, string>): Promise<string> {
+  const sha = base && (await branchOf(repository, base))?.commit.sha;
+  const results = (sha ? await checksOf(repository, sha) : [])
+    .filter((check) => check.name === name)
+    .map(({ result }) => result);
+  if (results.includes('failed'))
+    return `“${name}” fails on the base branch, ${base}, too, so this change may not be the cause.`;
+  return results.includes('passed') ? `“${name}” passes on ${base}.` : '';
+}
+
+/** A hunk ends at the last line that was commented on. This keeps all those lines, and some before them. */
+function commentedLines({ diff_hunk, original_start_line: first, original_line: last }: z.infer<typeof Hunk>): string {
+  const lines = diff_hunk.split('\n');
+  // Removed lines stand between those of the range, and have no number in it.
+  const numbered = lines.flatMap((line, index) => (line.startsWith('-') ? [] : index));
+  const start = numbered.at(first && last ? first - last - 1 : -1) ?? 0;
+  return clip(lines.slice(Math.max(0, first ? start - 3 : lines.length - 12)).join('\n'), 8000);
+}
+
+/** For a failed check, its log and how it does on the base. For an inline comment, the lines that it is about. */
+export async function detailOf(repository: Repository, trigger: Trigger): Promise<string | undefined> {
+  const ref = trigger.ref ?? {};
+  let parts: string[] = [];
+  if (trigger.kind === 'check' && trigger.result === 'failed') {
+    parts = (await Promise.all([onBase(repository, ref), evidence(repository, ref)])).flat();
+  } else if (trigger.kind === 'inline' && ref.path) {
+    const comment = await unlessDenied(repository.api.get(ref.path, Hunk));
+    parts = comment ? [commentedLines(comment)] : [];
+  }
+  return repository.secrets.mask(visibleCharacters(parts.filter(Boolean).join('\n\n'))) || undefined;
+}

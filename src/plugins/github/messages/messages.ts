@@ -1,0 +1,133 @@
+import { clip } from '../../../domain/text/excerpt.js';
+import { addresseeOf } from '../../../domain/trigger/mention.js';
+import { issueThread } from '../thread.js';
+import type { Message, Sender } from '../../../domain/trigger/trigger.js';
+import { visibleCharacters, visibleText } from '../../../domain/trigger/visible-text.js';
+import { type Repository, isAgent } from '../api/github-client.js';
+import { markerIn } from './marker.js';
+import {
+  type Authored,
+  type Comment,
+  type InlineComment,
+  type Issue,
+  type Review,
+  type User,
+  iso,
+} from '../api/schemas.js';
+
+const LONGEST_TEXT = 20_000;
+
+/** A message as GitHub has it now. Whether it is news is decided later. */
+export interface Written {
+  message: Message;
+  item: Authored;
+  createdAt: number;
+  updatedAt: number;
+}
+
+export function senderOf(user: User | null | undefined, association?: string): Sender {
+  if (!user) return { id: 'ghost', login: 'ghost', bot: false };
+  const bot = user.type === 'Bot' || user.login.endsWith('[bot]');
+  return { id: String(user.id), login: user.login, bot, ...(association && { association }) };
+}
+
+/** The issue or pull request that a page's address is in. */
+export function placeOf(url: string): { number: number; isPull: boolean } | undefined {
+  const [, kind, number] = /\/(issues|pulls?)\/(\d+)(?:\/(?:files|changes))?(?:#.*)?$/.exec(url) ?? [];
+  return kind ? { number: Number(number), isPull: kind !== 'issues' } : undefined;
+}
+
+type Particulars = Pick<Message, 'id' | 'kind' | 'review' | 'inline'> & { path: string; title?: string };
+
+function written(repository: Repository, item: Comment, { path, title, ...particulars }: Particulars): Written[] {
+  const { name, config, agent, secrets } = repository;
+  const place = placeOf(item.html_url);
+  if (!place) return [];
+  const scope = particulars.kind !== 'opened' ? 'comments' : place.isPull ? 'pulls' : 'issues';
+  const text = [visibleCharacters(title ?? ''), visibleText(item.body)].filter(Boolean).join('\n\n');
+  const message: Message = {
+    ...particulars,
+    thread: issueThread(name, place.number),
+    repository: name,
+    scope,
+    observed: { comments: config.observeComments, pulls: config.observePulls, issues: config.observeIssues }[scope],
+    sender: senderOf(item.user, item.author_association),
+    addressee: addresseeOf(item.body, agent.login),
+    text: clip(secrets.mask(text), LONGEST_TEXT, `The whole message is at ${path}.`),
+    url: item.html_url,
+    at: iso(item.created_at),
+    ...(place.isPull && { pull: place.number }),
+    ref: { path, ...(item.node_id && { node: item.node_id }) },
+  };
+  return [{ message, item, createdAt: item.created_at, updatedAt: item.updated_at }];
+}
+
+/** A pull request has one id as an issue and another as a pull request, so its number names it. */
+export function fromIssue(repository: Repository, issue: Issue): Written[] {
+  const { number, title } = issue;
+  return written(repository, issue, {
+    id: `${repository.name}#${number}`,
+    kind: 'opened',
+    path: `issues/${number}`,
+    title,
+  });
+}
+
+export function fromComment(repository: Repository, comment: Comment): Written[] {
+  return written(repository, comment, {
+    id: `comment-${comment.id}`,
+    kind: 'comment',
+    path: `issues/comments/${comment.id}`,
+  });
+}
+
+/** The file and its first and last line. A comment that a later push has outdated has only the lines that it had then. */
+function placeInDiff({ path, side, line, start_line, original_line, original_start_line }: InlineComment): string {
+  const [first, last] = line ? [start_line, line] : [original_start_line, original_line];
+  if (!last) return path;
+  const version = side === 'LEFT' ? ' (before the change)' : line ? '' : ' (in an earlier commit)';
+  return `${path}:${first && first !== last ? `${first}-` : ''}${last}${version}`;
+}
+
+export function fromInline(repository: Repository, comment: InlineComment): Written[] {
+  const { id, pull_request_review_id: review, in_reply_to_id: root } = comment;
+  return written(repository, comment, {
+    id: `inline-${id}`,
+    kind: 'inline',
+    path: `pulls/comments/${id}`,
+    ...(review && { review: { id: `review-${review}`, approves: false } }),
+    inline: {
+      root: `inline-${root ?? id}`,
+      isReply: Boolean(root),
+      place: visibleCharacters(placeInDiff(comment)),
+    },
+  });
+}
+
+const ASKS_FOR_CHANGES = ['CHANGES_REQUESTED', 'REQUEST_CHANGES'];
+
+/** A review that only comments and has no text is no message; its inline comments are. */
+export function fromReview(repository: Repository, review: Review): Written[] {
+  const { submitted_at: at, state } = review;
+  const [approves, objects] = [state === 'APPROVED', ASKS_FOR_CHANGES.includes(state)];
+  if (!at || state === 'PENDING' || !(approves || objects || visibleText(review.body))) return [];
+  const id = `review-${review.id}`;
+  const path = `pulls/${placeOf(review.html_url)?.number}/reviews/${review.id}`;
+  const title = objects && !review.body.trim() ? 'Changes requested.' : undefined;
+  const item = { ...review, created_at: at, updated_at: at };
+  return written(repository, item, { id, kind: 'review', path, title, review: { id, approves } });
+}
+
+/** A person may share the agent's account, so the account alone settles it only for an App. */
+export async function isOwn(repository: Repository, { message, item }: Written): Promise<boolean> {
+  if (!isAgent(repository, item.user)) return false;
+  return (
+    message.sender.bot || Boolean(markerIn(repository, item)) || repository.intake.isOwn(message.thread, message.id)
+  );
+}
+
+/** Oldest first. Within one second GitHub's order is kept for each kind, and a review comes before its comments. */
+export function inTimeOrder<T extends { at: string; kind: string }>(triggers: T[]): T[] {
+  const rank = ({ kind }: T) => ['opened', 'review', 'inline', 'comment', 'assigned', kind].indexOf(kind);
+  return triggers.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at) || rank(a) - rank(b));
+}

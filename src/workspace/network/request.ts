@@ -1,0 +1,52 @@
+import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
+import https from 'node:https';
+import { createSecureContext, type SecureContext } from 'node:tls';
+import { targetOf } from '../../domain/network/address.js';
+import { trustedAuthorities } from './authorities.js';
+import { routeTo } from './route.js';
+
+export interface Outgoing {
+  method: string;
+  headers: OutgoingHttpHeaders;
+  body?: Buffer;
+  signal: AbortSignal;
+}
+
+const KEEP = { keepAlive: true, timeout: 5000 };
+
+/** A pool for each reach, so that a connection to a private address is never reused where only public ones may be. */
+const pool = () => ({ http: new http.Agent(KEEP), https: new https.Agent(KEEP) });
+const POOLS = { any: pool(), public: pool() };
+
+/** One request of the host's own, under the proxy's rule for addresses. */
+export async function send(
+  env: NodeJS.ProcessEnv,
+  url: URL,
+  reach: 'any' | 'public',
+  { body, ...request }: Outgoing,
+): Promise<IncomingMessage> {
+  const isHttp = url.protocol === 'http:';
+  const route = await routeTo(targetOf(url), { isHttp, reach, env });
+  const way =
+    'lookup' in route
+      ? { ...route, agent: POOLS[reach][isHttp ? 'http' : 'https'] }
+      : { agent: await proxyAgent(route.upstreamProxyUrl, isHttp) };
+  const options = { ...request, ...way, ...(!isHttp && { secureContext: hostTrust(env) }) };
+  return new Promise((resolve, reject) => {
+    (isHttp ? http : https).request(url, options, resolve).on('error', reject).end(body);
+  });
+}
+
+const trusts = new WeakMap<NodeJS.ProcessEnv, SecureContext>();
+
+function hostTrust(env: NodeJS.ProcessEnv): SecureContext {
+  const trust = trusts.get(env) ?? createSecureContext({ ca: trustedAuthorities(env) });
+  trusts.set(env, trust);
+  return trust;
+}
+
+async function proxyAgent(proxy: string, isHttp: boolean): Promise<http.Agent> {
+  if (proxy.startsWith('socks')) return new (await import('socks-proxy-agent')).SocksProxyAgent(proxy);
+  if (isHttp) return new (await import('http-proxy-agent')).HttpProxyAgent(proxy);
+  return new (await import('https-proxy-agent')).HttpsProxyAgent(proxy);
+}
