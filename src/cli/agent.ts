@@ -1,16 +1,16 @@
 import { messageOf, RetryableError, PermanentError } from '../domain/errors.js';
 import { readEnvironment } from '../process/environment.js';
-import { lockHolder, type Holder } from '../process/lock.js';
-import { stateDirOf } from '../process/state-dir.js';
+import { findLockHolder, type LockHolder } from '../process/lock.js';
+import { resolveStateDir } from '../process/state-dir.js';
 
 /** The `serve` process of a state directory, as another process sees it. */
-export interface RunningAgent extends Holder {
+export interface RunningAgent extends LockHolder {
   /** A request to its Management API. An answer that is an error is a `PermanentError`, and no answer a `RetryableError`. */
   ask<Reply>(method: 'GET' | 'POST', path: string, body?: object, timeoutMs?: number): Promise<Reply>;
 }
 
 export function findAgent(env = readEnvironment()): RunningAgent | undefined {
-  const holder = lockHolder(stateDirOf(env));
+  const holder = findLockHolder(resolveStateDir(env));
   if (!holder) return undefined;
   const headers = {
     'x-orchestrator-request': '1',

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { PermanentError } from '../domain/errors.js';
-import { lockHolder, type Holder } from '../process/lock.js';
+import { findLockHolder, type LockHolder } from '../process/lock.js';
 import { stateFiles } from '../process/state-dir.js';
 import { waitFor } from '../process/wait.js';
 
@@ -14,7 +14,7 @@ const LONGEST_START_MS = 600_000;
 const LONGEST_STOP_MS = 12_000;
 
 /** Starts `serve` apart from this process and its terminal, and waits until it answers. */
-export async function startInBackground(stateDir: string, role = 'all'): Promise<Holder> {
+export async function startInBackground(stateDir: string, role = 'all'): Promise<LockHolder> {
   const { log } = stateFiles(stateDir);
   const logSize = () => statSync(log, { throwIfNoEntry: false })?.size ?? 0;
   mkdirSync(stateDir, { recursive: true, mode: 0o700 });
@@ -29,7 +29,7 @@ export async function startInBackground(stateDir: string, role = 'all'): Promise
   child.unref();
 
   const answering = () => {
-    const holder = lockHolder(stateDir);
+    const holder = findLockHolder(stateDir);
     return holder?.url && holder.pid === child.pid ? holder : undefined;
   };
   await waitFor(() => (child.exitCode ?? child.signalCode) !== null || answering(), LONGEST_START_MS);
@@ -42,10 +42,10 @@ export async function startInBackground(stateDir: string, role = 'all'): Promise
 }
 
 /** Stops the process that holds the lock, by force if it is frozen. Gives it, or nothing if none was running. */
-export async function stopAgent(stateDir: string): Promise<Holder | undefined> {
-  const holder = lockHolder(stateDir);
+export async function stopAgent(stateDir: string): Promise<LockHolder | undefined> {
+  const holder = findLockHolder(stateDir);
   if (!holder) return undefined;
-  const isGone = () => lockHolder(stateDir)?.pid !== holder.pid;
+  const isGone = () => findLockHolder(stateDir)?.pid !== holder.pid;
   for (const signal of ['SIGTERM', 'SIGKILL']) {
     try {
       process.kill(holder.pid, signal);
@@ -59,6 +59,6 @@ export async function stopAgent(stateDir: string): Promise<Holder | undefined> {
   );
 }
 
-export function startedLine(stateDir: string, { pid, url }: Holder): string {
+export function startedLine(stateDir: string, { pid, url }: LockHolder): string {
   return `Running as process ${pid}, at ${url}. Its log is ${stateFiles(stateDir).log}.`;
 }

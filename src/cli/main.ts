@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { messageOf, RetryableError, PermanentError } from '../domain/errors.js';
 import { whyNotRead } from '../process/env-file.js';
-import { readEnvironment, secretsOf } from '../process/environment.js';
+import { readEnvironment, collectSecrets } from '../process/environment.js';
 import { useOperatorProxy } from '../process/outbound.js';
 import { createProgram } from './program.js';
 
@@ -14,13 +14,13 @@ function describe(error: unknown): string {
 // A reader such as `head` may leave before the end.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
-let secrets = secretsOf(process.env);
+let secrets = collectSecrets(process.env);
 try {
   const program = createProgram().hook('preAction', async () => {
     const note = whyNotRead();
     if (note) console.error(note);
     const env = readEnvironment();
-    secrets = secretsOf(env);
+    secrets = collectSecrets(env);
     await useOperatorProxy(env);
   });
   await program.parseAsync();

@@ -9,28 +9,28 @@ import type { Lifetime } from '../process/lifetime.js';
 import { checkRepositoryAccess } from './repository-access.js';
 
 const REPORT_MS = 5000;
-/** Between two checks that this host reaches the repositories: while it does, and while it does not. */
-const ACCESS_MS = { well: 60_000, failing: 10_000 };
+/** The pause between two checks that this host can reach the repositories. */
+const ACCESS_MS = { passing: 60_000, failing: 10_000 };
 
 /** The name that this host's Tickets store. With SQLite there is no other host. */
-export function hostOf({ database, hostName }: Pick<Config, 'database' | 'hostName'>): string {
+export function getHostName({ database, hostName }: Pick<Config, 'database' | 'hostName'>): string {
   return 'url' in database ? `host-${hostName}` : SOLE_HOST;
 }
 
-/** Says every few seconds that this host is alive, and whether it can take a Ticket. Gives a way to say so now. */
+/** Stores every few seconds that this host is alive, and whether it can take a Ticket. Returns a function that does so at once. */
 export function reportHost(
-  services: Services,
+  services: Pick<Services, 'store' | 'workspaces' | 'forges' | 'secrets'>,
   control: Pick<Control, 'askSlots'>,
   { queue, code }: Required<Pick<HostStatus, 'queue' | 'code'>>,
   lifetime: Lifetime,
 ): () => Promise<HostStatus> {
   const { store, workspaces, forges } = services;
   let sandbox: SetupProblem | null | undefined;
-  // The setup check speaks for a sole host until its first check here. Any other takes no work before that.
+  // The setup check has just tested a sole host's access. A cluster's host takes no work until its first check here.
   let access: HostStatus['access'] = queue === SOLE_HOST ? null : undefined;
-  let accessDueAt = queue === SOLE_HOST ? Date.now() + ACCESS_MS.well : 0;
+  let accessDueAt = queue === SOLE_HOST ? Date.now() + ACCESS_MS.passing : 0;
   let checkedRepositories: string | undefined;
-  let told: string | undefined;
+  let lastFitness: string | undefined;
 
   const report = serially(async () => {
     // A sandbox that has worked is not tried again: that would start a process every few seconds.
@@ -38,9 +38,9 @@ export function reportHost(
     const disk = (await workspaces.diskProblem(await store.settings.get('executor'))) ?? null;
     const status: HostStatus = { queue, code, sandbox, disk, access };
     await store.status.setHost(status);
-    const gist = `${sandbox?.code} ${disk !== null} ${access === null}`;
-    if (gist !== told) await control.askSlots();
-    told = gist;
+    const fitness = `${sandbox?.code} ${disk !== null} ${access === null}`;
+    if (fitness !== lastFitness) await control.askSlots();
+    lastFitness = fitness;
     return status;
   });
 
@@ -51,7 +51,7 @@ export function reportHost(
     if (Date.now() < accessDueAt && repositories === checkedRepositories) return;
     checkedRepositories = repositories;
     access = (await Promise.all(forges.map((forge) => checkRepositoryAccess(forge, services)))).find(Boolean) ?? null;
-    accessDueAt = Date.now() + (access ? ACCESS_MS.failing : ACCESS_MS.well);
+    accessDueAt = Date.now() + (access ? ACCESS_MS.failing : ACCESS_MS.passing);
     await report();
   });
   return report;

@@ -5,18 +5,18 @@ import type { Forge } from '../ports/forge.js';
 import { SignInError } from '../ports/sign-in.js';
 import { GitTokenError } from '../workspace/git/errors.js';
 
-type Needs = Pick<Services, 'workspaces' | 'secrets'>;
+type AccessServices = Pick<Services, 'workspaces' | 'secrets'>;
 
-function codeOf(error: unknown): string {
+function chooseProblemCode(error: unknown): string {
   if (error instanceof SignInError) return error.code;
   if (error instanceof GitTokenError) return 'tokenRefused';
   return error instanceof PermanentError ? 'refused' : 'unreachable';
 }
 
 /** For each repository of a Forge, what keeps this host from working on it, or null. */
-export async function repositoryProblems(
+export async function listRepositoryProblems(
   forge: Forge,
-  { workspaces, secrets }: Needs,
+  { workspaces, secrets }: AccessServices,
 ): Promise<(SetupProblem | null)[]> {
   return Promise.all(
     (await forge.repositories()).map(async (repository) => {
@@ -26,7 +26,7 @@ export async function repositoryProblems(
       } catch (error) {
         return {
           place: forge.name,
-          code: codeOf(error),
+          code: chooseProblemCode(error),
           values: { repository },
           detail: secrets.mask(messageOf(error)),
         };
@@ -37,9 +37,9 @@ export async function repositoryProblems(
 
 /**
  * Whether this host's credentials work with both the API and git. It costs a conditional request and an `ls-remote`
- * for each repository. One that fails beside others that work is no problem of the host's.
+ * for each repository. If only some repositories fail, the host is not the cause.
  */
-export async function checkRepositoryAccess(forge: Forge, needs: Needs): Promise<SetupProblem | null> {
-  const problems = await repositoryProblems(forge, needs);
+export async function checkRepositoryAccess(forge: Forge, services: AccessServices): Promise<SetupProblem | null> {
+  const problems = await listRepositoryProblems(forge, services);
   return problems.every(Boolean) ? (problems[0] ?? null) : null;
 }

@@ -6,17 +6,17 @@ import { serially } from '../domain/serial.js';
 import { followAllowedVariables, noteAppliedVariables } from '../store/seeded.js';
 import type { Lifetime } from '../process/lifetime.js';
 
-/** One thing that must be right before the agent works. It throws when it cannot tell. */
+/** One thing that must be right before the agent works. `check` throws if it cannot tell. */
 export interface SetupStep {
   place: string;
-  /** The rest can work while this is down. */
-  dispensable?: boolean;
+  /** Once it has passed, an outage of it never holds up a start. */
+  optional?: boolean;
   check(): Promise<SetupProblem | null>;
 }
 
 const PASSED_BEFORE = 'setup-passed';
 
-/** An empty list is a step not yet taken, unless somebody saved it so after the agent had been set up. */
+/** An empty allowed list is a setup problem, unless it was saved empty on purpose after setup had passed. */
 export async function checkAllowed({
   store,
   sources,
@@ -28,7 +28,7 @@ export async function checkAllowed({
   return { place: 'policy', code: 'allowedUnset', values: {}, detail };
 }
 
-async function problemOf(step: SetupStep): Promise<SetupProblem | null> {
+async function runStep(step: SetupStep): Promise<SetupProblem | null> {
   try {
     return await step.check();
   } catch (error) {
@@ -39,52 +39,52 @@ async function problemOf(step: SetupStep): Promise<SetupProblem | null> {
 
 const isOutage = ({ code }: SetupProblem) => code === 'unreachable';
 
-/** Services lock out those who keep offering a wrong credential, so what was refused is tried ever more rarely. */
+/** Services lock out those who keep offering a wrong credential, so a refused check is repeated with a growing pause. */
 function pauseMs(problem: SetupProblem, repeats: number): number {
   const isHarmless = isOutage(problem) || problem.code.endsWith('Unset');
   return Math.min(60_000, 3000 * 2 ** (isHarmless ? 0 : repeats));
 }
 
-/** Gives a way to check the whole setup and store the result. A problem is then checked again until it is gone. */
+/** Returns a function that checks the whole setup and stores the result. A problem is checked again until it is gone. */
 export async function watchSetup(
   { store, log }: Pick<Services, 'store' | 'log'>,
   control: Pick<Control, 'settingsChanged'>,
   steps: SetupStep[],
   lifetime: Lifetime,
 ): Promise<() => Promise<SetupProblem | null>> {
-  // What the last run found says nothing of this run's variables.
+  // The variables may have changed since the stored result.
   await store.marks.delete('setup');
   const removed = await followAllowedVariables(store);
   if (removed.length)
     log.warn({}, `No longer allowed, since their variable no longer names them: ${removed.join(', ')}.`);
-  /** What the workflows were last told. */
-  let told: SetupProblem | null | undefined;
+  /** The result that the workflows were last signalled about. */
+  let announced: SetupProblem | null | undefined;
   let [repeats, dueAt] = [0, Infinity];
   /** A repeat begins at the step that failed, since those before it may cost requests or tokens. */
-  let left = steps;
-  let wantsAll = false;
+  let remaining = steps;
+  let isFullCheckDue = false;
 
   async function firstProblem(): Promise<SetupProblem | null> {
-    if (wantsAll) [left, repeats, wantsAll] = [steps, 0, false];
-    for (const step of left) {
-      const problem = await problemOf(step);
+    if (isFullCheckDue) [remaining, repeats, isFullCheckDue] = [steps, 0, false];
+    for (const step of remaining) {
+      const problem = await runStep(step);
       const passed = `${PASSED_BEFORE}:${step.place}`;
-      if (!problem && step.dispensable) await store.marks.set(passed, true);
-      // An outage is no fault of a setup that has passed: work waits it out, and health shows it.
-      if (problem && !(isOutage(problem) && (told === null || (await store.marks.get(passed))))) return problem;
-      left = left.slice(1);
+      if (!problem && step.optional) await store.marks.set(passed, true);
+      // Once setup has passed, an outage is not a setup problem: work waits it out, and health shows it.
+      if (problem && !(isOutage(problem) && (announced === null || (await store.marks.get(passed))))) return problem;
+      remaining = remaining.slice(1);
     }
     return null;
   }
 
   async function record(problem: SetupProblem | null): Promise<void> {
     await store.status.setSetupProblem(problem);
-    if (told !== undefined && problem?.detail === told?.detail) return;
+    if (announced !== undefined && problem?.detail === announced?.detail) return;
     if (!problem) await store.marks.set(PASSED_BEFORE, true);
     await control.settingsChanged();
     if (problem) log.warn({ place: problem.place, code: problem.code }, `Waiting for setup. ${problem.detail}`);
     else log.info({}, 'Set up, and listening for requests.');
-    told = problem;
+    announced = problem;
   }
 
   const check = serially(async () => {
@@ -99,7 +99,7 @@ export async function watchSetup(
 
   lifetime.every(500, 'check the setup', async () => Date.now() >= dueAt && check());
   return () => {
-    wantsAll = true;
+    isFullCheckDue = true;
     return check();
   };
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '../process/config.js';
-import { hostOf } from '../monitor/host.js';
+import { getHostName } from '../monitor/host.js';
 import { Lifetime } from '../process/lifetime.js';
 import { createLog } from '../process/log.js';
 import { openConfiguredStore } from '../workers/services.js';
@@ -11,7 +11,7 @@ const CLOSED_MS = 20_000;
 /** Keeps new Tickets from this host until none works here, or the time is up. Gives the number still working. */
 export async function drainHost(config: Config, ms: number): Promise<number> {
   const lifetime = new Lifetime(createLog(config));
-  const [queue, deadline] = [hostOf(config), Date.now() + ms];
+  const [queue, deadline] = [getHostName(config), Date.now() + ms];
   try {
     const { status, tickets } = await openConfiguredStore(config, lifetime);
     for (; ; await sleep(500)) {

@@ -7,14 +7,14 @@ import { PLUGINS } from '../plugins/list.js';
 import type { Plugin } from '../ports/plugin.js';
 import type { DatabasePlace } from '../store/database.js';
 import type { SettingsDefinition } from '../store/settings.js';
-import { secretsOf } from './environment.js';
+import { collectSecrets } from './environment.js';
 import { declaredSettings } from './plugins.js';
 import { type Listener } from './ports.js';
-import { stateDirOf, stateFiles } from './state-dir.js';
-import { outsideTemporal, type TemporalTarget } from './temporal-target.js';
+import { resolveStateDir, stateFiles } from './state-dir.js';
+import { readTemporalTarget, type TemporalTarget } from './temporal-target.js';
 import { parseVariables, type Variables } from './variables.js';
 
-/** All that the environment decides. */
+/** The process's configuration, from its environment variables. */
 export interface Config {
   env: NodeJS.ProcessEnv;
   secrets: Secrets;
@@ -30,11 +30,11 @@ export interface Config {
   settings: SettingsDefinition;
 }
 
-function temporalOf(variables: Variables, env: NodeJS.ProcessEnv): Config['temporal'] {
+function chooseTemporal(variables: Variables, env: NodeJS.ProcessEnv): Config['temporal'] {
   const { TEMPORAL_NAMESPACE: namespace, SUPERAGENT_TEMPORAL_UI_URL: uiUrl } = variables;
-  const outside = outsideTemporal(variables, env);
-  if (outside) return { ...outside, namespace, uiUrl };
-  // Neither the server nor its UI has a login, so no variable takes them off loopback.
+  const { TEMPORAL_ADDRESS: external, TEMPORAL_TLS: tls } = variables;
+  if (external) return { ...readTemporalTarget(external, tls, env), namespace, uiUrl };
+  // The embedded server and its UI always listen on loopback, since they have no login of their own.
   const host = '127.0.0.1';
   const server = { host, port: variables.SUPERAGENT_TEMPORAL_PORT, variable: 'SUPERAGENT_TEMPORAL_PORT' };
   const ui = { host, port: variables.SUPERAGENT_TEMPORAL_UI_PORT, variable: 'SUPERAGENT_TEMPORAL_UI_PORT' };
@@ -51,11 +51,11 @@ export function loadConfig(env: NodeJS.ProcessEnv): Config {
     );
   }
   const { blocks, seeded } = declaredSettings();
-  const stateDir = stateDirOf(env);
+  const stateDir = resolveStateDir(env);
   const { SUPERAGENT_WEBHOOK_HOST: webhookHost, SUPERAGENT_WEBHOOK_PORT: webhookPort } = variables;
   return {
     env,
-    secrets: secretsOf(env),
+    secrets: collectSecrets(env),
     stateDir,
     logLevel: variables.SUPERAGENT_LOG_LEVEL,
     sandbox: variables.SUPERAGENT_SANDBOX,
@@ -65,7 +65,7 @@ export function loadConfig(env: NodeJS.ProcessEnv): Config {
       ? { host: webhookHost, port: webhookPort, variable: 'SUPERAGENT_WEBHOOK_PORT' }
       : undefined,
     database: url ? { url } : { file: stateFiles(stateDir).database },
-    temporal: temporalOf(variables, env),
+    temporal: chooseTemporal(variables, env),
     plugins: PLUGINS,
     settings: { blocks, seeded, seeds: seedsFrom(seeded, variables) },
   };

@@ -6,16 +6,16 @@ import { messageOf, PermanentError } from '../domain/errors.js';
 
 export const ENV_FILE = '.env';
 
-function checkoutOf(folder: string): string | undefined {
+function findCheckoutRoot(folder: string): string | undefined {
   if (existsSync(join(folder, '.git'))) return folder;
-  return dirname(folder) === folder ? undefined : checkoutOf(dirname(folder));
+  return dirname(folder) === folder ? undefined : findCheckoutRoot(dirname(folder));
 }
 
-/** Why `path` may be a repository's file, if it may. */
-function repositoryClaim(path: string): string | undefined {
-  const root = checkoutOf(dirname(path));
+/** Why a file may have come with a clone. Nothing if git knows it to be the user's own. */
+function whyUntrusted(path: string): string | undefined {
+  const root = findCheckoutRoot(dirname(path));
   if (!root) return undefined;
-  // Git starts at the root, since a folder of a clone can pose as a repository with programs of its own to run.
+  // Run git at the root: a subfolder of a clone can pose as a bare repository whose config runs programs.
   const args = ['-c', 'core.fsmonitor=false', 'ls-files', '--', `:(icase,literal)${relative(root, path)}`];
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG)/.test(name)));
   const { status, stdout, stderr, error } = spawnSync('git', args, { cwd: root, env, encoding: 'utf8' });
@@ -29,11 +29,11 @@ export function whyNotRead(file = ENV_FILE): string | undefined {
   if (!lstatSync(file, { throwIfNoEntry: false })) return undefined;
   const own = join(realpathSync(dirname(resolve(file))), basename(file));
   const places = new Set([own, existsSync(file) ? realpathSync(file) : own]);
-  const claim = [...places].map(repositoryClaim).find(Boolean);
-  return claim && `${file} is not read: ${claim}. If it is your own, keep it outside the repository or untrack it.`;
+  const reason = [...places].map(whyUntrusted).find(Boolean);
+  return reason && `${file} is not read: ${reason}. If it is your own, keep it outside the repository or untrack it.`;
 }
 
-function textOf(file: string): string {
+function readText(file: string): string {
   try {
     return readFileSync(file, 'utf8');
   } catch (error) {
@@ -45,7 +45,7 @@ function textOf(file: string): string {
 export function readEnvFile(file = ENV_FILE): Record<string, string> {
   // Python's virtual environments are often folders of this name.
   if (!existsSync(file) || lstatSync(file).isDirectory() || whyNotRead(file)) return {};
-  const text = textOf(file);
+  const text = readText(file);
   if (text.includes('\0'))
     throw new PermanentError(`${file} is not UTF-8 text; it may be UTF-16. Save it again as UTF-8.`);
   return parse(text);

@@ -6,8 +6,8 @@ import { PLUGINS } from '../plugins/list.js';
 import { ENV_FILE, readEnvFile } from './env-file.js';
 import { declaredVariables } from './plugins.js';
 
-/** A `.env` may serve other programs too, and their variables are not judged. */
-function isOwn(name: string): boolean {
+/** A `.env` may serve other programs too, so only the product's own variables are checked. */
+function isProductVariable(name: string): boolean {
   const prefixes = ['superagent', 'temporal', ...PLUGINS.map((plugin) => plugin.name)];
   return name === 'DATABASE_URL' || prefixes.some((prefix) => name.startsWith(`${prefix.toUpperCase()}_`));
 }
@@ -15,11 +15,11 @@ function isOwn(name: string): boolean {
 const PATH_VARIABLE =
   /^(SUPERAGENT_(STATE_DIR|TEMPORAL|BWRAP|SIGNING_KEY)|XDG_(STATE|CACHE)_HOME|TEMPORAL_\w+_PATH|SSL_CERT_(FILE|DIR)|CURL_CA_BUNDLE|GIT_SSL_CA(INFO|PATH)|NODE_EXTRA_CA_CERTS)$/;
 
-/** It never repeats a value, which could be a secret. */
-function misreading(name: string, value: string, isFromFile: boolean): string | undefined {
+/** Why a variable would be misread. The message never repeats the value, which could be a secret. */
+function findProblem(name: string, value: string, isFromFile: boolean): string | undefined {
   const isPath = PATH_VARIABLE.test(name);
   // Node puts this character in the place of bytes that are not UTF-8.
-  if (value.includes('\uFFFD') && (isPath || isOwn(name)))
+  if (value.includes('\uFFFD') && (isPath || isProductVariable(name)))
     return `${name} is not UTF-8 text. ${isFromFile ? `Save ${ENV_FILE} again as` : 'Set it again in'} UTF-8.`;
   // A shell has expanded what it exports, but systemd and Docker pass a file's lines on as they are.
   const unexpanded = isFromFile ? /\$[{(a-z_]|^~[^/]/i : /\$\{|^\$/;
@@ -29,8 +29,8 @@ function misreading(name: string, value: string, isFromFile: boolean): string | 
 }
 
 /** `docker run --env-file` leaves the quotes of a `.env` in its values. */
-function withoutQuotes(name: string, value: string | undefined): string | undefined {
-  return isOwn(name) ? value?.replace(/^(["'])(.*)\1$/, '$2').trim() : value;
+function stripQuotes(name: string, value: string | undefined): string | undefined {
+  return isProductVariable(name) ? value?.replace(/^(["'])(.*)\1$/, '$2').trim() : value;
 }
 
 /** The process's variables over those of the file, trimmed. An empty one counts as unset. */
@@ -39,10 +39,10 @@ export function readEnvironment(file = ENV_FILE, own: NodeJS.ProcessEnv = proces
   const problems: string[] = [];
   const written = readEnvFile(file);
   for (const name of Object.keys({ ...own, ...written })) {
-    const exported = withoutQuotes(name, own[name]?.trim());
+    const exported = stripQuotes(name, own[name]?.trim());
     const value = exported || written[name]?.trim();
     if (!value) continue;
-    const problem = misreading(name, value, !exported);
+    const problem = findProblem(name, value, !exported);
     if (problem) problems.push(problem);
     env[name] = PATH_VARIABLE.test(name) ? value.replace(/^~(?=\/|$)/, () => own.HOME ?? homedir()) : value;
   }
@@ -52,16 +52,16 @@ export function readEnvironment(file = ENV_FILE, own: NodeJS.ProcessEnv = proces
 
 const PROXY_VARIABLE = /^(HTTPS?|ALL)_PROXY$/i;
 
-/** Whether a plug-in says that it is, or it is named like one and has one of the product's prefixes. */
+/** A variable is secret if a plug-in declares so, or if it is the product's and is named like a credential. */
 export function isSecretVariable(name: string): boolean {
-  return !!declaredVariables()[name]?.secret || (isOwn(name) && /_(TOKEN|SECRET|KEY|KEY_DATA)$/.test(name));
+  return !!declaredVariables()[name]?.secret || (isProductVariable(name) && /_(TOKEN|SECRET|KEY|KEY_DATA)$/.test(name));
 }
 
-export function secretsOf(env: NodeJS.ProcessEnv): Secrets {
+export function collectSecrets(env: NodeJS.ProcessEnv): Secrets {
   const secrets = new Secrets();
   for (const [name, value = ''] of Object.entries(env)) {
     if (isSecretVariable(name)) secrets.add(value);
-    if (!(isOwn(name) || PROXY_VARIABLE.test(name)) || !URL.canParse(value)) continue;
+    if (!(isProductVariable(name) || PROXY_VARIABLE.test(name)) || !URL.canParse(value)) continue;
     const { username, password } = new URL(value);
     if (!password) continue;
     secrets.add(`${username}:${password}`);

@@ -2,18 +2,18 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Log } from '../ports/log.js';
 
-/** What a process has started, so that all of it ends, in reverse order, however far the start came. */
+/** Collects a process's clean-ups and background loops. `end` runs the clean-ups in reverse, also after a failed start. */
 export class Lifetime {
   readonly #ending = new AbortController();
   readonly #closers: (() => unknown)[] = [];
   #fail!: (error: unknown) => void;
 
-  /** Rejects when a part that the process cannot do without has failed. */
+  /** Rejects on a fatal error. */
   readonly failure = new Promise<never>((_, reject) => (this.#fail = reject));
 
   constructor(private readonly log: Log) {
     this.failure.catch(() => {});
-    // Each loop of `every` listens to it.
+    // Each loop of `every` adds a listener.
     setMaxListeners(0, this.signal);
   }
 
@@ -29,7 +29,7 @@ export class Lifetime {
     if (!this.signal.aborted) this.#fail(error);
   }
 
-  /** Does `work` every so often until the end. A round that fails is logged, and the next still comes. */
+  /** Repeats `work` with a pause of `ms` until the end. A failure is logged as “Could not <what>”, and the loop goes on. */
   every(ms: number, what: string, work: () => Promise<unknown>): void {
     const rounds = async () => {
       while (await sleep(ms, true, { signal: this.signal }).catch(() => false))

@@ -1,22 +1,23 @@
 /**
- * The lock is SQLite's on an empty database, and so the kernel's: any death releases it, no child inherits it, and
- * a process id that was left behind is never believed.
+ * One process for each state directory. The lock is an exclusive transaction on an empty SQLite file: the kernel releases
+ * it however the process dies, and no child inherits it. A file beside it names the holder, and counts only while it is held.
  */
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
+import writeFileAtomic from 'write-file-atomic';
 import { messageOf, PermanentError } from '../domain/errors.js';
 import { makeStateDir } from './state-dir.js';
 
-export interface Holder {
+export interface LockHolder {
   pid: number;
-  /** Where it answers over HTTP, once it does. */
+  /** The address of its API, once that listens. */
   url?: string;
   role?: string;
 }
 
 export interface Lock {
-  describe(holder: Omit<Holder, 'pid'>): void;
+  describe(holder: Omit<LockHolder, 'pid'>): void;
   release(): void;
 }
 
@@ -25,7 +26,7 @@ const isBusy = (error: unknown) => (error as { code?: string }).code === 'SQLITE
 function open(stateDir: string, name: string): Sqlite.Database {
   try {
     makeStateDir(stateDir);
-    // Long enough to outwait somebody who is only looking.
+    // `findLockHolder` in another process locks the file for a moment.
     return new Sqlite(join(stateDir, `${name}.lock`), { timeout: 500 });
   } catch (error) {
     throw new PermanentError(
@@ -41,16 +42,14 @@ export function takeLock(stateDir: string, name = 'serve'): Lock {
   } catch (error) {
     database.close();
     if (!isBusy(error)) throw error;
-    const pid = lockHolder(stateDir, name)?.pid ?? 'unknown';
+    const pid = findLockHolder(stateDir, name)?.pid ?? 'unknown';
     throw new PermanentError(
       `superagent ${name} is already running on ${stateDir} (process ${pid}). Stop it first, or set SUPERAGENT_STATE_DIR to another directory.`,
     );
   }
   const file = join(stateDir, `${name}.json`);
-  const describe: Lock['describe'] = (holder) => {
-    writeFileSync(`${file}.new`, JSON.stringify({ ...holder, pid: process.pid }));
-    renameSync(`${file}.new`, file);
-  };
+  const describe: Lock['describe'] = (holder) =>
+    writeFileAtomic.sync(file, JSON.stringify({ ...holder, pid: process.pid }));
   describe({});
   return {
     describe,
@@ -62,7 +61,7 @@ export function takeLock(stateDir: string, name = 'serve'): Lock {
 }
 
 /** The live process that holds the lock, if there is one. */
-export function lockHolder(stateDir: string, name = 'serve'): Holder | undefined {
+export function findLockHolder(stateDir: string, name = 'serve'): LockHolder | undefined {
   const file = join(stateDir, `${name}.lock`);
   if (!existsSync(file)) return undefined;
   const database = new Sqlite(file, { readonly: true, timeout: 0 });
@@ -77,11 +76,11 @@ export function lockHolder(stateDir: string, name = 'serve'): Holder | undefined
   }
 }
 
-function readHolder(file: string): Holder | undefined {
+function readHolder(file: string): LockHolder | undefined {
   try {
     return JSON.parse(readFileSync(file, 'utf8'));
   } catch (error) {
-    // It is taking the lock or letting it go this instant.
+    // The holder is just taking or releasing the lock.
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
     throw error;
   }

@@ -10,12 +10,12 @@ export interface Listener {
 }
 
 /** Where a program on this machine reaches a listener. */
-export function urlOf({ host, port }: Pick<Listener, 'host' | 'port'>): string {
+export function listenerUrl({ host, port }: Pick<Listener, 'host' | 'port'>): string {
   const name = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
   return `http://${isIPv6(name) ? `[${name}]` : name}:${port}`;
 }
 
-export function listenRefusal({ host, port, variable }: Listener, error: unknown): PermanentError {
+export function explainListenError({ host, port, variable }: Listener, error: unknown): PermanentError {
   if ((error as NodeJS.ErrnoException).code === 'EADDRINUSE')
     return new PermanentError(
       `Port ${port} is in use. Stop the program that has it, or set ${variable} to another port.`,
@@ -39,7 +39,7 @@ export function freePort(): Promise<number> {
 
 export async function requireFree(listener: Listener): Promise<void> {
   await bindOnce(listener.host, listener.port).catch((error: unknown) => {
-    throw listenRefusal(listener, error);
+    throw explainListenError(listener, error);
   });
 }
 

@@ -5,7 +5,7 @@ import type { Config } from './config.js';
 export const ROLES = ['all', 'api', 'host'] as const;
 export type Role = (typeof ROLES)[number];
 
-export function requireShared(role: Role, { database, temporal }: Config): void {
+export function requireSharedState(role: Role, { database, temporal }: Config): void {
   if (role === 'all' || ('url' in database && !temporal.embedded)) return;
   throw new PermanentError(
     `--role ${role} shares its state with other processes. Set DATABASE_URL and TEMPORAL_ADDRESS.`,

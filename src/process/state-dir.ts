@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 
-export function stateDirOf(env: NodeJS.ProcessEnv): string {
+export function resolveStateDir(env: NodeJS.ProcessEnv): string {
   const home = env.HOME ?? homedir();
   // No shell reads a `.env` file, so nothing else expands its `~`.
   const named = env.SUPERAGENT_STATE_DIR?.replace(/^~(?=\/|$)/, () => home);
@@ -11,7 +11,7 @@ export function stateDirOf(env: NodeJS.ProcessEnv): string {
 
 const STICKY = 0o1000;
 
-/** Makes the directory, or closes one that was made beforehand to other accounts, which could read its databases. */
+/** Makes the directory private, also one that exists already: other accounts could read its databases. */
 export function makeStateDir(stateDir: string): void {
   mkdirSync(stateDir, { recursive: true, mode: 0o700 });
   const { mode, uid } = statSync(stateDir);
@@ -19,7 +19,7 @@ export function makeStateDir(stateDir: string): void {
   if (mode & 0o077 && !(mode & STICKY) && uid === process.geteuid?.()) chmodSync(stateDir, 0o700);
 }
 
-/** The files of the wiring. The mirrors and Ticket directories beside them are the workspace's. */
+/** The state directory's own files. `src/workspace` names the mirrors and Ticket directories beside them. */
 export function stateFiles(
   stateDir: string,
 ): Record<'database' | 'temporal' | 'temporalPid' | 'log' | 'stopped' | 'hold', string> {

@@ -47,13 +47,11 @@ const Variables = z.object({
     .regex(/^[^\s/]+$/, 'Write it as host:port, with no scheme.')
     .optional(),
   TEMPORAL_NAMESPACE: z.string().default('default'),
-  TEMPORAL_API_KEY: text,
   TEMPORAL_TLS: flag,
-  TEMPORAL_TLS_SERVER_NAME: text,
 });
 export type Variables = z.infer<typeof Variables>;
 
-/** Refuses with a line for each bad variable. It never repeats a value, which could be a misplaced secret. */
+/** Throws with a line for each bad variable. The lines never repeat a value, which could be a misplaced secret. */
 export function parseVariables(env: NodeJS.ProcessEnv): Variables {
   const declared = Object.entries(declaredVariables()).map(([name, { schema = text }]) => [name, schema.optional()]);
   const { data, error } = Variables.extend(Object.fromEntries(declared) as object).safeParse(env);

@@ -1,16 +1,15 @@
-/** While a backup has yet to copy a Ticket's directory, that Ticket begins nothing that would change it. */
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+/** Pauses the activities that change a Ticket's directory until a running backup has copied that directory. */
+import { existsSync, readFileSync } from 'node:fs';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
-import { lockHolder } from '../process/lock.js';
-import { stateDirOf, stateFiles } from '../process/state-dir.js';
+import writeFileAtomic from 'write-file-atomic';
+import { findLockHolder } from '../process/lock.js';
+import { resolveStateDir, stateFiles } from '../process/state-dir.js';
 
 export const BACKUP_LOCK = 'backup';
 const HELD_ACTIVITIES = ['useTool', 'prepare', 'expireDirectory'];
 
 export function holdTickets(stateDir: string, tickets: number[] | 'all'): void {
-  const { hold } = stateFiles(stateDir);
-  writeFileSync(`${hold}.new`, JSON.stringify(tickets));
-  renameSync(`${hold}.new`, hold);
+  writeFileAtomic.sync(stateFiles(stateDir).hold, JSON.stringify(tickets));
 }
 
 /** A hold lasts only as long as the backup's lock, so a killed backup holds nothing. */
@@ -18,11 +17,11 @@ function isHeld(stateDir: string, ticket: number): boolean {
   const { hold } = stateFiles(stateDir);
   if (!existsSync(hold)) return false;
   const tickets: number[] | 'all' = JSON.parse(readFileSync(hold, 'utf8'));
-  return (tickets === 'all' || tickets.includes(ticket)) && !!lockHolder(stateDir, BACKUP_LOCK);
+  return (tickets === 'all' || tickets.includes(ticket)) && !!findLockHolder(stateDir, BACKUP_LOCK);
 }
 
 export function waitForBackup(env: NodeJS.ProcessEnv): ActivityInterceptorsFactory {
-  const stateDir = stateDirOf(env);
+  const stateDir = resolveStateDir(env);
   return (context) => ({
     inbound: {
       async execute(input, next) {

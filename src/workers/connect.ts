@@ -5,7 +5,7 @@ import type { Store } from '../store/store.js';
 
 export type Connected = Pick<Services, 'connections' | 'sources' | 'forges'>;
 
-export function gather(connections: Record<string, Connection>): Connected {
+export function listConnected(connections: Record<string, Connection>): Connected {
   const all = Object.values(connections);
   return {
     connections,
@@ -21,7 +21,7 @@ export async function connectPlugins(
 ): Promise<Record<string, Connection>> {
   const connections: Record<string, Connection> = {};
   async function repository(name?: string): Promise<string> {
-    const connected = gather(connections);
+    const connected = listConnected(connections);
     return storedName(connected, name || (await mainRepository(connected)));
   }
   for (const plugin of plugins) {

@@ -3,10 +3,10 @@ import type { Server } from 'node:http';
 import { serve } from '@hono/node-server';
 import type { Hono } from 'hono';
 import type { Lifetime } from '../process/lifetime.js';
-import { listenRefusal, type Listener } from '../process/ports.js';
+import { explainListenError, type Listener } from '../process/ports.js';
 
-/** The server's own Request only looks like one, and the body limit cannot copy it when a body has no stated length. */
-function real({ url, method, headers, body, signal }: Request): Request {
+/** Hono's Node server passes a lightweight imitation of Request, on which its body limit fails for a chunked body. */
+function toNativeRequest({ url, method, headers, body, signal }: Request): Request {
   return new Request(url, { method, headers, body, signal, duplex: 'half' });
 }
 
@@ -15,13 +15,13 @@ export async function listen(app: Pick<Hono, 'fetch'>, listener: Listener, lifet
   const { host: hostname, port } = listener;
   // Other libraries in this process must keep the real Request and Response.
   const server = serve({
-    fetch: (request, connection) => app.fetch(real(request), connection),
+    fetch: (request, connection) => app.fetch(toNativeRequest(request), connection),
     hostname,
     port,
     overrideGlobalObjects: false,
   }) as Server;
   await once(server, 'listening').catch((error: unknown) => {
-    throw listenRefusal(listener, error);
+    throw explainListenError(listener, error);
   });
   lifetime.defer(() => server.close().closeAllConnections());
 }

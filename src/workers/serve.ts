@@ -7,15 +7,15 @@ import { createWebhookApp, webhookRoutes } from '../api/webhooks.js';
 import type { Log } from '../ports/log.js';
 import type { HostStatus } from '../store/status.js';
 import type { Config } from '../process/config.js';
-import { hostOf, reportHost } from '../monitor/host.js';
+import { getHostName, reportHost } from '../monitor/host.js';
 import { listen } from './http.js';
 import type { Lifetime } from '../process/lifetime.js';
 import { createMetrics } from '../api/metrics.js';
 import { createServices, openConfiguredStore } from './services.js';
-import { requireDistinct, requireFree, urlOf } from '../process/ports.js';
-import { takeCharge } from '../monitor/recovery/keeper.js';
+import { requireDistinct, requireFree, listenerUrl } from '../process/ports.js';
+import { becomeLeader } from '../monitor/recovery/leader.js';
 import { checkRepositoryAccess } from '../monitor/repository-access.js';
-import { requireShared, type Role } from '../process/role.js';
+import { requireSharedState, type Role } from '../process/role.js';
 import { checkAllowed, watchSetup, type SetupStep } from '../monitor/setup.js';
 import { openTemporal } from './temporal/temporal.js';
 import { runWorkers } from './workers.js';
@@ -27,7 +27,7 @@ async function requirePorts({ api, webhook, temporal }: Config, role: Role): Pro
 }
 
 /** Builds the agent, and starts nothing but Temporal. */
-async function assemble(config: Config, log: Log, lifetime: Lifetime) {
+async function buildAgent(config: Config, log: Log, lifetime: Lifetime) {
   const store = await openConfiguredStore(config, lifetime);
   const temporal = await openTemporal(config, log, lifetime);
   const control = createControl({ ...temporal, store });
@@ -35,13 +35,13 @@ async function assemble(config: Config, log: Log, lifetime: Lifetime) {
   const services = await createServices(config, { store, log, intake }, lifetime);
   return { services, control, temporal };
 }
-type Agent = Awaited<ReturnType<typeof assemble>>;
+type Agent = Awaited<ReturnType<typeof buildAgent>>;
 
-function setupSteps(services: Services, report?: () => Promise<HostStatus>): SetupStep[] {
+function listSetupSteps(services: Services, report?: () => Promise<HostStatus>): SetupStep[] {
   return [
     ...services.sources.map((source) => ({
       place: source.name,
-      dispensable: source.name !== services.forges[0]?.name,
+      optional: source.name !== services.forges[0]?.name,
       check: () => source.check(),
     })),
     ...services.forges.map((forge) => ({ place: forge.name, check: () => checkRepositoryAccess(forge, services) })),
@@ -53,46 +53,46 @@ function setupSteps(services: Services, report?: () => Promise<HostStatus>): Set
 
 async function serveHost(agent: Agent, config: Config, lifetime: Lifetime): Promise<void> {
   const { services, control, temporal } = agent;
-  const queue = hostOf(config);
+  const queue = getHostName(config);
   await runWorkers(agent, { workflows: false, host: queue }, lifetime);
   const { sandbox } = await reportHost(services, control, { queue, code: temporal.taskQueue }, lifetime)();
   if (sandbox) services.log.warn({ code: sandbox.code }, `This host takes no Ticket. ${sandbox.detail}`);
   const metrics = createMetrics(temporal.metrics);
   await listen(createProbeApp({ ...config.api, services, temporal, metrics }), config.api, lifetime);
-  services.log.info({}, `Running Tickets as ${queue}. Probes and metrics: ${urlOf(config.api)}`);
+  services.log.info({}, `Running Tickets as ${queue}. Probes and metrics: ${listenerUrl(config.api)}`);
 }
 
 async function serveApi(agent: Agent, config: Config, isHost: boolean, lifetime: Lifetime): Promise<void> {
   const { services, control, temporal } = agent;
   const { store, log } = services;
-  const queue = hostOf(config);
+  const queue = getHostName(config);
   await store.policy();
-  // The last run's error may be of a key that has since been replaced.
+  // The stored error may be about a key that has been replaced since.
   await store.status.setHealth('model', { state: 'running' });
-  const keepRunning = await takeCharge(agent, config, lifetime);
+  const startRecovery = await becomeLeader(agent, config, lifetime);
   const report = isHost ? reportHost(services, control, { queue, code: temporal.taskQueue }, lifetime) : undefined;
-  const checkSetup = await watchSetup(services, control, setupSteps(services, report), lifetime);
-  // A Ticket that goes on after a long stop must not find its own host silent.
+  const checkSetup = await watchSetup(services, control, listSetupSteps(services, report), lifetime);
+  // Before the Workers start, or a Ticket that resumes after a long downtime would take this host for lost.
   await report?.();
   await runWorkers(agent, { workflows: true, host: isHost ? queue : undefined }, lifetime);
-  await keepRunning();
+  await startRecovery();
 
   const metrics = createMetrics(temporal.metrics, store);
   await listen(createApi({ ...config.api, services, control, checkSetup, temporal, metrics }), config.api, lifetime);
-  log.info({}, `Panel and API: ${urlOf(config.api)}`);
+  log.info({}, `Panel and API: ${listenerUrl(config.api)}`);
   if (config.webhook) {
     const webhooks = webhookRoutes(services);
     await listen(createWebhookApp(webhooks), config.webhook, lifetime);
-    for (const path of webhooks.keys()) log.info({}, `Webhooks: ${urlOf(config.webhook)}${path}`);
+    for (const path of webhooks.keys()) log.info({}, `Webhooks: ${listenerUrl(config.webhook)}${path}`);
   }
   checkSetup().catch((error: unknown) => log.debug({ error }, 'The first check of the setup failed'));
 }
 
 /** Starts the parts of `role`. They run until the lifetime ends. */
 export async function serve(config: Config, role: Role, log: Log, lifetime: Lifetime): Promise<void> {
-  requireShared(role, config);
+  requireSharedState(role, config);
   await requirePorts(config, role);
-  const agent = await assemble(config, log, lifetime);
+  const agent = await buildAgent(config, log, lifetime);
   const { address, namespace, uiUrl } = config.temporal;
   log.info({}, `State: ${config.stateDir}`);
   log.info({}, `Temporal: ${address}, namespace ${namespace}${uiUrl ? `. Its web UI: ${uiUrl}` : ''}`);

@@ -10,16 +10,16 @@ import type { Host } from '../workspace/host.js';
 import { createWorkspaces } from '../workspace/workspaces.js';
 import type { Config } from '../process/config.js';
 import type { Lifetime } from '../process/lifetime.js';
-import { lockHolder } from '../process/lock.js';
+import { findLockHolder } from '../process/lock.js';
 import { isSecretVariable } from '../process/environment.js';
 import { declaredConventions, declaredVariables } from '../process/plugins.js';
-import { connectPlugins, gather } from './connect.js';
+import { connectPlugins, listConnected } from './connect.js';
 
-/** The configured database, migrated, for this lifetime. */
+/** Opens and migrates the configured database, and closes it at the lifetime's end. */
 export async function openConfiguredStore(config: Config, lifetime: Lifetime): Promise<Store> {
   const { database, secrets, settings, stateDir } = config;
   await mkdir(stateDir, { recursive: true, mode: 0o700 });
-  const inUse = (lockHolder(stateDir)?.pid ?? process.pid) !== process.pid;
+  const inUse = (findLockHolder(stateDir)?.pid ?? process.pid) !== process.pid;
   const store = await openStore({ ...database, inUse }, secrets, settings).catch((error: NodeJS.ErrnoException) => {
     if (error instanceof PermanentError) throw error;
     const cause = messageOf(error) || error.code;
@@ -40,14 +40,14 @@ export function describeHost({ env, secrets, stateDir, sandbox }: Config, log: L
   return { env, secrets, stateDir, sandbox, log, secretVariables, codeHosts: declaredConventions().codeHosts };
 }
 
-/** Puts the agent together around its plug-ins, and any further connections. */
+/** Builds the services. `more` adds connections that are in no list, such as a local run's. */
 export async function createServices(
   config: Config,
   { store, log, intake, more }: { store: Store; log: Log; intake: Intake; more?: Record<string, Connection> },
   lifetime: Lifetime,
 ): Promise<Services> {
   const { env, secrets, plugins } = config;
-  const connected = gather({ ...(await connectPlugins(config, { store, log, intake })), ...more });
+  const connected = listConnected({ ...(await connectPlugins(config, { store, log, intake })), ...more });
   const refused = new RefusedHostQueries(store.marks);
   const workspaces = createWorkspaces({
     ...describeHost(config, log),

@@ -11,21 +11,21 @@ import type { Lifetime } from '../process/lifetime.js';
 import type { Temporal } from './temporal/temporal.js';
 import { BUNDLE } from './workflow-code.js';
 
-const FOR_ACTIVITIES = {
-  // Most of them only wait: for a model, a job, or news from a Source. The slots workflow is what limits the work.
+const ACTIVITY_OPTIONS = {
+  // Most activities only wait: for a model, a job, or news from a Source. The slots workflow is what limits the work.
   maxConcurrentActivityTaskExecutions: 4000,
-  // A cancellation arrives in the answer to a heartbeat, and a stop has two seconds.
+  // A cancellation arrives in the answer to a heartbeat, and a stop must take effect within two seconds.
   maxHeartbeatThrottleInterval: '200ms',
-  // Whatever is cut off is tried again after the restart, and finds what it had done.
+  // An activity that is cut off is retried after the restart, and finds its stored result.
   shutdownGraceTime: 0,
   shutdownForceTime: '4s',
 } satisfies Partial<WorkerOptions>;
 
-const FOR_WORKFLOWS = {
+const WORKFLOW_OPTIONS = {
   workflowBundle: { codePath: BUNDLE },
   // After a crash, a workflow's next task waits this long for the worker that had it cached.
   stickyQueueScheduleToStartTimeout: '1s',
-  // Room for those that work. One that waits for people is replayed when it wakes: see docs/performance.md.
+  // Enough for the working Tickets. A resting one is replayed when it wakes: see docs/performance.md.
   maxCachedWorkflows: 100,
   maxConcurrentWorkflowTaskExecutions: 40,
 } satisfies Partial<WorkerOptions>;
@@ -35,7 +35,7 @@ async function stop(worker: Worker, running: Promise<void>): Promise<void> {
   await running;
 }
 
-/** Runs the Workers for this lifetime: that of the workflows, that of a host's Tickets, or both. */
+/** Runs the Workers for this lifetime: the one for workflows, the one for this host's Tickets, or both. */
 export async function runWorkers(
   { services, control, temporal }: { services: Services; control: Control; temporal: Temporal },
   { workflows, host }: { workflows: boolean; host?: string },
@@ -48,14 +48,14 @@ export async function runWorkers(
   const longWork = new LongWork();
   lifetime.defer(() => longWork.abandon());
   const activities = createActivities({ services, executor, control, longWork, taskQueue: shared });
-  const options = { ...FOR_ACTIVITIES, connection, namespace, activities };
+  const options = { ...ACTIVITY_OPTIONS, connection, namespace, activities };
 
   const stops: (() => Promise<void>)[] = [];
   lifetime.defer(() => Promise.allSettled(stops.map((stopOne) => stopOne())));
   for (const taskQueue of new Set(queues)) {
     const worker = await Worker.create({
       ...options,
-      ...(taskQueue === shared && FOR_WORKFLOWS),
+      ...(taskQueue === shared && WORKFLOW_OPTIONS),
       taskQueue,
       interceptors: { activity: [guardActivities(services), waitForBackup(services.env)] },
     });

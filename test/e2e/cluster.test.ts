@@ -29,7 +29,7 @@ async function killTemporal() {
   if (temporal.kill('SIGKILL')) await once(temporal, 'exit');
 }
 
-const hostOf = ({ id }: { id: number }) =>
+const getHostName = ({ id }: { id: number }) =>
   hosts.find(({ stateDir }) => existsSync(join(stateDir, 'tickets', `${id}`)))!;
 const pullsOf = (name: string) => w.github.pulls.filter((pull) => JSON.stringify(pull).includes(`"agent/${name}"`));
 
@@ -88,7 +88,7 @@ test(
       const before = [commit('pushed.md'), publish(), commit('unpushed.md')];
       const issue = w.ask(name, [...before, next, commit('after.md'), publish(), report('ready', 'Done.')]);
       await w.step(name, 3);
-      work.push({ name, issue, next, host: hostOf((await w.tickets(issue))[0]) });
+      work.push({ name, issue, next, host: getHostName((await w.tickets(issue))[0]) });
     }
     const [lost, spared] = work;
     expect(lost.host.root).not.toBe(spared.host.root);

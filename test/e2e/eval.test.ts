@@ -58,7 +58,7 @@ test(
 test(
   'an unavailable Eval is told and can be evaluated again, and a second mention during an Eval joins its Ticket',
   inWorld(async (w) => {
-    w.model.faults.push(...[1, 2, 3].map(() => ({ role: 'router', status: 500 })));
+    w.model.faults.push(...[1, 2, 3].map(() => ({ role: 'router', status: 400 })));
     const issue = w.ask('again', [held(report('waiting'))]);
     expect(await until('one line', () => w.said(issue)[0])).toMatch(/could not assess/);
     const [{ id, decision }] = await w.decisions(issue);

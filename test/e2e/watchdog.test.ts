@@ -6,7 +6,7 @@ import { json } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import { findAgent } from '../../src/cli/agent.js';
 import { loadConfig } from '../../src/process/config.js';
-import { lockHolder } from '../../src/process/lock.js';
+import { findLockHolder } from '../../src/process/lock.js';
 import { lookAt } from '../../src/operations/watchdog/look.js';
 import { kill } from '../support/processes.js';
 import { inWorld, revision, until } from '../support/world.js';
@@ -36,7 +36,7 @@ test(
     watchdog.stderr.on('data', (chunk) => (log += chunk));
     const recovery = async (count: number) => {
       await until(`incident ${count} is over`, () => log.split('The incident is over').length > count, 150);
-      return lockHolder(w.stateDir)!.pid;
+      return findLockHolder(w.stateDir)!.pid;
     };
     try {
       await until('it watches', () => log.includes('Watching'));
@@ -50,7 +50,7 @@ test(
       await w.pushed('agent/watched', 'after.md');
       expect((await w.cli('stop')).code).toBe(0);
       await w.settle();
-      expect(lockHolder(w.stateDir)).toBeUndefined();
+      expect(findLockHolder(w.stateDir)).toBeUndefined();
       expect(alerts).toMatchObject([
         { cause: 'dead', text: expect.stringContaining('not running') },
         { cause: 'frozen' },

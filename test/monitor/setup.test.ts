@@ -66,7 +66,7 @@ test('once the setup has passed, an outage is no setup problem but a refusal is'
 
 test('a chat that is down at a restart holds up nothing, once it has ever passed', async () => {
   const { step, watch } = await given();
-  const chat = { ...step, place: 'feishu', dispensable: true };
+  const chat = { ...step, place: 'feishu', optional: true };
   const startWith = async (failure?: Error) => {
     if (failure) chat.check.mockRejectedValueOnce(failure);
     return (await watch(chat))();

@@ -5,8 +5,8 @@ import { PassThrough } from 'node:stream';
 import { afterAll, describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { loadConfig } from '../../src/process/config.js';
-import { readEnvironment, secretsOf } from '../../src/process/environment.js';
-import { hostOf } from '../../src/monitor/host.js';
+import { readEnvironment, collectSecrets } from '../../src/process/environment.js';
+import { getHostName } from '../../src/monitor/host.js';
 import { createLog } from '../../src/process/log.js';
 import { requireShared } from '../../src/process/role.js';
 
@@ -80,7 +80,7 @@ describe('the configuration', () => {
       database: { file: '/home/me/.local/state/superagent/superagent.db' },
       temporal: { address: '127.0.0.1:7233', namespace: 'default', uiUrl: 'http://127.0.0.1:8233' },
     });
-    expect(hostOf(config)).toBe('superagent');
+    expect(getHostName(config)).toBe('superagent');
     expect(() => requireShared('host', config)).toThrow(/DATABASE_URL and TEMPORAL_ADDRESS/);
   });
 
@@ -128,23 +128,26 @@ describe('the configuration', () => {
   });
 
   test('gives a host that shares a database a queue of its own', () => {
-    expect(hostOf(loadConfig({ DATABASE_URL: 'postgres://db/a', SUPERAGENT_HOST_NAME: 'one' }))).toBe('host-one');
+    expect(getHostName(loadConfig({ DATABASE_URL: 'postgres://db/a', SUPERAGENT_HOST_NAME: 'one' }))).toBe('host-one');
   });
 
   test('turns TLS on for an API key or a certificate, unless told not to', () => {
     const tls = (env: object) => loadConfig({ TEMPORAL_ADDRESS: 'temporal:7233', ...env }).temporal.tls;
     expect(tls({})).toBe(false);
     expect(tls({ TEMPORAL_API_KEY: 'key' })).toBeTruthy();
+    expect(tls({ TEMPORAL_TLS: 'TRUE' })).toBeTruthy();
     expect(tls({ TEMPORAL_API_KEY: 'key', TEMPORAL_TLS: 'false' })).toBe(false);
-    expect(tls({ TEMPORAL_TLS_SERVER_CA_CERT_DATA: 'ca' })).toEqual({ serverRootCACertificate: Buffer.from('ca') });
+    expect(tls({ TEMPORAL_TLS_SERVER_CA_CERT_DATA: 'ca' })).toEqual({
+      serverRootCACertificate: new TextEncoder().encode('ca'),
+    });
     expect(() => tls({ TEMPORAL_TLS_CLIENT_CERT_DATA: 'crt' })).toThrow(/needs its key/);
-    expect(() => tls({ TEMPORAL_TLS_CLIENT_KEY_PATH: join(folder, 'none') })).toThrow(/_KEY_PATH cannot be read/);
+    expect(() => tls({ TEMPORAL_TLS_CLIENT_KEY_PATH: join(folder, 'none') })).toThrow(/TEMPORAL_TLS_.*none/);
   });
 });
 
 describe('secrets', () => {
   test('are known by their variables, and in addresses', () => {
-    const secrets = secretsOf({
+    const secrets = collectSecrets({
       GITHUB_APP_PRIVATE_KEY: 'first-value',
       FEISHU_APP_SECRET: 'second-value',
       TEMPORAL_TLS_CLIENT_KEY_DATA: 'third-value',

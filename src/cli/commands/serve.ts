@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { Command } from 'commander';
 import { readEnvironment } from '../../process/environment.js';
 import { takeLock } from '../../process/lock.js';
-import { urlOf } from '../../process/ports.js';
+import { listenerUrl } from '../../process/ports.js';
 import type { Role } from '../../process/role.js';
 import { stateFiles } from '../../process/state-dir.js';
 import { examples } from '../examples.js';
@@ -20,7 +20,7 @@ async function run({ role }: { role: Role }): Promise<void> {
     rmSync(stateFiles(config.stateDir).stopped, { force: true });
     const { serve } = await import('../../workers/serve.js');
     await serve(config, role, log, lifetime);
-    lock.describe({ url: urlOf(config.api), role });
+    lock.describe({ url: listenerUrl(config.api), role });
   });
 }
 

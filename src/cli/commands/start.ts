@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { readEnvironment } from '../../process/environment.js';
-import { lockHolder } from '../../process/lock.js';
-import { stateDirOf } from '../../process/state-dir.js';
+import { findLockHolder } from '../../process/lock.js';
+import { resolveStateDir } from '../../process/state-dir.js';
 import { startedLine, startInBackground } from '../background.js';
 import { examples } from '../examples.js';
 import { roleOption } from '../role-option.js';
@@ -12,8 +12,8 @@ export function start(): Command {
     .addOption(roleOption())
     .addHelpText('after', examples({ start: 'returns once the API answers' }))
     .action(async ({ role }: { role?: string }) => {
-      const stateDir = stateDirOf(readEnvironment());
-      const running = lockHolder(stateDir);
+      const stateDir = resolveStateDir(readEnvironment());
+      const running = findLockHolder(stateDir);
       if (running) console.log(`Already running as process ${running.pid}.`);
       else console.log(startedLine(stateDir, await startInBackground(stateDir, role)));
     });

@@ -7,33 +7,33 @@ import type { Changes, InitStep } from '../../ports/plugin-setup.js';
 import { ignoredVariables } from '../../store/seeded.js';
 import { loadConfig } from '../../process/config.js';
 import { ENV_FILE, whyNotRead } from '../../process/env-file.js';
-import { readEnvironment, secretsOf } from '../../process/environment.js';
+import { readEnvironment, collectSecrets } from '../../process/environment.js';
 import { inspect, NO_DATABASE } from '../../operations/doctor/inspect.js';
-import { lockHolder } from '../../process/lock.js';
-import { urlOf } from '../../process/ports.js';
+import { findLockHolder } from '../../process/lock.js';
+import { listenerUrl } from '../../process/ports.js';
 import { saveEnvFile } from './env-file.js';
 import { prompts } from './questions.js';
 import { listSteps } from './steps.js';
 
-function changed(env: NodeJS.ProcessEnv, changes: Changes): NodeJS.ProcessEnv {
+function applyChanges(env: NodeJS.ProcessEnv, changes: Changes): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries({ ...env, ...changes }).filter(([, value]) => value));
 }
 
 /** Checks the answers alone: with no database, no saved setting can stand in for them. */
-async function passes({ title, check }: InitStep, env: NodeJS.ProcessEnv): Promise<boolean> {
+async function checkAnswers({ title, check }: InitStep, env: NodeJS.ProcessEnv): Promise<boolean> {
   const spinner = clack.spinner();
   spinner.start(`${title}: checking`);
   try {
     const config = { ...loadConfig(env), database: NO_DATABASE };
     // An agent that is running cannot know of a new webhook secret yet.
     const said =
-      check === 'webhooks' && lockHolder(config.stateDir)
+      check === 'webhooks' && findLockHolder(config.stateDir)
         ? 'They are heard from the next restart.'
         : await inspect(config, (services) => listChecks(config)[check]!(services, config));
     spinner.stop(`${title}: ${said}`);
     return true;
   } catch (error) {
-    spinner.error(`${title}: ${secretsOf(env).mask(messageOf(error))}`);
+    spinner.error(`${title}: ${collectSecrets(env).mask(messageOf(error))}`);
     return false;
   }
 }
@@ -46,8 +46,8 @@ function save(changes: Changes): void {
   }
 }
 
-/** Asks until the step's check passes, or the person goes on without. Gives the variables as they then are. */
-async function take(step: InitStep, env: NodeJS.ProcessEnv): Promise<{ env: NodeJS.ProcessEnv; passed: boolean }> {
+/** Asks until the step's check checkAnswers, or the person goes on without. Returns the variables as they then are. */
+async function runStep(step: InitStep, env: NodeJS.ProcessEnv): Promise<{ env: NodeJS.ProcessEnv; passed: boolean }> {
   for (let [draft, again] = [env, false]; ; again = true) {
     const changes = await step.ask(prompts, draft, again).catch((error: unknown) => {
       if (error instanceof PermanentError) throw error;
@@ -56,8 +56,8 @@ async function take(step: InitStep, env: NodeJS.ProcessEnv): Promise<{ env: Node
     });
     if (changes === null) continue;
     if (!changes) return { env, passed: true };
-    draft = changed(env, changes);
-    if (await passes(step, draft)) {
+    draft = applyChanges(env, changes);
+    if (await checkAnswers(step, draft)) {
       save(changes);
       return { env: draft, passed: true };
     }
@@ -65,7 +65,7 @@ async function take(step: InitStep, env: NodeJS.ProcessEnv): Promise<{ env: Node
   }
 }
 
-async function firstComment({ store, forges, env }: Services): Promise<string> {
+async function suggestFirstComment({ store, forges, env }: Services): Promise<string> {
   for (const sentence of await ignoredVariables(store, env)) clack.log.warn(sentence);
   const { login } = await forges[0]!.account();
   return `@${login.replace(/\[bot\]$/, '')} find one typo in the README and fix it`;
@@ -77,16 +77,16 @@ export async function guide(): Promise<void> {
   let env = readEnvironment();
   const left: string[] = [];
   for (const step of await listSteps(PLUGINS)) {
-    const taken = await take(step, env);
-    env = taken.env;
-    if (!taken.passed) left.push(step.title);
+    const result = await runStep(step, env);
+    env = result.env;
+    if (!result.passed) left.push(step.title);
   }
   if (left.length)
     throw new PermanentError(`Still to do: ${left.join(', ')}. The rest is in ${ENV_FILE}; run init again.`);
 
   const config = loadConfig(env);
-  const command = lockHolder(config.stateDir) ? 'superagent restart' : 'superagent start';
-  const comment = await inspect(config, firstComment);
+  const command = findLockHolder(config.stateDir) ? 'superagent restart' : 'superagent start';
+  const comment = await inspect(config, suggestFirstComment);
   const lines = [
     `1. Run \`${command}\` in this folder (from a clone: \`npm start\`).`,
     `2. Comment on an issue of ${env.SUPERAGENT_REPOSITORY}:`,
@@ -94,5 +94,5 @@ export async function guide(): Promise<void> {
     `   ${comment}`,
   ];
   clack.note(lines.join('\n'), `Saved in ${ENV_FILE}`);
-  clack.outro(`Watch it work at ${urlOf(config.api)}`);
+  clack.outro(`Watch it work at ${listenerUrl(config.api)}`);
 }

@@ -11,7 +11,7 @@ import { stateFiles } from '../../process/state-dir.js';
 /** The newest runs are enough to show a Ticket that the database has never had. */
 const RUNS_LOOKED_AT = 100;
 
-/** Refuses if there is a workflow or a folder of a Ticket that the database lacks: a new Ticket would take its id. */
+/** Throws if there is a workflow or a folder of a Ticket that the database lacks: a new Ticket would take its id. */
 export async function requireKnownTickets(workflowIds: string[], store: Store, config: Config): Promise<void> {
   const folder = join(config.stateDir, 'tickets');
   const folders = existsSync(folder) ? readdirSync(folder).map((name) => Number(name) || 0) : [];

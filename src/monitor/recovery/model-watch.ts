@@ -3,14 +3,14 @@ import { modelsWork } from '../../agent/model/check.js';
 import type { Services } from '../../agent/services.js';
 import type { Control } from '../../ports/control.js';
 
-/** A model is paid for each try, so one that stays refused, or passes the try and fails the work, is tried more rarely. */
+/** Each probe costs tokens, so the pause grows while a model passes the probe and then fails the real work. */
 const PAUSE_MS = { least: 20_000, refused: 60_000, most: 3_600_000 };
 const EVALS_AT_ONCE = 500;
 
-/** Gives a way to take up, once the model works again, the Tickets and Evals that failed because it was refused. */
+/** Returns a periodic check. Once the model works again, it retries the Tickets and Evals that its refusal had failed. */
 export function watchModel(services: Services, control: Control): () => Promise<void> {
   const { store, log } = services;
-  /** The settings of the last try. A start or a save may be the cure, and is tried at once. */
+  /** The settings at the last probe. After a restart or a change of them, the model is probed at once. */
   let tried: string | undefined;
   let [dueAt, pauseMs, resumedAt] = [0, PAUSE_MS.least, 0];
 
@@ -28,7 +28,10 @@ export function watchModel(services: Services, control: Control): () => Promise<
     [tried, dueAt] = [settings, Date.now() + Math.min(pauseMs, PAUSE_MS.refused)];
     if (!(await modelsWork(services))) return;
 
-    log.info({ tickets: tickets.length, evals: evals.length }, 'The model works again. Taking up what it had failed.');
+    log.info(
+      { tickets: tickets.length, evals: evals.length },
+      'The model works again. Retrying the work that it had failed.',
+    );
     for (const id of tickets) await control.retry(id, { automatic: true });
     for (const decision of evals.toReversed())
       await store.transaction((inside) => evaluateAgain(inside, decision, true));

@@ -13,7 +13,7 @@ import { entryKey, placeOf } from '../../domain/executor/transcript.js';
 import type { Transaction } from '../../store/store.js';
 import { ROUTER_ID, SLOTS_ID, ticketIdOf, ticketWorkflowId } from '../../workflows/messages.js';
 
-/** The migration sets it. */
+/** Migration 007 sets this mark, and the import clears it. */
 const UNREAD = 'unread-histories';
 const OLD_TASK_QUEUE = 'superagent';
 
@@ -29,7 +29,7 @@ function decode<Values extends unknown[]>(data: { payloads?: Payload[] | null } 
 }
 
 /** The history of a workflow that 0.1.0 was running. None, if it has ended or Temporal has lost it. */
-async function historyOf({ client }: Runs, workflowId: string): Promise<HistoryEvent[]> {
+async function readHistory({ client }: Runs, workflowId: string): Promise<HistoryEvent[]> {
   const run = await latestRun(client, workflowId);
   if (run?.status.name !== 'RUNNING' || run.taskQueue !== OLD_TASK_QUEUE) return [];
   return (await client.workflow.getHandle(workflowId, run.runId).fetchHistory()).events ?? [];
@@ -40,8 +40,8 @@ function signalled<Value>(event: HistoryEvent, name: string): Value[] {
   return signal?.signalName === name ? decode<Value[]>(signal.input) : [];
 }
 
-/** Every Eval that the router's run had in hand at some time. */
-function evalsIn(events: HistoryEvent[]): Candidate[] {
+/** Every Eval that was open at some time in the router's run. */
+function findEvals(events: HistoryEvent[]): Candidate[] {
   return events.flatMap((event) => {
     const [carried = []] = decode<[Candidate[]?]>(event.workflowExecutionStartedEventAttributes?.input);
     const [result] = decode<[{ candidates?: Candidate[] }?]>(event.activityTaskCompletedEventAttributes?.result);
@@ -50,7 +50,7 @@ function evalsIn(events: HistoryEvent[]): Candidate[] {
 }
 
 /** When each request for a slot, named `ticket:queuing`, was first made. */
-function queueIn(events: HistoryEvent[]): Map<string, number> {
+function findQueueTimes(events: HistoryEvent[]): Map<string, number> {
   const times = events.flatMap((event) => {
     const at = optionalTsToMs(event.eventTime) ?? 0;
     const [carried] = decode<[{ queue: { key: string }[] }?]>(event.workflowExecutionStartedEventAttributes?.input);
@@ -61,7 +61,7 @@ function queueIn(events: HistoryEvent[]): Map<string, number> {
 }
 
 /** The run's last post, unless the Ticket has waited for anything since. */
-function lastPostIn(events: HistoryEvent[]): OldPost | undefined {
+function findLastPost(events: HistoryEvent[]): OldPost | undefined {
   const isPost = (event: HistoryEvent) => event.activityTaskScheduledEventAttributes?.activityType?.name === 'post';
   const last = events.findLast((event) => isPost(event) || /^(Rest|Wait for)/.test(summaryOfTimer(event)));
   return last && isPost(last) ? decode<[OldPost]>(last.activityTaskScheduledEventAttributes?.input)[0] : undefined;
@@ -74,14 +74,14 @@ function summaryOfTimer({ timerStartedEventAttributes, userMetadata }: HistoryEv
 }
 
 /** The turn with the transcript's last step open. A new run goes through that step again, and finds what is stored. */
-async function atLastStep(
+async function reopenLastStep(
   store: Transaction,
   { id, state, updatedAt }: TicketRecord,
   turn: Turn,
 ): Promise<TicketState> {
   const main = { ticket: id, transcript: MAIN_TRANSCRIPT };
   const latest = await store.transcripts.list(main, { limit: 200 });
-  // The Executor was told, and the inbox was not yet saved without it. Nobody has read that entry.
+  // These updates are still in the saved inbox, and will be appended again. No model has read the entry.
   if (latest[0]?.key.startsWith('updates:') && placeOf(latest[0]).step > state.steps)
     await store.transcripts.remove(latest[0].id);
   const answer = latest.find(({ entry }) => entry.role === 'assistant');
@@ -102,8 +102,8 @@ async function atLastStep(
   return { ...state, steps: step, turn: open };
 }
 
-/** How the turn ended, if `post` was its last words. */
-async function endingBy(store: Transaction, { say, onPull }: OldPost): Promise<Ending | undefined> {
+/** How the turn ended, if the post was its final one. */
+async function findEnding(store: Transaction, { say, onPull }: OldPost): Promise<Ending | undefined> {
   if (typeof say === 'string')
     return onPull ? undefined : { status: say.startsWith('This failed') ? 'failed' : 'blocked', say };
   const result = (await store.transcripts.get(say, entryKey.result(say)))?.entry;
@@ -118,13 +118,13 @@ async function importTicket(
   queue: Map<string, number>,
 ): Promise<TicketState> {
   const { id, state: saved } = ticket;
-  let state = saved.turn ? await atLastStep(store, ticket, saved.turn) : saved;
+  let state = saved.turn ? await reopenLastStep(store, ticket, saved.turn) : saved;
   state = { ...state, queuedAt: queue.get(`${id}:${state.queuings}`) ?? state.queuedAt };
 
   const key = ticketPostKey(id, state.posts);
-  const [post, claim] = [lastPostIn(events), await store.effects.get(key)];
+  const [post, claim] = [findLastPost(events), await store.effects.get(key)];
   if (post?.number === state.posts) {
-    const ending = state.turn && (await endingBy(store, post));
+    const ending = state.turn && (await findEnding(store, post));
     if (state.turn && ending) {
       const halt = typeof ending.say === 'string' ? ending.say.slice(0, 1000) : undefined;
       state = { ...state, halt, turn: { ...state.turn, step: null, ending } };
@@ -165,18 +165,18 @@ async function ticketsToImport({ client, store }: Runs): Promise<TicketRecord[]>
 
 export async function importOldHistories(runs: Runs): Promise<void> {
   if (!(await runs.store.marks.get(UNREAD))) return;
-  const evals = evalsIn(await historyOf(runs, ROUTER_ID));
-  const queue = queueIn(await historyOf(runs, SLOTS_ID));
+  const evals = findEvals(await readHistory(runs, ROUTER_ID));
+  const queue = findQueueTimes(await readHistory(runs, SLOTS_ID));
   const tickets: [TicketRecord, HistoryEvent[]][] = [];
   for (const ticket of await ticketsToImport(runs))
-    tickets.push([ticket, await historyOf(runs, ticketWorkflowId(ticket.id))]);
+    tickets.push([ticket, await readHistory(runs, ticketWorkflowId(ticket.id))]);
 
   await runs.store.transaction(async (store) => {
     // Two processes may start at once.
     if (!(await store.marks.take(UNREAD))) return;
     for (const [ticket, events] of tickets)
       await store.checkpoints.save(await importTicket(store, ticket, events, queue));
-    // Those that were finished are finished again, which their keys make harmless.
+    // Finished Evals are opened again too. Their effects have keys, so nothing is repeated.
     for (const { key, thread, triggers, strength, purpose } of evals) {
       const isDecided = !!(await store.effects.get(`eval:${key}`));
       await store.evals.open({ key, thread, triggers, strength, purpose }, isDecided ? 'decided' : 'admitted');

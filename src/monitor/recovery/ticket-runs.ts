@@ -21,7 +21,7 @@ export class TicketRuns {
   #sweptUntil = new Date();
   /** The terminated runs that have been looked at. */
   readonly #swept = new LRUCache<string, true>({ max: 50_000 });
-  /** The save after which each stuck Ticket was restarted. If that did not help, another restart would not. */
+  /** By Ticket, the time of its last save when it was restarted as stuck. It is restarted again only after a newer save. */
   readonly #restartedAt = new LRUCache<number, string>({ max: 1000 });
 
   constructor(
@@ -30,7 +30,7 @@ export class TicketRuns {
     private readonly log: Log,
   ) {}
 
-  /** After an upgrade, a loss of Temporal's database, or a run that failed. */
+  /** Restarts active Tickets with no run on this build: after an upgrade, a lost Temporal database or a failed run. */
   async startMissing(): Promise<void> {
     const { client, store, taskQueue } = this.runs;
     const active = await store.checkpoints.active();
@@ -45,7 +45,7 @@ export class TicketRuns {
     }
   }
 
-  /** Ends what runs other code and was not replaced. Of that, only a Ticket's can hold a signal that counts. */
+  /** Ends the remaining runs of other builds. A Ticket's is restarted instead, since it may hold a signal. */
   async endOutdated(): Promise<void> {
     const { client, taskQueue } = this.runs;
     const types = ['ticket', 'lessons', 'retention', 'source', 'diff'].map((type) => `'${type}'`).join();
@@ -60,7 +60,7 @@ export class TicketRuns {
     }
   }
 
-  /** A terminated workflow runs no more code, so its Ticket is sent a stop. */
+  /** Terminating a Ticket's workflow by hand means stop. That run cannot clean up, so a new one is told to. */
   async stopTerminated(): Promise<void> {
     const { client, store } = this.runs;
     const query = `WorkflowType = 'ticket' AND ExecutionStatus = 'Terminated' AND CloseTime > '${this.#sweptUntil.toISOString()}'`;

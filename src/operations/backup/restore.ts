@@ -7,7 +7,7 @@ import { ticketPostKey } from '../../domain/ticket/outbox.js';
 import { openStore } from '../../store/store.js';
 import { removeTree } from '../../workspace/environment/ticket-folder.js';
 import type { Config } from '../../process/config.js';
-import { lockHolder, takeLock } from '../../process/lock.js';
+import { findLockHolder, takeLock } from '../../process/lock.js';
 import { stateFiles } from '../../process/state-dir.js';
 import { unpack, verify } from './archive.js';
 import { requireEmbedded } from './backup.js';
@@ -18,7 +18,7 @@ const STAGING = 'restore.copy';
 const NO_STATE = /^(lost\+found|\.DS_Store|stopped|restore\.copy|(serve|watchdog)\.(lock|json|log))$/;
 
 async function requireEmpty(stateDir: string): Promise<void> {
-  const holder = lockHolder(stateDir);
+  const holder = findLockHolder(stateDir);
   if (holder)
     throw new PermanentError(`${stateDir} is in use by process ${holder.pid}. Restore into an empty directory.`);
   const found = existsSync(stateDir) && (await readdir(stateDir)).find((name) => !NO_STATE.test(name));

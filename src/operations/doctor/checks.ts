@@ -10,10 +10,10 @@ import { ignoredVariables } from '../../store/seeded.js';
 import type { Config } from '../../process/config.js';
 import { ENV_FILE, readEnvFile } from '../../process/env-file.js';
 import { guidance } from './guidance.js';
-import { lockHolder } from '../../process/lock.js';
-import { requireFree, urlOf } from '../../process/ports.js';
+import { findLockHolder } from '../../process/lock.js';
+import { requireFree, listenerUrl } from '../../process/ports.js';
 import { checkDatabases } from './databases.js';
-import { repositoryProblems } from '../../monitor/repository-access.js';
+import { listRepositoryProblems } from '../../monitor/repository-access.js';
 import { checkAllowed } from '../../monitor/setup.js';
 import { connectClient, missingSearchAttributes } from '../../workers/temporal/client.js';
 import { findPrivateNetwork } from '../../workers/temporal/private-network.js';
@@ -21,7 +21,7 @@ import { findTemporal } from '../../workers/temporal/program.js';
 
 export type Check = (services: Services, config: Config) => Promise<string>;
 
-function refuse(problem: SetupProblem | null | undefined): void {
+function throwIfProblem(problem: SetupProblem | null | undefined): void {
   if (problem) throw new PermanentError(problem.detail);
 }
 
@@ -31,14 +31,14 @@ function pluginCheck({ name, requires = [] }: Plugin): Check {
     const connection = services.connections[name];
     if (!connection) return `Not used. ${requires.join(' and ')} turn it on.`;
     if (!(await services.store.settings.get(`source:${name}`)).enabled) return 'Turned off in the settings.';
-    refuse(await connection.source?.check({ everyFeed: true }));
-    if (connection.forge) (await repositoryProblems(connection.forge, services)).forEach(refuse);
+    throwIfProblem(await connection.source?.check({ everyFeed: true }));
+    if (connection.forge) (await listRepositoryProblems(connection.forge, services)).forEach(throwIfProblem);
     return (await connection.doctor?.()) ?? 'It answers.';
   };
 }
 
 const allowed: Check = async (services) => {
-  refuse(await checkAllowed(services));
+  throwIfProblem(await checkAllowed(services));
   const policy = await services.store.policy();
   const names = [];
   for (const source of services.sources) {
@@ -66,8 +66,8 @@ const variables: Check = async ({ store, env }) => {
 const webhooks: Check = async (services, { webhook, stateDir }) => {
   const secrets = services.plugins.flatMap(({ webhookVariable }) => webhookVariable ?? []);
   if (!webhook) return `Not used, so requests are found by polling. ${secrets.join(' or ')} turns them on.`;
-  const urls = [...webhookRoutes(services).keys()].map((path) => `${urlOf(webhook)}${path}`);
-  const isRunning = lockHolder(stateDir);
+  const urls = [...webhookRoutes(services).keys()].map((path) => `${listenerUrl(webhook)}${path}`);
+  const isRunning = findLockHolder(stateDir);
   if (!isRunning) await requireFree(webhook);
   for (const url of isRunning ? urls : []) {
     const answer = await fetch(url, { method: 'POST', body: '{}', signal: AbortSignal.timeout(5000) }).catch(() => {});
@@ -79,14 +79,14 @@ const webhooks: Check = async (services, { webhook, stateDir }) => {
 
 const model: Check = async (services) => {
   const { problem, models } = await checkRoundTrips(services);
-  refuse(problem);
+  throwIfProblem(problem);
   return `${models.join(' and ')} answered with a tool call, and again after its result.`;
 };
 
 const temporal: Check = async (_, { temporal: target, stateDir, env }) => {
   const warning = target.embedded && (await findPrivateNetwork(env)).warning;
   const exposure = warning ? ` ${warning}` : '';
-  if (target.embedded && !lockHolder(stateDir)) {
+  if (target.embedded && !findLockHolder(stateDir)) {
     for (const listener of Object.values(target.embedded)) await requireFree(listener);
     const program = await findTemporal(env);
     const { failed, stdout, message } = await execa(program, ['--version'], { reject: false });
@@ -100,17 +100,17 @@ const temporal: Check = async (_, { temporal: target, stateDir, env }) => {
 };
 
 const sandbox: Check = async ({ workspaces, store }, config) => {
-  refuse(await workspaces.check());
+  throwIfProblem(await workspaces.check());
   const disk = await workspaces.diskProblem(await store.settings.get('executor'));
   if (disk) throw new PermanentError(disk);
   return config.sandbox === 'off' ? 'OFF: commands run unconfined.' : 'Commands run in a sandbox.';
 };
 
 const api: Check = async (_, config) => {
-  const running = lockHolder(config.stateDir);
+  const running = findLockHolder(config.stateDir);
   if (running) return `Process ${running.pid} is ${running.url ? `serving ${running.url}` : 'starting'}.`;
   await requireFree(config.api);
-  return `Not running. It will serve ${urlOf(config.api)}.`;
+  return `Not running. It will serve ${listenerUrl(config.api)}.`;
 };
 
 /** Every check by its name, in the order in which `doctor` prints them. */

@@ -7,8 +7,8 @@ import { stateFiles } from '../../process/state-dir.js';
 import { connectClient } from '../../workers/temporal/client.js';
 import { requireKnownTickets, requireMatchingTemporal } from '../../monitor/recovery/databases-match.js';
 
-/** Runs `read` on a SQLite file that passes its own check. Gives nothing if there is no such file. */
-function readSound<Result>(
+/** Runs `read` on a SQLite file that passes its own check. Returns nothing if there is no such file. */
+function readIfIntact<Result>(
   file: string,
   cure: string,
   read: (database: Sqlite.Database) => Result,
@@ -34,12 +34,12 @@ export function lostTemporalCure(stateDir: string): string {
 /** For `doctor`: both databases are whole, and belong together. */
 export async function checkDatabases({ store }: { store: Store }, config: Config): Promise<string> {
   const { database, temporal, stateDir } = config;
-  if ('file' in database) readSound(database.file, 'Restore a backup.', () => {});
+  if ('file' in database) readIfIntact(database.file, 'Restore a backup.', () => {});
   if (temporal.embedded) {
     const workflows = (opened: Sqlite.Database) =>
       opened.prepare<[], string>('select workflow_id from current_executions').pluck().all();
     await requireKnownTickets(
-      readSound(stateFiles(stateDir).temporal, lostTemporalCure(stateDir), workflows) ?? [],
+      readIfIntact(stateFiles(stateDir).temporal, lostTemporalCure(stateDir), workflows) ?? [],
       store,
       config,
     );

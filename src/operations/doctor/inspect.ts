@@ -10,21 +10,21 @@ import { createServices, openConfiguredStore } from '../../workers/services.js';
 
 export const NO_DATABASE = { file: ':memory:' };
 
-/** It reads as the real one does and keeps nothing, so a check from outside moves no cursor. */
+/** An intake that stores nothing, so that a check from outside the agent moves no cursor. */
 function readOnlyIntake(store: Store): Intake {
   const nothing = async () => {};
   const intake = createIntake(store, { news: nothing });
   return { ...intake, add: nothing, saveCursor: nothing, report: nothing };
 }
 
-/** Lends `look` the agent's parts with no Temporal behind them, whether or not the agent is running. */
-export async function inspect<Result>(config: Config, look: (services: Services) => Promise<Result>): Promise<Result> {
+/** Calls `use` with the agent's services, without Temporal, whether or not the agent is running. */
+export async function inspect<Result>(config: Config, use: (services: Services) => Promise<Result>): Promise<Result> {
   const log = createLog({ ...config, logLevel: config.logLevel === 'debug' ? 'debug' : 'error' });
   const lifetime = new Lifetime(log);
   const isNew = 'file' in config.database && !existsSync(config.database.file);
   try {
     const store = await openConfiguredStore(isNew ? { ...config, database: NO_DATABASE } : config, lifetime);
-    return await look(await createServices(config, { store, log, intake: readOnlyIntake(store) }, lifetime));
+    return await use(await createServices(config, { store, log, intake: readOnlyIntake(store) }, lifetime));
   } finally {
     await lifetime.end();
   }

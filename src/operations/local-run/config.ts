@@ -2,7 +2,7 @@ import type { Seeds } from '../../domain/settings/blocks.js';
 import { PLUGINS } from '../../plugins/list.js';
 import { declaredVariables } from '../../process/plugins.js';
 import { loadConfig, type Config } from '../../process/config.js';
-import { secretsOf } from '../../process/environment.js';
+import { collectSecrets } from '../../process/environment.js';
 import { freePort } from '../../process/ports.js';
 
 /** These tie a process to a running agent's state. In a user's project, they may also mean something else. */
@@ -29,7 +29,7 @@ export async function localConfig(
   const executor = { ...settings, model, directory: '', memory: 'off', autoMerge: false } as const;
   return {
     ...config,
-    secrets: secretsOf(given),
+    secrets: collectSecrets(given),
     plugins: config.plugins.filter(({ source }) => !source),
     settings: { ...config.settings, seeds: { executor, eval: { model } } },
   };

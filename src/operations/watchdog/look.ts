@@ -5,12 +5,12 @@ import type { Log } from '../../ports/log.js';
 import type { SourceSettings } from '../../domain/settings/blocks.js';
 import { isQueueStanding, type Look, type Vitals } from '../../domain/operations/watchdog.js';
 import type { Config } from '../../process/config.js';
-import type { Holder } from '../../process/lock.js';
+import type { LockHolder } from '../../process/lock.js';
 import { stateFiles } from '../../process/state-dir.js';
 import { connectClient } from '../../workers/temporal/client.js';
 import { WorkflowTasks } from './workflow-tasks.js';
 
-export interface Watched extends Holder {
+export interface Watched extends LockHolder {
   ask<Reply>(method: 'GET', path: string): Promise<Reply>;
 }
 

@@ -26,15 +26,15 @@ export interface TemporalClient {
   close(): Promise<void>;
 }
 
-function explain({ address, namespace }: Target, error: unknown): string {
-  const [code, said] = isGrpcServiceError(error) ? [Number(error.code), error.details] : [0, messageOf(error)];
+function explainFailure({ address, namespace }: Target, error: unknown): string {
+  const [code, detail] = isGrpcServiceError(error) ? [Number(error.code), error.details] : [0, messageOf(error)];
   if (code === GRPC.notFound)
     return `Temporal at ${address} has no namespace ${namespace}. Correct TEMPORAL_NAMESPACE, or run \`temporal operator namespace create --namespace ${namespace}\`.`;
   if (code === GRPC.permissionDenied || code === GRPC.unauthenticated)
-    return `Temporal at ${address} refused access to ${namespace} (${said}). Check TEMPORAL_API_KEY or the client certificate, and TEMPORAL_NAMESPACE.`;
-  if (/certificate|ssl|tls|pem/i.test(said))
-    return `TLS with Temporal at ${address} failed (${said.trim()}). Check TEMPORAL_TLS and the TEMPORAL_TLS_* certificates.`;
-  return `Temporal does not answer at ${address} (${said.trim()}). Check that it runs, TEMPORAL_ADDRESS, and whether it needs TEMPORAL_TLS.`;
+    return `Temporal at ${address} refused access to ${namespace} (${detail}). Check TEMPORAL_API_KEY or the client certificate, and TEMPORAL_NAMESPACE.`;
+  if (/certificate|ssl|tls|pem/i.test(detail))
+    return `TLS with Temporal at ${address} failed (${detail.trim()}). Check TEMPORAL_TLS and the TEMPORAL_TLS_* certificates.`;
+  return `Temporal does not answer at ${address} (${detail.trim()}). Check that it runs, TEMPORAL_ADDRESS, and whether it needs TEMPORAL_TLS.`;
 }
 
 function lazyConnection(target: Target): Connection {
@@ -50,12 +50,12 @@ function lazyConnection(target: Target): Connection {
     const interceptors = [makeGrpcRetryInterceptor(defaultGrpcRetryOptions({ maxAttempts: 4 }))];
     return Connection.lazy({ address, tls, apiKey, channelArgs, interceptors });
   } catch (error) {
-    throw new PermanentError(explain(target, error));
+    throw new PermanentError(explainFailure(target, error));
   }
 }
 
-/** Connects, or refuses with what is wrong: the address, a certificate, the key or the namespace. */
-export async function connectClient(target: Target, patienceMs: number): Promise<TemporalClient> {
+/** Connects, or throws with what is wrong: the address, a certificate, the key or the namespace. */
+export async function connectClient(target: Target, timeoutMs: number): Promise<TemporalClient> {
   const { namespace } = target;
   const connection = lazyConnection(target);
   const health = (): Promise<Health> =>
@@ -63,17 +63,17 @@ export async function connectClient(target: Target, patienceMs: number): Promise
       .withDeadline(Date.now() + 3000, () => connection.workflowService.describeNamespace({ namespace }))
       .then(
         () => ({ state: 'running' }),
-        (error: unknown) => ({ state: 'error', code: 'temporalUnreachable', detail: explain(target, error) }),
+        (error: unknown) => ({ state: 'error', code: 'temporalUnreachable', detail: explainFailure(target, error) }),
       );
   let last: Health | undefined;
-  if (!(await waitFor(async () => (last = await health()).state === 'running', patienceMs))) {
+  if (!(await waitFor(async () => (last = await health()).state === 'running', timeoutMs))) {
     await connection.close();
     throw new PermanentError(last?.detail);
   }
   return { client: new Client({ connection, namespace }), health, close: () => connection.close() };
 }
 
-/** Whether a query may name the attribute. Any user of a namespace can ask this, which is not so of the list. */
+/** Whether a query may name the attribute. Listing the attributes would need an administrator's rights. */
 async function isRegistered(client: Client, name: string): Promise<boolean> {
   return client.workflow.count(`${name} = 'none'`).then(
     () => true,
@@ -87,7 +87,7 @@ export async function missingSearchAttributes(client: Client): Promise<string[]>
   return names.filter((_, index) => !registered[index]);
 }
 
-/** A workflow that sets an unknown search attribute stalls, so none runs before all are known. */
+/** A workflow that sets an unknown search attribute stalls, so this registers them before any runs. */
 export async function prepareNamespace(
   { client }: Pick<TemporalClient, 'client'>,
   { namespace, embedded }: Target,

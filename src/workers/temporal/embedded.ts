@@ -12,7 +12,7 @@ import { waitFor } from '../../process/wait.js';
 import { forwardGrpc, forwardUi } from './forwarders.js';
 import { findPrivateNetwork } from './private-network.js';
 import { findTemporal } from './program.js';
-import { endOrphan, spawnServer, type ServerProcess } from './server-process.js';
+import { killOrphan, spawnServer, type ServerProcess } from './server-process.js';
 import { adoptStrayDatabase } from './stray-database.js';
 
 type Ports = NonNullable<Config['temporal']['embedded']>;
@@ -33,7 +33,7 @@ const DYNAMIC_CONFIG = {
 function serverArguments({ server, ui }: InnerPorts, namespace: string, database: string): string[] {
   return [
     ['server', 'start-dev', '--disable-config-file', '--log-level', 'error'],
-    // Never read. It shows in a process list whose server this is.
+    // This file is never read. Its name only shows in a process list which install the server belongs to.
     ['--config-file', `${database}.toml`],
     ['--ip', '127.0.0.1', '--port', String(server), '--ui-port', String(ui)],
     // The server reads this name as a URI, in which `#`, `?` and `%` are special. So it runs in the database's folder.
@@ -42,7 +42,7 @@ function serverArguments({ server, ui }: InnerPorts, namespace: string, database
   ].flat();
 }
 
-function accepts({ host, port }: Listener): Promise<boolean> {
+function isListening({ host, port }: Listener): Promise<boolean> {
   const socket = connect(port, host);
   const answer = new Promise<boolean>((resolve) => {
     socket.on('connect', () => resolve(true)).on('error', () => resolve(false));
@@ -50,9 +50,9 @@ function accepts({ host, port }: Listener): Promise<boolean> {
   return answer.finally(() => socket.destroy());
 }
 
-/** A server whose parent was killed a moment ago may still be letting go of its ports. */
-async function awaitFree(listener: Listener): Promise<void> {
-  await waitFor(async () => !(await accepts(listener)), 1000);
+/** A server whose parent was killed a moment ago may still hold its ports. */
+async function waitUntilFree(listener: Listener): Promise<void> {
+  await waitFor(async () => !(await isListening(listener)), 1000);
   await requireFree(listener);
 }
 
@@ -66,8 +66,8 @@ async function chooseInnerPorts(isPrivate: boolean): Promise<InnerPorts> {
 /** Runs a Temporal server on the state directory for this lifetime, and starts it again whenever it dies. */
 export async function embedTemporal(config: Config, ports: Ports, log: Log, lifetime: Lifetime): Promise<void> {
   const { temporal: database, temporalPid } = stateFiles(config.stateDir);
-  await endOrphan(temporalPid, database);
-  await Promise.all([ports.server, ports.ui].map(awaitFree));
+  await killOrphan(temporalPid, database);
+  await Promise.all([ports.server, ports.ui].map(waitUntilFree));
   await adoptStrayDatabase(config, log);
   const slow = setTimeout(() => log.info({}, 'Installing Temporal’s CLI into the cache. This happens once.'), 2000);
   const [program, { prefix, warning }] = await Promise.all([
@@ -89,12 +89,12 @@ export async function embedTemporal(config: Config, ports: Ports, log: Log, life
   let server = await launch();
   lifetime.defer(() => server.stop());
 
-  const answers = () =>
+  const isReachable = () =>
     server.connect(inner.server).then(
       (socket) => !!socket.destroy(),
       () => false,
     );
-  const isUp = await waitFor(async () => server.hasEnded() || (await answers()), 60_000);
+  const isUp = await waitFor(async () => server.hasEnded() || (await isReachable()), 60_000);
   if (!isUp || server.hasEnded()) {
     await server.stop();
     throw new PermanentError(
@@ -107,9 +107,9 @@ export async function embedTemporal(config: Config, ports: Ports, log: Log, life
 
   const keepAlive = async () => {
     for (;;) {
-      const said = await server.ended;
+      const output = await server.ended;
       if (lifetime.signal.aborted) return;
-      log.warn({ said }, 'The embedded Temporal server ended. Starting it again.');
+      log.warn({ output }, 'The embedded Temporal server ended. Starting it again.');
       await sleep(500);
       if (!lifetime.signal.aborted) server = await launch();
     }

@@ -9,7 +9,7 @@ import { answerError, ownerOrToken, ownSite } from '../../api/guard.js';
 import { isOwnAccount } from '../../api/peer.js';
 import { listen } from '../http.js';
 import type { Lifetime } from '../../process/lifetime.js';
-import { listenRefusal, urlOf, type Listener } from '../../process/ports.js';
+import { explainListenError, listenerUrl, type Listener } from '../../process/ports.js';
 
 /** Opens a connection to the server. */
 type Connect = () => Promise<Socket>;
@@ -28,7 +28,7 @@ export async function forwardGrpc(listener: Listener, connect: Connect, lifetime
     forward(client).catch(() => client.destroy());
   });
   await once(front.listen(listener.port, listener.host), 'listening').catch((error: unknown) => {
-    throw listenRefusal(listener, error);
+    throw explainListenError(listener, error);
   });
   lifetime.defer(() => {
     front.close();
@@ -56,7 +56,7 @@ export async function forwardUi(
     const { pathname, search } = new URL(req.url);
     // The token is for this guard alone.
     req.raw.headers.delete('authorization');
-    return proxy(`${urlOf(listener)}${pathname}${search}`, { raw: req.raw, customFetch });
+    return proxy(`${listenerUrl(listener)}${pathname}${search}`, { raw: req.raw, customFetch });
   });
   await listen(app, listener, lifetime);
 }

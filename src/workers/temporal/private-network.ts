@@ -3,7 +3,7 @@ import { runChild } from '../../workspace/child.js';
 import { findProgram } from '../../workspace/programs.js';
 import { BWRAP } from '../../workspace/sandbox/check.js';
 
-/** Either the start of a command line that gives the rest a loopback of its own, or what it means that there is none. */
+/** The command prefix that runs a program in a network namespace of its own, or else a warning for the operator. */
 export type PrivateNetwork = { prefix: string[]; warning?: undefined } | { prefix: []; warning: string };
 
 const OWN_NETWORK = ['--dev-bind', '/', '/', '--unshare-net'];

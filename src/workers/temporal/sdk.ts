@@ -5,23 +5,23 @@ import { SdkMetrics } from './sdk-metrics.js';
 
 const LEVELS = { TRACE: 'debug', DEBUG: 'debug', INFO: 'info', WARN: 'warn', ERROR: 'error' } as const;
 
-/** `guardActivities` has told of a failed activity already, and a host's own queue is meant to have no workflows. */
-const NO_NEWS = /^(Activity failed|No workflows registered)/;
+/** `guardActivities` has logged a failed activity already, and a host's own queue is meant to have no workflows. */
+const EXPECTED_WARNINGS = /^(Activity failed|No workflows registered)/;
 
-/** Our own workflows and activities are heard as they speak. Of the SDK itself, only trouble is. */
-function levelOf({ level, message, meta }: LogEntry): keyof Log {
+/** Lines from our workflows and activities keep their level. The SDK's own are shown only if they report trouble. */
+function chooseLevel({ level, message, meta }: LogEntry): keyof Log {
   const from: unknown = meta?.sdkComponent;
   if (from === 'workflow' || from === 'activity' || level === 'ERROR') return LEVELS[level];
-  if (level !== 'WARN' || NO_NEWS.test(message)) return 'debug';
+  if (level !== 'WARN' || EXPECTED_WARNINGS.test(message)) return 'debug';
   return from !== 'core' || message.includes('Failing workflow task') ? 'warn' : 'debug';
 }
 
 function forward(log: Log, entry: LogEntry): void {
   const { taskToken: _, ...fields } = entry.meta ?? {};
-  log[levelOf(entry)](fields, entry.message);
+  log[chooseLevel(entry)](fields, entry.message);
 }
 
-/** Sets the SDK up for this process, once. Gives a way to read its metrics. */
+/** Sets the SDK up for this process, once. Returns a function that reads its metrics. */
 export function installSdk(log: Log, lifetime: Lifetime): () => Promise<string> {
   const buffer = new MetricsBuffer({ maxBufferSize: 100_000, useSecondsForDurations: true });
   Runtime.install({

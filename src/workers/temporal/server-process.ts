@@ -4,8 +4,8 @@ import type { Socket } from 'node:net';
 import { resolve as resolvePath } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import pTimeout from 'p-timeout';
 import { RetryableError } from '../../domain/errors.js';
 import { kill } from '../../workspace/sandbox/inside/processes.mjs';
 import { waitFor } from '../../process/wait.js';
@@ -13,9 +13,9 @@ import { waitFor } from '../../process/wait.js';
 const LAUNCHER = fileURLToPath(new URL('launcher.mjs', import.meta.url));
 
 export interface ServerProcess {
-  /** The server's own. Nothing if it never started. */
+  /** The server's process id, not the launcher's. Nothing if it never started. */
   pid: Promise<number | undefined>;
-  /** Resolves to the last that it said. */
+  /** Resolves at its exit, to the end of its error output. */
   ended: Promise<string>;
   hasEnded(): boolean;
   /** Connects to one of its ports, in the network where it runs. */
@@ -35,7 +35,7 @@ export function spawnServer(command: string[], { prefix, cwd, onLine }: ServerOp
   const [program, ...args] = [...prefix, process.execPath, LAUNCHER, ...command] as [string, ...string[]];
   const child = spawn(program, args, {
     cwd,
-    // In a group of its own, Ctrl-C reaches it only after the workers have let go of it.
+    // In a process group of its own, so that Ctrl-C does not end it before the Workers have shut down.
     detached: true,
     // The server is killed when the first pipe closes, as it does at the end of this process.
     stdio: ['pipe', 'ignore', 'pipe', 'ipc'],
@@ -44,21 +44,21 @@ export function spawnServer(command: string[], { prefix, cwd, onLine }: ServerOp
   const killGroup = () => child.pid && kill(-child.pid);
   // Without its launcher, a server cannot be reached.
   child.on('exit', killGroup);
-  let said = '';
+  let output = '';
   let hasEnded = false;
   createInterface({ input: child.stderr as Readable }).on('line', (line) => {
-    said = `${said}\n${line}`.slice(-1000);
+    output = `${output}\n${line}`.slice(-1000);
     onLine(line);
   });
 
-  const awaited = new Map<number, (socket?: Socket) => void>();
+  const pending = new Map<number, (socket?: Socket) => void>();
   let lastId = 0;
-  child.on('message', ({ id }: { id: number }, socket) => awaited.get(id)?.(socket as Socket | undefined));
+  child.on('message', ({ id }: { id: number }, socket) => pending.get(id)?.(socket as Socket | undefined));
   const ended = new Promise<string>((resolve) => {
-    child.on('error', ({ message }) => resolve(message)).on('close', () => resolve(said.trim()));
+    child.on('error', ({ message }) => resolve(message)).on('close', () => resolve(output.trim()));
   }).finally(() => {
     hasEnded = true;
-    for (const answer of awaited.values()) answer();
+    for (const answer of pending.values()) answer();
   });
   const pid = new Promise<number | undefined>((resolve) => {
     child.once('message', (first: { pid: number }) => resolve(first.pid));
@@ -73,25 +73,25 @@ export function spawnServer(command: string[], { prefix, cwd, onLine }: ServerOp
       const id = ++lastId;
       const socket = await new Promise<Socket | undefined>((resolve) => {
         if (!child.connected) return resolve(undefined);
-        awaited.set(id, resolve);
+        pending.set(id, resolve);
         child.send({ id, port }, (error) => error && resolve(undefined));
       });
-      awaited.delete(id);
+      pending.delete(id);
       if (!socket) throw new RetryableError('The embedded Temporal server is not running.');
       return socket;
     },
     async stop() {
-      // It waits long for its own pollers, and has nothing in memory that it has acknowledged.
+      // A clean stop waits long for pollers. Killing it is safe, since all that it acknowledged is on disk.
       child.send('stop', () => {});
-      await Promise.race([ended, sleep(1500, undefined, { ref: false })]);
+      await pTimeout(ended, { milliseconds: 1500, message: false });
       if (!hasEnded) killGroup();
       await ended;
     },
   };
 }
 
-/** Ends the last run's server, should it be alive. It is known by its process id and its database together. */
-export async function endOrphan(pidFile: string, database: string): Promise<void> {
+/** Kills the server that an earlier start left running. Ids are reused, so its database must match too. */
+export async function killOrphan(pidFile: string, database: string): Promise<void> {
   const read = (file: string) => readFile(file, 'utf8').catch(() => '');
   const pid = Number(await read(pidFile));
   const real = (path: string) => realpath(path).catch(() => path);

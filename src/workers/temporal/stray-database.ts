@@ -20,7 +20,7 @@ interface TicketRun {
 }
 
 /** Empty for anything but a Temporal database. */
-function ticketRunsIn(file: string): TicketRun[] {
+function readTicketRuns(file: string): TicketRun[] {
   let database: Sqlite.Database | undefined;
   try {
     database = new Sqlite(file, { fileMustExist: true });
@@ -35,7 +35,7 @@ function ticketRunsIn(file: string): TicketRun[] {
   }
 }
 
-/** Installs under one folder all strayed to the same file, so it must show a Ticket that this one has stored. */
+/** Several installs under one folder wrote to the same stray file, so it must hold a Ticket of this install. */
 async function hasOwnTicket({ database, secrets, settings }: Config, runs: TicketRun[]): Promise<boolean> {
   if (runs.length === 0) return false;
   const store = await openStore(database, secrets, settings);
@@ -71,7 +71,7 @@ export async function adoptStrayDatabase(config: Config, log: Log): Promise<void
   if (existsSync(home) || !existsSync(stray)) return;
   const neighbours = stateFiles(dirname(stray));
   const isAnotherInstalls = stray === neighbours.temporal && existsSync(neighbours.database);
-  if (isAnotherInstalls || !(await hasOwnTicket(config, ticketRunsIn(stray)))) return;
+  if (isAnotherInstalls || !(await hasOwnTicket(config, readTicketRuns(stray)))) return;
   await move(stray, home).catch((error: unknown) => {
     throw new PermanentError(
       `Temporal's database is at ${stray}, and could not be moved to ${home}: ${messageOf(error)}. Stop the server that uses it, or move it yourself.`,

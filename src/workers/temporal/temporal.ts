@@ -10,15 +10,15 @@ import { installSdk } from './sdk.js';
 export interface Temporal extends Omit<TemporalClient, 'close'> {
   namespace: string;
   uiUrl?: string;
-  /** That of this build's workflow code. */
+  /** The task queue of this build's workflow code. */
   taskQueue: string;
-  /** The Workers' own. */
+  /** The connection that Workers use. */
   connection: NativeConnection;
-  /** The SDK's, in Prometheus's text format. */
+  /** The SDK's metrics, in Prometheus's text format. */
   metrics: () => Promise<string>;
 }
 
-/** A Temporal that is ready for our workflows: the embedded server, or the one that the variables name. */
+/** Connects to the embedded server, or the one that the variables name, and prepares its namespace. */
 export async function openTemporal(config: Config, log: Log, lifetime: Lifetime): Promise<Temporal> {
   const { address, tls, apiKey, namespace, uiUrl, embedded } = config.temporal;
   const metrics = installSdk(log, lifetime);

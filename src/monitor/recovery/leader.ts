@@ -1,4 +1,4 @@
-/** Keeps Temporal's workflows in step with the database, from which each of them can be started again. */
+/** Compares Temporal with the database in the background, and starts any workflow again that is missing or outdated. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readCapacity } from '../../activities/slots.js';
 import type { Services } from '../../agent/services.js';
@@ -12,15 +12,15 @@ import type { Temporal } from '../../workers/temporal/temporal.js';
 import { requireMatchingTemporal } from './databases-match.js';
 import { watchModel } from './model-watch.js';
 import { importOldHistories } from './old-histories.js';
-import { missingStanding, startStanding } from './standing.js';
+import { findMissingSingletons, startSingletons } from './singletons.js';
 import { TicketRuns } from './ticket-runs.js';
 
 const ROUND_MS = 5000;
 const SWEEP_MS = 1000;
-const FULL_LOOK_MS = 60_000;
-/** Code whose processes have all been silent this long is no longer in charge. */
+const COMPARE_ALL_MS = 60_000;
+/** Another build may take over once the leader has not reported for this long. */
 const SILENT_MS = 30_000;
-/** A few Tickets are restarted before the API answers. Thousands are restarted beside it. */
+/** The start waits this long for Tickets to be restarted. The rest are restarted in the background. */
 const START_MS = 5000;
 
 interface Agent {
@@ -30,10 +30,10 @@ interface Agent {
 }
 
 /**
- * Puts this build's workflow code in charge, and starts the standing workflows on it.
- * Gives the way to start the Tickets and keep all of it running, which is for when the Workers are up.
+ * Makes this build's task queue the one that all workflows run on, and starts the singleton workflows there.
+ * Returns the function that restarts the Tickets and begins the background checks. Call it once the Workers run.
  */
-export async function takeCharge(
+export async function becomeLeader(
   { services, control, temporal }: Agent,
   config: Config,
   lifetime: Lifetime,
@@ -43,19 +43,19 @@ export async function takeCharge(
   const runs = { client, store, taskQueue };
   const sources = services.sources.map(({ name }) => name);
   const tickets = new TicketRuns(runs, control, log);
-  let inCharge = true;
+  let isLeader = true;
 
   await requireMatchingTemporal(client, store, config);
   await importOldHistories(runs);
   await store.status.setCode({ taskQueue, at: Date.now(), since: Date.now() });
-  await startStanding(runs, sources);
+  await startSingletons(runs, sources);
 
-  /** During a rolling upgrade the process that started last is in charge, and the others leave the workflows to it. */
-  async function renewCharge(): Promise<void> {
+  /** In a rolling upgrade the process that started last leads, and the others start and stop no workflow. */
+  async function renewLeadership(): Promise<void> {
     const [code, now] = [await store.status.code(), Date.now()];
     const isSilent = !code || now - code.at > SILENT_MS;
-    inCharge = code?.taskQueue === taskQueue || (isSilent && !(await store.isNewerThanProgram()));
-    if (inCharge) await store.status.setCode({ taskQueue, at: now, since: code && !isSilent ? code.since : now });
+    isLeader = code?.taskQueue === taskQueue || (isSilent && !(await store.isNewerThanProgram()));
+    if (isLeader) await store.status.setCode({ taskQueue, at: now, since: code && !isSilent ? code.since : now });
   }
 
   const startTickets = serially(async () => {
@@ -68,18 +68,18 @@ export async function takeCharge(
     for (const id of await store.subscriptions.ticketsWithFeedback()) await control.distil(id);
   }
 
-  async function keepStanding(): Promise<void> {
-    const missing = await missingStanding(runs, sources);
+  async function restartSingletons(): Promise<void> {
+    const missing = await findMissingSingletons(runs, sources);
     if (!missing.length) return;
     log.warn({ missing }, 'Starting workflows again that were terminated or lost.');
     // A Temporal that lost its database has lost the search attributes too.
     await prepareNamespace(temporal, config.temporal);
-    await startStanding(runs, sources, missing);
+    await startSingletons(runs, sources, missing);
     await restore();
   }
 
-  /** What was stored by a process that then could not reach Temporal. */
-  async function sendOwedSignals(): Promise<void> {
+  /** A process may have stored a stop or a slot request, and then failed to signal it. */
+  async function sendMissedSignals(): Promise<void> {
     for (const id of await store.checkpoints.stopping()) await control.stop(id);
     const claimants = await store.checkpoints.claimants();
     if (claimants.every(({ held }) => held)) return;
@@ -88,7 +88,7 @@ export async function takeCharge(
     if (isDue) await control.askSlots();
   }
 
-  async function lookAtAll(): Promise<void> {
+  async function compareAll(): Promise<void> {
     await startTickets();
     for (const id of await store.checkpoints.restingWithInputs())
       await control.deliver(await store.tickets.get(id), []);
@@ -97,14 +97,14 @@ export async function takeCharge(
 
   return async () => {
     const every = (ms: number, what: string, work: () => Promise<unknown>) =>
-      lifetime.every(ms, what, async () => inCharge && work());
-    lifetime.every(ROUND_MS, 'say which code is in charge', renewCharge);
+      lifetime.every(ms, what, async () => isLeader && work());
+    lifetime.every(ROUND_MS, 'renew this build’s lead', renewLeadership);
     every(SWEEP_MS, 'stop terminated Tickets', () => tickets.stopTerminated());
-    every(ROUND_MS, 'check the standing workflows', keepStanding);
-    every(ROUND_MS, 'send the signals that are owed', sendOwedSignals);
+    every(ROUND_MS, 'check the singleton workflows', restartSingletons);
+    every(ROUND_MS, 'send missed signals', sendMissedSignals);
     every(2 * ROUND_MS, 'look for stuck Tickets', () => tickets.restartStuck());
     every(ROUND_MS, 'try the model again', watchModel(services, control));
-    every(FULL_LOOK_MS, 'compare the Tickets with their workflows', lookAtAll);
+    every(COMPARE_ALL_MS, 'compare the Tickets with their workflows', compareAll);
     const restored = restore().catch((error: unknown) => log.warn({ error }, 'Could not start every Ticket yet'));
     await Promise.race([restored, sleep(START_MS, undefined, { ref: false })]);
   };

@@ -1,10 +1,10 @@
-/** The workflows that run for ever, and the Schedule. None of them remembers anything. */
+/** The router, the slots, each Source's listener, and the retention Schedule. They keep no state, so a restart loses nothing. */
 import { ScheduleAlreadyRunning, ScheduleNotFoundError } from '@temporalio/client';
 import { ROUTER, SLOTS } from '../../activities/control.js';
 import { latestRun, WORKFLOW_TASK_TIMEOUT, type Runs } from '../../activities/runs.js';
 import { RETENTION_ID } from '../../workflows/messages.js';
 
-function standing(sources: string[]) {
+function listSingletons(sources: string[]) {
   const listener = (name: string) => ({
     type: 'source',
     workflowId: `source-${name}`,
@@ -14,7 +14,7 @@ function standing(sources: string[]) {
   return [ROUTER, SLOTS, ...sources.map(listener)];
 }
 
-/** What an operator has changed or paused in it stays so. */
+/** Of an existing Schedule only the task queue is updated, so an operator's changes stay. */
 async function scheduleRetention({ client: { schedule }, taskQueue }: Runs): Promise<void> {
   const handle = schedule.getHandle(RETENTION_ID);
   try {
@@ -36,21 +36,21 @@ async function scheduleRetention({ client: { schedule }, taskQueue }: Runs): Pro
   }
 }
 
-/** The ids of those that do not run, or run other code. */
-export async function missingStanding({ client, taskQueue }: Runs, sources: string[]): Promise<string[]> {
-  const ids = standing(sources).map(({ workflowId }) => workflowId);
+/** The ids of the singletons that are not running, or that run another build's code. */
+export async function findMissingSingletons({ client, taskQueue }: Runs, sources: string[]): Promise<string[]> {
+  const ids = listSingletons(sources).map(({ workflowId }) => workflowId);
   const runs = await Promise.all(ids.map((id) => latestRun(client, id)));
   return ids.filter((_, index) => runs[index]?.status.name !== 'RUNNING' || runs[index].taskQueue !== taskQueue);
 }
 
-/** Starts all, or those named, afresh. A fresh run need not replay, nor wait for a dead worker's heartbeat to run out. */
-export async function startStanding(runs: Runs, sources: string[], only?: string[]): Promise<void> {
+/** Starts all singletons afresh, or `only` those. A fresh run need not replay, nor wait for a dead worker's heartbeat to run out. */
+export async function startSingletons(runs: Runs, sources: string[], only?: string[]): Promise<void> {
   const start = {
     taskQueue: runs.taskQueue,
     workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT,
     workflowIdConflictPolicy: 'TERMINATE_EXISTING',
   } as const;
-  const chosen = standing(sources).filter(({ workflowId }) => only?.includes(workflowId) ?? true);
+  const chosen = listSingletons(sources).filter(({ workflowId }) => only?.includes(workflowId) ?? true);
   await Promise.all([
     ...chosen.map(({ type, ...options }) => runs.client.workflow.start(type, { ...start, ...options })),
     scheduleRetention(runs),
