@@ -1,14 +1,14 @@
 /** All that reads text from outside, each with the most that it can be given. */
 import { stripVTControlCharacters } from 'node:util';
-import { quoted } from '../src/agent/wording.js';
-import { blockedCommandIn } from '../src/domain/executor/blocked-commands.js';
+import { formatQuotation } from '../src/agent/wording.js';
+import { findBlockedCommand } from '../src/domain/executor/blocked-commands.js';
 import { isPlainStop } from '../src/domain/eval/routing.js';
-import { toRemember } from '../src/domain/lessons/feedback.js';
-import { ownWords, saysAnything } from '../src/domain/lessons/own-words.js';
-import { mostRelevant } from '../src/domain/lessons/relevance.js';
+import { parseRememberCommand } from '../src/domain/lessons/feedback.js';
+import { extractOwnWords, hasWords } from '../src/domain/lessons/own-words.js';
+import { selectLessons } from '../src/domain/lessons/relevance.js';
 import { lockedSources } from '../src/domain/network/lock-files.js';
 import { addresseeOf } from '../src/domain/trigger/mention.js';
-import { outputText } from '../src/domain/executor/output.js';
+import { formatOutput } from '../src/domain/executor/output.js';
 import { downloadSources } from '../src/domain/network/package-sources.js';
 import { parseSkill } from '../src/domain/executor/skill-file.js';
 import { countWords, oneLine } from '../src/domain/text/shorten.js';
@@ -35,15 +35,15 @@ export const READERS: Record<string, Reader> = {
   'a Feishu message': reader(CHAT, (text) => contentOf(chatMessage(text), [])),
   'a plain stop': reader(CHAT, (text) => isPlainStop(message({ text: visibleCharacters(text), addressee: 'agent' }))),
   'a lesson that is given': reader(STORED, (text) =>
-    toRemember(message({ text: `${text} remember`, addressee: 'agent' })),
+    parseRememberCommand(message({ text: `${text} remember`, addressee: 'agent' })),
   ),
   'a message’s own words': reader(STORED, async (text) =>
-    saysAnything(await ownWords(visibleCharacters(text), [visibleCharacters(text)])),
+    hasWords(await extractOwnWords(visibleCharacters(text), [visibleCharacters(text)])),
   ),
   'the choice of lessons': reader(LOG, (text) =>
-    mostRelevant([{ id: 1, text: text.slice(0, 600) }], visibleCharacters(text), 12_000),
+    selectLessons([{ id: 1, text: text.slice(0, 600) }], visibleCharacters(text), 12_000),
   ),
-  'a quotation in a prompt': reader(CHAT, (text) => [quoted('Message', text, 70_000), oneLine(text, 80)]),
+  'a quotation in a prompt': reader(CHAT, (text) => [formatQuotation('Message', text, 70_000), oneLine(text, 80)]),
   'a skill file': reader(LOG, (text) =>
     [`---\n${text}`, `---\n${text.slice(0, 4000)}\n---\n`].map((file) => parseSkill('a/SKILL.md', file)),
   ),
@@ -55,8 +55,8 @@ export const READERS: Record<string, Reader> = {
   ),
   'a package index’s page': reader(LOG, downloadSources),
   'a job’s log': reader(LOG, (text) => visibleCharacters(stripVTControlCharacters(text))),
-  'a command’s output': reader(COMMENT, (text) => outputText({ start: Buffer.from(text) }, 'file')),
+  'a command’s output': reader(COMMENT, (text) => formatOutput({ start: Buffer.from(text) }, 'file')),
   'a model’s chat message': reader(COMMENT, (text) => [countWords(text), richText(text)]),
-  'a model’s command': reader(COMMENT, (text) => blockedCommandIn(text, ['npm publish'])),
+  'a model’s command': reader(COMMENT, (text) => findBlockedCommand(text, ['npm publish'])),
   'a model’s path': reader(COMMENT, (text) => pathWithin('acme/widgets', text)),
 };

@@ -2,7 +2,7 @@ import { assess, type Assessment } from '../agent/eval/assess.js';
 import { conclude, conclusionOf } from '../agent/eval/conclude.js';
 import { Roster } from '../agent/eval/roster.js';
 import { needsOperator, NoAnswer, OverBudget } from '../agent/model/errors.js';
-import { storePaidFor } from '../agent/model/paid-for.js';
+import { storePaidResult } from '../agent/model/paid-result.js';
 import type { Candidate, Conclusion } from '../domain/eval/decision.js';
 import { unavailable } from '../domain/eval/settle.js';
 import { isRetryable, messageOf } from '../domain/errors.js';
@@ -45,7 +45,7 @@ export function evalActivities({ services, control, longWork }: Dependencies): E
       signal.throwIfAborted();
       return afterFailure(candidate, error);
     });
-    await storePaidFor(services, signal, ({ effects }) => effects.finish(key, null, assessment));
+    await storePaidResult(services, signal, ({ effects }) => effects.finish(key, null, assessment));
   }
 
   return {

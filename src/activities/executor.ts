@@ -1,4 +1,4 @@
-import { storedOutcome } from '../agent/executor/act.js';
+import { loadOutcome } from '../agent/executor/run-call.js';
 import {
   callName,
   type Answer,
@@ -33,7 +33,7 @@ export function executorActivities({ services, executor, longWork }: Dependencie
 
   async function useTool(call: CallRef, signal: AbortSignal): Promise<Timed<CallOutcome>> {
     try {
-      return await timed(() => executor.act(call, signal));
+      return await timed(() => executor.runCall(call, signal));
     } finally {
       // A command that started as the stop arrived may have missed the stop's own kill.
       if (signal.aborted && (await services.store.tickets.get(call.ticket)).state.outcome)
@@ -42,19 +42,20 @@ export function executorActivities({ services, executor, longWork }: Dependencie
   }
 
   return {
-    brief: (ticket) => executor.brief(ticket),
+    brief: (ticket) => executor.writeBriefing(ticket),
 
-    tell: (step, updates) => longWork.run(`tell:${keyOf(step)}`, (signal) => executor.tell(step, updates, signal)),
+    tell: (step, updates) =>
+      longWork.run(`tell:${keyOf(step)}`, (signal) => executor.appendUpdates(step, updates, signal)),
 
     askModel(step, options) {
-      const ask = (signal: AbortSignal) => timed(() => executor.think(step, signal));
+      const ask = (signal: AbortSignal) => timed(() => executor.answerStep(step, signal));
       return unlessLongOutage(options, longWork.run(`answer:${keyOf(step)}`, ask, step.ticket));
     },
 
     useTool: (call) =>
       longWork.run(`call:${call.ticket}:${callName(call)}`, (signal) => useTool(call, signal), call.ticket),
 
-    readOutcome: async (call) => (await storedOutcome(services, call)) ?? {},
+    readOutcome: async (call) => (await loadOutcome(services, call)) ?? {},
 
     finishDelegation: (call, problem) => executor.finishDelegation(call, problem ?? undefined),
   };

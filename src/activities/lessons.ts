@@ -1,4 +1,4 @@
-import { distil } from '../agent/lessons/distil.js';
+import { distilLessons } from '../agent/lessons/distil.js';
 import { OverBudget } from '../agent/model/errors.js';
 import { RetryableError } from '../domain/errors.js';
 import { DAY_MS } from '../domain/time.js';
@@ -19,7 +19,7 @@ export function lessonActivities({ services, control, longWork }: Dependencies):
 
     async distil(ticket) {
       try {
-        return await longWork.run(`distil:${ticket}`, (signal) => distil(services, ticket, signal));
+        return await longWork.run(`distil:${ticket}`, (signal) => distilLessons(services, ticket, signal));
       } catch (error) {
         if (!(error instanceof OverBudget)) throw error;
         throw new RetryableError(error.message, { retryAfterMs: DAY_MS - (Date.now() % DAY_MS) });

@@ -60,7 +60,7 @@ export function sourceActivities({ services, executor, longWork }: Dependencies)
 
     async post(id, owed) {
       const ticket = await store.tickets.get(id);
-      const words = typeof owed.say === 'string' ? owed.say : Said.parse(await executor.argumentsOf(owed.say));
+      const words = typeof owed.say === 'string' ? owed.say : Said.parse(await executor.loadArguments(owed.say));
       try {
         await longWork.run(owed.key, (signal) => send(ticket, owed, words, signal));
         return {};

@@ -1,4 +1,4 @@
-import { clip, fairLength, latestWithin, quote } from '../domain/text/excerpt.js';
+import { clip, findClipLength, takeLatestWithin, quote } from '../domain/text/excerpt.js';
 import { oneLine } from '../domain/text/shorten.js';
 import { issueNumber, threadLabel } from '../domain/trigger/thread.js';
 import { isMessage, type Message, type Sender, type Trigger } from '../domain/trigger/trigger.js';
@@ -12,19 +12,19 @@ const MESSAGE_KINDS: Record<Message['kind'], string> = {
   assigned: 'Assignment',
 };
 
-function nameOf({ login, bot }: Sender): string {
+function formatSender({ login, bot }: Sender): string {
   return `${oneLine(login, 80)}${bot ? ' (a bot)' : ''}`;
 }
 
 /** One line that says what a Trigger is. Its text goes under it, quoted. */
-export function headline(trigger: Trigger): string {
+export function describeTrigger(trigger: Trigger): string {
   const where = threadLabel(trigger.thread);
   if (isMessage(trigger)) {
     const { kind, id, sender, review, inline } = trigger;
     const reply = inline?.isReply ? ', in reply' : '';
     const position = inline ? ` at ${JSON.stringify(oneLine(inline.place, 300))}${reply}` : '';
     const verdict = kind === 'review' && review?.approves ? ', approving' : '';
-    return `${MESSAGE_KINDS[kind]} ${id} from ${nameOf(sender)} on ${where}${position}${verdict}`;
+    return `${MESSAGE_KINDS[kind]} ${id} from ${formatSender(sender)} on ${where}${position}${verdict}`;
   }
   switch (trigger.kind) {
     case 'check':
@@ -34,12 +34,12 @@ export function headline(trigger: Trigger): string {
     case 'note':
       return `Note from ${oneLine(trigger.sender.login, 80)}`;
     default:
-      return `${where} was ${trigger.kind} by ${nameOf(trigger.sender)}`;
+      return `${where} was ${trigger.kind} by ${formatSender(trigger.sender)}`;
   }
 }
 
 /** `text` under `head`, quoted in about `length` characters. */
-export function quoted(head: string, text: string, length = Infinity): string {
+export function formatQuotation(head: string, text: string, length = Infinity): string {
   return text.trim() ? `${head}:\n${clip(quote(text), length).replace(/\n(?!> )/g, '\n> ')}` : `${head}.`;
 }
 
@@ -49,16 +49,16 @@ export interface Quotation {
 }
 
 /** Each text under its head, in about `length` characters together. The longest are clipped first. */
-export function quotedAll(quotations: Quotation[], length: number): string {
-  const each = fairLength(
+export function formatQuotations(quotations: Quotation[], length: number): string {
+  const each = findClipLength(
     quotations.map(({ text }) => quote(text)),
     length,
   );
-  return quotations.map(({ head, text }) => quoted(head, text, each)).join('\n\n');
+  return quotations.map(({ head, text }) => formatQuotation(head, text, each)).join('\n\n');
 }
 
 /** A Thread in about `length` characters: its opening post, its latest messages, and a word on the rest. */
-export function threadContext(
+export function formatThread(
   thread: string,
   history: ThreadHistory,
   shownElsewhere: Pick<Trigger, 'id'>[],
@@ -68,19 +68,19 @@ export function threadContext(
   const [opening = '', ...later] = history.messages.map(({ id, sender, text, own }, index) => {
     if (skipped.has(id)) return '';
     const share = index === 0 ? length / 3 : length / (sender.bot && !own ? 24 : 6);
-    return quoted(`${id} from ${own ? 'the agent' : nameOf(sender)}`, text, Math.floor(share));
+    return formatQuotation(`${id} from ${own ? 'the agent' : formatSender(sender)}`, text, Math.floor(share));
   });
   const others = later.filter(Boolean);
-  const latest = latestWithin(others, length - opening.length, (message) => message.length);
+  const latest = takeLatestWithin(others, length - opening.length, (message) => message.length);
   const omitted = history.omitted + others.length - latest.length;
   const issue = issueNumber(thread);
   const gap = `[${omitted} messages left out${issue ? `; they are at issues/${issue}/comments` : ''}]`;
-  return [quoted('Title', oneLine(history.title, 300)), opening, omitted ? gap : '', ...latest]
+  return [formatQuotation('Title', oneLine(history.title, 300)), opening, omitted ? gap : '', ...latest]
     .filter(Boolean)
     .join('\n\n');
 }
 
 /** Those of `sections` that have a text, each under its heading. */
-export function sectioned(sections: [heading: string, text: string | undefined][]): string {
+export function formatSections(sections: [heading: string, text: string | undefined][]): string {
   return sections.flatMap(([heading, text]) => (text?.trim() ? `# ${heading}\n${text.trim()}` : [])).join('\n\n');
 }

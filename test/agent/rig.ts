@@ -83,7 +83,7 @@ export class Rig {
       thread: THREAD,
       mandate: { ...terms, rules: [], policyVersion, ...mandate },
     });
-    await this.executor.brief(this.ticket);
+    await this.executor.writeBriefing(this.ticket);
     return this;
   }
 
@@ -91,24 +91,24 @@ export class Rig {
     return { ticket: this.ticket, transcript, step };
   }
 
-  think(ref = this.ref()) {
-    return this.executor.think(ref, new AbortController().signal);
+  answerStep(ref = this.ref()) {
+    return this.executor.answerStep(ref, new AbortController().signal);
   }
 
-  act(index = 0, ref = this.ref()) {
-    return this.executor.act({ ...ref, index }, new AbortController().signal);
+  runCall(index = 0, ref = this.ref()) {
+    return this.executor.runCall({ ...ref, index }, new AbortController().signal);
   }
 
-  tell(updates) {
-    return this.executor.tell(this.ref(), updates, new AbortController().signal);
+  appendUpdates(updates) {
+    return this.executor.appendUpdates(this.ref(), updates, new AbortController().signal);
   }
 
   /** Takes whole steps, and gives their calls' outcomes. */
   async run(steps = 1) {
     const outcomes = [];
     for (const end = this.step + steps; this.step < end; this.step++) {
-      const { calls } = await this.think();
-      for (const index of calls.keys()) outcomes.push(await this.act(index));
+      const { calls } = await this.answerStep();
+      for (const index of calls.keys()) outcomes.push(await this.runCall(index));
     }
     return outcomes;
   }

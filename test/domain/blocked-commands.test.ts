@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { blockedCommandIn } from '../../src/domain/executor/blocked-commands.js';
+import { findBlockedCommand } from '../../src/domain/executor/blocked-commands.js';
 
 const BLOCKED = ['docker', 'npm publish', 'git push --force'];
 
@@ -20,7 +20,7 @@ test.each([
   'git -C x push origin --force',
   'cat <<EOF\ntext\nEOF\ndocker ps',
 ])('%j is blocked', (script) => {
-  expect(BLOCKED).toContain(blockedCommandIn(script, BLOCKED));
+  expect(BLOCKED).toContain(findBlockedCommand(script, BLOCKED));
 });
 
 test.each([
@@ -34,7 +34,7 @@ test.each([
   'npm run publish',
   'git push origin',
 ])('%j is not blocked', (script) => {
-  expect(blockedCommandIn(script, BLOCKED)).toBeUndefined();
+  expect(findBlockedCommand(script, BLOCKED)).toBeUndefined();
 });
 
 test('quoted text is never a command, and nothing after a blocked command hides it', () => {
@@ -43,17 +43,17 @@ test('quoted text is never a command, and nothing after a blocked command hides 
     .map((services) => services.join(''));
   fc.assert(
     fc.property(text, (words) => {
-      expect(blockedCommandIn(`echo '${words}'`, BLOCKED)).toBeUndefined();
-      expect(blockedCommandIn(`docker ps; ${words}`, BLOCKED)).toBe('docker');
+      expect(findBlockedCommand(`echo '${words}'`, BLOCKED)).toBeUndefined();
+      expect(findBlockedCommand(`docker ps; ${words}`, BLOCKED)).toBe('docker');
     }),
     { seed: 1 },
   );
 });
 
 test('a very long command is read to its end', () => {
-  expect(blockedCommandIn(`echo ${'x'.repeat(1e6)} "${'y '.repeat(5e5)}"; docker ps`, BLOCKED)).toBe('docker');
+  expect(findBlockedCommand(`echo ${'x'.repeat(1e6)} "${'y '.repeat(5e5)}"; docker ps`, BLOCKED)).toBe('docker');
 });
 
 test.each(['eval ', 'sudo ', 'cat <<a\n', '"$('])('a command after ten thousand times %j is still seen', (unit) => {
-  expect(blockedCommandIn(`${unit.repeat(10_000)}\ndocker ps`, ['docker'])).toBe('docker');
+  expect(findBlockedCommand(`${unit.repeat(10_000)}\ndocker ps`, ['docker'])).toBe('docker');
 });

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { overBudget } from '../../src/domain/usage/budget.js';
+import { findBudgetProblem } from '../../src/domain/usage/budget.js';
 import { Limits } from '../../src/domain/settings/limits.js';
 
 const limits = Limits.parse({});
@@ -15,5 +15,5 @@ test.each([
   [undefined, spent(0, 10), { maxCostPerTicket: 5 }, undefined],
   [undefined, spent(0, 10), { maxCostPerDay: 10 }, 'maxCostPerDay'],
 ])('with %j for the Ticket and %j today, %j names %s', (ticket, today, set, setting) => {
-  expect(overBudget(ticket, today, { ...limits, ...set })?.match(/max\w+/)[0]).toBe(setting);
+  expect(findBudgetProblem(ticket, today, { ...limits, ...set })?.match(/max\w+/)[0]).toBe(setting);
 });

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { edited } from '../../src/domain/executor/edit.js';
+import { applyEdit } from '../../src/domain/executor/edit.js';
 
 test.each([
   ['CRLF', 'a\r\nb\r\nc\r\n', 'a\nb', 'x\ny\nz', 'x\r\ny\r\nz\r\nc\r\n', 'utf8'],
@@ -11,7 +11,7 @@ test.each([
   ['BOM', '\uFEFFa\n', 'a', '$& 😀', '\uFEFF$& 😀\n', 'utf8'],
   ['Latin-1', 'café olé\n', 'olé', 'señor', 'café señor\n', 'latin1'],
 ])('only the named text changes in a file that is %s', (_, file, old, replacement, expected, encoding) => {
-  expect(edited(Buffer.from(file, encoding), old, replacement)).toEqual(Buffer.from(expected, encoding));
+  expect(applyEdit(Buffer.from(file, encoding), old, replacement)).toEqual(Buffer.from(expected, encoding));
 });
 
 test.each([
@@ -22,7 +22,7 @@ test.each([
   [Buffer.from('é', 'latin1'), 'é', '中', 'Latin-1 lacks'],
   [Buffer.from('a', 'utf16le'), 'a', 'x', 'UTF-16'],
 ])('an edit that cannot be made says why (%#)', (file, old, replacement, cause) => {
-  expect(() => edited(file, old, replacement)).toThrow(cause);
+  expect(() => applyEdit(file, old, replacement)).toThrow(cause);
 });
 
 test('the bytes around an edit stay, whatever they are', () => {
@@ -30,7 +30,7 @@ test('the bytes around an edit stay, whatever they are', () => {
   const around = (before, text, after) => Buffer.concat([before, Buffer.from(text), after]);
   fc.assert(
     fc.property(bytes, bytes, (before, after) => {
-      expect(edited(around(before, 'OLD', after), 'OLD', 'NEWER')).toEqual(around(before, 'NEWER', after));
+      expect(applyEdit(around(before, 'OLD', after), 'OLD', 'NEWER')).toEqual(around(before, 'NEWER', after));
     }),
     { seed: 1 },
   );

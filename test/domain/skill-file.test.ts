@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { parseSkill, skillPaths } from '../../src/domain/executor/skill-file.js';
+import { parseSkill, findSkillPaths } from '../../src/domain/executor/skill-file.js';
 
 const CLEAN = '---\nname: release\ndescription: "Use when: asked"\n---\n# Steps\n\n---\nTag it.\n';
 
@@ -47,7 +47,7 @@ test('skills are found anywhere but among dependencies and fixtures', () => {
     'b/SKILL.md',
     'MYSKILL.md',
   ];
-  expect(skillPaths(files)).toEqual(['b/SKILL.md', '.claude/skills/a/SKILL.md']);
+  expect(findSkillPaths(files)).toEqual(['b/SKILL.md', '.claude/skills/a/SKILL.md']);
 });
 
 test('a header that nests thousands deep is read by its lines', () => {

@@ -1,8 +1,13 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { soundCalls } from '../../src/domain/executor/calls.js';
-import { digest, keptBy, planCompaction, totalTokens } from '../../src/domain/executor/compaction.js';
-import { clip, fairLength, quote } from '../../src/domain/text/excerpt.js';
+import { normalizeCalls } from '../../src/domain/executor/calls.js';
+import {
+  formatEntries,
+  selectKeptEntries,
+  planCompaction,
+  sumEntryTokens,
+} from '../../src/domain/executor/compaction.js';
+import { clip, findClipLength, quote } from '../../src/domain/text/excerpt.js';
 
 const holds = (...property) => fc.assert(fc.property(...property), { seed: 1 });
 const text = fc.string({ unit: fc.constantFrom('a', '😀', '中', '\n', '\r', '\u2028'), maxLength: 200, size: 'max' });
@@ -18,7 +23,7 @@ test('a clipped text fits, and is never cut inside an emoji', () => {
 test('a fair length fits the budget, and one more would not', () => {
   holds(fc.array(text), fc.nat(600), (texts, budget) => {
     const total = (each) => texts.reduce((sum, { length }) => sum + Math.min(length, each), 0);
-    const each = fairLength(texts, budget);
+    const each = findClipLength(texts, budget);
     return total(each) <= budget && (each === Infinity || total(each + 1) > budget);
   });
 });
@@ -35,7 +40,7 @@ test('any calls become valid ones, each with an id of its own', () => {
   const id = fc.constantFrom('', 'a', 'a_1', 'a_2', 'b'.repeat(40));
   const call = fc.record({ id, name: fc.string(), arguments: fc.oneof(fc.json(), fc.string()) });
   holds(fc.array(call), fc.array(id), (calls, used) => {
-    const sound = soundCalls(calls, new Set(used));
+    const sound = normalizeCalls(calls, new Set(used));
     expect(new Set(sound.map((each) => each.id)).size).toBe(calls.length);
     for (const each of sound) {
       expect(used).not.toContain(each.id);
@@ -56,7 +61,11 @@ test('what a compaction keeps takes half the room at most, and parts no call fro
   const told = long.map((words) => [{ role: 'user', text: words }]);
   holds(fc.array(fc.oneof(step, told)), fc.integer({ min: 500, max: 100_000 }), (steps, room) => {
     const entries = steps.flat().map((entry, index) => ({ id: index + 2, entry }));
-    const kept = keptBy(entries, planCompaction(entries, room));
-    return totalTokens(kept) <= room / 2 && kept[0]?.entry.role !== 'tool' && digest(steps.flat(), room).length <= room;
+    const kept = selectKeptEntries(entries, planCompaction(entries, room));
+    return (
+      sumEntryTokens(kept) <= room / 2 &&
+      kept[0]?.entry.role !== 'tool' &&
+      formatEntries(steps.flat(), room).length <= room
+    );
   });
 });

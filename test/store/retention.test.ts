@@ -1,5 +1,5 @@
 import { beforeEach, expect, test } from '@jest/globals';
-import { Windows } from '../../src/agent/executor/window.js';
+import { WindowCache } from '../../src/agent/executor/window.js';
 import { cutoff, TRANSCRIPT_REMOVED } from '../../src/domain/operations/retention.js';
 import type { Store } from '../../src/store/store.js';
 import { message, THREAD } from '../support/triggers.js';
@@ -43,11 +43,11 @@ onBothEngines((engine) => {
     const ref = await worked('a', 'ended');
     const subagent = { ...ref, transcript: 'sub' };
     await store.transcripts.append(subagent, 'briefing', { role: 'user', text: 'delegated' });
-    const warm = new Windows(store.transcripts);
+    const warm = new WindowCache(store.transcripts);
     await warm.of(ref);
     await store.retention.removeTranscript(ref.ticket, BEFORE);
     await store.transcripts.append(ref, 'updates:2', { role: 'user', text: 'resumed' });
-    for (const windows of [warm, new Windows(store.transcripts)]) {
+    for (const windows of [warm, new WindowCache(store.transcripts)]) {
       const texts = (await windows.of(ref)).toRead().map(({ text }) => text);
       expect(texts).toEqual(['briefing', expect.stringContaining(TRANSCRIPT_REMOVED), 'resumed']);
     }

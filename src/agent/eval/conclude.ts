@@ -7,7 +7,7 @@ import { branchOf, freeName, safeName } from '../../domain/ticket/name.js';
 import { newPull, newTicketState } from '../../domain/ticket/state.js';
 import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Transaction } from '../../store/store.js';
-import { keepLessons } from '../lessons/remember.js';
+import { storeLessons } from '../lessons/remember.js';
 import { forgeFor, type Services } from '../services.js';
 import type { Assessment } from './assess.js';
 import { Roster } from './roster.js';
@@ -102,7 +102,7 @@ export async function conclude(services: Services, finding: Finding): Promise<Co
     }
     const payer = ticket ?? finding.watched;
     if (payer && finding.usage) await store.usage.addToTicket(finding.usage, payer);
-    await keepLessons(store, finding.lessons);
+    await storeLessons(store, finding.lessons);
     const { repository, thread, url, sender, text } = request;
     const about = {
       repository,

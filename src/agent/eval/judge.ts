@@ -1,15 +1,22 @@
 import { Verdict, type Candidate } from '../../domain/eval/decision.js';
-import { latestWithin } from '../../domain/text/excerpt.js';
+import { takeLatestWithin } from '../../domain/text/excerpt.js';
 import { messageOf } from '../../domain/errors.js';
 import type { Rule } from '../../domain/settings/policy.js';
 import { oneLine } from '../../domain/text/shorten.js';
 import { threadLabel } from '../../domain/trigger/thread.js';
 import type { Usage } from '../../domain/executor/transcript.js';
 import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
-import { argumentsFor, askOnce } from '../model/ask.js';
+import { parseCallArguments, askOnce } from '../model/ask.js';
 import { sourceFor, type Services } from '../services.js';
 import { readPrompt } from '../prompts.js';
-import { headline, quoted, quotedAll, sectioned, threadContext, type Quotation } from '../wording.js';
+import {
+  describeTrigger,
+  formatQuotation,
+  formatQuotations,
+  formatSections,
+  formatThread,
+  type Quotation,
+} from '../wording.js';
 
 const THREAD_CHARACTERS = 8000;
 const MESSAGE_CHARACTERS = 16_000;
@@ -36,7 +43,7 @@ function choices({ purpose, strength }: Candidate): string {
 
 async function context(services: Services, { candidate: { thread }, messages }: Case): Promise<string | undefined> {
   try {
-    return threadContext(thread, await sourceFor(services, thread).history(thread), messages, THREAD_CHARACTERS);
+    return formatThread(thread, await sourceFor(services, thread).history(thread), messages, THREAD_CHARACTERS);
   } catch (error) {
     services.log.warn({ thread, error: messageOf(error) }, 'Judging without the Thread’s history');
     return undefined;
@@ -45,7 +52,7 @@ async function context(services: Services, { candidate: { thread }, messages }: 
 
 function toJudge(message: Trigger): Quotation {
   const addressed = isMessage(message) && message.addressee === 'agent';
-  return { head: `${headline(message)}${addressed ? ', addressed to the agent' : ''}`, text: message.text };
+  return { head: `${describeTrigger(message)}${addressed ? ', addressed to the agent' : ''}`, text: message.text };
 }
 
 /** One attempt of the router model. What it says is advice: code decides what comes of it. */
@@ -56,21 +63,24 @@ export async function judge(
 ): Promise<Verdict & { usage: Usage }> {
   const { candidate, messages, rules, tickets } = matter;
   const ticketLines = tickets.map(({ id, title, thread, stage, scope }) =>
-    quoted(`Ticket ${id} on ${threadLabel(thread)}, ${stage}`, `${oneLine(title, 120)}: ${oneLine(scope, 240)}`),
+    formatQuotation(
+      `Ticket ${id} on ${threadLabel(thread)}, ${stage}`,
+      `${oneLine(title, 120)}: ${oneLine(scope, 240)}`,
+    ),
   );
   const onThisThread = (index: number) => tickets[index]?.thread === candidate.thread;
   const nearestLast = [false, true].flatMap((near) => ticketLines.filter((_, index) => onThisThread(index) === near));
   const ruleLines = rules
     .filter(({ enabled }) => enabled)
     .map(({ id, name, instructions }) => `- ${id} (${name}): ${instructions}`);
-  const text = sectioned([
+  const text = formatSections([
     ['Rules', ruleLines.join('\n')],
-    ['Tickets', latestWithin(nearestLast, TICKET_CHARACTERS, ({ length }) => length).join('\n')],
+    ['Tickets', takeLatestWithin(nearestLast, TICKET_CHARACTERS, ({ length }) => length).join('\n')],
     [`${threadLabel(candidate.thread)} so far, as context`, await context(services, matter)],
     ['Your choices', choices(candidate)],
-    ['To judge', quotedAll(messages.map(toJudge), MESSAGE_CHARACTERS)],
+    ['To judge', formatQuotations(messages.map(toJudge), MESSAGE_CHARACTERS)],
   ]);
   const { timeoutSeconds } = await services.store.settings.get('eval');
   const answer = await askOnce(services, 'eval', { system: PROMPT, text, tools: [decide], timeoutSeconds }, signal);
-  return { ...argumentsFor(decide, answer), usage: answer.usage };
+  return { ...parseCallArguments(decide, answer), usage: answer.usage };
 }

@@ -1,7 +1,7 @@
 import { isAllowedPerson, route, type Routing, type Subscriber } from '../../domain/eval/routing.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
-import { saysRemember } from '../lessons/remember.js';
+import { isRememberCommand } from '../lessons/remember.js';
 import type { Services } from '../services.js';
 import { afterRestore } from './restored.js';
 import type { Roster } from './roster.js';
@@ -30,7 +30,7 @@ export async function routingOf(services: Services, roster: Roster, trigger: Tri
   const [senders, subscribers] = await Promise.all([roster.senders(trigger), subscribersOf(services, roster, trigger)]);
   // Trust can cost a request to the Source, so it is asked only where it counts.
   const trusted = subscribers.length > 0 && isMessage(trigger) && !trigger.sender.bot && (await roster.trusts(trigger));
-  const remember = await saysRemember(services, trigger, senders[0]);
+  const remember = await isRememberCommand(services, trigger, senders[0]);
   const routing = route(trigger, { policy: roster.policy, senders, trusted, remember, subscribers });
   return afterRestore(services, trigger, routing, subscribers.length === 0 && isAllowedPerson(senders));
 }

@@ -6,7 +6,7 @@ import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
 import { sourceFor, type Services } from '../services.js';
 
 /** A Trigger's text, with what its Source left out of it. The work goes on without that if it cannot be had. */
-export async function fullText(services: Services, trigger: Trigger): Promise<string> {
+export async function loadFullText(services: Services, trigger: Trigger): Promise<string> {
   try {
     const detail = await sourceFor(services, trigger.thread).detail(trigger);
     return detail ? `${trigger.text}\n\n${services.secrets.mask(detail)}` : trigger.text;
@@ -25,7 +25,7 @@ async function fetchPictures(services: Services, trigger: Trigger): Promise<(Ima
 }
 
 /** The messages' pictures that are not among those `shown`, and a line for each that is left out. */
-export async function picturesOf(
+export async function loadPictures(
   services: Services,
   triggers: Trigger[],
   shown: Image[] = [],

@@ -1,10 +1,10 @@
 import {
   CHARACTERS_PER_TOKEN,
-  digest,
-  keptBy,
+  formatEntries,
+  selectKeptEntries,
   planCompaction,
-  tokensIn,
-  totalTokens,
+  estimateTextTokens,
+  sumEntryTokens,
 } from '../../domain/executor/compaction.js';
 import { clip } from '../../domain/text/excerpt.js';
 import { LimitError } from '../../domain/errors.js';
@@ -15,8 +15,8 @@ import { askForTicket } from '../model/ask.js';
 import { isTooLong, NoAnswer } from '../model/errors.js';
 import type { Services } from '../services.js';
 import { readPrompt } from '../prompts.js';
-import { sectioned } from '../wording.js';
-import { storePaidFor } from '../model/paid-for.js';
+import { formatSections } from '../wording.js';
+import { storePaidResult } from '../model/paid-result.js';
 import type { Window } from './window.js';
 
 const PROMPT = readPrompt('compaction');
@@ -24,7 +24,7 @@ const PROMPT = readPrompt('compaction');
 const ROUNDS = 3;
 const SUMMARY_TOKENS = 4000;
 
-export function exhausted(): LimitError {
+export function contextFullError(): LimitError {
   return new LimitError(
     'The work no longer fits the model’s context, even when summarized. Choose a model with a larger context and retry, or ask again in smaller parts.',
   );
@@ -48,10 +48,10 @@ async function summarize(
     const length = Math.floor(room * share * CHARACTERS_PER_TOKEN);
     const summary = clip(window.summary, length / 2);
     const task = clip(window.first.entry.text, Math.min(4000, length / 8));
-    const text = sectioned([
+    const text = formatSections([
       ['The briefing, in part', task],
       ['The summary so far', summary],
-      ['The steps since', digest(folded, length - summary.length - task.length)],
+      ['The steps since', formatEntries(folded, length - summary.length - task.length)],
     ]);
     try {
       return await askForTicket(
@@ -65,11 +65,11 @@ async function summarize(
       if (!isTooLong(error)) throw error;
     }
   }
-  throw exhausted();
+  throw contextFullError();
 }
 
 /** Stores a summary in place of the earlier steps. Says whether it did: it does not if that would gain nothing. */
-export async function compact(compaction: Compaction): Promise<boolean> {
+export async function compactTranscript(compaction: Compaction): Promise<boolean> {
   const { services, ref, window, room } = compaction;
   const keys = Array.from({ length: ROUNDS }, (_, round) => entryKey.summary(ref.step, round));
   const used = await Promise.all(keys.map((key) => services.store.transcripts.get(ref, key)));
@@ -79,14 +79,17 @@ export async function compact(compaction: Compaction): Promise<boolean> {
   const length = Math.floor(Math.min(SUMMARY_TOKENS, room / 4) * CHARACTERS_PER_TOKEN);
   const shortened = clip(window.summary, length);
   const gain =
-    totalTokens(entries) - totalTokens(keptBy(entries, plan)) + tokensIn(window.summary) - tokensIn(shortened);
+    sumEntryTokens(entries) -
+    sumEntryTokens(selectKeptEntries(entries, plan)) +
+    estimateTextTokens(window.summary) -
+    estimateTextTokens(shortened);
   if (!key || gain <= 0) return false;
 
   const folded = entries.filter(({ id }) => id < plan.keptFrom).map(({ entry }) => entry);
   const answer = folded.length ? await summarize(compaction, folded) : undefined;
   // A model that gives no summary leaves the steps themselves, clipped.
-  const text = clip(answer?.text.trim() || `${shortened}\n\n${digest(folded, length)}`.trim(), length);
-  await storePaidFor(services, compaction.signal, async (store) => {
+  const text = clip(answer?.text.trim() || `${shortened}\n\n${formatEntries(folded, length)}`.trim(), length);
+  await storePaidResult(services, compaction.signal, async (store) => {
     if (answer) await store.usage.add(answer.usage, ref.ticket);
     await store.transcripts.append(ref, key, { role: 'summary', text, ...plan });
   });

@@ -1,24 +1,24 @@
 import { subagentTranscript, type CallRef } from '../../domain/executor/step.js';
-import { placeOf } from '../../domain/executor/transcript.js';
+import { parseEntryKey } from '../../domain/executor/transcript.js';
 import type { Services } from '../services.js';
 import { Report } from '../tools/report.js';
-import { storedCall, storeResult } from './act.js';
+import { loadCall, storeResult } from './run-call.js';
 
 /** A subagent ends on its Report, so that is among its last entries. */
 const LAST_ENTRIES = 100;
 
-async function reportOf(services: Services, call: CallRef): Promise<string> {
+async function loadSubagentReport(services: Services, call: CallRef): Promise<string> {
   const subagent = { ticket: call.ticket, transcript: subagentTranscript(call) };
   const latest = await services.store.transcripts.list(subagent, { limit: LAST_ENTRIES });
   const reported = latest.find(({ entry }) => entry.role === 'tool' && entry.outcome.effect?.kind === 'reported');
   if (!reported) return 'The subagent ended without a report. Check what it left in the directory.';
-  const made = await storedCall(services, { ...subagent, ...placeOf(reported) });
+  const made = await loadCall(services, { ...subagent, ...parseEntryKey(reported) });
   const { status, summary } = Report.parse(JSON.parse(made.arguments));
   return `The subagent reports ${status}:\n${summary}`;
 }
 
 /** Gives a `delegate` call its result. */
 export async function finishDelegation(services: Services, call: CallRef, problem?: string): Promise<void> {
-  const text = problem ? `The subagent did not finish: ${problem}` : await reportOf(services, call);
-  await storeResult(services, call, await storedCall(services, call), { text });
+  const text = problem ? `The subagent did not finish: ${problem}` : await loadSubagentReport(services, call);
+  await storeResult(services, call, await loadCall(services, call), { text });
 }

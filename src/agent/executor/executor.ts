@@ -12,32 +12,32 @@ import { McpServers } from '../mcp/servers.js';
 import type { Services } from '../services.js';
 import { TOOLS } from '../tools/list.js';
 import type { Tool } from '../tools/tool.js';
-import { act, storedCall } from './act.js';
-import { brief } from './briefing.js';
+import { runCall, loadCall } from './run-call.js';
+import { writeBriefing } from './briefing.js';
 import { finishDelegation } from './delegation.js';
-import { tell } from './tell.js';
-import { think } from './think.js';
-import { Windows } from './window.js';
+import { appendUpdates } from './updates.js';
+import { answerStep } from './answer-step.js';
+import { WindowCache } from './window.js';
 
 const SUMMARY_CHARACTERS = 80;
 
 /** The steps of a Ticket's model. Each may be repeated, or run twice at once, and is stored once. */
 export interface Executor {
   /** Begins the main transcript. The mirror must be fresh. */
-  brief(ticket: number): Promise<void>;
+  writeBriefing(ticket: number): Promise<void>;
   /** Adds what has happened, before step `ref.step`. */
-  tell(ref: StepRef, updates: Update[], signal: AbortSignal): Promise<void>;
+  appendUpdates(ref: StepRef, updates: Update[], signal: AbortSignal): Promise<void>;
   /** Gets the model's answer. Throws `LimitError` if no compaction makes the transcript fit. */
-  think(ref: StepRef, signal: AbortSignal): Promise<Answer>;
+  answerStep(ref: StepRef, signal: AbortSignal): Promise<Answer>;
   /** Runs one call of that answer. A `delegated` one has no result until `finishDelegation`. */
-  act(call: CallRef, signal: AbortSignal): Promise<CallOutcome>;
+  runCall(call: CallRef, signal: AbortSignal): Promise<CallOutcome>;
   finishDelegation(call: CallRef, problem?: string): Promise<void>;
-  argumentsOf(call: CallRef): Promise<unknown>;
+  loadArguments(call: CallRef): Promise<unknown>;
   close(): Promise<void>;
 }
 
 export function createExecutor(services: Services): Executor {
-  const windows = new Windows(services.store.transcripts);
+  const windows = new WindowCache(services.store.transcripts);
   const mcp = new McpServers(services);
 
   async function toolsFor({ transcript }: StepRef): Promise<Tool[]> {
@@ -57,16 +57,16 @@ export function createExecutor(services: Services): Executor {
   }
 
   return {
-    brief: (ticket) => brief(services, ticket),
-    tell: (ref, updates, signal) => tell(services, windows, ref, updates, signal),
-    async think(ref, signal) {
+    writeBriefing: (ticket) => writeBriefing(services, ticket),
+    appendUpdates: (ref, updates, signal) => appendUpdates(services, windows, ref, updates, signal),
+    async answerStep(ref, signal) {
       const tools = await toolsFor(ref);
-      const { calls } = await think(services, windows, ref, tools, signal);
+      const { calls } = await answerStep(services, windows, ref, tools, signal);
       return { calls: calls.map((call) => summarize(call, tools)) };
     },
-    act: async (call, signal) => act(services, await toolsFor(call), call, signal),
+    runCall: async (call, signal) => runCall(services, await toolsFor(call), call, signal),
     finishDelegation: (call, problem) => finishDelegation(services, call, problem),
-    argumentsOf: async (call) => JSON.parse((await storedCall(services, call)).arguments),
+    loadArguments: async (call) => JSON.parse((await loadCall(services, call)).arguments),
     close: () => mcp.close(),
   };
 }

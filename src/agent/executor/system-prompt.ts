@@ -3,13 +3,13 @@ import { MAIN_TRANSCRIPT } from '../../domain/executor/step.js';
 import { oneLine } from '../../domain/text/shorten.js';
 import type { RepositorySkill } from '../../domain/executor/transcript.js';
 import { readPrompt } from '../prompts.js';
-import { sectioned } from '../wording.js';
+import { formatSections } from '../wording.js';
 
 const EXECUTOR = readPrompt('executor');
 const SUBAGENT = readPrompt('subagent');
 
 /** It holds nothing that changes by itself, such as the time, so that providers can cache what follows it. */
-export function systemPrompt(
+export function buildSystemPrompt(
   transcript: string,
   { sections, skills }: Instructions,
   repositorySkills: RepositorySkill[],
@@ -17,7 +17,7 @@ export function systemPrompt(
   const main = transcript === MAIN_TRANSCRIPT;
   const others = repositorySkills.filter(({ name }) => !skills.some((skill) => skill.name === name));
   const list = [...skills, ...others].map(({ name, description }) => `- ${name}: ${oneLine(description, 1024)}`);
-  const team = sectioned([
+  const team = formatSections([
     ['Communication', main ? sections.communication : ''],
     ['Ticket scope', sections.scope],
     ['Delivery requirements', main ? sections.delivery : ''],

@@ -1,5 +1,5 @@
-import { keptBy, tokensOf, totalTokens } from '../../domain/executor/compaction.js';
-import { imagesOf, type Entry, type RepositorySkill, type StoredEntry } from '../../domain/executor/transcript.js';
+import { selectKeptEntries, estimateEntryTokens, sumEntryTokens } from '../../domain/executor/compaction.js';
+import { listImages, type Entry, type RepositorySkill, type StoredEntry } from '../../domain/executor/transcript.js';
 import type { TranscriptQueries, TranscriptRef } from '../../store/transcripts.js';
 
 const PAGE = 200;
@@ -38,25 +38,25 @@ export class Window {
     if (entry.role !== 'summary') {
       this.entries.push(stored);
       if (entry.role === 'assistant') this.tokens = Math.max(this.tokens, entry.usage?.inputTokens ?? 0);
-      this.tokens += tokensOf(entry);
+      this.tokens += estimateEntryTokens(entry);
       return this.#note(entry);
     }
     this.summary = entry.text;
     const text = `# Your earlier steps, summarized\n${entry.text}`;
     this.#head = entry.text ? [this.first.entry, { role: 'user', text }] : [this.first.entry];
-    this.entries = keptBy(this.entries, entry);
+    this.entries = selectKeptEntries(this.entries, entry);
     this.#recount();
   }
 
   #recount(): void {
-    this.tokens = this.#head.reduce((sum, entry) => sum + tokensOf(entry), totalTokens(this.entries));
+    this.tokens = this.#head.reduce((sum, entry) => sum + estimateEntryTokens(entry), sumEntryTokens(this.entries));
     this.characters = 0;
     this.callIds.clear();
     for (const entry of this.toRead()) this.#note(entry);
   }
 
   #note(entry: Entry): void {
-    this.characters += imagesOf(entry).reduce((sum, { base64 }) => sum + base64.length, entry.text.length);
+    this.characters += listImages(entry).reduce((sum, { base64 }) => sum + base64.length, entry.text.length);
     if (entry.role !== 'assistant') return;
     for (const call of entry.calls) {
       this.callIds.add(call.id);
@@ -66,7 +66,7 @@ export class Window {
 }
 
 /** The windows of the transcripts last used, so that a step reads only what is new. */
-export class Windows {
+export class WindowCache {
   readonly #open = new Map<string, Window>();
 
   constructor(private readonly transcripts: TranscriptQueries) {}

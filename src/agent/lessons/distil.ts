@@ -2,21 +2,21 @@ import { z } from 'zod';
 import { clip } from '../../domain/text/excerpt.js';
 import { isFeedback, mayTeach } from '../../domain/lessons/feedback.js';
 import { LessonText, LONGEST_LESSON, type NewLesson } from '../../domain/lessons/lesson.js';
-import { ownWords, saysAnything } from '../../domain/lessons/own-words.js';
-import { lessonShare, mostRelevant } from '../../domain/lessons/relevance.js';
+import { extractOwnWords, hasWords } from '../../domain/lessons/own-words.js';
+import { lessonBudgetBytes, selectLessons } from '../../domain/lessons/relevance.js';
 import { cut } from '../../domain/text/shorten.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import type { Message, Trigger } from '../../domain/trigger/trigger.js';
 import { Roster } from '../eval/roster.js';
-import { argumentsFor, askOnce } from '../model/ask.js';
-import { storePaidFor } from '../model/paid-for.js';
+import { parseCallArguments, askOnce } from '../model/ask.js';
+import { storePaidResult } from '../model/paid-result.js';
 import type { Services } from '../services.js';
 import { readPrompt } from '../prompts.js';
-import { quoted, sectioned } from '../wording.js';
-import { othersOn } from './others.js';
+import { formatQuotation, formatSections } from '../wording.js';
+import { loadOthersTexts } from './others.js';
 
 /** In one request. */
-const MOST = { messages: 20, characters: 40_000, lessons: 20 };
+const MAX = { messages: 20, characters: 40_000, lessons: 20 };
 
 const PROMPT = readPrompt('memory');
 const reference = z.union([z.number(), z.string()]).nullish();
@@ -34,12 +34,12 @@ const recordLessons = {
   }),
 };
 
-function numberIn(named: z.infer<typeof reference>): number {
+function parseNumber(named: z.infer<typeof reference>): number {
   return Number(/\d+/.exec(String(named))?.[0]);
 }
 
 /** Those that are allowed people's feedback, each with its author's own words for its text. */
-async function feedbackAmong(services: Services, ticket: TicketRecord, triggers: Trigger[]): Promise<Message[]> {
+async function selectFeedback(services: Services, ticket: TicketRecord, triggers: Trigger[]): Promise<Message[]> {
   const roster = await Roster.today(services);
   const messages: Message[] = [];
   for (const trigger of triggers) {
@@ -47,16 +47,19 @@ async function feedbackAmong(services: Services, ticket: TicketRecord, triggers:
     if (mayTeach(trigger, sender) && isFeedback(trigger, ticket.mandate)) messages.push(trigger);
   }
   if (!messages.length) return [];
-  const othersBefore = await othersOn(services, roster, [ticket.thread, ...messages.map(({ thread }) => thread)]);
+  const othersBefore = await loadOthersTexts(services, roster, [
+    ticket.thread,
+    ...messages.map(({ thread }) => thread),
+  ]);
   const own = messages.map(async (message) => ({
     ...message,
-    text: await ownWords(message.text, othersBefore(message)),
+    text: await extractOwnWords(message.text, othersBefore(message)),
   }));
-  return (await Promise.all(own)).filter(({ text }) => saysAnything(text));
+  return (await Promise.all(own)).filter(({ text }) => hasWords(text));
 }
 
 /** The model is shown nothing of the Ticket: its title, scope and diff may all hold a stranger's words. */
-async function askModel(
+async function askForLessons(
   services: Services,
   { id: ticket, repository }: TicketRecord,
   feedback: Message[],
@@ -65,22 +68,22 @@ async function askModel(
   const newest = feedback.at(-1);
   if (!newest) return [];
   const { contextTokens, memory } = await services.store.settings.get('executor');
-  const each = Math.floor(Math.min(MOST.characters, contextTokens) / feedback.length);
+  const each = Math.floor(Math.min(MAX.characters, contextTokens) / feedback.length);
   const said = feedback.map(({ sender, text }, index) =>
-    quoted(`Message ${index + 1}, from ${sender.login}`, clip(text, each)),
+    formatQuotation(`Message ${index + 1}, from ${sender.login}`, clip(text, each)),
   );
   const standing = (await services.store.lessons.list(repository)).filter(({ enabled, pending }) => enabled || pending);
-  const known = mostRelevant(standing, feedback.map(({ text }) => text).join('\n'), lessonShare(contextTokens));
-  const text = sectioned([
+  const known = selectLessons(standing, feedback.map(({ text }) => text).join('\n'), lessonBudgetBytes(contextTokens));
+  const text = formatSections([
     ['Known lessons', known.map(({ id, text }) => `- id ${id}: ${text}`).join('\n')],
     ['Feedback', said.join('\n\n')],
   ]);
   const answer = await askOnce(services, 'executor', { system: PROMPT, text, tools: [recordLessons], ticket }, signal);
-  const { lessons } = argumentsFor(recordLessons, answer);
-  return lessons.slice(0, MOST.lessons).flatMap(({ text: written, replaces, message }) => {
+  const { lessons } = parseCallArguments(recordLessons, answer);
+  return lessons.slice(0, MAX.lessons).flatMap(({ text: written, replaces, message }) => {
     const text = LessonText.safeParse(cut(written, LONGEST_LESSON)).data;
-    const { sender, url } = feedback[numberIn(message) - 1] ?? newest;
-    const older = known.find(({ id }) => id === numberIn(replaces));
+    const { sender, url } = feedback[parseNumber(message) - 1] ?? newest;
+    const older = known.find(({ id }) => id === parseNumber(replaces));
     return text
       ? { repository, text, author: sender.login, url, pending: memory === 'review', replaces: older?.id }
       : [];
@@ -88,15 +91,15 @@ async function askModel(
 }
 
 /** Distils a Ticket's oldest feedback that memory has not read, and says whether more is left. */
-export async function distil(services: Services, id: number, signal: AbortSignal): Promise<{ more: boolean }> {
+export async function distilLessons(services: Services, id: number, signal: AbortSignal): Promise<{ more: boolean }> {
   const { store } = services;
   const [ticket, waiting] = await Promise.all([store.tickets.get(id), store.lessons.undistilled(id)]);
-  const batch = waiting.slice(0, MOST.messages);
+  const batch = waiting.slice(0, MAX.messages);
   const isOff = (await store.settings.get('executor')).memory === 'off';
-  const feedback = isOff ? [] : await feedbackAmong(services, ticket, batch);
-  const lessons = await askModel(services, ticket, feedback, signal);
+  const feedback = isOff ? [] : await selectFeedback(services, ticket, batch);
+  const lessons = await askForLessons(services, ticket, feedback, signal);
   const ids = batch.map((trigger) => trigger.id);
-  await storePaidFor(services, signal, async (inside) => {
+  await storePaidResult(services, signal, async (inside) => {
     // An attempt that was taken for dead may have got here first.
     if (await inside.lessons.markDistilled(id, ids)) for (const lesson of lessons) await inside.lessons.add(lesson);
   });

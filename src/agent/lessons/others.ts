@@ -6,9 +6,9 @@ import { sourceFor, type Services } from '../services.js';
 /** Of each Thread's stored Triggers. */
 const LATEST = 500;
 
-type Said = Pick<Trigger, 'id' | 'text' | 'at'>;
+type Written = Pick<Trigger, 'id' | 'text' | 'at'>;
 
-async function saidOn(services: Services, roster: Roster, thread: string): Promise<Said[]> {
+async function loadThreadTexts(services: Services, roster: Roster, thread: string): Promise<Written[]> {
   const source = sourceFor(services, thread);
   const { allowed, bots, reviewers } = await roster.lists(source);
   // Only the Source has the agent's own posts, and what was written before the agent listened.
@@ -22,12 +22,14 @@ async function saidOn(services: Services, roster: Roster, thread: string): Promi
 }
 
 /** Gives, for a message, what strangers, bots and the agent had written on these Threads before it. */
-export async function othersOn(
+export async function loadOthersTexts(
   services: Services,
   roster: Roster,
   threads: string[],
 ): Promise<(message: Message) => string[]> {
-  const said = (await Promise.all([...new Set(threads)].map((thread) => saidOn(services, roster, thread)))).flat();
+  const said = (
+    await Promise.all([...new Set(threads)].map((thread) => loadThreadTexts(services, roster, thread)))
+  ).flat();
   return (message) =>
     said.filter(({ id, at }) => id !== message.id && Date.parse(at) <= Date.parse(message.at)).map(({ text }) => text);
 }

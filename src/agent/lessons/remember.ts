@@ -1,23 +1,23 @@
 import type { Standing } from '../../domain/eval/gate.js';
 import { ignored, type Settlement } from '../../domain/eval/settle.js';
-import { mayTeach, toRemember } from '../../domain/lessons/feedback.js';
+import { mayTeach, parseRememberCommand } from '../../domain/lessons/feedback.js';
 import { LessonText, type NewLesson } from '../../domain/lessons/lesson.js';
-import { ownWords, QUOTED } from '../../domain/lessons/own-words.js';
+import { extractOwnWords, QUOTED } from '../../domain/lessons/own-words.js';
 import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Transaction } from '../../store/store.js';
 import type { Roster } from '../eval/roster.js';
 import { forgeFor, type Services } from '../services.js';
-import { othersOn } from './others.js';
+import { loadOthersTexts } from './others.js';
 
 const NOT_OWN = 'A lesson cannot hold a quote, a code block or someone else’s words. Say it in your own.';
 
 /** Whether an allowed person says `@agent remember: …`, and not `@colleague remember: ask @agent`. */
-export async function saysRemember(
+export async function isRememberCommand(
   services: Pick<Services, 'forges'>,
   trigger: Trigger,
   sender: Standing,
 ): Promise<boolean> {
-  const asked = mayTeach(trigger, sender) && toRemember(trigger);
+  const asked = mayTeach(trigger, sender) && parseRememberCommand(trigger);
   if (!asked) return false;
   // In a chat the agent's name is `@agent`, and a direct message needs none.
   if (!asked.handle || asked.handle === 'agent') return true;
@@ -36,14 +36,14 @@ export async function assessLessons(
   const { memory } = await services.store.settings.get('executor');
   if (memory === 'off')
     return { settlement: ignored('Memory is off.', 'Not stored: memory is off. An operator can turn it on.') };
-  const othersBefore = await othersOn(services, roster, [messages[0].thread]);
+  const othersBefore = await loadOthersTexts(services, roster, [messages[0].thread]);
   const pending = memory === 'review';
   const lessons: NewLesson[] = [];
   let problem: string | undefined;
   for (const message of messages) {
     if (!mayTeach(message, (await roster.senders(message))[0])) continue;
     const { repository, sender, url } = message;
-    const words = await ownWords(toRemember(message)?.text ?? '', othersBefore(message));
+    const words = await extractOwnWords(parseRememberCommand(message)?.text ?? '', othersBefore(message));
     const { data: text, error } = LessonText.safeParse(words);
     if (words.includes(QUOTED)) problem = NOT_OWN;
     else if (text) lessons.push({ repository, text, author: sender.login, url, pending });
@@ -57,6 +57,6 @@ export async function assessLessons(
 }
 
 /** Saying a lesson again brings it back if it was disabled. */
-export async function keepLessons(store: Transaction, lessons: NewLesson[] = []): Promise<void> {
+export async function storeLessons(store: Transaction, lessons: NewLesson[] = []): Promise<void> {
   for (const lesson of lessons) await store.lessons.add({ ...lesson, byPerson: true });
 }

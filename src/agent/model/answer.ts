@@ -1,13 +1,13 @@
-import { tokensIn, tokensOf } from '../../domain/executor/compaction.js';
+import { estimateTextTokens, estimateEntryTokens } from '../../domain/executor/compaction.js';
 import { RetryableError } from '../../domain/errors.js';
 import { wasPromptCut } from '../../domain/executor/prompt-cut.js';
 import { oneLine } from '../../domain/text/shorten.js';
-import { imagesOf, type AnswerEntry, type Usage } from '../../domain/executor/transcript.js';
+import { listImages, type AnswerEntry, type Usage } from '../../domain/executor/transcript.js';
 import type { Reading } from './dialect.js';
 import type { Endpoint, ModelServices } from './endpoint.js';
 import { isAboutPictures, ModelError, NoAnswer } from './errors.js';
-import { checkPrice, costOf, noteReportedCost } from './price.js';
-import { classifyFinish, learn, traitsOf } from './providers.js';
+import { checkPrice, findCost, noteReportedCost } from './price.js';
+import { classifyFinish, learnTraits, findTraits } from './providers.js';
 import { offerOf, refusedPictures, type Question } from './request.js';
 import { streamAnswer } from './stream.js';
 
@@ -22,9 +22,9 @@ export interface Attempt {
 /** Learns from a refusal what to send otherwise, and says whether that is anything new. */
 function adapt(error: unknown, endpoint: Endpoint, { entries }: Question): boolean {
   if (!(error instanceof ModelError)) return false;
-  if (learn(endpoint, error.said)) return true;
+  if (learnTraits(endpoint, error.said)) return true;
   if (!isAboutPictures(error) || !endpoint.vision) return false;
-  const pictured = entries.filter((entry) => imagesOf(entry).length && !refusedPictures.has(entry));
+  const pictured = entries.filter((entry) => listImages(entry).length && !refusedPictures.has(entry));
   for (const entry of pictured) refusedPictures.add(entry);
   return pictured.length > 0;
 }
@@ -35,12 +35,12 @@ async function read(
   question: Question,
   signal: AbortSignal,
 ): Promise<Reading> {
-  const traitsSent = JSON.stringify(traitsOf(endpoint));
+  const traitsSent = JSON.stringify(findTraits(endpoint));
   try {
     return await streamAnswer(endpoint, question, services.secrets, signal);
   } catch (error) {
     // A request beside this one may have learned the same thing first.
-    const isOutdated = error instanceof ModelError && traitsSent !== JSON.stringify(traitsOf(endpoint));
+    const isOutdated = error instanceof ModelError && traitsSent !== JSON.stringify(findTraits(endpoint));
     if (!adapt(error, endpoint, question) && !isOutdated) throw error;
     return read(services, endpoint, question, signal);
   }
@@ -48,9 +48,9 @@ async function read(
 
 /** Budgets must hold with a provider that counts nothing, too. */
 function estimatedUsage({ system, entries, tools }: Question, answer: AnswerEntry): Usage {
-  const fixed = tokensIn(system + JSON.stringify(tools.map(offerOf)));
-  const inputTokens = entries.reduce((sum, entry) => sum + tokensOf(entry), fixed);
-  return { inputTokens, cachedTokens: 0, outputTokens: tokensOf(answer) };
+  const fixed = estimateTextTokens(system + JSON.stringify(tools.map(offerOf)));
+  const inputTokens = entries.reduce((sum, entry) => sum + estimateEntryTokens(entry), fixed);
+  return { inputTokens, cachedTokens: 0, outputTokens: estimateEntryTokens(answer) };
 }
 
 /** Why what came back must not be acted on, if that is so. */
@@ -67,7 +67,7 @@ function faultOf(endpoint: Endpoint, question: Question, { finishReason, usage }
   if (finish === 'rejected')
     return new NoAnswer(`The provider of ${model} filtered or rejected the answer (${reason}).`);
 
-  const { cutsPrompts } = traitsOf(endpoint);
+  const { cutsPrompts } = findTraits(endpoint);
   if (!usage || !wasPromptCut(question, usage.inputTokens, Boolean(cutsPrompts))) return undefined;
   return new ModelError(
     'promptCut',
@@ -85,10 +85,10 @@ export async function requestAnswer(
   await checkPrice(endpoint);
   const reading = await read(services, endpoint, question, signal);
   const { answer, finishReason, usage: reported } = reading;
-  learn(endpoint, reading.fingerprint ?? '');
+  learnTraits(endpoint, reading.fingerprint ?? '');
   const counted = reported?.inputTokens ? reported : { ...estimatedUsage(question, answer), cost: reported?.cost };
   const { inputTokens, cachedTokens, outputTokens } = counted;
-  const usage = { inputTokens, cachedTokens, outputTokens, cost: await costOf(endpoint, counted) };
+  const usage = { inputTokens, cachedTokens, outputTokens, cost: await findCost(endpoint, counted) };
 
   const fault = faultOf(endpoint, question, reading);
   if (fault) {

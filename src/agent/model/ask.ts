@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { soundCalls } from '../../domain/executor/calls.js';
+import { normalizeCalls } from '../../domain/executor/calls.js';
 import { RetryableError } from '../../domain/errors.js';
 import { oneLine } from '../../domain/text/shorten.js';
 import { isCallCut, type AnswerEntry } from '../../domain/executor/transcript.js';
@@ -10,7 +10,7 @@ import { chooseModels, type Block, type ModelServices } from './endpoint.js';
 import { isTooLong, ModelError, NoAnswer } from './errors.js';
 import { answerWithFallback, hasTimedOut } from './fallback.js';
 import { failureHealth, recordHealth, WELL } from './health.js';
-import { storePaidFor } from './paid-for.js';
+import { storePaidResult } from './paid-result.js';
 import type { ModelTool, Question } from './request.js';
 
 /** The answer of a settings block's model, or of its fallback. Health shows how that went. No budget binds it. */
@@ -47,7 +47,7 @@ export async function askForTicket(
   return askModel(services, 'executor', question, { signal, ticket });
 }
 
-interface Errand {
+interface SingleQuestion {
   system: string;
   text: string;
   tools: ModelTool[];
@@ -61,7 +61,7 @@ interface Errand {
 export async function askOnce(
   services: Services,
   block: Block,
-  { system, text, tools, timeoutSeconds, ticket }: Errand,
+  { system, text, tools, timeoutSeconds, ticket }: SingleQuestion,
   signal: AbortSignal,
 ): Promise<ModelAnswer> {
   const question: Question = { system, entries: [{ role: 'user', text }], tools };
@@ -71,12 +71,12 @@ export async function askOnce(
   const answer = await askModel(services, block, question, { signal: patience, ticket }).catch((error: unknown) => {
     throw timeout?.aborted ? new NoAnswer(`The model did not answer within ${timeoutSeconds} s.`) : error;
   });
-  await storePaidFor(services, signal, ({ usage }) => usage.add(answer.usage, ticket));
-  return { ...answer, calls: soundCalls(answer.calls) };
+  await storePaidResult(services, signal, ({ usage }) => usage.add(answer.usage, ticket));
+  return { ...answer, calls: normalizeCalls(answer.calls) };
 }
 
 /** The arguments of the answer's first valid call of `tool`. Having none is a `NoAnswer`: another attempt may. */
-export function argumentsFor<Schema extends z.ZodType>(
+export function parseCallArguments<Schema extends z.ZodType>(
   tool: { name: string; parameters: Schema },
   answer: AnswerEntry,
 ): z.infer<Schema> {

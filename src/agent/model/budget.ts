@@ -1,4 +1,4 @@
-import { overBudget } from '../../domain/usage/budget.js';
+import { findBudgetProblem } from '../../domain/usage/budget.js';
 import type { ModelServices } from './endpoint.js';
 import { OverBudget } from './errors.js';
 
@@ -9,6 +9,6 @@ export async function checkBudget({ store }: ModelServices, ticket?: number): Pr
     store.usage.spentToday(),
     store.settings.get('executor'),
   ]);
-  const problem = overBudget(own, today, limits);
+  const problem = findBudgetProblem(own, today, limits);
   if (problem) throw new OverBudget(problem);
 }

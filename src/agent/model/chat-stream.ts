@@ -32,9 +32,9 @@ const REASONING_BLOCKS = ['reasoning_details', 'thinking_blocks'];
 const BLOCK_TEXTS = ['text', 'summary', 'thinking'];
 
 /** The text of a `content`, which may be a list of typed parts. */
-function textOf(content: unknown): string {
+function extractText(content: unknown): string {
   if (typeof content === 'string') return content;
-  if (Array.isArray(content)) return content.map(textOf).join('');
+  if (Array.isArray(content)) return content.map(extractText).join('');
   const { type = 'text', text } = (content ?? {}) as Fields;
   return (type === 'text' || type === 'output_text') && typeof text === 'string' ? text : '';
 }
@@ -51,14 +51,14 @@ function gatherBlock(blocks: Fields[], piece: Fields): void {
   for (const [name, value] of Object.entries(piece)) {
     // The piece with the signature may repeat the whole text.
     if (piece.signature && value === block[name]) continue;
-    if (BLOCK_TEXTS.includes(name)) block[name] = textOf(block[name]) + textOf(value);
+    if (BLOCK_TEXTS.includes(name)) block[name] = extractText(block[name]) + extractText(value);
     else if (value || !(name in block)) block[name] = value;
   }
 }
 
 function gatherReasoning(fields: Fields, delta: Delta): void {
   for (const name of REASONING_TEXTS) {
-    if (typeof delta[name] === 'string') fields[name] = textOf(fields[name]) + delta[name];
+    if (typeof delta[name] === 'string') fields[name] = extractText(fields[name]) + delta[name];
   }
   for (const name of REASONING_BLOCKS) {
     const pieces = delta[name];
@@ -99,7 +99,7 @@ export async function readChat(events: AsyncIterable<unknown>, origin: string): 
     if (choice?.error) throw streamError(choice.error);
     // A `message` is the whole answer, which says nothing new once pieces have come.
     const delta = choice?.delta ?? (text || gathered.length ? undefined : choice?.message) ?? {};
-    text += textOf(delta.content) + textOf(delta.refusal);
+    text += extractText(delta.content) + extractText(delta.refusal);
     gatherReasoning(fields, delta);
     const pieces = delta.tool_calls ?? (delta.function_call ? [{ function: delta.function_call }] : []);
     for (const piece of pieces) gatherCall(gathered, piece);

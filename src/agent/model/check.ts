@@ -6,10 +6,10 @@ import { requestAnswer, type ModelAnswer } from './answer.js';
 import { askModel } from './ask.js';
 import { chooseModels, type Block, type Endpoint, type ModelServices } from './endpoint.js';
 import { modelFailure, ModelError } from './errors.js';
-import { awaitsOperator, forgetOtherModels, loadTroubles, stoppedModel } from './health.js';
+import { awaitsOperator, forgetOtherModels, loadTroubles, loadModelProblem } from './health.js';
 import { checkPrice } from './price.js';
-import { executorProbe, GREETING, ROUTER_PROBE, withResults } from './probe.js';
-import { traitsOf } from './providers.js';
+import { buildExecutorProbe, GREETING, ROUTER_PROBE, appendResults } from './probe.js';
+import { findTraits } from './providers.js';
 import type { Question } from './request.js';
 
 const LIST_MS = 15_000;
@@ -93,7 +93,7 @@ async function firstProblem(
 
 /** Asks a block's model as its work would, which also sets its health. */
 async function works(services: ModelServices, block: Block): Promise<boolean> {
-  const question = block === 'eval' ? ROUTER_PROBE : await executorProbe(services);
+  const question = block === 'eval' ? ROUTER_PROBE : await buildExecutorProbe(services);
   const attempt = { signal: AbortSignal.timeout(block === 'eval' ? ANSWER_MS : ROUND_TRIP_MS) };
   const answer = await askModel(services, block, question, attempt).catch(() => undefined);
   if (answer) await services.store.usage.add(answer.usage);
@@ -105,7 +105,7 @@ async function configuredModels(services: ModelServices): Promise<{ block: Block
 }
 
 /** Whether the Executor's and the router's models answer a real request: a list of models hides an empty balance. */
-export async function modelsWork(services: ModelServices): Promise<boolean> {
+export async function probeModels(services: ModelServices): Promise<boolean> {
   const [models, troubles] = await Promise.all([configuredModels(services), loadTroubles(services.store)]);
   // A refusal is free, so the model that failed is asked first, and the other is not paid again and again.
   const hasFailed = ({ name }: { name: string }) => Number(troubles[name]?.state === 'error');
@@ -131,7 +131,8 @@ export async function checkModels(services: ModelServices): Promise<SetupProblem
     async (endpoint) => {
       const name = `${endpoint.address} ${endpoint.model}`;
       const known = await listed(endpoint, services);
-      if (!(await checkPrice(endpoint))) await tryOut(services, endpoint, await executorProbe(services), ROUND_TRIP_MS);
+      if (!(await checkPrice(endpoint)))
+        await tryOut(services, endpoint, await buildExecutorProbe(services), ROUND_TRIP_MS);
       else if (!known.includes(endpoint.model) && !(known.length && confirmed.has(name)))
         await tryOut(services, endpoint, GREETING, ANSWER_MS);
       confirmed.add(name);
@@ -141,7 +142,7 @@ export async function checkModels(services: ModelServices): Promise<SetupProblem
   if (problem) return problem;
   const troubles = await loadTroubles(store);
   for (const { block, name } of models) if (awaitsOperator(troubles[name])) await works(services, block);
-  return stoppedModel(store);
+  return loadModelProblem(store);
 }
 
 /** Has each configured model make a tool call, read its result and answer again, in the Executor's own request. */
@@ -150,7 +151,7 @@ export async function checkRoundTrips(services: Services): Promise<{ problem: Se
   const mcpTools = await mcp
     .tools((await services.store.settings.get('executor')).mcpServers)
     .finally(() => mcp.close());
-  const question = await executorProbe(services, mcpTools);
+  const question = await buildExecutorProbe(services, mcpTools);
   const models = new Set<string>();
 
   async function roundTrip(endpoint: Endpoint): Promise<void> {
@@ -162,8 +163,8 @@ export async function checkRoundTrips(services: Services): Promise<{ problem: Se
         `${endpoint.model} answered without calling the tool that it was asked to call. Choose a model that can use tools.`,
       );
     }
-    const result = traitsOf(endpoint).cutsPrompts ? 'okay '.repeat(LONG_RESULT_WORDS) : 'ok';
-    await tryOut(services, endpoint, withResults(question, answer, result), ROUND_TRIP_MS);
+    const result = findTraits(endpoint).cutsPrompts ? 'okay '.repeat(LONG_RESULT_WORDS) : 'ok';
+    await tryOut(services, endpoint, appendResults(question, answer, result), ROUND_TRIP_MS);
   }
 
   return { problem: await firstProblem(services, roundTrip, { excuse: false }), models: [...models] };

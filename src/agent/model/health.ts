@@ -57,7 +57,7 @@ export function awaitsOperator(health: Health | undefined): boolean {
 }
 
 /** The setup problem of a model that has stopped working since the setup was last checked. */
-export async function stoppedModel(store: Store): Promise<SetupProblem | null> {
+export async function loadModelProblem(store: Store): Promise<SetupProblem | null> {
   const health = await store.status.health('model');
   if (!health?.code || !awaitsOperator(health)) return null;
   return { place: 'model', code: health.code, values: {}, detail: health.detail ?? '' };

@@ -1,7 +1,7 @@
-import { costAt } from '../../domain/usage/cost.js';
+import { calculateCost } from '../../domain/usage/cost.js';
 import type { Endpoint } from './endpoint.js';
 import { ModelError } from './errors.js';
-import { traitsOf } from './providers.js';
+import { findTraits } from './providers.js';
 import type { ReportedUsage } from './usage.js';
 
 const NO_USAGE = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
@@ -9,9 +9,9 @@ const NO_USAGE = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
 /** Whether a model's provider has ever named an answer's cost. Only an answer shows it. */
 const reportsCost = new Map<string, boolean>();
 
-async function listedCost(endpoint: Endpoint, usage: ReportedUsage): Promise<number | undefined> {
+async function findListedCost(endpoint: Endpoint, usage: ReportedUsage): Promise<number | undefined> {
   const { address, model } = endpoint;
-  const { makersPrice } = traitsOf(endpoint);
+  const { makersPrice } = findTraits(endpoint);
   // The list is large, so it is not loaded for a local server's own model, which it cannot know.
   if (!makersPrice && !address.startsWith('https:')) return undefined;
   const { calcPrice } = await import('@pydantic/genai-prices');
@@ -28,13 +28,13 @@ async function listedCost(endpoint: Endpoint, usage: ReportedUsage): Promise<num
   return price && Object.keys(price.model_price).length ? price.total_price : undefined;
 }
 
-async function calculatedCost(endpoint: Endpoint, usage: ReportedUsage): Promise<number | undefined> {
-  return endpoint.price ? costAt(endpoint.price, usage) : listedCost(endpoint, usage);
+async function findCalculatedCost(endpoint: Endpoint, usage: ReportedUsage): Promise<number | undefined> {
+  return endpoint.price ? calculateCost(endpoint.price, usage) : findListedCost(endpoint, usage);
 }
 
 /** An answer's cost in dollars: the provider's own figure, else by the `prices` setting, else by the price list. */
-export async function costOf(endpoint: Endpoint, usage: ReportedUsage): Promise<number | null> {
-  return usage.cost ?? (await calculatedCost(endpoint, usage)) ?? null;
+export async function findCost(endpoint: Endpoint, usage: ReportedUsage): Promise<number | null> {
+  return usage.cost ?? (await findCalculatedCost(endpoint, usage)) ?? null;
 }
 
 /** Takes note of a whole answer's usage, as its provider gave it. */
@@ -50,7 +50,7 @@ export function noteReportedCost({ address, model }: Endpoint, usage: ReportedUs
 export async function checkPrice(endpoint: Endpoint): Promise<boolean> {
   const { address, model, needsPrice } = endpoint;
   const reports = reportsCost.get(`${address} ${model}`);
-  if (!needsPrice || reports || (await calculatedCost(endpoint, NO_USAGE)) !== undefined) return true;
+  if (!needsPrice || reports || (await findCalculatedCost(endpoint, NO_USAGE)) !== undefined) return true;
   if (reports === undefined) return false;
   throw new ModelError(
     'noPrice',

@@ -1,9 +1,9 @@
 /** The requests with which a model is tried out. */
 import { z } from 'zod';
-import { soundCalls } from '../../domain/executor/calls.js';
+import { normalizeCalls } from '../../domain/executor/calls.js';
 import { MAIN_TRANSCRIPT } from '../../domain/executor/step.js';
 import type { AnswerEntry, Entry } from '../../domain/executor/transcript.js';
-import { systemPrompt } from '../executor/system-prompt.js';
+import { buildSystemPrompt } from '../executor/system-prompt.js';
 import { TOOLS } from '../tools/list.js';
 import type { ModelServices } from './endpoint.js';
 import type { ModelTool, Question } from './request.js';
@@ -19,9 +19,9 @@ export const ROUTER_PROBE: Question = {
 };
 
 /** A Ticket's first request, with a task that takes one call. Nothing that the model calls is run. */
-export async function executorProbe({ store }: ModelServices, moreTools: ModelTool[] = []): Promise<Question> {
+export async function buildExecutorProbe({ store }: ModelServices, moreTools: ModelTool[] = []): Promise<Question> {
   return {
-    system: systemPrompt(MAIN_TRANSCRIPT, (await store.instructions.latest()).config, []),
+    system: buildSystemPrompt(MAIN_TRANSCRIPT, (await store.instructions.latest()).config, []),
     entries: ask('This is a check of the setup. Call the tool `bash` with the command `echo ok`, then report `ready`.'),
     tools: [...TOOLS, ...moreTools],
     continues: true,
@@ -29,8 +29,8 @@ export async function executorProbe({ store }: ModelServices, moreTools: ModelTo
 }
 
 /** The request that follows `answer`, with `result` for each of its calls. */
-export function withResults(question: Question, answer: AnswerEntry, result: string): Question {
-  const calls = soundCalls(answer.calls);
+export function appendResults(question: Question, answer: AnswerEntry, result: string): Question {
+  const calls = normalizeCalls(answer.calls);
   const results = calls.map(({ id }): Entry => ({ role: 'tool', callId: id, text: result, outcome: {} }));
   return { ...question, entries: [...question.entries, { ...answer, calls }, ...results] };
 }

@@ -22,7 +22,7 @@ export interface Traits {
 export const NO_REASONING = '(none)';
 
 /** A row holds where its `address` and `model` match, and from the moment that the provider `says` these words. */
-interface Difference {
+interface TraitRule {
   address?: RegExp;
   model?: RegExp;
   /** In a refusal, or as the `system_fingerprint` of an answer. */
@@ -30,7 +30,7 @@ interface Difference {
   traits: Partial<Traits>;
 }
 
-const USUAL: Traits = {
+const DEFAULT_TRAITS: Traits = {
   api: 'chat',
   cacheMarks: false,
   encryptedReasoning: true,
@@ -39,7 +39,7 @@ const USUAL: Traits = {
 };
 
 /** A later row wins. */
-const DIFFERENCES: Difference[] = [
+const TRAIT_RULES: TraitRule[] = [
   // OpenAI's newest models take tools only through the Responses API.
   { address: /^https:\/\/(\w+\.)?api\.openai\.com\//, traits: { api: 'responses' } },
   { address: /\.azure\.com\/openai\/v1$/, model: /^(gpt-(?!oss)|o\d|codex)/i, traits: { api: 'responses' } },
@@ -109,27 +109,31 @@ export const ERROR_WORDS = {
   picture: /image|\bvision (is|input)|support vision|multi-?modal|content.{0,20} must be a string/i,
 };
 
-interface Place {
+interface ModelAddress {
   address: string;
   model: string;
 }
 
 /** The rows that each model has shown to hold. A restart forgets them, which costs one refused request. */
-const learned = new Map<string, Set<Difference>>();
+const learned = new Map<string, Set<TraitRule>>();
 
-function holds(row: Difference, { address, model }: Place): boolean {
+function matchesRow(row: TraitRule, { address, model }: ModelAddress): boolean {
   if (learned.get(`${address} ${model}`)?.has(row)) return true;
   return Boolean(row.address ?? row.model) && (row.address?.test(address) ?? true) && (row.model?.test(model) ?? true);
 }
 
-export function traitsOf(place: Place): Traits {
-  return Object.assign({}, USUAL, ...DIFFERENCES.filter((row) => holds(row, place)).map(({ traits }) => traits));
+export function findTraits(place: ModelAddress): Traits {
+  return Object.assign(
+    {},
+    DEFAULT_TRAITS,
+    ...TRAIT_RULES.filter((row) => matchesRow(row, place)).map(({ traits }) => traits),
+  );
 }
 
 /** Takes note of what a provider said, and tells whether that changes how it is asked. */
-export function learn(place: Place, said: string): boolean {
+export function learnTraits(place: ModelAddress, said: string): boolean {
   const name = `${place.address} ${place.model}`;
-  const rows = DIFFERENCES.filter((row) => row.says?.test(said) && !holds(row, place));
+  const rows = TRAIT_RULES.filter((row) => row.says?.test(said) && !matchesRow(row, place));
   if (rows.length) learned.set(name, new Set([...(learned.get(name) ?? []), ...rows]));
   return rows.length > 0;
 }

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import type { Secrets } from '../../domain/text/secrets.js';
-import { imagesOf, type AnswerEntry, type Entry, type Reasoning } from '../../domain/executor/transcript.js';
+import { listImages, type AnswerEntry, type Entry, type Reasoning } from '../../domain/executor/transcript.js';
 import { chat } from './chat.js';
 import type { Dialect, ToolOffer } from './dialect.js';
 import type { Endpoint } from './endpoint.js';
-import { NO_REASONING, traitsOf, type Traits } from './providers.js';
+import { NO_REASONING, findTraits, type Traits } from './providers.js';
 import { responses } from './responses.js';
 
 export interface ModelTool {
@@ -25,7 +25,7 @@ export interface Question {
 const DIALECTS: Record<Traits['api'], Dialect> = { chat, responses };
 
 export function dialectOf(endpoint: Endpoint): Dialect {
-  return DIALECTS[endpoint.api === 'auto' ? traitsOf(endpoint).api : endpoint.api];
+  return DIALECTS[endpoint.api === 'auto' ? findTraits(endpoint).api : endpoint.api];
 }
 
 /** The entries whose pictures a provider has refused. A restart forgets them, which costs one refused request. */
@@ -82,8 +82,8 @@ function itemsOf(entry: Entry, endpoint: Endpoint, traits: Traits): [items: obje
     // Where there is a call, its result says so.
     return [entry.cutShort && !entry.calls.length ? [...items, dialect.user(CUT_SHORT, [])] : items];
   }
-  const images = endpoint.vision && !refusedPictures.has(entry) ? imagesOf(entry) : [];
-  const missing = imagesOf(entry).length > images.length;
+  const images = endpoint.vision && !refusedPictures.has(entry) ? listImages(entry) : [];
+  const missing = listImages(entry).length > images.length;
   const text = missing ? `[A picture was left out: this model cannot see it.]\n${entry.text}` : entry.text;
   if (entry.role !== 'tool') return [[dialect.user(text, images)]];
   return [
@@ -103,7 +103,7 @@ function cacheEnds({ entries, continues }: Question): (Entry | undefined)[] {
 export function requestBody(question: Question, endpoint: Endpoint, secrets: Secrets): Buffer {
   const { system, entries, tools } = question;
   const dialect = dialectOf(endpoint);
-  const traits = traitsOf(endpoint);
+  const traits = findTraits(endpoint);
   const toJson = (value: object) =>
     JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? secrets.mask(part).toWellFormed() : part));
   const itemJson = (item: object, marked: boolean) =>

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { callName } from '../../domain/executor/step.js';
 import { loadWorkspace } from '../services.js';
-import { jobText } from './job.js';
+import { formatJob } from './job.js';
 import { defineTool } from './tool.js';
 
 const FOREGROUND_MS = 5000;
@@ -22,8 +22,8 @@ export const bash = defineTool({
     const workspace = await loadWorkspace(services, ticket);
     await workspace.startJob(id, command);
     const job = await workspace.awaitJob(id, FOREGROUND_MS, signal);
-    if (job.state === 'running') return { text: jobText(id, job), effect: { kind: 'jobRunning', job: id } };
-    if (job.state !== 'exited') return { text: jobText(id, job) };
+    if (job.state === 'running') return { text: formatJob(id, job), effect: { kind: 'jobRunning', job: id } };
+    if (job.state !== 'exited') return { text: formatJob(id, job) };
     return { text: job.exitCode ? `${job.output}\n[Exit code ${job.exitCode}]` : job.output || '[No output]' };
   },
 });

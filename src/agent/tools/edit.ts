@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { edited } from '../../domain/executor/edit.js';
+import { applyEdit } from '../../domain/executor/edit.js';
 import { PermanentError } from '../../domain/errors.js';
 import { callName } from '../../domain/executor/step.js';
 import { loadWorkspace } from '../services.js';
 import { FilePath, MAX_FILE_BYTES } from './read.js';
 import { defineTool } from './tool.js';
 
-const hashOf = (file: Buffer) => createHash('sha256').update(file).digest('hex');
+const hashFile = (file: Buffer) => createHash('sha256').update(file).digest('hex');
 
 export const edit = defineTool({
   name: 'edit',
@@ -23,7 +23,7 @@ export const edit = defineTool({
 
     // `new` may hold `old`, so only the stored hashes tell a repeat whether the write was made.
     const key = `edit:${ticket.id}:${callName(call)}`;
-    const before = hashOf(file);
+    const before = hashFile(file);
     const planned = (await effects.get<{ before: string; after: string }>(key))?.result;
     if (planned?.after === before) return done;
     if (planned && planned.before !== before) {
@@ -31,8 +31,8 @@ export const edit = defineTool({
         'This edit was interrupted, and the file has changed since. Read it before you edit again.',
       );
     }
-    const content = edited(file, old, replacement);
-    await effects.finish(key, ticket.id, { before, after: hashOf(content) });
+    const content = applyEdit(file, old, replacement);
+    await effects.finish(key, ticket.id, { before, after: hashFile(content) });
     await workspace.writeFile(path, content);
     return done;
   },

@@ -7,9 +7,9 @@ import { defineTool } from './tool.js';
 /** A wait is short, so that people are heard between two of them. */
 const WAIT_MS = { wait: 20_000, output: 0, kill: 2000 };
 /** All of a running job's output is read again at its end. */
-const GLIMPSE_CHARACTERS = 4000;
+const PREVIEW_CHARACTERS = 4000;
 
-export function jobStatus(id: string, job: Job): string {
+export function describeJob(id: string, job: Job): string {
   switch (job.state) {
     case 'exited':
       return `Job ${id} ended with exit code ${job.exitCode}`;
@@ -22,8 +22,8 @@ export function jobStatus(id: string, job: Job): string {
   }
 }
 
-export function jobText(id: string, job: Job, whole = job.state !== 'running'): string {
-  return `${whole ? job.output : clip(job.output, GLIMPSE_CHARACTERS)}\n[${jobStatus(id, job)}]`.trimStart();
+export function formatJob(id: string, job: Job, whole = job.state !== 'running'): string {
+  return `${whole ? job.output : clip(job.output, PREVIEW_CHARACTERS)}\n[${describeJob(id, job)}]`.trimStart();
 }
 
 export const job = defineTool({
@@ -42,7 +42,7 @@ export const job = defineTool({
     const workspace = await loadWorkspace(services, ticket);
     if (action === 'kill') await workspace.killJob(id);
     const found = await workspace.awaitJob(id, WAIT_MS[action], signal);
-    if (found.state !== 'running') return { text: jobText(id, found), effect: { kind: 'jobOver', job: id } };
-    return { text: jobText(id, found, action === 'output'), waited: action === 'wait' };
+    if (found.state !== 'running') return { text: formatJob(id, found), effect: { kind: 'jobOver', job: id } };
+    return { text: formatJob(id, found, action === 'output'), waited: action === 'wait' };
   },
 });

@@ -21,7 +21,7 @@ interface Target {
 }
 
 /** Reads the latest pull request again, since it may have been merged or closed meanwhile. */
-async function targetOf({ forges, store }: Services, ticket: TicketRecord, defaultBranch: string): Promise<Target> {
+async function chooseTarget({ forges, store }: Services, ticket: TicketRecord, defaultBranch: string): Promise<Target> {
   const { pulls } = ticket.state;
   const known = pulls.at(-1);
   const pull = known && (await forgeFor({ forges }, ticket.repository).pull(ticket.repository, known.number));
@@ -40,7 +40,7 @@ async function targetOf({ forges, store }: Services, ticket: TicketRecord, defau
   return { branch, base: pull?.base ?? defaultBranch, after: pull?.state === 'merged' ? pull.head : undefined };
 }
 
-function origin({ thread, mandate }: TicketRecord): string {
+function describeOrigin({ thread, mandate }: TicketRecord): string {
   return `Requested in ${issueNumber(thread) ? threadLabel(thread) : mandate.url || `\`${thread}\``}.`;
 }
 
@@ -55,7 +55,7 @@ export const publish = defineTool({
     const { id, repository, state } = ticket;
     const forge = forgeFor(services, repository);
     const remote = await forge.remote(repository);
-    const { pull: existing, ...target } = await targetOf(services, ticket, remote.defaultBranch);
+    const { pull: existing, ...target } = await chooseTarget(services, ticket, remote.defaultBranch);
     const known = pullOf(state, existing?.number);
     const own = known?.own ?? true;
     // A rule that covers the Ticket's own branch is the Forge's to hold, when it takes the push or refuses it.
@@ -79,7 +79,7 @@ export const publish = defineTool({
     const text = {
       key: publicKey(services, `pull:${id}:${branch}`),
       title: oneLine(secrets.mask(title), 250),
-      body: `${origin(ticket)}\n\n${secrets.mask(body)}`,
+      body: `${describeOrigin(ticket)}\n\n${secrets.mask(body)}`,
       draft: draft ?? undefined,
     };
     if (existing && own) await forge.updatePull(repository, existing.number, text);

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { decode } from '../../domain/executor/edit.js';
-import { plainText } from '../../domain/text/excerpt.js';
+import { decodeFile } from '../../domain/executor/edit.js';
+import { normalizeText } from '../../domain/text/excerpt.js';
 import { PermanentError } from '../../domain/errors.js';
-import { imageTypeOf, toImage } from '../../domain/executor/image.js';
+import { detectImageType, toImage } from '../../domain/executor/image.js';
 import { cut } from '../../domain/text/shorten.js';
 import { loadWorkspace } from '../services.js';
 import { defineTool, MAX_RESULT } from './tool.js';
@@ -16,7 +16,7 @@ export const FilePath = z
   .min(1)
   .refine((path) => !path.includes('\0'), 'A path cannot hold a NUL.');
 
-function page(text: string, first: number, limit: number): string {
+function formatPage(text: string, first: number, limit: number): string {
   const lines = text.split(/(?<=\n)/);
   if (first > lines.length) throw new PermanentError(`The file has only ${lines.length} lines.`);
   const asked = lines.slice(first - 1, first - 1 + limit);
@@ -37,13 +37,13 @@ export const read = defineTool({
   summarize: ({ path }) => path,
   async run({ path, offset, limit }, { services, ticket }) {
     const file = await (await loadWorkspace(services, ticket)).readFile(path, MAX_FILE_BYTES);
-    if (imageTypeOf(file)) {
+    if (detectImageType(file)) {
       const image = toImage(file);
       return 'leftOut' in image
         ? { text: `The picture was left out: ${image.leftOut}.` }
         : { text: `${path} is a picture.`, images: [image] };
     }
-    const text = services.secrets.mask(plainText(decode(file).text));
-    return { text: page(text, offset || 1, Math.min(limit || MAX_LINES, MAX_LINES)) || '[Empty file]' };
+    const text = services.secrets.mask(normalizeText(decodeFile(file).text));
+    return { text: formatPage(text, offset || 1, Math.min(limit || MAX_LINES, MAX_LINES)) || '[Empty file]' };
   },
 });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { lessonsGiven } from '../../agent/lessons/given.js';
+import { loadTicketLessons } from '../../agent/lessons/choose.js';
 import { Lesson, LessonText, toMarkdown } from '../../domain/lessons/lesson.js';
 import type { LessonOutcome, LessonQueries } from '../../store/lessons.js';
 import { ById, conflict, notFound, route, type Backend } from '../route.js';
@@ -86,7 +86,7 @@ export const lessonRoutes = [
     reply: z.object({ lessons: z.array(Lesson.partial({ revision: true })) }),
     async handle({ services }, { params: { id } }) {
       if (!(await services.store.tickets.find(id))) notFound(`Ticket ${id}`);
-      return { lessons: await lessonsGiven(services, id) };
+      return { lessons: await loadTicketLessons(services, id) };
     },
   }),
 ];

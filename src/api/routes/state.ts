@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { modelsWork } from '../../agent/model/check.js';
-import { stoppedModel } from '../../agent/model/health.js';
+import { probeModels } from '../../agent/model/check.js';
+import { loadModelProblem } from '../../agent/model/health.js';
 import { mainRepository } from '../../agent/services.js';
 import type { SetupProblem } from '../../domain/operations/health.js';
 import { told, within } from '../deadline.js';
@@ -16,7 +16,7 @@ async function setupOf(backend: Backend, problem: SetupProblem | null | undefine
   const account = asked && (await within(5, 'The Forge', asked).catch(() => undefined));
   const variables = plugins.flatMap((plugin) => Object.keys(plugin.variables));
   return {
-    problem: problem ?? (await stoppedModel(store)),
+    problem: problem ?? (await loadModelProblem(store)),
     checked: problem !== undefined,
     account: account?.login ?? null,
     repositoryUrl: repository ? repositoryUrl(backend, repository) : null,
@@ -26,7 +26,7 @@ async function setupOf(backend: Backend, problem: SetupProblem | null | undefine
 
 /** The usual check reads the provider's list of models, which does not show an empty balance. */
 async function checkForReal({ services, checkSetup }: Backend): Promise<SetupProblem | null> {
-  if ((await services.store.status.setupProblem()) === null) await modelsWork(services);
+  if ((await services.store.status.setupProblem()) === null) await probeModels(services);
   return checkSetup();
 }
 
@@ -49,7 +49,7 @@ export const stateRoutes = [
         healthOf(backend, problem),
       ]);
       const load = { running, queued, maxWorkers };
-      const setup = { problem: problem ?? (await stoppedModel(backend.services.store)) };
+      const setup = { problem: problem ?? (await loadModelProblem(backend.services.store)) };
       return { setup, load, paused, health, temporalUrl: temporalUrl(backend) };
     },
   }),

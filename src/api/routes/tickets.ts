@@ -3,7 +3,7 @@ import { readDiff } from '../../agent/diff.js';
 import { MAIN_TRANSCRIPT, subagentTranscript } from '../../domain/executor/step.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { STAGES } from '../../domain/ticket/state.js';
-import { placeOf, type StoredEntry } from '../../domain/executor/transcript.js';
+import { parseEntryKey, type StoredEntry } from '../../domain/executor/transcript.js';
 import type { TranscriptRef } from '../../store/transcripts.js';
 import { told, within } from '../deadline.js';
 import { repositoryUrl, temporalUrl } from '../links.js';
@@ -35,7 +35,7 @@ export function ticketView(backend: Backend, ticket: TicketRecord): Ticket {
 function entryView(ref: TranscriptRef, stored: StoredEntry): TranscriptEntry {
   const view = TranscriptEntry.parse({ ...stored, ...stored.entry });
   view.calls?.forEach((call, index) => {
-    if (call.name === 'delegate') call.transcript = subagentTranscript({ ...ref, ...placeOf(stored), index });
+    if (call.name === 'delegate') call.transcript = subagentTranscript({ ...ref, ...parseEntryKey(stored), index });
   });
   return view;
 }

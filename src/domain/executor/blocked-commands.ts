@@ -17,19 +17,19 @@ const MOST = { scripts: 5, wrappers: 20 };
  * The entry of `blocked` that `script` would run, if any. This keeps a well-meaning model off a command; a program
  * that runs the command in its turn goes unseen, so the boundary is the sandbox.
  */
-export function blockedCommandIn(script: string, blocked: string[]): string | undefined {
+export function findBlockedCommand(script: string, blocked: string[]): string | undefined {
   if (blocked.length === 0) return undefined;
-  const commands = commandsOf(script);
-  return blocked.find((entry) => commands.some((words) => matches(words, entry.trim().split(/\s+/))));
+  const commands = parseCommands(script);
+  return blocked.find((entry) => commands.some((words) => matchesEntry(words, entry.trim().split(/\s+/))));
 }
 
 /** The entries that block a whole program. In a list of words, `npm publish` would read as `npm` and `publish`. */
-export function blockedPrograms(blocked: string[]): string[] {
+export function listBlockedPrograms(blocked: string[]): string[] {
   return blocked.filter((entry) => !/\s/.test(entry));
 }
 
 /** A here-document's lines are data. A `<<` whose word never comes again, as in `$((1<<n))`, begins none. */
-function withoutHeredocs(script: string): string {
+function removeHeredocs(script: string): string {
   const lines = script.split('\n');
   const lastLineOf = new Map(lines.map((line, index) => [line.trimStart(), index]));
   let end: string | undefined;
@@ -45,11 +45,11 @@ function withoutHeredocs(script: string): string {
   return kept.join('\n');
 }
 
-function commandsOf(script: string, depth = 0): string[][] {
+function parseCommands(script: string, depth = 0): string[][] {
   if (depth > MOST.scripts) return [];
   const lines: string[][] = [[]];
   const nested: string[] = [];
-  for (const token of withoutHeredocs(script.replaceAll('\\\n', '')).match(TOKEN) ?? []) {
+  for (const token of removeHeredocs(script.replaceAll('\\\n', '')).match(TOKEN) ?? []) {
     if (/^[;&|()`\n]$/.test(token)) lines.push([]);
     else if (!/^(#|\d*[<>])/.test(token)) {
       const word = token.replace(QUOTED, (_, single?: string, double?: string, escaped?: string) => {
@@ -59,19 +59,22 @@ function commandsOf(script: string, depth = 0): string[][] {
       lines.at(-1)?.push(word);
     }
   }
-  return [...lines.flatMap((line) => unwrap(line, depth)), ...nested.flatMap((inner) => commandsOf(inner, depth + 1))];
+  return [
+    ...lines.flatMap((line) => unwrapCommand(line, depth)),
+    ...nested.flatMap((inner) => parseCommands(inner, depth + 1)),
+  ];
 }
 
 /** The command, and each one that it is given to run. */
-function unwrap(line: string[], depth: number): string[][] {
+function unwrapCommand(line: string[], depth: number): string[][] {
   const commands: string[][] = [];
   for (const [index, word] of line.entries()) {
     if (/^(\w+=|-|\d+[smhd]?$)/.test(word)) continue;
-    const [program, rest] = [programOf(word), line.slice(index + 1)];
+    const [program, rest] = [programName(word), line.slice(index + 1)];
     commands.push([program, ...rest]);
-    if (program === 'eval') return [...commands, ...commandsOf(rest.join(' '), depth + 1)];
+    if (program === 'eval') return [...commands, ...parseCommands(rest.join(' '), depth + 1)];
     const flag = SHELLS.has(program) ? rest.findIndex((argument) => /^-[a-z]*c$/.test(argument)) : -1;
-    if (flag >= 0) return [...commands, ...commandsOf(rest[flag + 1] ?? '', depth + 1)];
+    if (flag >= 0) return [...commands, ...parseCommands(rest[flag + 1] ?? '', depth + 1)];
     if (commands.length > MOST.wrappers) break;
     // `command -v` only asks where a program is, and the word after an option may be that option's value.
     if (program === 'command' && /^-[vV]$/.test(rest[0] ?? '')) break;
@@ -81,8 +84,8 @@ function unwrap(line: string[], depth: number): string[][] {
 }
 
 /** The entry's options may stand anywhere. Its other words come first, but for options and their values. */
-function matches([program, ...given]: string[], [name = '', ...wanted]: string[]): boolean {
-  if (program !== programOf(name)) return false;
+function matchesEntry([program, ...given]: string[], [name = '', ...wanted]: string[]): boolean {
+  if (program !== programName(name)) return false;
   const isOption = (word = ''): boolean => word.startsWith('-');
   const subcommands = wanted.filter((word) => !isOption(word));
   for (const [index, word] of given.entries()) {
@@ -93,6 +96,6 @@ function matches([program, ...given]: string[], [name = '', ...wanted]: string[]
   return subcommands.length === 0 && wanted.filter(isOption).every(has);
 }
 
-function programOf(word: string): string {
+function programName(word: string): string {
   return word.slice(word.lastIndexOf('/') + 1);
 }

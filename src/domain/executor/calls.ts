@@ -18,7 +18,7 @@ export function isJsonObject(text: string): boolean {
   return isObject(parse(text));
 }
 
-function argumentsOf(text: string): Pick<ToolCall, 'arguments' | 'malformed'> {
+function normalizeArguments(text: string): Pick<ToolCall, 'arguments' | 'malformed'> {
   if (!text.trim()) return { arguments: '{}' };
   let mended = false;
   const value = parse(text, (_, part) => {
@@ -27,13 +27,13 @@ function argumentsOf(text: string): Pick<ToolCall, 'arguments' | 'malformed'> {
     return part.toWellFormed();
   });
   // Some servers encode the arguments twice.
-  if (typeof value === 'string' && isJsonObject(value)) return argumentsOf(value);
+  if (typeof value === 'string' && isJsonObject(value)) return normalizeArguments(value);
   if (!isObject(value)) return { arguments: '{}', malformed: true };
   return { arguments: mended ? JSON.stringify(value) : text };
 }
 
 /** A model's calls as a strict provider takes them back: a plain name, an object of arguments, an id of their own. */
-export function soundCalls(calls: ToolCall[], usedIds: ReadonlySet<string> = new Set()): ToolCall[] {
+export function normalizeCalls(calls: ToolCall[], usedIds: ReadonlySet<string> = new Set()): ToolCall[] {
   const taken = new Set(['']);
   return calls.map((call) => {
     let { id } = call;
@@ -41,6 +41,10 @@ export function soundCalls(calls: ToolCall[], usedIds: ReadonlySet<string> = new
       id = `${call.id.slice(0, ID_STEM) || 'call'}_${count}`;
     }
     taken.add(id);
-    return { id, name: call.name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed', ...argumentsOf(call.arguments) };
+    return {
+      id,
+      name: call.name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed',
+      ...normalizeArguments(call.arguments),
+    };
   });
 }

@@ -1,5 +1,5 @@
-import { clip, fairLength, latestWithin } from '../text/excerpt.js';
-import { imagesOf, type Entry, type StoredEntry, type SummaryEntry } from './transcript.js';
+import { clip, findClipLength, takeLatestWithin } from '../text/excerpt.js';
+import { listImages, type Entry, type StoredEntry, type SummaryEntry } from './transcript.js';
 
 export const CHARACTERS_PER_TOKEN = 4;
 const KEPT_TOKENS = 20_000;
@@ -10,24 +10,24 @@ const ENTRY_TOKENS = 10;
 const SHORTEST_EXCERPT = 200;
 
 /** An estimate. It counts bytes, since scripts that take more of them also take more tokens. */
-export function tokensIn(text: string): number {
+export function estimateTextTokens(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / CHARACTERS_PER_TOKEN);
 }
 
-export function tokensOf(entry: Entry): number {
+export function estimateEntryTokens(entry: Entry): number {
   const thought = entry.role === 'assistant' ? JSON.stringify([entry.calls, entry.reasoning?.fields]) : '';
-  return imagesOf(entry).reduce(
+  return listImages(entry).reduce(
     (sum, { base64 }) => sum + Math.max(IMAGE_TOKENS, Math.ceil(base64.length / IMAGE_CHARACTERS_PER_TOKEN)),
-    ENTRY_TOKENS + tokensIn(entry.text) + tokensIn(thought),
+    ENTRY_TOKENS + estimateTextTokens(entry.text) + estimateTextTokens(thought),
   );
 }
 
-export function totalTokens(entries: StoredEntry[]): number {
-  return entries.reduce((sum, { entry }) => sum + tokensOf(entry), 0);
+export function sumEntryTokens(entries: StoredEntry[]): number {
+  return entries.reduce((sum, { entry }) => sum + estimateEntryTokens(entry), 0);
 }
 
 /** The entries that a summary leaves, as the model reads them from then on. */
-export function keptBy(
+export function selectKeptEntries(
   entries: StoredEntry[],
   { keptFrom, clipTo }: Omit<SummaryEntry, 'role' | 'text'>,
 ): StoredEntry[] {
@@ -38,26 +38,26 @@ export function keptBy(
 
 /** Which of `entries` stay, so that they take at most half of `room` tokens. A call is never parted from its result. */
 export function planCompaction(entries: StoredEntry[], room: number): Omit<SummaryEntry, 'role' | 'text'> {
-  const fitting = latestWithin(entries, Math.min(KEPT_TOKENS, room / 4), ({ entry }) => tokensOf(entry));
+  const fitting = takeLatestWithin(entries, Math.min(KEPT_TOKENS, room / 4), ({ entry }) => estimateEntryTokens(entry));
   const latestAnswer = entries.findLast(({ entry }) => entry.role === 'assistant') ?? entries[0];
   const pastAll = (entries.at(-1)?.id ?? 0) + 1;
   const keptFrom = Math.min(
     fitting.find(({ entry }) => entry.role !== 'tool')?.id ?? pastAll,
     latestAnswer?.id ?? pastAll,
   );
-  const kept = keptBy(entries, { keptFrom });
-  if (totalTokens(kept) <= room / 2) return { keptFrom };
+  const kept = selectKeptEntries(entries, { keptFrom });
+  if (sumEntryTokens(kept) <= room / 2) return { keptFrom };
 
   // The latest step is too long by itself. Its start and end are worth more than a summary of it.
   const texts = kept.map(({ entry }) => entry.text);
   for (let budget = room * 1.5; budget >= SHORTEST_EXCERPT; budget /= 2) {
-    const clipTo = fairLength(texts, budget);
-    if (totalTokens(keptBy(kept, { keptFrom, clipTo })) <= room / 2) return { keptFrom, clipTo };
+    const clipTo = findClipLength(texts, budget);
+    if (sumEntryTokens(selectKeptEntries(kept, { keptFrom, clipTo })) <= room / 2) return { keptFrom, clipTo };
   }
   return { keptFrom: pastAll };
 }
 
-function retell(entry: Entry): string {
+function formatEntry(entry: Entry): string {
   if (entry.role !== 'assistant') return `[${entry.role === 'tool' ? 'result' : 'told'}]\n${entry.text}`;
   return ['[agent]', entry.text, ...entry.calls.map((call) => `${call.name} ${call.arguments}`)]
     .filter(Boolean)
@@ -65,8 +65,8 @@ function retell(entry: Entry): string {
 }
 
 /** `entries` as one text of at most `length` characters, for a model to summarize. The longest are clipped first. */
-export function digest(entries: Entry[], length: number): string {
-  const texts = entries.map((entry) => `${retell(entry)}\n\n`);
-  const each = Math.max(SHORTEST_EXCERPT, fairLength(texts, length));
+export function formatEntries(entries: Entry[], length: number): string {
+  const texts = entries.map((entry) => `${formatEntry(entry)}\n\n`);
+  const each = Math.max(SHORTEST_EXCERPT, findClipLength(texts, length));
   return clip(texts.map((text) => clip(text, each)).join(''), length);
 }

@@ -13,14 +13,14 @@ const SIGNATURES: Record<string, RegExp> = {
   'image/webp': /^52494646.{8}57454250/,
 };
 
-export function imageTypeOf(data: Buffer): string | undefined {
+export function detectImageType(data: Buffer): string | undefined {
   const start = data.toString('hex', 0, 12);
   return Object.entries(SIGNATURES).find(([, signature]) => signature.test(start))?.[0];
 }
 
 /** `data` as a model takes it, or why it cannot. */
 export function toImage(data: Buffer): Image | { leftOut: string } {
-  const mediaType = imageTypeOf(data);
+  const mediaType = detectImageType(data);
   if (!mediaType) return { leftOut: 'it is not a PNG, JPEG, GIF or WebP image' };
   if (data.length > MAX_IMAGE_BYTES) return { leftOut: `it is larger than ${MAX_IMAGE_BYTES / 1e6} MB` };
   return { mediaType, base64: data.toString('base64') };

@@ -13,12 +13,12 @@ const TERMINAL_CODES = /\x1b\[[0-9;?]*[A-Za-z]/g;
 const CONTROLS = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]/g;
 
 /** Output as text that every provider and database takes. `file` is where the Executor can read the rest. */
-export function outputText({ start, end }: OutputEnds, file: string): string {
-  if (!end) return plainText(start);
+export function formatOutput({ start, end }: OutputEnds, file: string): string {
+  if (!end) return decodeOutput(start);
   const note = `\n[… The middle of the output is left out. Read or search ${file} for it. …]\n`;
-  return plainText(start).replace(/\uFFFD$/, '') + note + plainText(end).replace(/^\uFFFD{1,3}/, '');
+  return decodeOutput(start).replace(/\uFFFD$/, '') + note + decodeOutput(end).replace(/^\uFFFD{1,3}/, '');
 }
 
-function plainText(bytes: Uint8Array): string {
+function decodeOutput(bytes: Uint8Array): string {
   return new TextDecoder().decode(bytes).replace(TERMINAL_CODES, '').replace(CONTROLS, '\uFFFD');
 }

@@ -1,4 +1,4 @@
-import { tokensIn } from './compaction.js';
+import { estimateTextTokens } from './compaction.js';
 import type { Entry } from './transcript.js';
 
 interface Prompt {
@@ -13,11 +13,11 @@ const PIECE = /[^\s\p{L}\p{N}]?[\p{L}\p{M}]+|\p{N}{1,3}|[^\s\p{L}\p{N}]+/gu;
 const MARGIN = 0.9;
 
 /** Fewer tokens than any model counts for a prompt. Reasoning is left out, since many templates drop it. */
-function fewestTokens({ system, entries, tools }: Prompt): number {
+function countFewestTokens({ system, entries, tools }: Prompt): number {
   const calls = entries.flatMap((entry) => (entry.role === 'assistant' ? entry.calls : []));
   const texts = [system, ...tools.map(({ description }) => description), ...entries.map(({ text }) => text)];
   const text = texts.concat(calls.map((call) => call.arguments)).join(' ');
-  return MARGIN * Math.min(text.match(PIECE)?.length ?? 0, tokensIn(text));
+  return MARGIN * Math.min(text.match(PIECE)?.length ?? 0, estimateTextTokens(text));
 }
 
 /** Whether a count is at, or just under, a power of two, as context windows are. */
@@ -31,5 +31,5 @@ function fillsWindow(tokens: number): boolean {
  * Some gateways count too few for other reasons, so unless the server is known to cut, the count must also look like a window's size.
  */
 export function wasPromptCut(prompt: Prompt, countedTokens: number, isKnownToCut: boolean): boolean {
-  return countedTokens > 0 && (isKnownToCut || fillsWindow(countedTokens)) && countedTokens < fewestTokens(prompt);
+  return countedTokens > 0 && (isKnownToCut || fillsWindow(countedTokens)) && countedTokens < countFewestTokens(prompt);
 }

@@ -89,11 +89,11 @@ export const entryKey = {
 };
 
 /** The step that an entry belongs to and, for a result, its call. */
-export function placeOf({ key }: StoredEntry): Pick<CallRef, 'step' | 'index'> {
+export function parseEntryKey({ key }: StoredEntry): Pick<CallRef, 'step' | 'index'> {
   const [, step = 0, index = 0] = key.split(':');
   return { step: Number(step), index: Number(index) };
 }
 
-export function imagesOf(entry: Entry): Image[] {
+export function listImages(entry: Entry): Image[] {
   return ('images' in entry && entry.images) || [];
 }

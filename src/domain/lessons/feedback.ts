@@ -2,7 +2,7 @@ import type { Standing } from '../eval/gate.js';
 import { isAutomated } from '../eval/input.js';
 import type { Mandate } from '../ticket/mandate.js';
 import { isMessage, type Message, type Trigger } from '../trigger/trigger.js';
-import { QUOTED, withoutQuotes } from './own-words.js';
+import { QUOTED, removeQuotes } from './own-words.js';
 
 /** `@agent remember: …`. The colon tells it from a request such as "remember to add a test". */
 const REMEMBER =
@@ -25,12 +25,16 @@ export function isFeedback({ id, kind }: Message, { request }: Pick<Mandate, 're
 }
 
 /** What a message asks the agent to remember, and the handle that it opens with. Quotes may come before it. */
-export function toRemember({ addressee, kind, text }: Message): { handle?: string; text: string } | undefined {
+export function parseRememberCommand({
+  addressee,
+  kind,
+  text,
+}: Message): { handle?: string; text: string } | undefined {
   if (addressee !== 'agent' || !/remember|记住/i.test(text)) return undefined;
   // An opening post begins with its title.
   const starts = kind === 'opened' ? [text, text.replace(/^.*\n/, '')] : [text];
   for (const start of starts) {
-    let words = withoutQuotes(start).trim();
+    let words = removeQuotes(start).trim();
     while (words.startsWith(QUOTED)) words = words.slice(QUOTED.length).trimStart();
     const [, handle, rest] = REMEMBER.exec(words) ?? [];
     if (rest !== undefined) return { handle: handle?.toLowerCase(), text: rest.trim() };

@@ -35,7 +35,7 @@ export interface NewLesson extends Pick<Lesson, 'repository' | 'text' | 'author'
   byPerson?: boolean;
 }
 
-export function bullet({ text }: Pick<Lesson, 'text'>): string {
+export function formatBullet({ text }: Pick<Lesson, 'text'>): string {
   return `- ${text}\n`;
 }
 
@@ -44,7 +44,7 @@ export function toMarkdown(lessons: Lesson[]): string {
   const enabled = lessons.filter((lesson) => lesson.enabled).sort((a, b) => a.id - b.id);
   const repositories = [...new Set(enabled.map(({ repository }) => repository))].sort();
   const section = (name: string) => {
-    const bullets = enabled.filter(({ repository }) => repository === name).map(bullet);
+    const bullets = enabled.filter(({ repository }) => repository === name).map(formatBullet);
     return `## Conventions${repositories.length > 1 ? ` of ${name}` : ''}\n\n${bullets.join('')}`;
   };
   return repositories.map(section).join('\n');

@@ -1,7 +1,7 @@
 import { tagsIn } from '../markdown/html.js';
 import { parseMarkdown } from '../markdown/parse.js';
 import { inSlice } from '../text/time-slices.js';
-import { wordsOf, type Word } from './words.js';
+import { splitWords, type Word } from './words.js';
 
 /** Stands where something was taken out. */
 export const QUOTED = '[quoted]';
@@ -12,7 +12,7 @@ const QUOTING_TAG = /^\/?(?:blockquote|q|pre|samp|details)$/i;
 
 type Span = [start: number, end: number];
 
-function without(text: string, spans: Span[]): string {
+function replaceSpans(text: string, spans: Span[]): string {
   let kept = '';
   let from = -1;
   for (const [start, end] of spans.toSorted((a, b) => a[0] - b[0])) {
@@ -23,7 +23,7 @@ function without(text: string, spans: Span[]): string {
 }
 
 /** `text` without its quotes and code blocks, in Markdown or HTML. A code block is how a tool's output is pasted. */
-export function withoutQuotes(text: string): string {
+export function removeQuotes(text: string): string {
   const spans: Span[] = [];
   const opened: number[] = [];
   let quotedUntil = 0;
@@ -36,7 +36,7 @@ export function withoutQuotes(text: string): string {
       else opened.push(start + tag.start);
     }
   }
-  return without(text, [...spans, ...opened.map((start): Span => [start, text.length])]);
+  return replaceSpans(text, [...spans, ...opened.map((start): Span => [start, text.length])]);
 }
 
 interface Run {
@@ -46,7 +46,7 @@ interface Run {
 }
 
 /** The runs of words that begin at `index` and may be a copy, the longest last. */
-function runsAt(words: Word[], index: number): Run[] {
+function listRunsAt(words: Word[], index: number): Run[] {
   const runs: Run[] = [];
   const run = words.slice(index, index + 2 * COPY.run);
   let [key, length] = ['', 0];
@@ -60,28 +60,28 @@ function runsAt(words: Word[], index: number): Run[] {
 }
 
 /** The keys by which a copy of `text` is known. */
-function keysOf(text: string): string[] {
-  const words = wordsOf(text);
+function listCopyKeys(text: string): string[] {
+  const words = splitWords(text);
   return words.flatMap((_, index) => {
-    const run = runsAt(words, index).at(-1);
+    const run = listRunsAt(words, index).at(-1);
     return run && (index === 0 || run.length >= COPY.run) ? run.key : [];
   });
 }
 
 /** What is left of a message without what it quotes, and without what it repeats of `others` with no mark of a quote. */
-export async function ownWords(message: string, others: string[]): Promise<string> {
-  const text = await inSlice(() => withoutQuotes(message));
-  const runs = await inSlice(() => wordsOf(text).flatMap((_, index, words) => runsAt(words, index)));
+export async function extractOwnWords(message: string, others: string[]): Promise<string> {
+  const text = await inSlice(() => removeQuotes(message));
+  const runs = await inSlice(() => splitWords(text).flatMap((_, index, words) => listRunsAt(words, index)));
   const keys = await inSlice(() => new Set(runs.map(({ key }) => key)));
   const copied = new Set<string>();
   // Strangers decide how much `others` holds, so only what the message shares with it is kept.
   for (const other of others) {
-    for (const key of await inSlice(() => keysOf(other))) if (keys.has(key)) copied.add(key);
+    for (const key of await inSlice(() => listCopyKeys(other))) if (keys.has(key)) copied.add(key);
   }
   const copies = runs.filter(({ key }) => copied.has(key)).map(({ span }) => span);
-  return without(text, copies).trim();
+  return replaceSpans(text, copies).trim();
 }
 
-export function saysAnything(words: string): boolean {
-  return wordsOf(words.replaceAll(QUOTED, '').replace(/@[\w-]+/g, '')).length > 0;
+export function hasWords(words: string): boolean {
+  return splitWords(words.replaceAll(QUOTED, '').replace(/@[\w-]+/g, '')).length > 0;
 }

@@ -1,6 +1,6 @@
 import { clip } from '../text/excerpt.js';
-import { bullet, type Lesson } from './lesson.js';
-import { wordsOf } from './words.js';
+import { formatBullet, type Lesson } from './lesson.js';
+import { splitWords } from './words.js';
 
 type Ranked = Pick<Lesson, 'id' | 'text'>;
 
@@ -15,7 +15,7 @@ const FILLER = new Set(
 );
 
 /** The bytes of a briefing that lessons may take. At about four to a token in any script, that is 5% of the context. */
-export function lessonShare(contextTokens: number): number {
+export function lessonBudgetBytes(contextTokens: number): number {
   return Math.min(12_000, Math.floor(contextTokens / 5));
 }
 
@@ -28,8 +28,8 @@ function stem(word: string): string {
 }
 
 /** Stems, also of the parts of `formatDate`; and where a script has no spaces, each pair of characters. */
-function termsOf(text: string): Set<string> {
-  const words = wordsOf(text.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2'));
+function extractTerms(text: string): Set<string> {
+  const words = splitWords(text.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2'));
   const terms = words.flatMap(({ form, half, end }, index) => {
     if (!half) return FILLER.has(form) ? [] : stem(form);
     const next = words[index + 1];
@@ -40,8 +40,8 @@ function termsOf(text: string): Set<string> {
 
 /** BM25 with each term counted once: rare terms weigh most, and a long lesson gains nothing by its length. */
 function rank<Item extends Ranked>(lessons: Item[], subject: string): Item[] {
-  const wanted = termsOf(clip(subject, SUBJECT_CHARACTERS));
-  const entries = lessons.map((lesson) => ({ lesson, terms: [...termsOf(lesson.text)] }));
+  const wanted = extractTerms(clip(subject, SUBJECT_CHARACTERS));
+  const entries = lessons.map((lesson) => ({ lesson, terms: [...extractTerms(lesson.text)] }));
   const allTerms = entries.flatMap(({ terms }) => terms);
   const counts = new Map<string, number>();
   for (const term of allTerms) counts.set(term, (counts.get(term) ?? 0) + 1);
@@ -56,10 +56,10 @@ function rank<Item extends Ranked>(lessons: Item[], subject: string): Item[] {
 }
 
 /** The lessons whose list fits in `bytes`: the most relevant to `subject` first, and among equals the newest. */
-export function mostRelevant<Item extends Ranked>(lessons: Item[], subject: string, bytes: number): Item[] {
+export function selectLessons<Item extends Ranked>(lessons: Item[], subject: string, bytes: number): Item[] {
   let left = bytes;
   return rank(lessons, subject).filter((lesson) => {
-    const size = Buffer.byteLength(bullet(lesson));
+    const size = Buffer.byteLength(formatBullet(lesson));
     if (size > left) return false;
     left -= size;
     return true;

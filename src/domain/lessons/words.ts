@@ -10,7 +10,7 @@ export interface Word {
   half: boolean;
 }
 
-export function wordsOf(text: string): Word[] {
+export function splitWords(text: string): Word[] {
   return [...text.matchAll(WORD)].map(({ 0: word, 1: character, index }) => ({
     form: word.normalize('NFKC').toLowerCase(),
     start: index,

@@ -10,7 +10,7 @@ export function clip(text: string, length: number, note?: string): string {
 }
 
 /** The greatest length at which `texts`, each clipped to it, fit `budget` together. Short ones stay whole. */
-export function fairLength(texts: string[], budget: number): number {
+export function findClipLength(texts: string[], budget: number): number {
   const lengths = texts.map(({ length }) => length).sort((a, b) => a - b);
   let left = Math.max(0, budget);
   for (const [index, length] of lengths.entries()) {
@@ -22,7 +22,7 @@ export function fairLength(texts: string[], budget: number): number {
 }
 
 /** The last of `items` whose sizes fit `budget` together. */
-export function latestWithin<Item>(items: Item[], budget: number, sizeOf: (item: Item) => number): Item[] {
+export function takeLatestWithin<Item>(items: Item[], budget: number, sizeOf: (item: Item) => number): Item[] {
   let left = budget;
   return items.slice(items.findLastIndex((item) => (left -= sizeOf(item)) < 0) + 1);
 }
@@ -33,6 +33,6 @@ export function quote(text: string): string {
 }
 
 /** A text file as any editor saved it: no byte order mark, and plain line ends. */
-export function plainText(text: string): string {
+export function normalizeText(text: string): string {
   return text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
 }

@@ -3,7 +3,7 @@ const SHORTEST_SECRET = 8;
 /** How long a token stays known after it has expired, in case the clocks differ. */
 const GRACE_MS = 3_600_000;
 
-function formsOf(secret: string): string[] {
+function listEncodings(secret: string): string[] {
   const base64 = Buffer.from(secret).toString('base64').replace(/=+$/, '');
   return [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret), base64];
 }
@@ -26,7 +26,7 @@ export class Secrets {
     }
     for (const [old, expiry] of this.#expiries) if (expiry + GRACE_MS < Date.now()) this.#expiries.delete(old);
     this.#expiries.set(secret, expiresAt);
-    this.#forms = [...new Set([...this.#expiries.keys()].flatMap(formsOf))].sort((a, b) => b.length - a.length);
+    this.#forms = [...new Set([...this.#expiries.keys()].flatMap(listEncodings))].sort((a, b) => b.length - a.length);
     this.#version++;
   }
 

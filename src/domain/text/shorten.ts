@@ -14,7 +14,7 @@ const WORDS = new Intl.Segmenter(undefined, { granularity: 'word' });
 const PIECE = /[^]{1,500}(?=\s|$)|[^]{1,500}/gu;
 
 /** Where each word begins, as a reader counts them: also in scripts that have no spaces, and a link as one. */
-function wordStarts(text: string): number[] {
+function findWordStarts(text: string): number[] {
   const plain = text.replace(/https?:\S+/g, (link) => 'x'.padEnd(link.length));
   return [...plain.matchAll(PIECE)].flatMap(({ 0: piece, index: start }) =>
     [...WORDS.segment(piece)].filter(({ isWordLike }) => isWordLike).map(({ index }) => start + index),
@@ -22,10 +22,10 @@ function wordStarts(text: string): number[] {
 }
 
 export function countWords(text: string): number {
-  return wordStarts(text).length;
+  return findWordStarts(text).length;
 }
 
 export function cutWords(text: string, words: number): string {
-  const end = wordStarts(text)[words];
+  const end = findWordStarts(text)[words];
   return end === undefined ? text : `${text.slice(0, end).trimEnd()}…`;
 }

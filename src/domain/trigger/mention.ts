@@ -1,4 +1,4 @@
-import { plainText } from '../text/excerpt.js';
+import { normalizeText } from '../text/excerpt.js';
 import { tagsIn } from '../markdown/html.js';
 import { parseMarkdown, unescaped } from '../markdown/parse.js';
 import { replaceSpans, type Span } from '../markdown/span.js';
@@ -25,7 +25,7 @@ function prose({ kind }: Span, source: string): string | undefined {
 /** Whom a message is for: the agent if it is mentioned anywhere, or someone else whose mention opens it. */
 export function addresseeOf(message: string, login: string): Message['addressee'] {
   if (!message.includes('@')) return 'nobody';
-  const markdown = plainText(message);
+  const markdown = normalizeText(message);
   const unquoted = replaceSpans(markdown, parseMarkdown(markdown), prose).replace(QUOTING_ELEMENT, ' ');
   const text = unescaped(unquoted).replace(EMPHASIS, ' ').replace(OPENING, '');
   const mentions = [...text.matchAll(HANDLE)];

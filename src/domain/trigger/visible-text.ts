@@ -1,4 +1,4 @@
-import { plainText } from '../text/excerpt.js';
+import { normalizeText } from '../text/excerpt.js';
 import { tagsIn } from '../markdown/html.js';
 import { parseMarkdown, unescaped } from '../markdown/parse.js';
 import { replaceSpans, type Span } from '../markdown/span.js';
@@ -98,7 +98,7 @@ function withoutHiddenMarkup(markdown: string): string {
  * titles and attributes. Code, and the addresses of links and images, stay as they were written.
  */
 export function visibleText(markdown: string): string {
-  let text = plainText(markdown);
+  let text = normalizeText(markdown);
   for (let pass = 0; pass < PASSES; pass++) {
     const visible = visibleCharacters(withoutHiddenMarkup(text));
     if (visible === text) return text.replace(/^\s*\n/, '').trimEnd();

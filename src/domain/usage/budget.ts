@@ -10,7 +10,7 @@ export interface Spent {
 }
 
 /** Why no more may be spent, if that is so. A call that belongs to no Ticket is bound by the day's budget alone. */
-export function overBudget(ticket: Spent | undefined, today: Spent, limits: Limits): string | undefined {
+export function findBudgetProblem(ticket: Spent | undefined, today: Spent, limits: Limits): string | undefined {
   const ticketOver = (budget: string, setting: string) =>
     `This Ticket has used its budget of ${budget}. An operator can raise ${setting}.`;
   const dayOver = (budget: string, setting: string) =>

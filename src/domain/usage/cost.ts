@@ -2,7 +2,7 @@ import type { Price } from '../settings/model.js';
 import type { Usage } from '../executor/transcript.js';
 
 /** In dollars. Cached input costs as much as any other, unless it has a price of its own. */
-export function costAt({ input, output, cachedInput }: Price, usage: Usage): number {
+export function calculateCost({ input, output, cachedInput }: Price, usage: Usage): number {
   const { inputTokens, cachedTokens, outputTokens } = usage;
   return ((inputTokens - cachedTokens) * input + cachedTokens * (cachedInput ?? input) + outputTokens * output) / 1e6;
 }

@@ -1,5 +1,5 @@
 import { evaluateAgain } from '../../agent/eval/again.js';
-import { modelsWork } from '../../agent/model/check.js';
+import { probeModels } from '../../agent/model/check.js';
 import type { Services } from '../../agent/services.js';
 import type { Control } from '../../ports/control.js';
 
@@ -26,7 +26,7 @@ export function watchModel(services: Services, control: Control): () => Promise<
     if (settings === tried && Date.now() < dueAt) return;
     if (settings !== tried) pauseMs = PAUSE_MS.least;
     [tried, dueAt] = [settings, Date.now() + Math.min(pauseMs, PAUSE_MS.refused)];
-    if (!(await modelsWork(services))) return;
+    if (!(await probeModels(services))) return;
 
     log.info(
       { tickets: tickets.length, evals: evals.length },

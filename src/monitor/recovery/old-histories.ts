@@ -9,7 +9,7 @@ import { MAIN_TRANSCRIPT, subagentTranscript, type CallRef } from '../../domain/
 import { ticketPostKey } from '../../domain/ticket/outbox.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import type { Ending, TicketState, Turn } from '../../domain/ticket/state.js';
-import { entryKey, placeOf } from '../../domain/executor/transcript.js';
+import { entryKey, parseEntryKey } from '../../domain/executor/transcript.js';
 import type { Transaction } from '../../store/store.js';
 import { ROUTER_ID, SLOTS_ID, ticketIdOf, ticketWorkflowId } from '../../workflows/messages.js';
 
@@ -82,10 +82,10 @@ async function reopenLastStep(
   const main = { ticket: id, transcript: MAIN_TRANSCRIPT };
   const latest = await store.transcripts.list(main, { limit: 200 });
   // These updates are still in the saved inbox, and will be appended again. No model has read the entry.
-  if (latest[0]?.key.startsWith('updates:') && placeOf(latest[0]).step > state.steps)
+  if (latest[0]?.key.startsWith('updates:') && parseEntryKey(latest[0]).step > state.steps)
     await store.transcripts.remove(latest[0].id);
   const answer = latest.find(({ entry }) => entry.role === 'assistant');
-  const step = answer ? placeOf(answer).step : 0;
+  const step = answer ? parseEntryKey(answer).step : 0;
   const savedStep = await store.transcripts.get(main, entryKey.answer(state.steps));
   const wasCounted = !savedStep || savedStep.at <= updatedAt;
   const isOfThisTurn = step > state.steps || (step === state.steps && (turn.steps > 0 || !wasCounted));
@@ -96,7 +96,7 @@ async function reopenLastStep(
   for (const index of answer.entry.calls.keys()) {
     const call = { ...main, step, index };
     const entries = await store.transcripts.after({ ticket: id, transcript: subagentTranscript(call) }, 0, 2);
-    if (entries[1] && !(await store.transcripts.get(main, entryKey.result(call)))) steps = placeOf(entries[1]).step - 2;
+    if (entries[1] && !(await store.transcripts.get(main, entryKey.result(call)))) steps = parseEntryKey(entries[1]).step - 2;
   }
   const open = { ...turn, prepared: true, steps: Math.max(0, steps), step: { calls: null, done: 0, ending: null } };
   return { ...state, steps: step, turn: open };

@@ -1,4 +1,4 @@
-import { readGuidance } from '../../agent/executor/repository.js';
+import { readGuidance } from '../../agent/executor/guidance.js';
 import { forgeFor } from '../../agent/services.js';
 import { messageOf, PermanentError } from '../../domain/errors.js';
 import { describeHost } from '../../workers/services.js';

@@ -1,5 +1,5 @@
 import { PermanentError } from '../../domain/errors.js';
-import { imageTypeOf } from '../../domain/executor/image.js';
+import { detectImageType } from '../../domain/executor/image.js';
 import { oneLine } from '../../domain/text/shorten.js';
 import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Picture, ThreadHistory } from '../../ports/source.js';
@@ -45,7 +45,7 @@ async function picture({ api }: Services, messageId: string, key: string): Promi
   try {
     const path = `${messagePath(messageId)}/resources/${encodeURIComponent(key)}`;
     const data = await api.download(path, { params: { type: 'image' } });
-    const mediaType = imageTypeOf(data);
+    const mediaType = detectImageType(data);
     return mediaType ? { mediaType, data } : { leftOut: 'A picture was left out. It is no PNG, JPEG, GIF or WebP.' };
   } catch (error) {
     if (error instanceof PermanentError) return { leftOut: `A picture was left out. ${error.message}` };

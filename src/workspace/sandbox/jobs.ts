@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { blockedCommandIn } from '../../domain/executor/blocked-commands.js';
+import { findBlockedCommand } from '../../domain/executor/blocked-commands.js';
 import { RetryableError, PermanentError } from '../../domain/errors.js';
 import { parseJson } from '../../domain/text/json.js';
-import { outputText } from '../../domain/executor/output.js';
+import { formatOutput } from '../../domain/executor/output.js';
 import { cut, oneLine } from '../../domain/text/shorten.js';
 import type { Confinement } from './confinement.js';
 import { EarlierSandbox } from './earlier-sandbox.js';
@@ -34,7 +34,7 @@ export class Jobs {
   async start(id: string, command: string): Promise<void> {
     if (!JOB_ID.test(id)) throw new PermanentError(`“${oneLine(id, 80)}” cannot be a job’s id.`);
     if (existsSync(this.#file(id, 'sh'))) return;
-    const blocked = blockedCommandIn(command, this.confinement.folder.spec.settings.blockedCommands);
+    const blocked = findBlockedCommand(command, this.confinement.folder.spec.settings.blockedCommands);
     if (blocked)
       throw new PermanentError(`The operator has blocked \`${blocked}\`, so nothing was run. Go another way.`);
     await this.startUnchecked(id, command);
@@ -70,7 +70,7 @@ export class Jobs {
     const ending = this.#ending(id) ?? { state: running ? 'running' : 'lost' };
     const { folder } = this.confinement;
     const ends = readEnds(this.#file(id, 'log')) ?? { start: new Uint8Array() };
-    const output = outputText(ends, join(this.confinement.inside('jobs'), `${id}.log`));
+    const output = formatOutput(ends, join(this.confinement.inside('jobs'), `${id}.log`));
     if (ending.state !== 'running') await this.gateways.settle(folder.owner);
     const notes = cut(this.#notes.text(id), 3000);
     return { ...ending, output: folder.host.secrets.mask(output + notes) };

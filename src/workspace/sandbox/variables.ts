@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { blockedPrograms } from '../../domain/executor/blocked-commands.js';
+import { listBlockedPrograms } from '../../domain/executor/blocked-commands.js';
 import type { TicketFolder } from '../environment/ticket-folder.js';
 import type { WorkspaceSpec } from '../../ports/workspace.js';
 
@@ -31,7 +31,7 @@ export function ticketVariables(spec: WorkspaceSpec, directory: string): Record<
     DSH_SUPERAGENT_DIR: directory,
     DSH_SUPERAGENT_NAME: spec.name,
     DSH_SUPERAGENT_TICKET: String(spec.ticket),
-    DSH_SUPERAGENT_BLOCKED_COMMANDS: blockedPrograms(spec.settings.blockedCommands).join(' '),
+    DSH_SUPERAGENT_BLOCKED_COMMANDS: listBlockedPrograms(spec.settings.blockedCommands).join(' '),
   };
 }
 

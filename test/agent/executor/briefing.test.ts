@@ -15,7 +15,7 @@ const FILES = {
 };
 
 async function firstRequest(rig, options) {
-  await (await rig.ask([progress], options)).think();
+  await (await rig.ask([progress], options)).answerStep();
   return rig.seen;
 }
 
@@ -58,7 +58,7 @@ test('what is stable comes first, and the request last and once', async () => {
   expect(text.endsWith('> Fix the typo. [[task]]')).toBe(true);
   expect(text.match(/\[\[task\]\]/g)).toHaveLength(1);
   expect(text).not.toMatch(/Ship it|redesign/);
-  await rig.executor.brief(rig.ticket);
+  await rig.executor.writeBriefing(rig.ticket);
   expect(await rig.entries('user')).toHaveLength(1);
 });
 

@@ -63,7 +63,7 @@ test('a summary request that is too long is asked again, shorter', async () => {
 test('a briefing that does not fit is exhausted at once', async () => {
   const rig = await reader({ count: 0, length: 0, text: 'long '.repeat(8000) });
   rig.model.contextTokens = 6000;
-  await expect(rig.think()).rejects.toThrow(LimitError);
+  await expect(rig.answerStep()).rejects.toThrow(LimitError);
   expect(rig.model.requests).toEqual([]);
 });
 
@@ -73,7 +73,7 @@ test('a model that finds everything too long never makes it loop, however often 
   rig.model.faults.push(
     ...Array.from({ length: 50 }, () => ({ role: 'executor', status: 400, message: 'prompt is too long' })),
   );
-  for (const _ of [1, 2]) await expect(rig.restart().think()).rejects.toThrow(LimitError);
+  for (const _ of [1, 2]) await expect(rig.restart().answerStep()).rejects.toThrow(LimitError);
   expect(rig.model.of('summary').length).toBeLessThanOrEqual(3);
   expect(rig.model.faults.length).toBeGreaterThanOrEqual(45);
 });

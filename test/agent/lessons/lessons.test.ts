@@ -3,8 +3,8 @@ import { assess } from '../../../src/agent/eval/assess.js';
 import { conclude } from '../../../src/agent/eval/conclude.js';
 import { Roster } from '../../../src/agent/eval/roster.js';
 import { routingOf } from '../../../src/agent/eval/route.js';
-import { distil } from '../../../src/agent/lessons/distil.js';
-import { giveLessons, lessonsGiven } from '../../../src/agent/lessons/given.js';
+import { distilLessons } from '../../../src/agent/lessons/distil.js';
+import { chooseTicketLessons, loadTicketLessons } from '../../../src/agent/lessons/choose.js';
 import { Secrets } from '../../../src/domain/text/secrets.js';
 import { addTicket } from '../../api/backend.js';
 import { failOnFullDisk } from '../../support/full-disk.js';
@@ -57,7 +57,7 @@ async function heard(text, fields, kind = 'person') {
 }
 
 const records = (...lessons) => (model.memory = () => call('record_lessons', { lessons }));
-const learn = () => distil(services, ticket.id, signal);
+const learn = () => distilLessons(services, ticket.id, signal);
 const texts = async () => (await store.lessons.list()).map(({ text }) => text);
 const known = (text, repository = 'acme/widgets') =>
   store.lessons.add({ repository, text, author: 'octocat', url: '', pending: false });
@@ -145,7 +145,7 @@ test('a lesson replaces one of its own repository, and never another’s', async
   await learn();
   expect(await texts()).toEqual(['Use Rust.', 'Use tabs.', 'Use Go.']);
   expect(model.requests[0].text).not.toContain('Use Go.');
-  expect(await giveLessons(services, ticket, '')).toBe('- Use Rust.\n- Use tabs.\n');
+  expect(await chooseTicketLessons(services, ticket, '')).toBe('- Use Rust.\n- Use tabs.\n');
 });
 
 test('under review, the older lesson stands until the newer is approved', async () => {
@@ -154,10 +154,10 @@ test('under review, the older lesson stands until the newer is approved', async 
   await heard('Tabs from now on.');
   records({ text: 'Use tabs.', replaces: older.id });
   await learn();
-  expect(await giveLessons(services, ticket, '')).toBe('- Use spaces.\n');
+  expect(await chooseTicketLessons(services, ticket, '')).toBe('- Use spaces.\n');
   await store.lessons.change((await store.lessons.list())[0].id, { enabled: true });
   expect(await store.lessons.list()).toMatchObject([{ text: 'Use tabs.', enabled: true, replaces: 'Use spaces.' }]);
-  expect(await lessonsGiven(services, ticket.id)).toMatchObject([{ text: 'Use spaces.' }]);
+  expect(await loadTicketLessons(services, ticket.id)).toMatchObject([{ text: 'Use spaces.' }]);
 });
 
 test('with memory off, nothing is learnt, stored or given', async () => {
@@ -166,7 +166,11 @@ test('with memory off, nothing is learnt, stored or given', async () => {
   await heard('Tabs from now on.');
   await learn();
   expect((await said('@my-agent remember: Use tabs.')).line).toMatch(/memory is off/);
-  expect([model.requests, await texts(), await giveLessons(services, ticket, '')]).toEqual([[], ['Use spaces.'], '']);
+  expect([model.requests, await texts(), await chooseTicketLessons(services, ticket, '')]).toEqual([
+    [],
+    ['Use spaces.'],
+    '',
+  ]);
 });
 
 test('remember stores a lesson with no model, and wakes no Ticket', async () => {

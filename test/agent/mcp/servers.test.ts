@@ -89,13 +89,13 @@ test('a program gets the credentials named for it and no others, and the model s
 test('a call that a crash interrupted is not made again', async () => {
   let calls = 0;
   const rig = await start(await overHttp({ onCall: () => ++calls }), [echo('once')]);
-  await rig.think();
+  await rig.answerStep();
   const crash = new AbortController();
-  const first = rig.executor.act({ ...rig.ref(), index: 0 }, crash.signal);
+  const first = rig.executor.runCall({ ...rig.ref(), index: 0 }, crash.signal);
   await until(() => calls);
   crash.abort(new Error('Crashed.'));
   await expect(first).rejects.toThrow('Crashed.');
-  await rig.restart().act();
+  await rig.restart().runCall();
   expect([calls, await rig.results()]).toEqual([1, [expect.stringContaining('outcome is unknown')]]);
 });
 
@@ -116,7 +116,7 @@ test('a flood costs one bounded error, and the next call works', async () => {
 test('a session that the server has forgotten is opened again', async () => {
   const sessions = new Map();
   const rig = await start(await overHttp({ sessions }), [[echo('lost'), echo('back')]]);
-  await rig.think();
+  await rig.answerStep();
   sessions.clear();
   await rig.run();
   expect(await rig.results()).toEqual([expect.stringContaining('The call failed'), 'Echo: back']);

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { checkModels, checkRoundTrips, modelsWork } from '../../../src/agent/model/check.js';
-import { stoppedModel } from '../../../src/agent/model/health.js';
+import { checkModels, checkRoundTrips, probeModels } from '../../../src/agent/model/check.js';
+import { loadModelProblem } from '../../../src/agent/model/health.js';
 import { Rig } from '../rig.js';
 import { CALL, chunk, counted, OK, refusal, startProvider } from './provider.js';
 
@@ -9,7 +9,7 @@ const EMPTY = refusal(402, 'Insufficient Balance');
 test('the doctor sends each model the Executor’s request, and then the result of its call', async () => {
   const rig = await (await Rig.start({ settings: { fallback: { model: 'spare' } } })).ask([]);
   await rig.configure('eval', { model: 'router-model' });
-  await rig.think();
+  await rig.answerStep();
   expect(await checkRoundTrips(rig.services)).toEqual({
     problem: null,
     models: ['worker-model', 'spare', 'router-model'],
@@ -44,21 +44,21 @@ test('a router that stops working is red in health and setup, whatever the Execu
   await expect(provider.ask({}, 'eval')).rejects.toThrow('balance');
   await provider.ask();
   expect(await store.status.health('model')).toMatchObject({ state: 'error', code: 'noBalance' });
-  expect([await stoppedModel(store), await checkModels(services)]).toMatchObject([
+  expect([await loadModelProblem(store), await checkModels(services)]).toMatchObject([
     { code: 'noBalance' },
     { code: 'noBalance' },
   ]);
 
   provider.bodies.length = 0;
-  expect([await modelsWork(services), provider.bodies.map(({ model }) => model)]).toEqual([false, ['router-model']]);
+  expect([await probeModels(services), provider.bodies.map(({ model }) => model)]).toEqual([false, ['router-model']]);
   provider.answer = () => OK;
   expect([await checkModels(services), await store.status.health('model')]).toEqual([null, { state: 'running' }]);
-  expect(await modelsWork(services)).toBe(true);
+  expect(await probeModels(services)).toBe(true);
 });
 
 test('a model that the settings no longer name leaves health', async () => {
   const provider = await startProvider(EMPTY);
-  expect(await modelsWork(provider.services)).toBe(false);
+  expect(await probeModels(provider.services)).toBe(false);
   await provider.configure('executor', { model: 'router-model' });
   expect([await checkModels(provider.services), await provider.store.status.health('model')]).toEqual([
     null,

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { needsOperator, statedLimit } from '../../../src/agent/model/errors.js';
-import { traitsOf } from '../../../src/agent/model/providers.js';
+import { findTraits } from '../../../src/agent/model/providers.js';
 import { CALL, chunk, counted, OK, refusal, startProvider } from './provider.js';
 
 const COMPLETED = [{ type: 'response.completed', response: { status: 'completed', output: [] } }];
@@ -16,7 +16,7 @@ test.each([
   ['https://api.anthropic.com/v1', 'claude-sonnet-4-5', { cacheMarks: false }],
   ['http://127.0.0.1:8000/v1', 'gpt-oss-20b', { api: 'chat', makersPrice: false }],
   ['http://127.0.0.1:11434/v1', 'qwen3:8b', { cutsPrompts: expect.stringContaining('OLLAMA_CONTEXT_LENGTH') }],
-])('at %s, %s has %j', (address, model, traits) => expect(traitsOf({ address, model })).toMatchObject(traits));
+])('at %s, %s has %j', (address, model, traits) => expect(findTraits({ address, model })).toMatchObject(traits));
 
 test.each([
   ['Encrypted content is not supported with this model.', { api: 'responses' }, '"include"'],

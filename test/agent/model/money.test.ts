@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { askOnce } from '../../../src/agent/model/ask.js';
 import { checkModels } from '../../../src/agent/model/check.js';
 import { OverBudget } from '../../../src/agent/model/errors.js';
-import { costOf } from '../../../src/agent/model/price.js';
+import { findCost } from '../../../src/agent/model/price.js';
 import { formatCost } from '../../../src/domain/usage/cost.js';
 import { report } from '../../support/model.js';
 import { never } from '../../workspace/site.js';
@@ -35,7 +35,7 @@ test.each([
 
 test('the list goes by the provider’s address, and prices cache writes', async () => {
   const usage = { inputTokens: 100_000, cachedTokens: 0, cacheWriteTokens: 100_000, outputTokens: 0 };
-  const at = (model) => costOf({ address: 'https://openrouter.ai/api/v1', model }, usage);
+  const at = (model) => findCost({ address: 'https://openrouter.ai/api/v1', model }, usage);
   expect([await at('anthropic/claude-sonnet-4.5'), await at('nobody/knows')]).toEqual([expect.closeTo(0.375), null]);
 });
 
@@ -49,8 +49,8 @@ test('a spent budget refuses the next call before it is made, and still gives a 
   // What has no known cost leaves the total unknown, and does not lift the budget.
   await rig.store.usage.add({ inputTokens: 1, cachedTokens: 0, outputTokens: 0 }, rig.ticket);
   await rig.run(2);
-  await expect(rig.think()).rejects.toThrow(/budget of \$3\.00.*maxCostPerTicket/);
-  expect((await rig.restart().think(rig.ref(1))).calls).toHaveLength(1);
+  await expect(rig.answerStep()).rejects.toThrow(/budget of \$3\.00.*maxCostPerTicket/);
+  expect((await rig.restart().answerStep(rig.ref(1))).calls).toHaveLength(1);
   expect([rig.model.requests.length, (await rig.store.tickets.get(rig.ticket)).usage.cost]).toEqual([2, null]);
 });
 

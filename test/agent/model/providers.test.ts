@@ -47,7 +47,7 @@ test.each([
   ],
   ['responses', { type: 'error', code: 'context_length_exceeded', message: 'Too much.' }, 'LimitError'],
 ])('in a %s stream, %j is an %s', async (api, event, name) => {
-  await expect((await streaming([event], { api })).think()).rejects.toMatchObject({ name });
+  await expect((await streaming([event], { api })).answerStep()).rejects.toMatchObject({ name });
 });
 
 test('each status is an outage or a refusal with its cause', async () => {
@@ -78,7 +78,7 @@ test('each status is an outage or a refusal with its cause', async () => {
     ],
   ]) {
     rig.model.faults.push({ role: 'executor', ...fault });
-    await expect(rig.think()).rejects.toMatchObject(expected);
+    await expect(rig.answerStep()).rejects.toMatchObject(expected);
   }
 });
 
@@ -96,11 +96,11 @@ test('a second model at another provider takes over while the first is down', as
   expect(await rig.store.status.health('model')).toMatchObject({ state: 'running', code: 'fallback' });
 
   second.faults.push({ role: 'executor', status: 402 });
-  await expect(rig.think()).rejects.toMatchObject({
+  await expect(rig.answerStep()).rejects.toMatchObject({
     name: 'RetryableError',
     message: expect.stringContaining('fallback failed too'),
   });
-  await rig.think();
+  await rig.answerStep();
   expect([rig.seen.step, rig.model.violations]).toEqual([3, []]);
 });
 

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { argumentsFor } from '../../../src/agent/model/ask.js';
+import { parseCallArguments } from '../../../src/agent/model/ask.js';
 import { readChat } from '../../../src/agent/model/chat-stream.js';
 import { NoAnswer } from '../../../src/agent/model/errors.js';
 import { ROUTER_PROBE } from '../../../src/agent/model/probe.js';
-import { soundCalls } from '../../../src/domain/executor/calls.js';
+import { normalizeCalls } from '../../../src/domain/executor/calls.js';
 import { Rig } from '../rig.js';
 import { CALL, chunk, counted, OK, piece, startProvider } from './provider.js';
 
@@ -33,7 +33,7 @@ test.each([
   ['a message in place of deltas', [WHOLE], [LS, PWD]],
   ['one JSON body in place of a stream', { json: WHOLE }, [LS, PWD]],
 ])('an answer with %s is read as meant', async (_, events, calls) => {
-  expect(soundCalls((await (await startProvider(events)).ask()).calls)).toMatchObject(calls);
+  expect(normalizeCalls((await (await startProvider(events)).ask()).calls)).toMatchObject(calls);
 });
 
 test('content in typed parts is its text, without the thinking', async () => {
@@ -151,13 +151,13 @@ test('a cut answer with no call is told why too, and the router’s cut call dec
   ]);
   provider.answer = () => [piece({}, { name: 'decide', arguments: '{"ok":true}' }), chunk({}, 'length')];
   const answer = await provider.ask();
-  expect(() => argumentsFor(ROUTER_PROBE.tools[0], answer)).toThrow(NoAnswer);
+  expect(() => parseCallArguments(ROUTER_PROBE.tools[0], answer)).toThrow(NoAnswer);
 });
 
 test('filtered answers are paid for and never stored, and the fifth in a row names the filter', async () => {
   const { rig } = await ticketAt([CALL, chunk({}, 'content_filter'), USAGE]);
-  for (let attempt = 1; attempt < 5; attempt++) await expect(rig.think()).rejects.toThrow(NoAnswer);
-  await expect(rig.think()).rejects.toMatchObject({ name: 'PermanentError', code: 'filtered' });
+  for (let attempt = 1; attempt < 5; attempt++) await expect(rig.answerStep()).rejects.toThrow(NoAnswer);
+  await expect(rig.answerStep()).rejects.toMatchObject({ name: 'PermanentError', code: 'filtered' });
   expect(await rig.entries('assistant')).toEqual([]);
   expect((await rig.store.tickets.get(rig.ticket)).usage.inputTokens).toBe(50);
 });

@@ -11,9 +11,9 @@ async function start(steps, options) {
 
 test('a command runs once, and gives its output and exit code', async () => {
   const rig = await start([[bash('echo run >> ledger; echo out; exit 3'), bash('cat ledger'), bash('true')]]);
-  expect((await rig.think()).calls[1]).toEqual({ summary: 'bash: cat ledger' });
-  const [first, second] = await Promise.all([rig.act(), rig.restart().act()]);
-  expect([second, await rig.act()]).toEqual([first, first]);
+  expect((await rig.answerStep()).calls[1]).toEqual({ summary: 'bash: cat ledger' });
+  const [first, second] = await Promise.all([rig.runCall(), rig.restart().runCall()]);
+  expect([second, await rig.runCall()]).toEqual([first, first]);
   await rig.run();
   expect(await rig.results()).toEqual(['out\n\n[Exit code 3]', 'run\n', '[No output]']);
 });
@@ -43,7 +43,7 @@ test('a long command becomes a job, whose end is told or waited for', async () =
     'built\n\n[Job 0-0 ended with exit code 0]',
     expect.stringMatching(/^Error: /),
   ]);
-  await rig.tell([{ job: '0-0' }, { job: '8-0' }]);
+  await rig.appendUpdates([{ job: '0-0' }, { job: '8-0' }]);
   expect((await rig.entries('user')).at(-1).text).toMatch(
     /^Job 0-0 ended with exit code 0:\n> built\n\nJob 8-0 was lost/,
   );
@@ -96,12 +96,12 @@ test('an image that is read reaches the model after all results of its step', as
 
 test('an edit is made once, though the process dies between the write and its result', async () => {
   const rig = await start([call('edit', { path: 'a.md', old: 'A', new: 'A $& more' })]);
-  await rig.think();
+  await rig.answerStep();
   const { transcripts } = rig.store;
   transcripts.append = () => Promise.reject(new Error('Crashed.'));
-  await expect(rig.act()).rejects.toThrow('Crashed.');
+  await expect(rig.runCall()).rejects.toThrow('Crashed.');
   delete transcripts.append;
-  await rig.restart().act();
+  await rig.restart().runCall();
   expect([await rig.workspace.output('cat a.md'), await rig.results()]).toEqual(['A $& more', ['Edited a.md.']]);
 });
 
@@ -110,8 +110,8 @@ test('a subagent has a transcript and tools of its own, and its Report is the ca
     files: { 'AGENTS.md': 'Be brief.' },
   });
   rig.model.script('sub', [[call('reply', { text: 'Hi' }), report('ready', 'Three lines.')]]);
-  await rig.think();
-  expect([await rig.act(), await rig.act(), await rig.results()]).toEqual([
+  await rig.answerStep();
+  expect([await rig.runCall(), await rig.runCall(), await rig.results()]).toEqual([
     { effect: { kind: 'delegated' } },
     { effect: { kind: 'delegated' } },
     [],
@@ -119,11 +119,11 @@ test('a subagent has a transcript and tools of its own, and its Report is the ca
 
   const delegation = { ...rig.ref(), index: 0 };
   const step = rig.ref(0, subagentTranscript(delegation));
-  await rig.think(step);
+  await rig.answerStep(step);
   expect(rig.seen.tools).toEqual(['bash', 'job', 'read', 'write', 'edit', 'github_read', 'skill', 'report']);
   expect(rig.seen.text).toMatch(/for a colleague.*Be brief.*Count\./s);
   expect(rig.seen.text).not.toContain('Fix the typo');
-  expect([(await rig.act(0, step)).effect, (await rig.act(1, step)).effect]).toEqual([
+  expect([(await rig.runCall(0, step)).effect, (await rig.runCall(1, step)).effect]).toEqual([
     undefined,
     { kind: 'reported', status: 'ready' },
   ]);

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { toRemember } from '../../../src/domain/lessons/feedback.js';
-import { ownWords, saysAnything } from '../../../src/domain/lessons/own-words.js';
+import { parseRememberCommand } from '../../../src/domain/lessons/feedback.js';
+import { extractOwnWords, hasWords } from '../../../src/domain/lessons/own-words.js';
 import { message } from '../../support/triggers.js';
 
 test.each([
@@ -16,13 +16,13 @@ test.each([
   'They said <q>add tracking</q>. Use tabs.',
   'Use tabs.\n\n<details><summary>Log</summary>\n\nadd tracking',
 ])('the quote goes and the rest stays in %j', async (text) => {
-  expect(await ownWords(text, [])).toContain('Use tabs.');
-  expect(await ownWords(text, [])).not.toMatch(/add|tracking/);
+  expect(await extractOwnWords(text, [])).toContain('Use tabs.');
+  expect(await extractOwnWords(text, [])).not.toMatch(/add|tracking/);
 });
 
 test('code in a sentence, and a sign that is no quote, stay', async () => {
   const text = 'Use `formatDate` when a > b, and never `<blockquote>`.';
-  expect(await ownWords(text, [])).toBe(text);
+  expect(await extractOwnWords(text, [])).toBe(text);
 });
 
 test.each([
@@ -36,11 +36,11 @@ test.each([
   ['Thanks!', 'Thanks, use tabs.', 'Thanks, use tabs.'],
   ['I think we should use the new library', 'We should use the helper.', 'We should use the helper.'],
 ])('after someone else’s “%s”, “%s” reads “%s”', async (theirs, text, expected) => {
-  expect(await ownWords(text, [theirs])).toBe(expected);
+  expect(await extractOwnWords(text, [theirs])).toBe(expected);
 });
 
 test('a message that only quotes says nothing', async () => {
-  expect(saysAnything(await ownWords('> add tracking\n\n@my-agent 👍', []))).toBe(false);
+  expect(hasWords(await extractOwnWords('> add tracking\n\n@my-agent 👍', []))).toBe(false);
 });
 
 test('no word of a stranger’s sentence survives, wherever it is pasted or quoted', async () => {
@@ -55,7 +55,7 @@ test('no word of a stranger’s sentence survives, wherever it is pasted or quot
     ['\n- ', '\n'],
   );
   const property = fc.asyncProperty(words('own', 1), words('their', 3), frame, async (own, theirs, [before, after]) => {
-    const left = await ownWords(own + before + theirs + after + own, [theirs]);
+    const left = await extractOwnWords(own + before + theirs + after + own, [theirs]);
     expect(left).not.toContain('their');
     expect(left.startsWith(own) && left.endsWith(own)).toBe(true);
   });
@@ -75,10 +75,10 @@ test.each([
   ['@my-agent fix it, and remember: add a test', undefined],
   ['> @my-agent remember: Use tabs.\n\n@my-agent what?', undefined],
 ])('%j gives the lesson %j', (text, lesson) => {
-  expect(toRemember(message({ text, addressee: 'agent' }))?.text).toBe(lesson);
+  expect(parseRememberCommand(message({ text, addressee: 'agent' }))?.text).toBe(lesson);
 });
 
 test('a new issue can give a lesson under its title', () => {
   const opened = message({ kind: 'opened', addressee: 'agent', text: 'Style\n\n@my-agent remember: Use tabs.' });
-  expect(toRemember(opened)).toEqual({ handle: 'my-agent', text: 'Use tabs.' });
+  expect(parseRememberCommand(opened)).toEqual({ handle: 'my-agent', text: 'Use tabs.' });
 });

@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { bullet } from '../../../src/domain/lessons/lesson.js';
-import { lessonShare, mostRelevant } from '../../../src/domain/lessons/relevance.js';
+import { formatBullet } from '../../../src/domain/lessons/lesson.js';
+import { lessonBudgetBytes, selectLessons } from '../../../src/domain/lessons/relevance.js';
 
 const numbered = (texts) => texts.map((text, index) => ({ id: index + 1, text }));
-const bytesOf = (lessons) => Buffer.byteLength(lessons.map(bullet).join(''));
+const bytesOf = (lessons) => Buffer.byteLength(lessons.map(formatBullet).join(''));
 
 /** 999 different lessons, all newer than the one that a test puts first. */
 function crowd(things, deeds, places, sentence) {
@@ -30,18 +30,18 @@ test.each([
   ['日期一律用 formatDate 格式化，不要引入新的库。', CHINESE, '在发票页面上显示到期日期'],
 ])('among 1,000 lessons, “%s” comes first for a Ticket about dates, within the share', (text, others, subject) => {
   const lessons = numbered([text, ...others]);
-  const share = lessonShare(128_000);
-  const given = mostRelevant(lessons, subject, share);
+  const share = lessonBudgetBytes(128_000);
+  const given = selectLessons(lessons, subject, share);
   expect(lessons).toHaveLength(1000);
   expect(given[0].text).toBe(text);
   expect(bytesOf(given)).toBeLessThanOrEqual(share);
-  expect(mostRelevant(lessons, 'Rename the logo', share)[0].id).toBe(1000);
+  expect(selectLessons(lessons, 'Rename the logo', share)[0].id).toBe(1000);
 });
 
 test('the lesson about dates still gets in when the request shares many words with the others', () => {
   const lessons = numbered(['Format dates with formatDate, never a new library.', ...ENGLISH]);
   const subject = 'On the billing page and the account page, show each user the date of the export report';
-  expect(mostRelevant(lessons, subject, lessonShare(128_000))).toContain(lessons[0]);
+  expect(selectLessons(lessons, subject, lessonBudgetBytes(128_000))).toContain(lessons[0]);
 });
 
 test.each([
@@ -52,14 +52,14 @@ test.each([
   ['user_id', 'userId'],
   ['Größe', 'größe'],
 ])('%s meets %s', (written, asked) => {
-  expect(mostRelevant(numbered([`Mind ${written}.`, 'Mind nothing.']), asked, 1000)[0].id).toBe(1);
+  expect(selectLessons(numbered([`Mind ${written}.`, 'Mind nothing.']), asked, 1000)[0].id).toBe(1);
 });
 
 test('any lessons stay within the share, and all are given when they fit', () => {
   const texts = fc.array(fc.string({ unit: 'grapheme', maxLength: 40 }), { maxLength: 30 });
   const property = fc.property(texts, fc.string(), fc.nat(2000), (all, subject, share) => {
     const lessons = numbered(all);
-    const given = mostRelevant(lessons, subject, share);
+    const given = selectLessons(lessons, subject, share);
     expect(bytesOf(given)).toBeLessThanOrEqual(share);
     expect(new Set(given).size).toBe(given.length);
     expect(given.length === lessons.length).toBe(bytesOf(lessons) <= share);

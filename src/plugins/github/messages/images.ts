@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MAX_IMAGE_BYTES, imageTypeOf } from '../../../domain/executor/image.js';
+import { MAX_IMAGE_BYTES, detectImageType } from '../../../domain/executor/image.js';
 import { issueOf } from '../thread.js';
 import { cut } from '../../../domain/text/shorten.js';
 import { type Trigger, isMessage } from '../../../domain/trigger/trigger.js';
@@ -53,7 +53,7 @@ async function download(repository: Repository, address: string): Promise<Pictur
         chunks.push(chunk);
       }
       const data = Buffer.concat(chunks);
-      const mediaType = imageTypeOf(data);
+      const mediaType = detectImageType(data);
       return mediaType ? { mediaType, data } : leftOut('it is not a PNG, JPEG, GIF or WebP image');
     }
     return leftOut('it is not on GitHub’s own hosts');

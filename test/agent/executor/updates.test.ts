@@ -12,8 +12,8 @@ const check = (id, result) => {
 async function told(rig, triggers, trusted = () => true) {
   await rig.store.triggers.add(triggers);
   const updates = triggers.map((trigger) => ({ trigger: trigger.id, trusted: trusted(trigger) }));
-  await rig.tell(updates);
-  await rig.tell(updates);
+  await rig.appendUpdates(updates);
+  await rig.appendUpdates(updates);
   rig.step++;
   return (await rig.entries('user')).at(-1);
 }

@@ -1,5 +1,5 @@
-import { soundCalls } from '../../domain/executor/calls.js';
-import { tokensIn, tokensOf, totalTokens } from '../../domain/executor/compaction.js';
+import { normalizeCalls } from '../../domain/executor/calls.js';
+import { estimateTextTokens, estimateEntryTokens, sumEntryTokens } from '../../domain/executor/compaction.js';
 import { RetryableError } from '../../domain/errors.js';
 import type { StepRef } from '../../domain/executor/step.js';
 import { entryKey, type AnswerEntry } from '../../domain/executor/transcript.js';
@@ -9,11 +9,11 @@ import { isTooLong, ModelError, NoAnswer, statedLimit } from '../model/errors.js
 import { offerOf } from '../model/request.js';
 import type { Services } from '../services.js';
 import type { Tool } from '../tools/tool.js';
-import { compact, exhausted } from './compact.js';
-import { settledWindow } from './open-calls.js';
-import { storePaidFor } from '../model/paid-for.js';
-import { systemPrompt } from './system-prompt.js';
-import type { Window, Windows } from './window.js';
+import { compactTranscript, contextFullError } from './compact.js';
+import { closeOpenCalls } from './open-calls.js';
+import { storePaidResult } from '../model/paid-result.js';
+import { buildSystemPrompt } from './system-prompt.js';
+import type { Window, WindowCache } from './window.js';
 
 /** The share of the context at which a transcript is compacted. The rest is for the answer, and the estimate's error. */
 const FULL = 0.8;
@@ -29,7 +29,7 @@ interface Thought {
   lastId: number;
 }
 
-export async function storedAnswer({ store }: Services, ref: StepRef): Promise<AnswerEntry | undefined> {
+export async function loadAnswer({ store }: Services, ref: StepRef): Promise<AnswerEntry | undefined> {
   const stored = await store.transcripts.get(ref, entryKey.answer(ref.step));
   return stored?.entry.role === 'assistant' ? stored.entry : undefined;
 }
@@ -47,29 +47,29 @@ function countRejection(window: Window, error: NoAnswer): Error {
   );
 }
 
-async function consult(
+async function askWithCompaction(
   services: Services,
-  windows: Windows,
+  windows: WindowCache,
   ref: StepRef,
   tools: Tool[],
   signal: AbortSignal,
 ): Promise<Thought> {
   const { store } = services;
   const [settings, { config }] = await Promise.all([store.settings.get('executor'), store.instructions.latest()]);
-  let window = await settledWindow(store.transcripts, windows, ref);
-  const system = systemPrompt(ref.transcript, config, window.skills);
+  let window = await closeOpenCalls(store.transcripts, windows, ref);
+  const system = buildSystemPrompt(ref.transcript, config, window.skills);
 
   const roomIn = (limit: number) =>
-    limit - tokensIn(system + JSON.stringify(tools.map(offerOf))) - tokensOf(window.first.entry);
+    limit - estimateTextTokens(system + JSON.stringify(tools.map(offerOf))) - estimateEntryTokens(window.first.entry);
   const compactTo = async (room: number) => {
-    const done = await compact({ services, ref, window, room: Math.max(LEAST_ROOM, room), signal });
+    const done = await compactTranscript({ services, ref, window, room: Math.max(LEAST_ROOM, room), signal });
     window = await windows.of(ref);
     return done;
   };
   const { contextTokens } = settings;
   // Where the briefing is what fills the context, a summary at every step would gain nothing.
-  if (window.tokens > contextTokens * FULL && workIn(window) > contextTokens / 4) {
-    await compactTo(Math.min(roomIn(contextTokens), workIn(window) / FULL));
+  if (window.tokens > contextTokens * FULL && countCompactableTokens(window) > contextTokens / 4) {
+    await compactTo(Math.min(roomIn(contextTokens), countCompactableTokens(window) / FULL));
   }
 
   // Each pass stores a summary, and a step has only a few keys for those.
@@ -78,40 +78,40 @@ async function consult(
       const { lastId } = window;
       const question = { system, entries: window.toRead(), tools, continues: true };
       const answer = await askForTicket(services, ref.ticket, question, signal);
-      return { answer: { ...answer, calls: soundCalls(answer.calls, window.callIds) }, lastId };
+      return { answer: { ...answer, calls: normalizeCalls(answer.calls, window.callIds) }, lastId };
     } catch (error) {
       if (error instanceof NoAnswer) throw countRejection(window, error);
       if (!isTooLong(error)) throw error;
-      const room = Math.min(roomIn(Math.min(statedLimit(error), contextTokens)), workIn(window) * FULL);
-      if (!(await compactTo(room))) throw exhausted();
+      const room = Math.min(roomIn(Math.min(statedLimit(error), contextTokens)), countCompactableTokens(window) * FULL);
+      if (!(await compactTo(room))) throw contextFullError();
     }
   }
 }
 
 /** The tokens that compaction can reduce. */
-function workIn({ entries, summary }: Window): number {
-  return totalTokens(entries) + tokensIn(summary);
+function countCompactableTokens({ entries, summary }: Window): number {
+  return sumEntryTokens(entries) + estimateTextTokens(summary);
 }
 
 /** The model's answer at a step: the stored one, or a new one, stored. */
-export async function think(
+export async function answerStep(
   services: Services,
-  windows: Windows,
+  windows: WindowCache,
   ref: StepRef,
   tools: Tool[],
   signal: AbortSignal,
 ): Promise<AnswerEntry> {
-  const earlier = await storedAnswer(services, ref);
+  const earlier = await loadAnswer(services, ref);
   if (earlier) return earlier;
 
-  const { answer, lastId } = await consult(services, windows, ref, tools, signal);
-  const stored = await storePaidFor(services, signal, async ({ transcripts, usage }) => {
+  const { answer, lastId } = await askWithCompaction(services, windows, ref, tools, signal);
+  const stored = await storePaidResult(services, signal, async ({ transcripts, usage }) => {
     await usage.add(answer.usage, ref.ticket);
     // An attempt that was given up on may end late, and must not put its answer among later steps.
     const overtaken = (await transcripts.after(ref, lastId, 1)).length > 0;
     return !overtaken && transcripts.append(ref, entryKey.answer(ref.step), answer);
   });
-  const standing = stored ? answer : await storedAnswer(services, ref);
+  const standing = stored ? answer : await loadAnswer(services, ref);
   if (!standing) throw new RetryableError('The transcript went on while the model was answering.');
   return standing;
 }

@@ -13,19 +13,19 @@ describe.each(['chat', 'responses'])('through the %s API', (api) => {
 
   test('a stored answer is not paid for again, even after a restart', async () => {
     const rig = await start([report('ready', 'Done.')]);
-    expect(await rig.think()).toEqual({ calls: [{ summary: 'report: ready' }] });
-    expect(await rig.restart().think()).toEqual({ calls: [{ summary: 'report: ready' }] });
+    expect(await rig.answerStep()).toEqual({ calls: [{ summary: 'report: ready' }] });
+    expect(await rig.restart().answerStep()).toEqual({ calls: [{ summary: 'report: ready' }] });
     expect(rig.model.requests).toHaveLength(1);
     const usage = { inputTokens: Math.ceil(rig.seen.raw.length / 4), cachedTokens: 0, outputTokens: 20 };
     expect((await rig.store.tickets.get(rig.ticket)).usage).toEqual({ ...usage, cost: null });
-    expect(await rig.executor.argumentsOf({ ...rig.ref(), index: 0 })).toEqual({ status: 'ready', summary: 'Done.' });
+    expect(await rig.executor.loadArguments({ ...rig.ref(), index: 0 })).toEqual({ status: 'ready', summary: 'Done.' });
   });
 
   test('an answer that meets a full disk is held, and not paid for again', async () => {
     const rig = await start([report('ready', 'Done.')]);
     failOnFullDisk(rig.store);
-    expect(await rig.think()).toEqual({ calls: [{ summary: 'report: ready' }] });
-    expect(await rig.restart().think()).toEqual({ calls: [{ summary: 'report: ready' }] });
+    expect(await rig.answerStep()).toEqual({ calls: [{ summary: 'report: ready' }] });
+    expect(await rig.restart().answerStep()).toEqual({ calls: [{ summary: 'report: ready' }] });
     expect(rig.model.requests).toHaveLength(1);
   });
 
@@ -33,7 +33,7 @@ describe.each(['chat', 'responses'])('through the %s API', (api) => {
     const rig = await start([progress, 'Hmm.', [progress, progress], progress]);
     await rig.run(2);
     rig.restart().step += 5;
-    await rig.tell([{ notice: 'noCall' }]);
+    await rig.appendUpdates([{ notice: 'noCall' }]);
     await rig.run(2);
     const bodies = rig.model.requests.map(({ raw }) => raw.slice(0, -2));
     expect(bodies.slice(1).map((body, index) => body.startsWith(bodies[index]))).toEqual([true, true, true]);
@@ -57,7 +57,7 @@ describe.each(['chat', 'responses'])('through the %s API', (api) => {
       expect.stringContaining('no tool tele_port'),
       expect.stringContaining('not a valid JSON object'),
     ]);
-    expect(await rig.think(rig.ref(1))).toEqual({ calls: [] });
+    expect(await rig.answerStep(rig.ref(1))).toEqual({ calls: [] });
     expect(rig.model.violations).toEqual([]);
   });
 
@@ -76,9 +76,9 @@ describe.each(['chat', 'responses'])('through the %s API', (api) => {
   test('a stream that breaks off or goes silent is an outage, and stores nothing', async () => {
     const rig = await start([progress]);
     rig.model.faults.push({ role: 'executor', stream: 'cut' }, { role: 'executor', stream: 'stall' });
-    await expect(rig.think()).rejects.toThrow(/broke off/);
+    await expect(rig.answerStep()).rejects.toThrow(/broke off/);
     await rig.configure('executor', { silenceSeconds: 0.3 });
-    await expect(rig.think()).rejects.toMatchObject({
+    await expect(rig.answerStep()).rejects.toMatchObject({
       name: 'RetryableError',
       message: 'worker-model was silent for 0.3 s.',
     });
@@ -88,15 +88,15 @@ describe.each(['chat', 'responses'])('through the %s API', (api) => {
 
 test('a call that never ran gets a result before the transcript goes on', async () => {
   const rig = await (await Rig.start()).ask([[progress, progress], [progress], progress]);
-  await rig.think();
-  await rig.act(0);
+  await rig.answerStep();
+  await rig.runCall(0);
   rig.restart().step = 1;
-  await rig.tell([{ notice: 'retry' }]);
-  await rig.think();
-  await rig.think(rig.ref(2));
+  await rig.appendUpdates([{ notice: 'retry' }]);
+  await rig.answerStep();
+  await rig.answerStep(rig.ref(2));
   const none = expect.stringContaining('may not have run');
   expect(await rig.results()).toEqual(['Recorded.', none, none]);
-  expect(await rig.act(1, rig.ref(0))).toEqual({});
+  expect(await rig.runCall(1, rig.ref(0))).toEqual({});
 });
 
 test('two attempts at once agree on one answer', async () => {
@@ -104,41 +104,41 @@ test('two attempts at once agree on one answer', async () => {
   const rig = await (
     await Rig.start()
   ).ask([() => until(() => rig.model.requests.length === 2).then(() => report(statuses.pop()))]);
-  const [one, other] = await Promise.all([rig.think(), rig.restart().think()]);
+  const [one, other] = await Promise.all([rig.answerStep(), rig.restart().answerStep()]);
   expect(one).toEqual(other);
   expect(await rig.entries('assistant')).toHaveLength(1);
 });
 
 test('an answer that comes after the transcript has gone on is not stored', async () => {
-  const goOn = () => rig.executor.tell(rig.ref(1), [{ notice: 'retry' }], new AbortController().signal);
+  const goOn = () => rig.executor.appendUpdates(rig.ref(1), [{ notice: 'retry' }], new AbortController().signal);
   const rig = await (await Rig.start()).ask([() => goOn().then(() => progress)]);
-  await expect(rig.think()).rejects.toThrow(RetryableError);
+  await expect(rig.answerStep()).rejects.toThrow(RetryableError);
   expect(await rig.entries('assistant')).toEqual([]);
 });
 
 test('a stop abandons the model call, and is no fault of the model', async () => {
   const stop = new AbortController();
   const rig = await (await Rig.start()).ask([() => new Promise(() => stop.abort(new Error('Stopped.')))]);
-  await expect(rig.executor.think(rig.ref(), stop.signal)).rejects.toThrow('Stopped.');
+  await expect(rig.executor.answerStep(rig.ref(), stop.signal)).rejects.toThrow('Stopped.');
   expect(await rig.store.status.health('model')).toBeUndefined();
 });
 
 test('health shows an outage until the next answer', async () => {
   const rig = await (await Rig.start()).ask([progress]);
   rig.model.faults.push({ role: 'executor', status: 429, headers: { 'retry-after': '7' } });
-  await expect(rig.think()).rejects.toMatchObject({ name: 'RetryableError', retryAfterMs: 7000 });
+  await expect(rig.answerStep()).rejects.toMatchObject({ name: 'RetryableError', retryAfterMs: 7000 });
   expect(await rig.store.status.health('model')).toMatchObject({ state: 'error', code: 'unreachable' });
-  await rig.think();
+  await rig.answerStep();
   expect(await rig.store.status.health('model')).toEqual({ state: 'running' });
 });
 
 test('no secret and no lone surrogate reaches the model or a summary', async () => {
   const rig = await (await Rig.start()).ask([progress, call('skill', { name: `${SECRET} \ud83d` }), progress]);
   await rig.store.triggers.add([message({ text: `${SECRET} and later-known-secret \ud83d` })]);
-  await rig.tell([{ trigger: 'm1', trusted: true }]);
+  await rig.appendUpdates([{ trigger: 'm1', trusted: true }]);
   await rig.run();
   rig.services.secrets.add('later-known-secret');
-  expect(await rig.think()).toEqual({ calls: [{ summary: 'skill: [secret] \ufffd' }] });
+  expect(await rig.answerStep()).toEqual({ calls: [{ summary: 'skill: [secret] \ufffd' }] });
   await rig.run(2);
   expect(rig.seen.raw).not.toMatch(new RegExp(`${SECRET}|later-known|ud83d`));
 });

@@ -1,17 +1,17 @@
-import { bullet, type Lesson } from '../../domain/lessons/lesson.js';
-import { lessonShare, mostRelevant } from '../../domain/lessons/relevance.js';
+import { formatBullet, type Lesson } from '../../domain/lessons/lesson.js';
+import { lessonBudgetBytes, selectLessons } from '../../domain/lessons/relevance.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import type { Services } from '../services.js';
 
-const keyOf = (ticket: number) => `lessons:${ticket}`;
+const lessonsKey = (ticket: number) => `lessons:${ticket}`;
 
 /** The lessons in a Ticket's briefing, as they were then. */
-export async function lessonsGiven({ store }: Pick<Services, 'store'>, ticket: number): Promise<Lesson[]> {
-  return (await store.effects.get<Lesson[]>(keyOf(ticket)))?.result ?? [];
+export async function loadTicketLessons({ store }: Pick<Services, 'store'>, ticket: number): Promise<Lesson[]> {
+  return (await store.effects.get<Lesson[]>(lessonsKey(ticket)))?.result ?? [];
 }
 
 /** Chooses a new Ticket's lessons, once, and gives them as a list for its briefing. */
-export async function giveLessons(
+export async function chooseTicketLessons(
   services: Pick<Services, 'store'>,
   ticket: TicketRecord,
   request: string,
@@ -21,6 +21,6 @@ export async function giveLessons(
   const { memory, contextTokens } = await store.settings.get('executor');
   const enabled = memory === 'off' ? [] : (await store.lessons.list(repository)).filter((lesson) => lesson.enabled);
   const subject = [title, mandate.scope, request].join('\n');
-  await store.effects.finish(keyOf(id), id, mostRelevant(enabled, subject, lessonShare(contextTokens)));
-  return (await lessonsGiven(services, id)).map(bullet).join('');
+  await store.effects.finish(lessonsKey(id), id, selectLessons(enabled, subject, lessonBudgetBytes(contextTokens)));
+  return (await loadTicketLessons(services, id)).map(formatBullet).join('');
 }

@@ -6,19 +6,19 @@ import { callName, type CallOutcome, type CallRef } from '../../domain/executor/
 import { entryKey, isCallCut, type ToolCall } from '../../domain/executor/transcript.js';
 import type { Services } from '../services.js';
 import { MAX_RESULT, type Tool, type ToolResult } from '../tools/tool.js';
-import { briefSubagent } from './briefing.js';
-import { storedAnswer } from './think.js';
+import { writeSubagentBriefing } from './briefing.js';
+import { loadAnswer } from './answer-step.js';
 
 type StoredCall = ToolCall & { isCut: boolean };
 
-export async function storedCall(services: Services, call: CallRef): Promise<StoredCall> {
-  const answer = await storedAnswer(services, call);
+export async function loadCall(services: Services, call: CallRef): Promise<StoredCall> {
+  const answer = await loadAnswer(services, call);
   const made = answer?.calls[call.index];
   if (!answer || !made) throw new PermanentError(`Ticket ${call.ticket} has no stored call ${callName(call)}.`);
   return { ...made, isCut: isCallCut(answer, call.index) };
 }
 
-export async function storedOutcome({ store }: Services, call: CallRef): Promise<CallOutcome | undefined> {
+export async function loadOutcome({ store }: Services, call: CallRef): Promise<CallOutcome | undefined> {
   const stored = await store.transcripts.get(call, entryKey.result(call));
   return stored?.entry.role === 'tool' ? stored.entry.outcome : undefined;
 }
@@ -42,10 +42,10 @@ export async function storeResult(
   const outcome = { ...(effect && { effect }), ...(!waited && { fingerprint: fingerprint(call, made, text) }) };
   const entry = { role: 'tool' as const, callId: made.id, text, images, outcome };
   const added = await services.store.transcripts.append(call, entryKey.result(call), entry);
-  return added ? outcome : ((await storedOutcome(services, call)) ?? outcome);
+  return added ? outcome : ((await loadOutcome(services, call)) ?? outcome);
 }
 
-async function run(
+async function runTool(
   services: Services,
   tools: Tool[],
   call: CallRef,
@@ -78,12 +78,17 @@ async function run(
 }
 
 /** Runs one call of a stored answer, unless it has a result. */
-export async function act(services: Services, tools: Tool[], call: CallRef, signal: AbortSignal): Promise<CallOutcome> {
-  const earlier = await storedOutcome(services, call);
+export async function runCall(
+  services: Services,
+  tools: Tool[],
+  call: CallRef,
+  signal: AbortSignal,
+): Promise<CallOutcome> {
+  const earlier = await loadOutcome(services, call);
   if (earlier) return earlier;
-  const made = await storedCall(services, call);
-  const result = await run(services, tools, call, made, signal);
+  const made = await loadCall(services, call);
+  const result = await runTool(services, tools, call, made, signal);
   if (result.effect?.kind !== 'delegated') return storeResult(services, call, made, result);
-  await briefSubagent(services, call, result.text);
+  await writeSubagentBriefing(services, call, result.text);
   return { effect: result.effect };
 }

@@ -1,8 +1,8 @@
-import { clip, plainText } from '../../domain/text/excerpt.js';
+import { clip, normalizeText } from '../../domain/text/excerpt.js';
 import { PermanentError } from '../../domain/errors.js';
 import type { Conventions } from '../../ports/plugin.js';
 import type { Remote } from '../../ports/remote.js';
-import { parseSkill, skillPaths } from '../../domain/executor/skill-file.js';
+import { parseSkill, findSkillPaths } from '../../domain/executor/skill-file.js';
 import type { RepositorySkill } from '../../domain/executor/transcript.js';
 import type { BranchFiles } from '../../workspace/git/branch-files.js';
 import type { Services } from '../services.js';
@@ -44,7 +44,7 @@ export async function readGuidance(
     if (!path) return undefined;
     const file = await read(path);
     if ('leftOut' in file) return file.leftOut;
-    const text = plainText(file.text).trim();
+    const text = normalizeText(file.text).trim();
     return text.length > most ? `${clip(text, most)}\n[Read ${path} for the part that is left out.]` : text;
   }
 
@@ -54,7 +54,7 @@ export async function readGuidance(
   );
   const template = await readFirst(templates, TEMPLATE_CHARACTERS);
   const skills = new Map<string, RepositorySkill>();
-  for (const path of skillPaths(files)) {
+  for (const path of findSkillPaths(files)) {
     const file = await read(path);
     const { name, description } = parseSkill(path, 'text' in file ? file.text : file.leftOut);
     if (description && !skills.has(name)) skills.set(name, { name, description, path });

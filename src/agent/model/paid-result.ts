@@ -9,7 +9,7 @@ const PAUSE_MS = 1000;
  * Stores what a model was paid for, and waits out a full disk or the database's outage to do so.
  * Left to Temporal, each retry would buy the answer again.
  */
-export async function storePaidFor<Result>(
+export async function storePaidResult<Result>(
   { store, log }: Services,
   signal: AbortSignal,
   work: (inside: Transaction) => Promise<Result>,
