@@ -32,8 +32,8 @@ export interface Config {
 
 function chooseTemporal(variables: Variables, env: NodeJS.ProcessEnv): Config['temporal'] {
   const { TEMPORAL_NAMESPACE: namespace, SUPERAGENT_TEMPORAL_UI_URL: uiUrl } = variables;
-  const { TEMPORAL_ADDRESS: external, TEMPORAL_TLS: tls } = variables;
-  if (external) return { ...readTemporalTarget(external, tls, env), namespace, uiUrl };
+  const external = readTemporalTarget(variables, env);
+  if (external) return { ...external, namespace, uiUrl };
   // The embedded server and its UI always listen on loopback, since they have no login of their own.
   const host = '127.0.0.1';
   const server = { host, port: variables.SUPERAGENT_TEMPORAL_PORT, variable: 'SUPERAGENT_TEMPORAL_PORT' };

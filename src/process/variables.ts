@@ -47,7 +47,9 @@ const Variables = z.object({
     .regex(/^[^\s/]+$/, 'Write it as host:port, with no scheme.')
     .optional(),
   TEMPORAL_NAMESPACE: z.string().default('default'),
+  TEMPORAL_API_KEY: text,
   TEMPORAL_TLS: flag,
+  TEMPORAL_TLS_SERVER_NAME: text,
 });
 export type Variables = z.infer<typeof Variables>;
 

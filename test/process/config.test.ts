@@ -138,10 +138,10 @@ describe('the configuration', () => {
     expect(tls({ TEMPORAL_TLS: 'TRUE' })).toBeTruthy();
     expect(tls({ TEMPORAL_API_KEY: 'key', TEMPORAL_TLS: 'false' })).toBe(false);
     expect(tls({ TEMPORAL_TLS_SERVER_CA_CERT_DATA: 'ca' })).toEqual({
-      serverRootCACertificate: new TextEncoder().encode('ca'),
+      serverRootCACertificate: Buffer.from('ca'),
     });
     expect(() => tls({ TEMPORAL_TLS_CLIENT_CERT_DATA: 'crt' })).toThrow(/needs its key/);
-    expect(() => tls({ TEMPORAL_TLS_CLIENT_KEY_PATH: join(folder, 'none') })).toThrow(/TEMPORAL_TLS_.*none/);
+    expect(() => tls({ TEMPORAL_TLS_CLIENT_KEY_PATH: join(folder, 'none') })).toThrow(/_KEY_PATH cannot be read/);
   });
 });
 
