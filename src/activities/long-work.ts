@@ -44,8 +44,11 @@ export class LongWork {
 
   /** Gives up the work of one Ticket or, as the process ends, all. */
   abandon(ticket?: number): void {
-    for (const work of this.#running.values())
-      if (ticket === undefined || work.ticket === ticket) work.abort.abort(new Outage('The work was called off.'));
+    for (const [key, work] of this.#running) if (ticket === undefined || work.ticket === ticket) this.abandonOne(key);
+  }
+
+  abandonOne(key: string): void {
+    this.#running.get(key)?.abort.abort(new Outage('The work was called off.'));
   }
 
   #begin(

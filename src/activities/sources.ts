@@ -1,5 +1,6 @@
 import { cancellationSignal, sleep } from '@temporalio/activity';
 import { z } from 'zod';
+import { storedCall } from '../agent/executor/act.js';
 import { requestOf, sourceFor } from '../agent/parts.js';
 import { messageTo, post } from '../agent/post.js';
 import { messageOf, Refusal } from '../domain/failure.js';
@@ -10,12 +11,6 @@ import type { TicketRecord } from '../domain/ticket/record.js';
 import type { OwedPost } from '../domain/ticket/state.js';
 import type { Dependencies } from './dependencies.js';
 
-/** The arguments of a `report` or a `reply`. */
-const Said = z.union([
-  z.object({ summary: z.string() }).transform(({ summary }) => summary.trim()),
-  z.object({ text: z.string() }).transform(({ text }) => text.trim()),
-]);
-
 export interface SourceActivities {
   /** Runs until it is cancelled, so that idle polls write no history. */
   listen(source: string): Promise<void>;
@@ -25,8 +20,18 @@ export interface SourceActivities {
   post(ticket: number, post: OwedPost): Promise<{ refusal?: string }>;
 }
 
-export function sourceActivities({ parts, executor, longWork }: Dependencies): SourceActivities {
+export function sourceActivities({ parts, longWork }: Dependencies): SourceActivities {
   const { store, forge, secrets } = parts;
+
+  /** A call is a `reply` or a `report`. A model may give either one the other's argument too. */
+  async function wordsOf({ say }: OwedPost): Promise<string> {
+    if (typeof say === 'string') return say;
+    const call = await storedCall(parts, say);
+    return z
+      .string()
+      .trim()
+      .parse(JSON.parse(call.arguments)[call.name === 'reply' ? 'text' : 'summary']);
+  }
 
   async function send(ticket: TicketRecord, owed: OwedPost, words: string, signal: AbortSignal): Promise<void> {
     const urls = await Promise.all(owed.links.map(async (pull) => (await forge.pull(ticket.repository, pull)).url));
@@ -59,11 +64,14 @@ export function sourceActivities({ parts, executor, longWork }: Dependencies): S
 
     async post(id, owed) {
       const ticket = await store.tickets.get(id);
-      const words = typeof owed.say === 'string' ? owed.say : Said.parse(await executor.argumentsOf(owed.say));
+      const words = await wordsOf(owed);
       try {
         await longWork.run(owed.key, (signal) => send(ticket, owed, words, signal));
         return {};
       } catch (error) {
+        // A stopped Ticket's run may close before its cancellation gets here, which looks like a missed heartbeat.
+        if (cancellationSignal().aborted && (await store.tickets.get(id)).state.outcome === 'stopped')
+          longWork.abandonOne(owed.key);
         if (!(error instanceof Refusal)) throw error;
         const why = `This could not be posted on ${threadLabel(postThread(owed, ticket))}. ${messageOf(error)}`;
         parts.log.warn({ ticket: id }, why);

@@ -59,7 +59,9 @@ export class CheckpointQueries extends Queries {
   }
 
   async requestStop(id: number): Promise<void> {
-    await this.db.updateTable('tickets').set({ stop_requested: 1, active: 1 }).where('id', '=', id).execute();
+    // A Ticket that is stopped already saves no more, so nothing would make it inactive again.
+    const active = sql<number>`case when outcome = 'stopped' then active else 1 end`;
+    await this.db.updateTable('tickets').set({ stop_requested: 1, active }).where('id', '=', id).execute();
   }
 
   /** Whether a stop is stored, and for which of its queuings the Ticket was last given a slot. */

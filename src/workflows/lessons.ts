@@ -2,8 +2,8 @@ import { setHandler } from '@temporalio/workflow';
 import { run, TIME_LIMIT } from './activities.js';
 import { feedbackSignal } from './messages.js';
 
-/** Nobody waits for a lesson, so it sits out some eight hours of a provider's outage in few attempts. */
-const PATIENTLY = { initialInterval: '1s', maximumInterval: '1h', maximumAttempts: 20 } as const;
+/** Nobody waits for a lesson, so it sits out a provider's outage of any length in few attempts. */
+const PATIENTLY = { initialInterval: '1s', maximumInterval: '1h' } as const;
 
 /** Distils one Ticket's feedback until none is left. It runs beside the Ticket, which neither waits nor fails with it. */
 export async function lessons(ticket: number): Promise<void> {

@@ -1,21 +1,29 @@
 import { continueAsNew } from '@temporalio/workflow';
-import type { Timed } from '../activities/executor.js';
+import type { LongOutage } from '../activities/outage.js';
 import type { Limits } from '../domain/settings/limits.js';
-import { subagentTranscript, type Answer, type CallRef, type Notice } from '../domain/step.js';
+import { subagentTranscript, type CallRef, type Notice } from '../domain/step.js';
 import type { Turn } from '../domain/ticket/state.js';
 import { countAnswer, countCall, haltOf, isRepeating } from '../domain/ticket/turn.js';
 import { reasonOf, run, TIME_LIMIT } from './activities.js';
 import { isHistoryLong } from './history.js';
 import { onHost } from './host.js';
 
-interface Delegation {
+export interface Delegation {
   call: CallRef;
   host: string;
   limits: Limits;
 }
 
+export interface SubagentResult {
+  turn: Turn;
+  /** Why it did not finish. */
+  problem?: string;
+  /** It has broken off so that its Ticket can tell people. Started again with `turn`, it goes on. */
+  outage?: LongOutage;
+}
+
 /** Works with a transcript of its own in the Ticket's directory, and spends the steps and time of the Ticket's turn. */
-export async function subagent(delegation: Delegation, turn: Turn): Promise<{ turn: Turn; problem?: string }> {
+export async function subagent(delegation: Delegation, turn: Turn): Promise<SubagentResult> {
   const { call, host, limits } = delegation;
   let notice: Notice | undefined;
   try {
@@ -28,7 +36,9 @@ export async function subagent(delegation: Delegation, turn: Turn): Promise<{ tu
       const tidings = notice ? [{ notice }] : [];
       if (notice) await onHost(host, 'Remind the subagent', (on) => on.tell(ref, tidings));
       const model = run(`Model: step ${ref.step}`, TIME_LIMIT.long);
-      const { calls, ms } = (await model.askModel(ref, { reportOutage: false })) as Timed<Answer>;
+      const answer = await model.askModel(ref, { reportOutage: !turn.outageTold });
+      if ('waitMs' in answer) return { turn, outage: answer };
+      const { calls, ms } = answer;
       turn = countAnswer(turn, calls.length, ms);
       notice = calls.length ? undefined : 'noCall';
 

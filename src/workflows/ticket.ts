@@ -1,10 +1,10 @@
 import { CancellationScope } from '@temporalio/workflow';
 import { announceCap } from '../domain/ticket/caps.js';
 import { waking } from '../domain/ticket/inbox.js';
-import { end, endAtRest, endingOf, hasOverdueJobs, idleUntil } from '../domain/ticket/stage.js';
+import { end, endAtRest, endingOf, hasOverdueJobs, restsUntil } from '../domain/ticket/stage.js';
 import type { Outcome } from '../domain/ticket/state.js';
 import { beginTurn } from '../domain/ticket/turn.js';
-import { ifPossible, run, store } from './activities.js';
+import { ifPossible, insist, run, store } from './activities.js';
 import { killJobs, killOverdueJobs, releaseIdleResources } from './ticket/jobs.js';
 import { takeSlot } from './ticket/slot.js';
 import { TicketRun, type CarriedSignal } from './ticket/ticket-run.js';
@@ -46,14 +46,14 @@ async function runLoop(ticket: TicketRun): Promise<Outcome> {
 /** Waits for people, CI or jobs. Unless a job is awaited, it holds no slot and no process meanwhile. */
 async function rest(ticket: TicketRun): Promise<void> {
   await releaseIdleResources(ticket);
-  const { id, stage, pulls, jobsUntil } = ticket.state;
+  const { id, stage, pulls } = ticket.state;
   if (ticket.limits.autoMerge && stage === 'awaiting-review') {
     for (const { number } of pulls.filter(({ own, ready, state }) => own && ready && state === 'open'))
       await ifPossible(run(`Merge #${number} if it is approved`).mergeIfApproved(id, number));
   }
   await ticket.waitForEvents(
     stage === 'working' ? 'Wait for its jobs' : `Rest: ${stage}`,
-    Math.min(jobsUntil ?? Infinity, idleUntil(ticket.state, ticket.limits)),
+    restsUntil(ticket.state, ticket.limits),
   );
 }
 
@@ -69,7 +69,8 @@ async function cleanUp(ticket: TicketRun): Promise<void> {
 async function stop(ticket: TicketRun): Promise<void> {
   const { outcome, cleanUp: owed } = ticket.state;
   if (outcome === 'stopped' && !owed) return;
-  // The first kill does not wait for the database. The second finds a command that began as the stop arrived.
-  await Promise.all([killJobs(ticket), ticket.save(end(ticket.state, 'stopped'))]);
+  // The first kill does not wait for the database, as it would beside a local activity: that holds back the workflow
+  // task which schedules the kill. The second finds a command that began as the stop arrived.
+  await Promise.all([killJobs(ticket), ticket.save(end(ticket.state, 'stopped'), insist('Save the stop'))]);
   await cleanUp(ticket);
 }

@@ -8,6 +8,7 @@ import { createActivities } from '../../src/activities/index.js';
 import { createIntake } from '../../src/activities/intake.js';
 import { LongWork } from '../../src/activities/long-work.js';
 import { createExecutor } from '../../src/agent/executor/executor.js';
+import { missingStanding, startStanding } from '../../src/workers/recovery/standing.js';
 import { findTemporal } from '../../src/workers/temporal/program.js';
 import { BUNDLE } from '../../src/workers/workflow-code.js';
 import { hostTaskQueue, SEARCH_ATTRIBUTES, SOLE_HOST, ticketWorkflowId } from '../../src/workflows/messages.js';
@@ -94,7 +95,7 @@ class TestAgent {
     this.control = createControl({ client: this.client, store: this.store, taskQueue });
     const intake = createIntake(this.store, this.control);
     this.parts.addTriggers = (triggers) => intake.add(triggers);
-    this.longWork = new LongWork(this.store.checkpoints);
+    this.longWork = new LongWork();
     const { parts, control, longWork } = this;
     this.activities = createActivities({ parts, control, longWork, executor: createExecutor(parts), taskQueue });
 
@@ -138,14 +139,29 @@ class TestAgent {
     await this.control.settingsChanged();
   }
 
+  /** What the product does every few seconds. Gives the ids of the workflows that it started. */
+  async startMissingStanding() {
+    const runs = { client: this.client, store: this.store, taskQueue };
+    const missing = await missingStanding(runs, []);
+    await startStanding(runs, [], missing);
+    return missing;
+  }
+
+  /** `opened` resolves when `open` is called, or the test ends. */
+  gate() {
+    let open;
+    const opened = new Promise((resolve) => this.#undo.unshift((open = resolve)));
+    return { open, opened };
+  }
+
   /** Makes an activity wait until `release` is called, or the test ends. */
   hold(name, applies = () => true) {
-    const held = { calls: 0 };
-    const released = new Promise((resolve) => this.#undo.unshift((held.release = resolve)));
+    const { open, opened } = this.gate();
+    const held = { calls: 0, release: open };
     this.overrides[name] = async (proceed, { args }) => {
       if (!applies(...args)) return proceed();
       held.calls++;
-      return released.then(proceed);
+      return opened.then(proceed);
     };
     return held;
   }
@@ -154,17 +170,18 @@ class TestAgent {
     return threadOf(++this.#ids);
   }
 
-  /** An allowed person's comment. Gives its id. */
+  /** By default, an allowed person's comment. Gives its id. */
   async say(thread, text, fields = {}) {
     const trigger = message({ id: `m${++this.#ids}`, thread, text, sender: ALLOWED, ...fields });
+    if (['check', 'merged'].includes(trigger.kind)) delete trigger.addressee;
     await this.parts.addTriggers([trigger]);
     return trigger.id;
   }
 
   /** Asks for work whose Executor follows `steps`, and waits for its Ticket. */
-  async ask(steps, thread = this.newThread()) {
+  async ask(steps, thread = this.newThread(), fields = {}) {
     const name = `task-${++this.#ids}`;
-    await this.say(thread, `@agent Please. ${this.model.script(name, steps)}`, { addressee: 'agent' });
+    await this.say(thread, `@agent Please. ${this.model.script(name, steps)}`, { addressee: 'agent', ...fields });
     const find = async () => (await this.store.subscriptions.on(thread)).find(({ ticket }) => ticket.name === name);
     return new TestTicket(this, (await until(`a Ticket for ${name}`, find, 60)).ticket.id, name, thread);
   }

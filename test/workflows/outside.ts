@@ -14,7 +14,7 @@ export class FakeSource {
   /** The error that a Thread's posts meet. */
   faults = new Map();
 
-  constructor(readonly name = 'github') {}
+  constructor(readonly name) {}
 
   async send({ key, thread, text }) {
     if (this.faults.has(thread)) throw this.faults.get(thread);
@@ -111,7 +111,7 @@ class FakeWorkspaces {
 }
 
 /** The real store, in memory, amid the stand-ins. */
-export async function fakeParts(model, sources = [new FakeSource()]) {
+export async function fakeParts(model) {
   const secrets = new Secrets();
   const people = { allowed: [{ id: ALLOWED.id }] };
   const store = await openStore({ file: ':memory:' }, secrets, {
@@ -125,7 +125,7 @@ export async function fakeParts(model, sources = [new FakeSource()]) {
     log: pino({ enabled: false }),
     secrets,
     store,
-    sources,
+    sources: [new FakeSource('github'), new FakeSource('feishu')],
     forge: new FakeForge(),
     workspaces: new FakeWorkspaces(),
   };

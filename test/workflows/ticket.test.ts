@@ -69,6 +69,18 @@ test('an outage of the database adds nothing to a history, however often it is t
   expect(await ticket.handle.result()).toBe('completed');
 });
 
+test('a message that is delivered twice is read once', async () => {
+  const ticket = await agent.ask([report('question'), report('waiting')]);
+  await ticket.reaches('awaiting-answer');
+  const id = await ticket.hears('The blue one.');
+  await ticket.reaches('waiting');
+  await agent.store.subscriptions.addDeliveries(ticket.id, [{ id, kind: 'person', thread: ticket.thread }]);
+  await agent.control.deliver(await agent.store.tickets.get(ticket.id), [id]);
+  await ticket.hears('And a round one.');
+  await ticket.until('its third turn is over', ({ steps, turn }) => steps === 3 && !turn);
+  expect(ticket.requests.at(-1).text.match(/The blue one|a round one/g)).toEqual(['The blue one', 'a round one']);
+});
+
 test('a superseded run cannot save, and goes on from the checkpoint', async () => {
   const ticket = await agent.ask([report('question'), report('waiting')]);
   const state = await ticket.reaches('awaiting-answer');
@@ -113,7 +125,9 @@ describe('a stop', () => {
     let wasKillSent;
     agent.overrides.saveTicket = async () => {
       const events = await eventsOf(ticket.handle);
-      wasKillSent ??= events.some((event) => event.activityTaskScheduledEventAttributes?.activityType.name === 'killJobs');
+      wasKillSent ??= events.some(
+        (event) => event.activityTaskScheduledEventAttributes?.activityType.name === 'killJobs',
+      );
       throw new Outage('The database is down.');
     };
     await ticket.handle.signal('stop');
@@ -191,16 +205,19 @@ test('a follow-up survives its host’s loss just before or after it is told, an
 });
 
 describe('a post', () => {
-  test.each(['ready', 'question'])('of a Report of %s that is refused blocks, and the Executor is told', async (status) => {
-    const thread = agent.newThread();
-    agent.source.faults.set(thread, new Refusal('The conversation is locked.'));
-    const ticket = await agent.ask([report(status, 'My last words.')], thread);
-    const { halt, stage } = await ticket.until('its turn is over', ({ steps, turn }) => steps && !turn);
-    expect([stage, halt]).toEqual(['blocked', expect.stringMatching(/locked[^]*My last words/)]);
-    await agent.control.retry(ticket.id);
-    await ticket.reaches('waiting');
-    expect(ticket.requests.at(-1).text).toMatch(/was refused[^]*The conversation is locked/);
-  });
+  test.each(['ready', 'question'])(
+    'of a Report of %s that is refused blocks, and the Executor is told',
+    async (status) => {
+      const thread = agent.newThread();
+      agent.source.faults.set(thread, new Refusal('The conversation is locked.'));
+      const ticket = await agent.ask([report(status, 'My last words.')], thread);
+      const { halt, stage } = await ticket.until('its turn is over', ({ steps, turn }) => steps && !turn);
+      expect([stage, halt]).toEqual(['blocked', expect.stringMatching(/locked[^]*My last words/)]);
+      await agent.control.retry(ticket.id);
+      await ticket.reaches('waiting');
+      expect(ticket.requests.at(-1).text).toMatch(/was refused[^]*The conversation is locked/);
+    },
+  );
 
   test('that meets an outage is owed, keeps its order and holds no slot', async () => {
     await agent.configure('executor', { maxWorkers: 1 });
@@ -273,6 +290,18 @@ describe('a subagent', () => {
     const ticket = await agent.ask([call('delegate', { task: helper })]);
     expect((await ticket.reaches('blocked')).halt).toContain('limit of 3 steps');
     expect(ticket.directory.commands).toEqual(['one', 'two']);
+  });
+
+  test('has an outage that lasts told once, and goes on from where it was', async () => {
+    let reports = 3;
+    agent.overrides.askModel = async (proceed, { args: [{ step }, { reportOutage }] }) =>
+      step > 2 && reportOutage && reports-- > 0 ? { waitMs: 1 } : proceed();
+    const helper = agent.model.script('patient-helper', [bash('one'), bash('two'), report('ready', 'Found it.')]);
+    const ticket = await agent.ask([call('delegate', { task: helper }), report('ready', 'Done.')]);
+    await ticket.reaches('completed');
+    expect(ticket.posts).toEqual([expect.stringContaining('is not answering'), 'Done.']);
+    expect(ticket.directory.commands).toEqual(['one', 'two']);
+    expect(ticket.requests.at(-1).results).toContain('Found it.');
   });
 
   test('waits for one that a replaced run left behind', async () => {

@@ -3,7 +3,7 @@ import type { ReportStatus } from '../step.js';
 import { cut } from '../text.js';
 import { DAY_MS } from '../time.js';
 import { waking, withNotice } from './inbox.js';
-import { withPost } from './outbox.js';
+import { ticketPostKey, withPost } from './outbox.js';
 import type { Ending, Outcome, PullState, Stage, TicketState } from './state.js';
 
 export type FinalStatus = Exclude<ReportStatus, 'progress'>;
@@ -89,17 +89,27 @@ export function afterPost(before: TicketState, key: string, refusal?: string): T
   if (!refusal || sent.outbox.length === before.outbox.length) return sent;
   if (sent.outcome === 'merged' || sent.outcome === 'closed') return sent;
   const state = { ...withNotice(sent, 'postRefused', refusal), halt: refusal };
-  if (state.turn?.ending && outcomeAfter(state, state.turn.ending.status))
-    return { ...state, turn: { ...state.turn, ending: { status: 'blocked', say: refusal } } };
-  return state.stage === 'ended' || state.stage === 'waiting' ? { ...state, stage: 'blocked', outcome: null } : state;
+  const { turn, stage } = state;
+  const isLatest = key === ticketPostKey(state.id, state.posts);
+  if (turn?.ending && (outcomeAfter(state, turn.ending.status) || (isLatest && turn.ending.status === 'question')))
+    return { ...state, turn: { ...turn, ending: { status: 'blocked', say: refusal } } };
+  const isUnseen = stage === 'ended' || stage === 'waiting' || (isLatest && stage === 'awaiting-answer');
+  return isUnseen ? { ...state, stage: 'blocked', outcome: null } : state;
 }
 
 export function hasOverdueJobs({ jobs, jobsUntil }: TicketState, now: number): boolean {
   return jobs.length > 0 && jobsUntil !== null && now >= jobsUntil;
 }
 
-export function idleUntil(state: TicketState, limits: Limits): number {
+function idleUntil(state: TicketState, limits: Limits): number {
   return state.activeAt + limits.idleDays * DAY_MS;
+}
+
+/** When a resting Ticket has something to do though it hears nothing. One that waits for its jobs is not idle. */
+export function restsUntil(state: TicketState, limits: Limits): number {
+  const { stage, jobsUntil } = state;
+  if (jobsUntil === null) return idleUntil(state, limits);
+  return stage === 'working' ? jobsUntil : Math.min(jobsUntil, idleUntil(state, limits));
 }
 
 /** How a Ticket with no turn running ends, if it does. A person who is waiting to be heard comes first. */

@@ -1,12 +1,14 @@
+import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
 import { executeChild, sleep } from '@temporalio/workflow';
+import type { LongOutage } from '../../activities/outage.js';
 import { MAIN_TRANSCRIPT, subagentTranscript, type CallRef, type StepRef } from '../../domain/step.js';
 import { withPost } from '../../domain/ticket/outbox.js';
-import type { Ending, OpenStep, TicketState } from '../../domain/ticket/state.js';
+import type { Ending, OpenStep, TicketState, Turn } from '../../domain/ticket/state.js';
 import { afterAnswer, afterCall, NEW_TURN, withTurn } from '../../domain/ticket/turn.js';
 import { run, store, TIME_LIMIT } from '../activities.js';
 import { onHost } from '../host.js';
 import { ticketWorkflowId } from '../messages.js';
-import type { subagent } from '../subagent.js';
+import type { Delegation, subagent, SubagentResult } from '../subagent.js';
 import type { TicketRun } from './ticket-run.js';
 
 const WAITING = 'My model’s provider is not answering. Nothing is lost, and I will go on when it does.';
@@ -37,14 +39,17 @@ async function askModel(ticket: TicketRun): Promise<void> {
   const ref = latestStep(ticket.state);
   const reportOutage = !ticket.state.turn?.outageTold;
   const answer = await run(`Model: step ${ref.step}`, TIME_LIMIT.long).askModel(ref, { reportOutage });
-  if ('waitMs' in answer) {
-    const told = withTurn(ticket.state, { outageTold: true });
-    await ticket.save(told.forPerson && ticket.heading.asked ? withPost(told, { say: WAITING, interim: true }) : told);
-    ticket.startBackgroundWork();
-    return sleep(answer.waitMs, { summary: 'Wait for the model’s provider' });
-  }
+  if ('waitMs' in answer) return announceOutage(ticket, answer);
   const summaries = answer.calls.map(({ summary }) => summary);
   ticket.state = afterAnswer(ticket.state, summaries, answer.ms);
+}
+
+/** Someone who asked for the work is told, once in a turn, that it waits. */
+async function announceOutage(ticket: TicketRun, { waitMs }: LongOutage): Promise<void> {
+  const told = withTurn(ticket.state, { outageTold: true });
+  await ticket.save(told.forPerson && ticket.heading.asked ? withPost(told, { say: WAITING, interim: true }) : told);
+  ticket.startBackgroundWork();
+  await sleep(waitMs, { summary: 'Wait for the model’s provider' });
 }
 
 async function useTool(ticket: TicketRun, host: string, call: CallRef, summary: string): Promise<void> {
@@ -56,19 +61,34 @@ async function useTool(ticket: TicketRun, host: string, call: CallRef, summary: 
 }
 
 async function delegate(ticket: TicketRun, host: string, call: CallRef, summary: string): Promise<void> {
-  const { steps, workedMs } = ticket.state.turn ?? NEW_TURN;
-  const { turn, problem } = await executeChild<typeof subagent>('subagent', {
-    workflowId: `${ticketWorkflowId(call.ticket)}-${subagentTranscript(call)}`,
-    args: [
-      { call, host, limits: ticket.limits },
-      { ...NEW_TURN, steps, workedMs },
-    ],
-    staticSummary: summary,
-    cancellationType: 'TRY_CANCEL',
-    workflowTaskTimeout: '5s',
-  });
-  await run('Take the subagent’s summary').finishDelegation(call, problem);
-  ticket.state = withTurn(ticket.state, { steps: turn.steps, workedMs: turn.workedMs });
+  const { steps, workedMs, outageTold } = ticket.state.turn ?? NEW_TURN;
+  const delegation = { call, host, limits: ticket.limits };
+  let result = await runSubagent(delegation, { ...NEW_TURN, steps, workedMs, outageTold }, summary);
+  if (result.outage) {
+    await announceOutage(ticket, result.outage);
+    result = await runSubagent(delegation, { ...result.turn, outageTold: true }, summary);
+  }
+  await run('Take the subagent’s summary').finishDelegation(call, result.problem);
+  ticket.state = withTurn(ticket.state, { steps: result.turn.steps, workedMs: result.turn.workedMs });
+}
+
+async function runSubagent(delegation: Delegation, turn: Turn, summary: string): Promise<SubagentResult> {
+  const { call } = delegation;
+  for (let waitMs = 500; ; waitMs = Math.min(waitMs * 2, 600_000)) {
+    try {
+      return await executeChild<typeof subagent>('subagent', {
+        workflowId: `${ticketWorkflowId(call.ticket)}-${subagentTranscript(call)}`,
+        args: [delegation, turn],
+        staticSummary: summary,
+        cancellationType: 'TRY_CANCEL',
+        workflowTaskTimeout: '5s',
+      });
+    } catch (error) {
+      // Temporal ends a replaced run's subagent, but only some time after that run.
+      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+      await sleep(waitMs, { summary: 'Wait for the earlier run’s subagent to end' });
+    }
+  }
 }
 
 /** The open step's directory is gone, so its remaining calls must not run. The one under way may have taken effect. */

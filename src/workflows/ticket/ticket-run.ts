@@ -143,12 +143,12 @@ export class TicketRun {
   }
 
   /** Writes the checkpoint. Activities, the slots and the API read it too. */
-  async save(state: TicketState = this.state): Promise<void> {
+  async save(state: TicketState = this.state, activities = store): Promise<void> {
     const before = this.#saved;
     this.state = state;
     const writer = { generation: this.#generation, event: workflowInfo().historyLength };
     // Another run has been opened, or this one was reset to an earlier point. The checkpoint is what counts.
-    if (!(await store.saveTicket(state, writer))) await this.#restart();
+    if (!(await activities.saveTicket(state, writer))) await this.#restart();
     this.#saved = state;
     if (state.stage !== before.stage) index(this.heading, state);
     describe(this.heading, state);

@@ -36,7 +36,7 @@ async function work(ticket: TicketRun, turn: Turn): Promise<Ending | void> {
 async function afterFailure(ticket: TicketRun, error: unknown): Promise<Ending | void> {
   if (error instanceof HostLost) {
     await abandonStep(ticket);
-    return ticket.save({ ...ticket.state, host: null, jobs: [] });
+    return ticket.save(withTurn({ ...ticket.state, host: null, jobs: [] }, { prepared: false }));
   }
   const type = failureType(error);
   return halted(

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { endingOf, postOf } from '../../../src/domain/ticket/stage.js';
+import { afterPost, endingOf, postOf, restsUntil } from '../../../src/domain/ticket/stage.js';
 import { newPull } from '../../../src/domain/ticket/state.js';
 import { delivered, firstStep, hear, isWoken, limits, report, withEffect, working } from './states.js';
 
@@ -45,4 +45,20 @@ test('a Ticket ends with its pull request, its issue, or thirty idle days', () =
   expect(after(report(working(), 'question'), issueClosed)).toBe('closed');
   expect(after(delivered(), issueClosed)).toBeUndefined();
   expect([29, 30].map((days) => endingOf(delivered(), limits, days * 86_400_000))).toEqual([undefined, 'closed']);
+});
+
+test('a Ticket rests until it is idle or its jobs are overdue, and is not idle while it waits for them', () => {
+  const withJob = (status) => report(withEffect(working(), { kind: 'jobRunning', job: 'j' }), status);
+  const soonIdle = { ...limits, idleDays: 1 / 86_400 };
+  expect([delivered(), withJob('question')].map((state) => restsUntil(state, limits))).toEqual([
+    30 * 86_400_000,
+    1_800_000,
+  ]);
+  expect(['question', 'waiting'].map((status) => restsUntil(withJob(status), soonIdle))).toEqual([1000, 1_800_000]);
+});
+
+test('a Ticket whose question is refused is blocked, since no answer can come', () => {
+  const asking = report(working(), 'question');
+  const stageAfter = (refusal) => afterPost(asking, asking.outbox[0].key, refusal).stage;
+  expect([stageAfter(undefined), stageAfter('It is locked.')]).toEqual(['awaiting-answer', 'blocked']);
 });
