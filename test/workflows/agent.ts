@@ -1,3 +1,6 @@
+import { randomUUID } from 'node:crypto';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll } from '@jest/globals';
 import { activityInfo } from '@temporalio/activity';
 import { TestWorkflowEnvironment } from '@temporalio/testing';
@@ -8,6 +11,7 @@ import { createActivities } from '../../src/activities/index.js';
 import { createIntake } from '../../src/activities/intake.js';
 import { LongWork } from '../../src/activities/long-work.js';
 import { createExecutor } from '../../src/agent/executor/executor.js';
+import { takeCharge } from '../../src/workers/recovery/keeper.js';
 import { missingStanding, startStanding } from '../../src/workers/recovery/standing.js';
 import { findTemporal } from '../../src/workers/temporal/program.js';
 import { BUNDLE } from '../../src/workers/workflow-code.js';
@@ -145,6 +149,20 @@ class TestAgent {
     const missing = await missingStanding(runs, []);
     await startStanding(runs, [], missing);
     return missing;
+  }
+
+  /** One of the keeper's rounds, for the test to run when it likes. */
+  async keeperRound(name) {
+    const rounds = new Map();
+    const { parts, control, client } = this;
+    const agent = { parts: { ...parts, sources: [] }, control, temporal: { client, taskQueue } };
+    const keep = await takeCharge(
+      agent,
+      { stateDir: join(tmpdir(), randomUUID()) },
+      { every: (_, what, work) => rounds.set(what, work) },
+    );
+    await keep();
+    return rounds.get(name);
   }
 
   /** `opened` resolves when `open` is called, or the test ends. */
