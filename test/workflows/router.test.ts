@@ -11,33 +11,31 @@ afterEach(() => jest.restoreAllMocks());
 const TO_AGENT = { addressee: 'agent' };
 const noEvalIsOpen = () => until('no Eval is open', async () => !(await agent.store.evals.list()).length, 60);
 
-/** A request whose Eval waits for the router's model until `finish` is called. */
+/** A request whose Eval waits for the router's model until the function that this gives is called. */
 async function openEval() {
   const [thread, gate] = [agent.newThread(), agent.gate()];
   const model = jest.spyOn(agent.model, 'router');
   model.mockImplementation(() => gate.opened.then(() => decide('ignore', { answer: 'It is done already.' })));
   await agent.say(thread, '@agent Is it done?', TO_AGENT);
   await until('the model is asked', () => model.mock.calls.length, 60);
-  return {
-    async finish() {
-      gate.open();
-      await noEvalIsOpen();
-      return { answers: agent.source.on(thread), modelCalls: model.mock.calls.length };
-    },
+  return async () => {
+    gate.open();
+    await noEvalIsOpen();
+    return { answers: agent.source.on(thread), modelCalls: model.mock.calls.length };
   };
 }
 
 const ANSWERED_ONCE = { answers: ['It is done already.'], modelCalls: 1 };
 
 test('a router that is terminated during an Eval is started again, and answers once', async () => {
-  const { finish } = await openEval();
+  const finish = await openEval();
   await agent.client.workflow.getHandle('router').terminate();
   expect(await agent.startMissingStanding()).toContain('router');
   expect(await finish()).toEqual(ANSWERED_ONCE);
 });
 
 test('a router continues as new though an Eval is open, and the next run answers once', async () => {
-  const { finish } = await openEval();
+  const finish = await openEval();
   const router = agent.client.workflow.getHandle('router');
   const { runId } = await router.describe();
   while ((await router.describe()).runId === runId)

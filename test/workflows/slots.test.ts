@@ -71,8 +71,11 @@ test('a slot that is given up as its Ticket’s run is replaced goes to the next
   // The first run never gets to say that its slot is free.
   const { runId } = await ticket.handle.describe();
   let wasLost = false;
-  agent.overrides.askSlots = (proceed, { info }) =>
-    info.workflowExecution.runId === runId ? (wasLost = true) && agent.gate().opened : proceed();
+  agent.overrides.askSlots = (proceed, { info }) => {
+    if (info.workflowExecution.runId !== runId) return proceed();
+    wasLost = true;
+    return agent.gate().opened;
+  };
   gate.open();
   await until('it has saved', () => wasLost);
   await agent.control.recover(ticket.id);
