@@ -1,5 +1,6 @@
 import { cancellationSignal, sleep } from '@temporalio/activity';
 import { z } from 'zod';
+import { loadCall } from '../agent/executor/run-call.js';
 import { forgeFor, loadRequest, sourceFor } from '../agent/services.js';
 import { messageTo, post } from '../agent/post.js';
 import { messageOf, PermanentError } from '../domain/errors.js';
@@ -8,12 +9,6 @@ import { postPlace } from '../domain/ticket/outbox.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
 import type { OwedPost } from '../domain/ticket/state.js';
 import type { Dependencies } from './dependencies.js';
-
-/** The arguments of a `report` or a `reply`. */
-const Said = z.union([
-  z.object({ summary: z.string() }).transform(({ summary }) => summary.trim()),
-  z.object({ text: z.string() }).transform(({ text }) => text.trim()),
-]);
 
 export interface SourceActivities {
   /** Runs until it is cancelled, so that idle polls write no history. */
@@ -24,8 +19,18 @@ export interface SourceActivities {
   post(ticket: number, post: OwedPost): Promise<{ refusal?: string }>;
 }
 
-export function sourceActivities({ services, executor, longWork }: Dependencies): SourceActivities {
+export function sourceActivities({ services, longWork }: Dependencies): SourceActivities {
   const { store, secrets } = services;
+
+  /** A call is a `reply` or a `report`. A model may give either one the other's argument too. */
+  async function wordsOf({ say }: OwedPost): Promise<string> {
+    if (typeof say === 'string') return say;
+    const call = await loadCall(services, say);
+    return z
+      .string()
+      .trim()
+      .parse(JSON.parse(call.arguments)[call.name === 'reply' ? 'text' : 'summary']);
+  }
 
   async function send(ticket: TicketRecord, owed: OwedPost, words: string, signal: AbortSignal): Promise<void> {
     const forge = forgeFor(services, ticket.repository);
@@ -60,11 +65,14 @@ export function sourceActivities({ services, executor, longWork }: Dependencies)
 
     async post(id, owed) {
       const ticket = await store.tickets.get(id);
-      const words = typeof owed.say === 'string' ? owed.say : Said.parse(await executor.loadArguments(owed.say));
+      const words = await wordsOf(owed);
       try {
         await longWork.run(owed.key, (signal) => send(ticket, owed, words, signal));
         return {};
       } catch (error) {
+        // A stopped Ticket's run may close before its cancellation gets here, which looks like a missed heartbeat.
+        if (cancellationSignal().aborted && (await store.tickets.get(id)).state.outcome === 'stopped')
+          longWork.abandonOne(owed.key);
         if (!(error instanceof PermanentError)) throw error;
         const why = `This could not be posted on ${postPlace(owed, ticket)}. ${messageOf(error)}`;
         services.log.warn({ ticket: id }, why);
