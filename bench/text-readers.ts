@@ -13,7 +13,7 @@ import { downloadSources } from '../src/domain/network/package-sources.js';
 import { parseSkill } from '../src/domain/executor/skill-file.js';
 import { countWords, oneLine } from '../src/domain/text/shorten.js';
 import { imageAddresses, visibleCharacters, visibleText } from '../src/domain/trigger/visible-text.js';
-import { contentOf, richText } from '../src/plugins/feishu/content.js';
+import { readContent, richText } from '../src/plugins/feishu/content.js';
 import { pathWithin } from '../src/plugins/github/read.js';
 import { message } from '../test/support/triggers.js';
 
@@ -32,7 +32,7 @@ export const READERS: Record<string, Reader> = {
   'a GitHub message': reader(COMMENT, gitHubMessage),
   'a message of a forge with a higher limit': reader(LOG, gitHubMessage),
   'a message’s pictures': reader(COMMENT, imageAddresses),
-  'a Feishu message': reader(CHAT, (text) => contentOf(chatMessage(text), [])),
+  'a Feishu message': reader(CHAT, (text) => readContent(chatMessage(text), [])),
   'a plain stop': reader(CHAT, (text) => isPlainStop(message({ text: visibleCharacters(text), addressee: 'agent' }))),
   'a lesson that is given': reader(STORED, (text) =>
     parseRememberCommand(message({ text: `${text} remember`, addressee: 'agent' })),

@@ -22,10 +22,10 @@ export function forgeActivities({ services }: Dependencies): ForgeActivities {
       const { repository } = await store.tickets.get(ticket);
       const forge = forgeFor(services, repository);
       const pull = await forge.pull(repository, number);
-      const { checksPassed, approvers } = await forge.verdict(repository, number, pull.head);
+      const { checksPassed, approvers } = await forge.mergeStatus(repository, number, pull.head);
       const { allowed, bots, reviewers } = await (
         await Roster.today(services)
-      ).lists(sourceFor(services, forge.threadOf(repository, number)));
+      ).lists(sourceFor(services, forge.threadName(repository, number)));
       const approved = approvers.some((id) => allowed.has(id) && !bots.has(id) && !reviewers.has(id));
       if (!mayMerge({ ...pull, checksPassed, approved })) return false;
       await forge.merge(repository, number, pull.head);

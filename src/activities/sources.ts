@@ -35,7 +35,7 @@ export function sourceActivities({ services, executor, longWork }: Dependencies)
     const text = (words.length > 10_000 ? [missing, words] : [words, missing]).join('\n\n').trim();
     const to =
       typeof owed.to === 'number'
-        ? forge.threadOf(ticket.repository, owed.to)
+        ? forge.threadName(ticket.repository, owed.to)
         : await (owed.to ? messageTo(services, ticket, owed.to.id) : loadRequest(services, ticket));
     await post(services, { key: owed.key, ticket: ticket.id, to, text, interim: owed.interim }, signal);
   }

@@ -1,7 +1,7 @@
 import { cancellationSignal } from '@temporalio/activity';
 import { readDiff } from '../agent/diff.js';
 import { forgeFor, loadWorkspace } from '../agent/services.js';
-import { newBranchOf } from '../domain/git/branch.js';
+import { describeNewBranch } from '../domain/git/branch.js';
 import type { Serial } from '../domain/serial.js';
 import { nthBranch } from '../domain/ticket/name.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
@@ -23,7 +23,7 @@ export interface WorkspaceActivities {
 /** A directory starts from the latest open pull request, and otherwise on the branch that the next one will have. */
 function startOf(ticket: TicketRecord): Omit<Checkout, 'remote'> {
   const open = ticket.state.pulls.findLast(({ state }) => state === 'open');
-  const newBranch = newBranchOf(ticket);
+  const newBranch = describeNewBranch(ticket);
   const next = nthBranch(newBranch.name, newBranch.count);
   return open ? { branch: open.branch || next, pull: open.number } : { branch: next, newBranch };
 }

@@ -21,7 +21,7 @@ export async function listRepositoryProblems(
   return Promise.all(
     (await forge.repositories()).map(async (repository) => {
       try {
-        await workspaces.reach(await forge.remote(repository));
+        await workspaces.checkAccess(await forge.remote(repository));
         return null;
       } catch (error) {
         return {

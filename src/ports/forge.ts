@@ -30,9 +30,9 @@ export interface Forge {
   /** Those that its settings list, the main one first. None while it is turned off. */
   repositories(): Promise<string[]>;
   /** The address of a repository's page. */
-  pageOf(repository: string): string;
+  repositoryUrl(repository: string): string;
   /** The Thread of an issue or pull request. It ends in `#` and the number. */
-  threadOf(repository: string, number: number): string;
+  threadName(repository: string, number: number): string;
   /** How git reaches the repository, with a credential that is good now. */
   remote(repository: string): Promise<Remote>;
   /** The name under which work on a repository is stored, where repositories can be renamed. It asks nobody. */
@@ -50,7 +50,11 @@ export interface Forge {
   openPull(repository: string, pull: PullText & { branch: string; base: string }, signal: AbortSignal): Promise<Pull>;
   updatePull(repository: string, number: number, text: PullText): Promise<Pull>;
   /** Whether `head` has checks and all have passed, and the ids of the accounts whose latest review approves it. */
-  verdict(repository: string, number: number, head: string): Promise<{ checksPassed: boolean; approvers: string[] }>;
+  mergeStatus(
+    repository: string,
+    number: number,
+    head: string,
+  ): Promise<{ checksPassed: boolean; approvers: string[] }>;
   /** Merges, or joins the base's merge queue, only if `head` is still the head. */
   merge(repository: string, number: number, head: string): Promise<void>;
   /** A GET under the repository's own API path, as text that is fit for a model. */

@@ -33,7 +33,7 @@ export interface Post {
 }
 
 /** What the agent's own message shows of the `Post` that it was, as far as its Source keeps that. */
-export interface PostTraces {
+export interface PostMetadata {
   /** The id that `send` gave, where that is not the message's. */
   postId?: string;
   keyHash?: string;
@@ -45,7 +45,7 @@ export interface ThreadHistory {
   title: string;
   url: string;
   /** The opening post and the latest messages, oldest first, as readers see them. `id` is the Trigger's, if it were one. */
-  messages: ({ id: string; sender: Sender; text: string; at: string; own: boolean } & PostTraces)[];
+  messages: ({ id: string; sender: Sender; text: string; at: string; own: boolean } & PostMetadata)[];
   /** How many were left out after the opening post. */
   omitted: number;
 }

@@ -91,7 +91,7 @@ export interface Workspaces {
   /** Ends every process of a Ticket, its `prepare` command's too. It needs no setting and no outside service. */
   killAll(ticket: number): Promise<void>;
   /** Tries git against the remote, with nothing stored. Throws what a fetch would. */
-  reach(remote: Remote): Promise<void>;
+  checkAccess(remote: Remote): Promise<void>;
   /** Fetches into the mirror that `git fetch origin` reads. */
   refresh(remote: Remote, signal: AbortSignal): Promise<void>;
   /** The default branch as the mirror has it, which no Executor can change. */

@@ -1,7 +1,7 @@
 import { execa, type Options } from 'execa';
 import { kill } from './sandbox/inside/processes.mjs';
 
-export interface Outcome {
+export interface ChildResult {
   ok: boolean;
   timedOut: boolean;
   stdout: string;
@@ -19,7 +19,7 @@ export interface ChildOptions {
 }
 
 /** Runs a program to its end, with no terminal. An abort or a timeout also ends the programs that it started. */
-export async function runChild(file: string, args: string[], options: ChildOptions): Promise<Outcome> {
+export async function runChild(file: string, args: string[], options: ChildOptions): Promise<ChildResult> {
   const { env, cwd, input, outputFile, signal, timeoutMs } = options;
   signal?.throwIfAborted();
   const child = execa(file, args, {

@@ -14,7 +14,7 @@ import { removeTree, type TicketFolder, type TicketRoot } from './environment/ti
 import type { Workspace } from '../ports/workspace.js';
 
 /** What all Tickets on a host share. */
-export interface Shared {
+export interface HostResources {
   bwrap: Bubblewrap;
   gateways: Gateways;
   /** Keeps an attempt that timed out from running beside its retry. */
@@ -23,26 +23,26 @@ export interface Shared {
   supervisors: Map<string, Supervisor>;
 }
 
-export async function killSandbox(folder: TicketRoot, { serial, supervisors, gateways }: Shared): Promise<void> {
+export async function killSandbox(folder: TicketRoot, { serial, supervisors, gateways }: HostResources): Promise<void> {
   await endSandbox(folder, serial, supervisors);
   await gateways.close(folder.owner);
 }
 
-export function ticketWorkspace(folder: TicketFolder, mirror: Mirror, shared: Shared): Workspace {
+export function ticketWorkspace(folder: TicketFolder, mirror: Mirror, shared: HostResources): Workspace {
   const { owner } = folder;
   const confinement = new Confinement(folder, mirror, shared.bwrap);
   const supervisor = new Supervisor(confinement, shared.serial, shared.supervisors);
   const jobs = new Jobs(confinement, supervisor, shared.gateways);
-  const alone = <T>(task: () => Promise<T>): Promise<T> => shared.serial.run(`directory ${owner}`, task);
+  const exclusively = <T>(task: () => Promise<T>): Promise<T> => shared.serial.run(`directory ${owner}`, task);
   const killAll = (): Promise<void> => killSandbox(folder, shared);
-  const parts = { folder, mirror, jobs, killAll };
+  const preparation = { folder, mirror, jobs, killAll };
 
   return {
-    isPrepared: async () => isPrepared(parts),
+    isPrepared: async () => isPrepared(preparation),
     prepare: (checkout, signal) =>
-      alone(async () => {
-        if (isPrepared(parts)) return;
-        await prepare(parts, checkout, signal);
+      exclusively(async () => {
+        if (isPrepared(preparation)) return;
+        await prepare(preparation, checkout, signal);
         // What setup left running loses setup's network before the Executor can write a file for it.
         await shared.gateways.close(owner);
       }),
@@ -54,7 +54,7 @@ export function ticketWorkspace(folder: TicketFolder, mirror: Mirror, shared: Sh
     async writeFile(path, content) {
       await accessFile(supervisor, { op: 'write', path, content: content.toString('base64') });
     },
-    push: (request, signal) => alone(() => push(confinement, mirror, request, signal)),
+    push: (request, signal) => exclusively(() => push(confinement, mirror, request, signal)),
     diff: (base) => diff(confinement, base),
     async hasUnpushedWork() {
       const record = folder.find();
@@ -62,7 +62,7 @@ export function ticketWorkspace(folder: TicketFolder, mirror: Mirror, shared: Sh
     },
     async remove() {
       await killAll();
-      await alone(async () => {
+      await exclusively(async () => {
         const record = folder.find();
         // What a crash leaves of it must not pass for a directory.
         if (record && record.stage !== 'claimed') await folder.save({ ...record, stage: 'claimed', prepare: '' });

@@ -8,15 +8,15 @@ import { Gateways } from './network/gateway.js';
 import type { Host } from './host.js';
 import { Mirror } from './git/mirror.js';
 import { killPrepareCommand } from './environment/prepare-command.js';
-import { reach } from './git/check-access.js';
+import { checkAccess } from './git/check-access.js';
 import { Bubblewrap } from './sandbox/check.js';
 import { hostPath, TicketFolder, TicketRoot } from './environment/ticket-folder.js';
-import { killSandbox, ticketWorkspace, type Shared } from './ticket-workspace.js';
+import { killSandbox, ticketWorkspace, type HostResources } from './ticket-workspace.js';
 import type { Workspaces } from '../ports/workspace.js';
 
 export function createWorkspaces(options: Host): Workspaces {
   const host = { ...options, stateDir: resolve(options.stateDir) };
-  const shared: Shared = {
+  const shared: HostResources = {
     bwrap: new Bubblewrap(host),
     gateways: new Gateways(host),
     serial: new Serial(),
@@ -26,7 +26,7 @@ export function createWorkspaces(options: Host): Workspaces {
   setMaxListeners(0, closing.signal);
 
   const mirrors = new Map<string, Mirror>();
-  const mirrorOf = (repository: string): Mirror => {
+  const getMirror = (repository: string): Mirror => {
     const key = repository.toLowerCase();
     const mirror = mirrors.get(key) ?? new Mirror(host, key, closing.signal);
     mirrors.set(key, mirror);
@@ -37,20 +37,20 @@ export function createWorkspaces(options: Host): Workspaces {
     check: async () => (host.sandbox === 'off' ? null : shared.bwrap.problem()),
     of(spec) {
       for (const { tokenVariable } of spec.settings.registries) host.secrets.add(host.env[tokenVariable]?.trim());
-      return ticketWorkspace(new TicketFolder(host, spec), mirrorOf(spec.repository), shared);
+      return ticketWorkspace(new TicketFolder(host, spec), getMirror(spec.repository), shared);
     },
     async killAll(ticket) {
       const folder = new TicketRoot(host.stateDir, ticket);
       await killSandbox(folder, shared);
       await killPrepareCommand(folder);
     },
-    reach: (remote) => reach(host, remote),
-    refresh: (remote, signal) => mirrorOf(remote.repository).refresh(remote, signal),
-    listFiles: (remote) => mirrorOf(remote.repository).listFiles(remote),
-    readFile: (remote, path) => mirrorOf(remote.repository).readFile(remote, path),
+    checkAccess: (remote) => checkAccess(host, remote),
+    refresh: (remote, signal) => getMirror(remote.repository).refresh(remote, signal),
+    listFiles: (remote) => getMirror(remote.repository).listFiles(remote),
+    readFile: (remote, path) => getMirror(remote.repository).readFile(remote, path),
     async diskProblem({ directory, minFreeDiskMb }) {
       for (const path of new Set([host.stateDir, hostPath(host, directory)])) {
-        const free = await freeMb(path);
+        const free = await readFreeMb(path);
         if (free >= minFreeDiskMb) continue;
         return `Only ${free} MiB are free at ${path}, and a new Ticket needs ${minFreeDiskMb}. Free some space, or lower minFreeDiskMb.`;
       }
@@ -64,8 +64,8 @@ export function createWorkspaces(options: Host): Workspaces {
   };
 }
 
-async function freeMb(path: string): Promise<number> {
-  if (!existsSync(path)) return freeMb(dirname(path));
+async function readFreeMb(path: string): Promise<number> {
+  if (!existsSync(path)) return readFreeMb(dirname(path));
   const { bavail, bsize } = await statfs(path);
   return Math.floor((bavail * bsize) / 2 ** 20);
 }

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { bypassesProxy, isPublicAddress, parseHost, reachOf } from '../../src/domain/network/address.js';
+import { bypassesProxy, isPublicAddress, parseHost, allowedAddresses } from '../../src/domain/network/address.js';
 
 test.each(
   '127.0.0.1 127.9.9.9 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.0.9 100.64.0.1 198.18.0.1 224.0.0.1 255.255.255.255 :: ::1 ::7f00:1 fe80::1 fc00::1 fec0::1 ff02::1 ::ffff:10.0.0.1 64:ff9b::a00:1 2002:a00:1:: 2001::1 name'.split(
@@ -40,13 +40,13 @@ test.each([
   ['off', 'mirror.test', 443, 'none'],
 ])('with the network %s, %s:%d may have %s address', (network, host, port, reach) => {
   const allowedHosts = ['Mirror.test', 'db.test:5432', '*.cdn.test', '[fc00::1]:80'];
-  expect(reachOf({ host, port }, { network, allowedHosts })).toBe(reach);
+  expect(allowedAddresses({ host, port }, { network, allowedHosts })).toBe(reach);
 });
 
 test('no host is within reach of an empty allowlist', () => {
   const policy = { network: 'allowlist', allowedHosts: [] };
   fc.assert(
-    fc.property(fc.string(), fc.nat(65_535), (host, port) => reachOf({ host, port }, policy) === 'none'),
+    fc.property(fc.string(), fc.nat(65_535), (host, port) => allowedAddresses({ host, port }, policy) === 'none'),
     { seed: 1 },
   );
 });

@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { freeBranch } from '../../src/domain/git/branch.js';
+import { findFreeBranchName } from '../../src/domain/git/branch.js';
 
 const choose = (refs, more = {}, own = []) =>
-  freeBranch(
+  findFreeBranchName(
     { name: 'fix', count: 1, used: [], ...more },
     refs.map((ref) => `refs/${ref}`),
     async (branch) => own.includes(branch),

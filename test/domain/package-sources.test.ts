@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { hostEntry, networkOf, reachOf } from '../../src/domain/network/address.js';
+import { hostEntry, resolveNetwork, allowedAddresses } from '../../src/domain/network/address.js';
 import { isLockFile, lockedSources } from '../../src/domain/network/lock-files.js';
-import { downloadSources, isProjectPage, readProblem } from '../../src/domain/network/package-sources.js';
+import { downloadSources, isProjectPage, findReadProblem } from '../../src/domain/network/package-sources.js';
 
 const urlsIn = (path, text) =>
   lockedSources([{ path, text }], { 'code.test': ['archives.test'] }).sources.map(({ url }) => url);
@@ -18,7 +18,7 @@ test.each([
 ])(
   'the setting %s (public repository: %s, own setup: %s) is %s',
   (setting, isPublicRepository, isOwnSetup, network) => {
-    expect(networkOf(setting, { isPublicRepository, isOwnSetup })).toBe(network);
+    expect(resolveNetwork(setting, { isPublicRepository, isOwnSetup })).toBe(network);
   },
 );
 
@@ -102,7 +102,7 @@ test.each([
   ['GET', 'https://mirror.test/%67o/other%2etest/words/%40latest', /go\.sum/],
   ['GET', 'https://mirror.test/go/sumdb/sums.test/lookup/words.other.test@v1.0.0', /go\.sum/],
 ])('%s %s', (method, url, problem) => {
-  expect(readProblem(method, new URL(url), packages)).toEqual(problem && expect.stringMatching(problem));
+  expect(findReadProblem(method, new URL(url), packages)).toEqual(problem && expect.stringMatching(problem));
 });
 
 test('only a project’s page of a Python index, where no author writes, says where downloads are', () => {
@@ -125,7 +125,9 @@ test('the entry that is offered for a refused target opens that target, and no o
       { ...refused, port: refused.port ^ 1 },
       { ...refused, host: `a.${refused.host}` },
     ];
-    const reaches = [refused, ...others].map((one) => reachOf(one, { network: 'packages', allowedHosts: [entry] }));
+    const reaches = [refused, ...others].map((one) =>
+      allowedAddresses(one, { network: 'packages', allowedHosts: [entry] }),
+    );
     expect(reaches).toEqual(['any', 'none', 'none']);
   });
   fc.assert(property, { seed: 1 });

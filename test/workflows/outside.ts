@@ -40,7 +40,7 @@ export class FakeSource {
 class FakeForge {
   pulls = [];
   owns = () => true;
-  threadOf = (_, number) => threadOf(number);
+  threadName = (_, number) => threadOf(number);
 
   async openPull(_, { branch, base }) {
     const number = 100_001 + this.pulls.length;

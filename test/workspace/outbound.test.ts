@@ -46,7 +46,7 @@ async function privateForge() {
 test('git and the API trust a private authority by the same variables, and without one the cure is named', async () => {
   const { site, authority, reaches } = await privateForge();
   expect(await reaches({})).toEqual([false, false]);
-  await expect(site.workspaces.reach(site.remote)).rejects.toThrow(/NODE_EXTRA_CA_CERTS\.$/);
+  await expect(site.workspaces.checkAccess(site.remote)).rejects.toThrow(/NODE_EXTRA_CA_CERTS\.$/);
   for (const name of ['NODE_EXTRA_CA_CERTS', 'GIT_SSL_CAINFO', 'SSL_CERT_FILE', 'CURL_CA_BUNDLE'])
     expect([name, await reaches({ GIT_SSL_CAINFO: '/dev/null', [name]: authority })]).toEqual([name, [true, true]]);
   const folder = join(site.root, 'a:b');

@@ -69,7 +69,9 @@ test('a key that cannot sign is named before any work', async () => {
   const key = requireSignatures(site, 'a passphrase');
   for (const value of [key, `${key}.pub`, `${key}.missing`]) {
     site.env.SUPERAGENT_SIGNING_KEY = value;
-    await expect(site.workspaces.reach(site.remote)).rejects.toThrow(/^SUPERAGENT_SIGNING_KEY (cannot sign|is not)/);
+    await expect(site.workspaces.checkAccess(site.remote)).rejects.toThrow(
+      /^SUPERAGENT_SIGNING_KEY (cannot sign|is not)/,
+    );
   }
 });
 

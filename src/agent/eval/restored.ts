@@ -9,7 +9,7 @@ import { type Routing, isPlainStop } from '../../domain/eval/routing.js';
 import { PermanentError } from '../../domain/errors.js';
 import { DAY_MS } from '../../domain/time.js';
 import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
-import { hashOfKey } from '../../ports/post-key.js';
+import { hashPostKey } from '../../ports/post-key.js';
 import type { ThreadHistory } from '../../ports/source.js';
 import { sourceFor, type Services } from '../services.js';
 import { publicKey } from '../post.js';
@@ -40,7 +40,7 @@ async function forgottenPosts(
 ): Promise<ForgottenPost[]> {
   // A stop's line settles all that came before it, as a Ticket's post does.
   const asked = [...messages.filter(({ own }) => !own), trigger].filter(({ text }) => !isStop(trigger, text));
-  const lines = new Map(asked.map((message) => [hashOfKey(publicKey(services, lineKey(message.id))), message]));
+  const lines = new Map(asked.map((message) => [hashPostKey(publicKey(services, lineKey(message.id))), message]));
   const posts = [];
   for (const { id, postId = id, at, answers, keyHash = '' } of messages.filter(({ own }) => own)) {
     // A turn that was running at the backup finds its post again and stores it, so the time counts too.

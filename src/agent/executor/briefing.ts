@@ -1,4 +1,4 @@
-import { networkOf, type NetworkPolicy } from '../../domain/network/address.js';
+import { resolveNetwork, type NetworkPolicy } from '../../domain/network/address.js';
 import { clip, quote } from '../../domain/text/excerpt.js';
 import { PermanentError } from '../../domain/errors.js';
 import { MAIN_TRANSCRIPT, subagentTranscript, type CallRef } from '../../domain/executor/step.js';
@@ -126,7 +126,7 @@ export async function writeBriefing(services: Services, id: number): Promise<voi
       'The network',
       services.env.SUPERAGENT_SANDBOX?.toLowerCase() === 'off'
         ? ''
-        : describeNetwork({ network: networkOf(network, facts), allowedHosts }),
+        : describeNetwork({ network: resolveNetwork(network, facts), allowedHosts }),
     ],
     ['Rules that this work falls under', await describeRules(services, ticket)],
     ['Your Mandate', describeMandate(ticket)],

@@ -11,7 +11,7 @@ export const follow = defineTool({
   async run({ number }, { services, ticket }) {
     const forge = forgeFor(services, ticket.repository);
     await forge.requireIssue(ticket.repository, number);
-    await services.store.subscriptions.add(ticket.id, forge.threadOf(ticket.repository, number), 'context');
+    await services.store.subscriptions.add(ticket.id, forge.threadName(ticket.repository, number), 'context');
     return { text: `Following #${number}. Its messages will not wake you.` };
   },
 });

@@ -17,7 +17,7 @@ export const note = defineTool({
   async run({ number, text }, { services, ticket, call }) {
     if (countWords(text) > MAX_WORDS) throw new PermanentError(`A note has at most ${MAX_WORDS} words. Shorten it.`);
     const subscribers = await services.store.subscriptions.on(
-      forgeFor(services, ticket.repository).threadOf(ticket.repository, number),
+      forgeFor(services, ticket.repository).threadName(ticket.repository, number),
     );
     const other = subscribers.find(
       ({ ticket: { id, state }, role }) => id !== ticket.id && role !== 'context' && !state.outcome,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { newBranchOf, type NewBranch } from '../../domain/git/branch.js';
+import { describeNewBranch, type NewBranch } from '../../domain/git/branch.js';
 import { PermanentError } from '../../domain/errors.js';
 import { callName } from '../../domain/executor/step.js';
 import { oneLine } from '../../domain/text/shorten.js';
@@ -36,7 +36,7 @@ async function chooseTarget({ forges, store }: Services, ticket: TicketRecord, d
       `#${pull.number} has just been closed without being merged, so nothing was pushed. Report where the work stands.`,
     );
   }
-  const branch = newBranchOf(ticket);
+  const branch = describeNewBranch(ticket);
   return { branch, base: pull?.base ?? defaultBranch, after: pull?.state === 'merged' ? pull.head : undefined };
 }
 
@@ -89,7 +89,7 @@ export const publish = defineTool({
       (await look()) ?? forge.openPull(repository, { ...text, branch, base: target.base }, request);
     const pull =
       existing ?? (await once(store.effects, { key: `pull:${id}:${callName(call)}`, ticket: id, send, look }, signal));
-    if (own) await store.subscriptions.add(id, forge.threadOf(repository, pull.number), 'own');
+    if (own) await store.subscriptions.add(id, forge.threadName(repository, pull.number), 'own');
 
     return {
       text: `Pushed ${head.slice(0, 10)} to ${branch}. The pull request is #${pull.number}: ${pull.url}${note ? `\n${note}` : ''}`,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseHost, reachOf } from '../../domain/network/address.js';
+import { parseHost, allowedAddresses } from '../../domain/network/address.js';
 import { AllowedHost } from '../../domain/settings/workspace.js';
 import { RefusedHostQueries } from '../../store/refused-hosts.js';
 import { ById, notFound, route } from '../route.js';
@@ -17,7 +17,7 @@ export const networkRoutes = [
       const { allowedHosts } = await store.settings.get('executor');
       const isAllowed = (entry: string): boolean => {
         const { host = '', port = 0 } = parseHost(entry) ?? {};
-        return reachOf({ host, port }, { network: 'allowlist', allowedHosts }) === 'any';
+        return allowedAddresses({ host, port }, { network: 'allowlist', allowedHosts }) === 'any';
       };
       return { hosts: (await new RefusedHostQueries(store.marks).of(id)).filter(({ host }) => !isAllowed(host)) };
     },

@@ -12,7 +12,7 @@ export interface NewBranch {
   since: string;
 }
 
-export function newBranchOf({ name, createdAt, state: { pulls } }: TicketRecord): NewBranch {
+export function describeNewBranch({ name, createdAt, state: { pulls } }: TicketRecord): NewBranch {
   const own = pulls.filter((pull) => pull.own);
   return { name, count: own.length + 1, used: own.map(({ branch }) => branch), since: createdAt };
 }
@@ -21,7 +21,7 @@ export function newBranchOf({ name, createdAt, state: { pulls } }: TicketRecord)
  * Git keeps refs as files, so a branch cannot lie under another or above it, and on some systems case does not count.
  * A tag of the same name would win wherever people type that name.
  */
-function isInTheWay(ref: string, branch: string): boolean {
+function conflictsWith(ref: string, branch: string): boolean {
   const [other, name] = [ref.toLowerCase(), branch.toLowerCase()];
   const own = `refs/heads/${name}`;
   return other === own || other === `refs/tags/${name}` || other.startsWith(`${own}/`) || own.startsWith(`${other}/`);
@@ -31,7 +31,7 @@ function isInTheWay(ref: string, branch: string): boolean {
  * The first name that is free among the remote's `refs`: `agent/<name>`, then with a number, and `agent-<name>` beside
  * a branch `agent`. A branch that an interrupted publish of this Ticket has made (`isOwn`) is taken again.
  */
-export async function freeBranch(
+export async function findFreeBranchName(
   { name, count, used }: Omit<NewBranch, 'since'>,
   refs: string[],
   isOwn: (branch: string) => Promise<boolean>,
@@ -43,7 +43,7 @@ export async function freeBranch(
     if (used.includes(branch)) continue;
     const isFree = refs.includes(`refs/heads/${branch}`)
       ? await isOwn(branch)
-      : !refs.some((ref) => isInTheWay(ref, branch));
+      : !refs.some((ref) => conflictsWith(ref, branch));
     if (isFree) return branch;
   }
 }

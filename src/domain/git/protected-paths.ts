@@ -3,11 +3,11 @@
  * part of a name and `**` for any folders. Case does not count, since on some file systems it does not.
  */
 export function isProtectedPath(path: string, entries: string[]): boolean {
-  const names = namesOf(path);
-  return entries.some((entry) => covers(namesOf(entry.replaceAll('\\', '/')), names, true));
+  const names = splitPath(path);
+  return entries.some((entry) => covers(splitPath(entry.replaceAll('\\', '/')), names, true));
 }
 
-function namesOf(path: string): string[] {
+function splitPath(path: string): string[] {
   const names = path.normalize().toLowerCase().split('/');
   return names.filter((name) => name !== '' && name !== '.');
 }
@@ -42,7 +42,7 @@ export function withLocalActions(entries: string[], uses: { path: string; line: 
     .flatMap(({ line }) => [...line.matchAll(/\buses["']?: *(?:"\.\/([^"]*)|'\.\/([^']*)|\.\/([^\s,}]*))/g)])
     .map(([, ...folder]) => folder.join(''))
     // A repository that is itself an action is mostly ordinary code.
-    .flatMap((folder) => (namesOf(folder).length > 0 ? folder : ['action.yml', 'action.yaml']));
+    .flatMap((folder) => (splitPath(folder).length > 0 ? folder : ['action.yml', 'action.yaml']));
   const more = [...new Set(named)].filter((entry) => !entries.includes(entry));
   return more.length > 0 ? withLocalActions([...entries, ...more], uses) : entries;
 }

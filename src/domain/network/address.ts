@@ -6,7 +6,7 @@ export interface NetworkPolicy {
 }
 
 /** By default, the public network is for code that is public anyway, or that the team itself has merged. */
-export function networkOf(
+export function resolveNetwork(
   setting: NetworkPolicy['network'] | 'auto',
   { isPublicRepository, isOwnSetup }: { isPublicRepository: boolean; isOwnSetup: boolean },
 ): NetworkPolicy['network'] {
@@ -26,7 +26,7 @@ export function canonicalHost(host: string): string {
   return (URL.canParse(url) ? new URL(url).hostname : bare).replace(/^\[|\]$|\.$/g, '');
 }
 
-export function targetOf(url: URL): Target {
+export function toTarget(url: URL): Target {
   return { host: canonicalHost(url.hostname), port: Number(url.port || (url.protocol === 'http:' ? 80 : 443)) };
 }
 
@@ -46,7 +46,7 @@ export function parseHost(entry: string): { host: string; port: number | undefin
 }
 
 /** Which addresses a target may turn out to have. It is decided before any look-up, since a look-up can carry data. */
-export function reachOf(target: Target, policy: NetworkPolicy): 'any' | 'public' | 'none' {
+export function allowedAddresses(target: Target, policy: NetworkPolicy): 'any' | 'public' | 'none' {
   if (policy.network === 'off') return 'none';
   const host = canonicalHost(target.host);
   const entries = policy.allowedHosts

@@ -1,5 +1,5 @@
 /** Where a repository's lock files say that its packages come from. */
-import { goDomainsOf, sourceAt, type PackageSources } from './package-sources.js';
+import { parseGoDomains, parseSourceUrl, type PackageSources } from './package-sources.js';
 
 /**
  * By the file's name, the fields that hold a download's address. Lock files also list home pages and funding links,
@@ -27,7 +27,7 @@ const FIELDS: [file: RegExp, field: RegExp][] = [
 const REGISTRY_ARCHIVE = /^(?=.*\/-\/).*\.tgz$/;
 
 export function isLockFile(path: string): boolean {
-  return !/(^|\/)node_modules\//.test(path) && (nameOf(path) === 'go.sum' || fieldOf(path) !== undefined);
+  return !/(^|\/)node_modules\//.test(path) && (fileName(path) === 'go.sum' || addressPattern(path) !== undefined);
 }
 
 export function lockedSources(
@@ -35,41 +35,41 @@ export function lockedSources(
   codeHosts: Record<string, string[]>,
 ): PackageSources {
   const addresses = files.flatMap(({ path, text }) => {
-    const field = fieldOf(path);
+    const field = addressPattern(path);
     return field ? [...text.replace(/^\uFEFF/, '').matchAll(field)].map(([, address = '']) => address) : [];
   });
   const sources = new Map(
     addresses
-      .flatMap((address) => overHttps(address, codeHosts))
-      .flatMap(sourcesOf)
+      .flatMap((address) => sshToHttps(address, codeHosts))
+      .flatMap(toSources)
       .map((source) => [`${source.kind} ${source.url}`, source]),
   );
-  const sums = files.filter(({ path }) => nameOf(path) === 'go.sum');
-  return { sources: [...sources.values()], goDomains: [...new Set(sums.flatMap(({ text }) => goDomainsOf(text)))] };
+  const sums = files.filter(({ path }) => fileName(path) === 'go.sum');
+  return { sources: [...sources.values()], goDomains: [...new Set(sums.flatMap(({ text }) => parseGoDomains(text)))] };
 }
 
 /** A sandbox has no SSH, so such a repository is asked for over HTTPS. npm takes its archive where the host has one. */
-function overHttps(address: string, codeHosts: Record<string, string[]>): string[] {
+function sshToHttps(address: string, codeHosts: Record<string, string[]>): string[] {
   const [, host, path] = /^(?:(?:git\+)?ssh:\/\/)?git@([^/:]+)[/:](.+)/.exec(address) ?? [];
   if (!host) return [address];
   return [host, ...(Object.hasOwn(codeHosts, host) ? codeHosts[host]! : [])].map((name) => `https://${name}/${path}`);
 }
 
 /** Hosts of code and files have many tenants, so there only the owner's part, the path's first, is opened. */
-function sourcesOf(address: string): PackageSources['sources'] {
-  const url = sourceAt(address);
+function toSources(address: string): PackageSources['sources'] {
+  const url = parseSourceUrl(address);
   if (!url) return [];
   const [owner, ...rest] = url.pathname.split('/').filter(Boolean);
   const isRegistry = rest.length === 0 || REGISTRY_ARCHIVE.test(url.pathname);
   return [{ url: isRegistry ? `${url.origin}/` : `${url.origin}/${owner}/`, kind: 'locked' }];
 }
 
-function nameOf(path: string): string {
+function fileName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
 
-function fieldOf(path: string): RegExp | undefined {
+function addressPattern(path: string): RegExp | undefined {
   // Projects also keep a folder of them: `requirements/dev.txt`.
-  const name = nameOf(path.replace(/(^|\/)requirements\/([^/]+)$/, '$1requirements-$2'));
+  const name = fileName(path.replace(/(^|\/)requirements\/([^/]+)$/, '$1requirements-$2'));
   return FIELDS.find(([file]) => file.test(name))?.[1];
 }

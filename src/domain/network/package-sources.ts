@@ -1,5 +1,5 @@
 /** What commands may ask of a package source. A source is for downloads, and no way to send anything out. */
-import { targetOf, type Target } from './address.js';
+import { toTarget, type Target } from './address.js';
 
 export interface PackageSource {
   /** What lies under this address may be read. It ends in a slash. */
@@ -25,24 +25,24 @@ const COMMON_GO_DOMAINS = ['golang.org'];
 const GO_CHECKSUMS = /^(supported|latest|tile\/[\w./]+)$/;
 
 /** A source's address as tools write it, such as `sparse+https://user:token@host/index`. Only HTTP counts. */
-export function sourceAt(address: string): URL | undefined {
+export function parseSourceUrl(address: string): URL | undefined {
   const text = address.trim().replace(/^[a-z]+\+/, '');
   if (!/^https?:\/\//i.test(text) || !URL.canParse(text)) return undefined;
   const { origin, pathname } = new URL(text);
   return new URL(origin + pathname);
 }
 
-export function goDomainsOf(goSum: string): string[] {
+export function parseGoDomains(goSum: string): string[] {
   return goSum.match(/^[\w.-]+(?=[/ ])/gm) ?? [];
 }
 
-export function isAt(source: PackageSource, { host, port }: Target): boolean {
-  const own = targetOf(new URL(source.url));
+export function isSourceHost(source: PackageSource, { host, port }: Target): boolean {
+  const own = toTarget(new URL(source.url));
   return own.host === host && own.port === port;
 }
 
 /** The sources that `url` lies under. */
-export function sourcesOver(url: URL, sources: PackageSource[]): PackageSource[] {
+export function sourcesContaining(url: URL, sources: PackageSource[]): PackageSource[] {
   return sources.filter((source) => `${url.origin}${url.pathname}/`.startsWith(source.url));
 }
 
@@ -52,8 +52,8 @@ export function isGitFetch(method: string, url: URL): boolean {
 }
 
 /** Why a request to a source's host may not pass, if it may not. */
-export function readProblem(method: string, url: URL, { sources, goDomains }: PackageSources): string | undefined {
-  const over = sourcesOver(url, sources);
+export function findReadProblem(method: string, url: URL, { sources, goDomains }: PackageSources): string | undefined {
+  const over = sourcesContaining(url, sources);
   const isFetch = isGitFetch(method, url) && over.some(({ kind }) => kind === 'locked');
   if (method !== 'GET' && method !== 'HEAD' && !isFetch) return 'a package source is for reading only';
   if (url.href.length > LONGEST_ADDRESS) return 'that address is too long to be a package’s';
@@ -80,6 +80,6 @@ export function isProjectPage({ href }: URL, { pythonIndex }: PackageSource): bo
 /** The hosts that such a page, or a Cargo registry's `config.json`, names for downloads. */
 export function downloadSources(page: string): PackageSource[] {
   const links = page.matchAll(/(?:"dl"\s*:\s*|<a\s[^<>]*?href=|"url"\s*:\s*)"(https?:[^"]+)"/g);
-  const origins = [...links].flatMap(([, link = '']) => sourceAt(link)?.origin ?? []);
+  const origins = [...links].flatMap(([, link = '']) => parseSourceUrl(link)?.origin ?? []);
   return [...new Set(origins)].map((origin) => ({ url: `${origin}/`, kind: 'locked' }));
 }

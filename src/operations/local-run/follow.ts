@@ -40,7 +40,7 @@ export async function followTicket(
   while (!signal.aborted) {
     const { state } = await store.tickets.get(ticket);
     // Read before the steps, and shown after them, so that no message comes before the step that sent it.
-    const messages = agent.source.said().slice(heard);
+    const messages = agent.source.sentTexts().slice(heard);
     heard += messages.length;
     for (const { id, entry } of await store.transcripts.after({ ticket, transcript: MAIN_TRANSCRIPT }, shown)) {
       for (const line of linesOf(entry)) terminal.note(line);

@@ -34,7 +34,7 @@ export async function keepWork(
 
   let refusal: string | undefined;
   if (await workspace.hasUnpushedWork()) {
-    const published = await origin.headOf(branch);
+    const published = await origin.readHead(branch);
     const remote = await forgeFor(services, ticket.repository).remote(ticket.repository);
     const push = { remote, branch, base: BASE, pushed: published ? [published] : [] };
     try {
@@ -45,8 +45,8 @@ export async function keepWork(
       refusal = messageOf(error);
     }
   }
-  const kept = (await origin.headOf(branch))
-    ? { branch: await repository.addBranch(origin, branch), patch: await origin.patchOf(branch) }
+  const kept = (await origin.readHead(branch))
+    ? { branch: await repository.addBranch(origin, branch), patch: await origin.readPatch(branch) }
     : { branch: null, patch: '' };
   if (!(await workspace.hasUnpushedWork())) return { ...kept, leftover: null };
 

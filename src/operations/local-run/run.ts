@@ -63,7 +63,7 @@ export async function runLocally({ task, repository, env, settings, terminal, si
     const kept = await keepWork(agent, { id, stateDir }, terminal);
     holdsWork = kept.leftover === stateDir;
     const { usage, state } = await agent.services.store.tickets.get(id);
-    return { outcome, summary: source.said().at(-1) ?? '', ...kept, usage: { ...usage, steps: state.steps } };
+    return { outcome, summary: source.sentTexts().at(-1) ?? '', ...kept, usage: { ...usage, steps: state.steps } };
   } catch (error) {
     throw holdsWork ? new PermanentError(`${messageOf(error)}\nThe work so far is under ${stateDir}.`) : error;
   } finally {

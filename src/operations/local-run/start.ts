@@ -43,7 +43,7 @@ export async function startLocalAgent(
   lifetime: Lifetime,
 ): Promise<LocalAgent> {
   const store = await openConfiguredStore(config, lifetime);
-  const origin = await repository.lend(join(config.stateDir, 'origin.git'));
+  const origin = await repository.createOrigin(join(config.stateDir, 'origin.git'));
   const forge = createLocalForge(repository, origin);
   const intake = createIntake(store, { news: () => control.news() });
   const services = await createServices(config, { store, log, intake, more: { local: { source, forge } } }, lifetime);
@@ -57,7 +57,7 @@ export async function startLocalAgent(
 
 /** What the user types needs no gate and no router. */
 async function hear({ services: { store }, source }: LocalAgent, text: string) {
-  const message = source.typed(text);
+  const message = source.createMessage(text);
   await store.transaction(async ({ triggers }) => {
     await triggers.add([message]);
     await triggers.markRouted([message.id], 'It was typed at the terminal.');

@@ -5,8 +5,8 @@ import { parseJson } from '../../domain/text/json.js';
 import type { Secrets } from '../../domain/text/secrets.js';
 import { SignInError } from '../../ports/sign-in.js';
 import { appProblem, type App } from './app.js';
-import { failureOf, STALE_TOKEN } from './errors.js';
-import { httpAgentFor, through } from './http-agent.js';
+import { toFeishuError, STALE_TOKEN } from './errors.js';
+import { httpAgentFor, agentOptions } from './http-agent.js';
 
 interface Call {
   params?: Record<string, string | number>;
@@ -14,7 +14,7 @@ interface Call {
   data?: object;
   signal?: AbortSignal;
 }
-interface Answer {
+interface ApiResponse {
   status: number;
   headers: Record<string, string | undefined>;
   data: Buffer;
@@ -81,14 +81,14 @@ export class Api {
     return value;
   }
 
-  async #request(path: string, call: Call, token?: string): Promise<Answer> {
+  async #request(path: string, call: Call, token?: string): Promise<ApiResponse> {
     const problem = appProblem(this.app);
     if (problem) throw new SignInError(problem.code, problem.detail);
     this.#client ??= new Client({ ...this.app, disableTokenCache: true });
     let status = 0;
     const request = {
       ...call,
-      ...(this.app.proxy ? through(httpAgentFor(this.app)) : { proxy: false as const }),
+      ...(this.app.proxy ? agentOptions(httpAgentFor(this.app)) : { proxy: false as const }),
       url: `/open-apis/${path}`,
       method: call.data ? 'POST' : 'GET',
       headers: token ? { Authorization: `Bearer ${token}` } : {},
@@ -100,7 +100,7 @@ export class Api {
       $return_headers: true,
     };
     try {
-      const { headers, data } = await this.#client.request<Answer>(request);
+      const { headers, data } = await this.#client.request<ApiResponse>(request);
       if (headers.date) this.#clockAheadMs = Date.parse(headers.date) - Date.now() || 0;
       return { status, headers, data };
     } catch (error) {
@@ -111,12 +111,12 @@ export class Api {
     }
   }
 
-  #read<Shape>({ status, headers, data }: Answer, shape: z.ZodType<Shape>): Shape {
+  #read<Shape>({ status, headers, data }: ApiResponse, shape: z.ZodType<Shape>): Shape {
     const body = parseJson(Envelope, data.toString());
     if (status === 401 || STALE_TOKEN.includes(body?.code ?? 0)) this.#token = undefined;
     const parsed = shape.safeParse(body);
     if (body?.code === 0 && parsed.success) return parsed.data;
     const resetSeconds = Number(headers['x-ogw-ratelimit-reset'] ?? headers['retry-after']);
-    throw failureOf({ status, code: body?.code, msg: this.secrets.mask(body?.msg ?? ''), resetSeconds });
+    throw toFeishuError({ status, code: body?.code, msg: this.secrets.mask(body?.msg ?? ''), resetSeconds });
   }
 }

@@ -19,7 +19,7 @@ const FEISHU = 'https://open.feishu.cn';
 const LARK = 'https://open.larksuite.com';
 
 /** The API's origin, from `feishu`, `lark`, a host or any address on it. What is none of these stays as it is. */
-export function originOf(domain = ''): string {
+export function resolveOrigin(domain = ''): string {
   const text = domain.trim().toLowerCase();
   const address = text.includes('://') ? text : `https://${text}`;
   const url = URL.canParse(address) ? new URL(address) : undefined;
@@ -28,13 +28,13 @@ export function originOf(domain = ''): string {
   return url && /[.:]/.test(url.host) ? url.origin : text;
 }
 
-export function appOf(env: NodeJS.ProcessEnv, secrets: Secrets, log: Log): App {
+export function loadApp(env: NodeJS.ProcessEnv, secrets: Secrets, log: Log): App {
   const appSecret = env.FEISHU_APP_SECRET?.trim() ?? '';
   secrets.add(appSecret);
   // The SDK logs whole requests, credentials included, so only an error's message is passed on.
   const write = (...parts: unknown[]): void =>
     log.warn({ source: 'feishu' }, secrets.mask(parts.flat(2).map(messageOf).join(' ')));
-  const domain = originOf(env.FEISHU_DOMAIN);
+  const domain = resolveOrigin(env.FEISHU_DOMAIN);
   return {
     appId: env.FEISHU_APP_ID?.trim() ?? '',
     appSecret,

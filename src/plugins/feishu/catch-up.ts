@@ -4,9 +4,9 @@ import { sourceOf } from '../../domain/trigger/thread.js';
 import { SignInError } from '../../ports/sign-in.js';
 import type { Cursor } from './cursor.js';
 import { unlessRefused } from './errors.js';
-import { placeOfThread, type ChatMessage } from './message.js';
+import { parseThread, type ChatMessage } from './message.js';
 import type { Services } from './services.js';
-import { inOrder, readLatest, readMessage } from './read.js';
+import { sortUnique, readLatest, readMessage } from './read.js';
 import type { Receive } from './receive.js';
 
 /** A reply in a topic shows nowhere in its chat's list, so the topics of this many earlier messages are read too. */
@@ -26,25 +26,28 @@ async function chatsToRead({ api, threads, settings }: Services, signal: AbortSi
 }
 
 /** The first messages of the Threads in a chat that live Tickets follow. */
-async function followedIn(services: Services, chat: string): Promise<string[]> {
+async function listFollowedRoots(services: Services, chat: string): Promise<string[]> {
   const listed = (await services.settings()).config.chats.find(({ chatId }) => chatId === chat);
   const followed = await services.intake.followed(await services.repository(listed?.repository));
-  const places = followed
-    .filter(({ thread }) => sourceOf(thread) === 'feishu')
-    .map((each) => placeOfThread(each.thread));
+  const places = followed.filter(({ thread }) => sourceOf(thread) === 'feishu').map((each) => parseThread(each.thread));
   return places.filter((place) => place.chat === chat).map(({ root }) => root);
 }
 
-async function missedIn(services: Services, chat: string, since: number, signal: AbortSignal): Promise<ChatMessage[]> {
+async function readMissed(
+  services: Services,
+  chat: string,
+  since: number,
+  signal: AbortSignal,
+): Promise<ChatMessage[]> {
   const messages = await readLatest(services.api, 'chat', chat, { since, earlier: EARLIER, signal });
   const topics = new Set(messages.map(({ topic }) => topic));
-  for (const root of await followedIn(services, chat))
+  for (const root of await listFollowedRoots(services, chat))
     topics.add((await readMessage(services.api, root, signal))?.topic);
   for (const topic of topics) {
     if (!topic) continue;
     messages.push(...((await readLatest(services.api, 'thread', topic, { since, signal }).catch(unlessRefused)) ?? []));
   }
-  return inOrder(messages).filter(({ at }) => at >= since);
+  return sortUnique(messages).filter(({ at }) => at >= since);
 }
 
 /**
@@ -65,7 +68,7 @@ export async function catchUp(
     if (!afterGap && !(chat in cursor.behind)) continue;
     const since = cursor.behind[chat] ?? cursor.readTo;
     try {
-      for (const message of await missedIn(services, chat, since, signal)) {
+      for (const message of await readMissed(services, chat, since, signal)) {
         signal.throwIfAborted();
         await receive(message, direct);
       }

@@ -8,7 +8,7 @@ import { readLatest } from './read.js';
 
 const CANNOT_SIGN_IN = 'The Feishu app cannot sign in as a bot.';
 
-function problemOf(error: unknown, code: string, lead: string, values = {}): SetupProblem {
+function toSetupProblem(error: unknown, code: string, lead: string, values = {}): SetupProblem {
   if (error instanceof SignInError) return setupProblem(error.code, `${CANNOT_SIGN_IN} ${error.message}`);
   if (error instanceof RetryableError) return setupProblem('unreachable', error.message);
   if (error instanceof PermanentError) return setupProblem(code, `${lead} ${error.message}`, values);
@@ -24,7 +24,7 @@ export async function check(services: Services): Promise<SetupProblem | null> {
   try {
     await services.people.signIn();
   } catch (error) {
-    return problemOf(error, 'credentials', CANNOT_SIGN_IN);
+    return toSetupProblem(error, 'credentials', CANNOT_SIGN_IN);
   }
   await openCursor(services);
   for (const { chatId, name } of config.chats) {
@@ -35,7 +35,7 @@ export async function check(services: Services): Promise<SetupProblem | null> {
       await readLatest(services.api, 'chat', chatId, { since: 0, limit: 1 });
       await services.intake.saveCursor(key, true);
     } catch (error) {
-      return problemOf(error, 'chat', `The chat ${name || chatId} cannot be read.`, { chat: chatId });
+      return toSetupProblem(error, 'chat', `The chat ${name || chatId} cannot be read.`, { chat: chatId });
     }
   }
   return null;

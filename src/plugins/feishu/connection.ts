@@ -1,6 +1,6 @@
 import { defaultHttpInstance, EventDispatcher, WSClient, type HttpInstance } from '@larksuiteoapi/node-sdk';
 import type { App } from './app.js';
-import { httpAgentFor, through } from './http-agent.js';
+import { httpAgentFor, agentOptions } from './http-agent.js';
 
 const HANDSHAKE_TIMEOUT_MS = 15_000;
 const PONG_TIMEOUT_SECONDS = 20;
@@ -20,7 +20,7 @@ export async function connect(app: App, on: Listeners): Promise<() => void> {
   const closing = new AbortController();
   const agent = httpAgentFor(app);
   const request = (options: object): unknown =>
-    defaultHttpInstance.request({ ...options, ...through(agent), signal: closing.signal });
+    defaultHttpInstance.request({ ...options, ...agentOptions(agent), signal: closing.signal });
 
   const client = new WSClient({
     ...app,

@@ -37,7 +37,7 @@ function unreadable(type: string): string {
 }
 
 /** Every kind of message as lines of rich text. */
-function linesOf({ type, content }: ChatMessage): Node[][] {
+function toLines({ type, content }: ChatMessage): Node[][] {
   const { text, image_key } = parseJson(Plain, content) ?? {};
   if (type === 'image') return [[{ tag: 'img', image_key }]];
   if (type === 'text' && text !== undefined) {
@@ -49,7 +49,7 @@ function linesOf({ type, content }: ChatMessage): Node[][] {
 }
 
 /** What a reader sees of a message, if that is anything. `agent` holds the ids that the agent goes by. */
-export function contentOf(message: ChatMessage, agent: string[]): Content | undefined {
+export function readContent(message: ChatMessage, agent: string[]): Content | undefined {
   if (SILENT.includes(message.type)) return undefined;
   const mentioned = ({ user_id }: Node): ChatMessage['mentions'][number] | undefined =>
     message.mentions.find(({ key, id }) => user_id === key || user_id === id);
@@ -79,7 +79,7 @@ export function contentOf(message: ChatMessage, agent: string[]): Content | unde
     }
   }
 
-  const lines = linesOf(message);
+  const lines = toLines(message);
   const nodes = lines.flat();
   const text = visibleCharacters(lines.map((line) => line.map(render).join('')).join('\n'))
     .replace(/\r\n?/g, '\n')

@@ -15,7 +15,7 @@ export class FeishuError extends PermanentError {
 export const STALE_TOKEN = [99991661, 99991663, 99991664, 99991665];
 
 /** Rate limits, a send still under way, and Feishu's internal errors. All may come with status 200 or 400. */
-const PASSING = [99991400, 230020, 11232, 11233, 230049, 1500, 2200, 5000, ...STALE_TOKEN];
+const TRANSIENT = [99991400, 230020, 11232, 11233, 230049, 1500, 2200, 5000, ...STALE_TOKEN];
 
 /** The id or the secret is wrong, or the app is turned off. */
 const APP_REFUSED = [10003, 10014, 10015, 99991662, 99991673];
@@ -32,16 +32,16 @@ const CURES: Record<number, string> = {
   99991672: PERMISSION,
 };
 
-export function failureOf(answer: { status: number; code?: number; msg?: string; resetSeconds?: number }): Error {
+export function toFeishuError(answer: { status: number; code?: number; msg?: string; resetSeconds?: number }): Error {
   const { status, code, msg, resetSeconds } = answer;
-  const said = code ? `Feishu answered with code ${code}: ${msg?.replace(/\.$/, '')}.` : `Feishu answered ${status}.`;
-  if (status >= 500 || status === 408 || status === 429 || PASSING.includes(code ?? 0)) {
-    return new RetryableError(said, { retryAfterMs: resetSeconds ? resetSeconds * 1000 : undefined });
+  const texts = code ? `Feishu answered with code ${code}: ${msg?.replace(/\.$/, '')}.` : `Feishu answered ${status}.`;
+  if (status >= 500 || status === 408 || status === 429 || TRANSIENT.includes(code ?? 0)) {
+    return new RetryableError(texts, { retryAfterMs: resetSeconds ? resetSeconds * 1000 : undefined });
   }
   if (status === 401 || APP_REFUSED.includes(code ?? 0))
-    return new SignInError('credentials', `${said} ${CREDENTIALS}`);
+    return new SignInError('credentials', `${texts} ${CREDENTIALS}`);
   const cure = code ? CURES[code] : 'That is no answer of its API: check FEISHU_DOMAIN.';
-  return new FeishuError(cure ? `${said} ${cure}` : said, code);
+  return new FeishuError(cure ? `${texts} ${cure}` : texts, code);
 }
 
 /** For `catch`, where Feishu's refusal only means that there is nothing to be had. */

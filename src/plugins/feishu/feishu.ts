@@ -2,19 +2,19 @@ import { sourceOf } from '../../domain/trigger/thread.js';
 import type { PluginContext } from '../../ports/plugin.js';
 import type { Source } from '../../ports/source.js';
 import { Api } from './api.js';
-import { appOf } from './app.js';
+import { loadApp } from './app.js';
 import { check } from './check.js';
 import { history, images } from './history.js';
 import { listen } from './listen.js';
-import { placeOfThread } from './message.js';
+import { parseThread } from './message.js';
 import type { Services } from './services.js';
 import { People } from './people.js';
-import { findSent, react, send } from './send.js';
+import { findSent, addReaction, send } from './send.js';
 import type { FeishuSettings } from './settings.js';
 import { Threads } from './threads.js';
 
 export function createFeishu({ env, secrets, ...given }: PluginContext<FeishuSettings>): Source {
-  const api = new Api(appOf(env, secrets, given.log), secrets);
+  const api = new Api(loadApp(env, secrets, given.log), secrets);
   const people = new People(api);
   const services: Services = { ...given, api, people, threads: new Threads(given.intake) };
   return {
@@ -25,7 +25,7 @@ export function createFeishu({ env, secrets, ...given }: PluginContext<FeishuSet
     history: (thread, latest) => history(services, thread, latest),
     images: (trigger) => images(services, trigger),
     detail: async () => undefined,
-    acknowledge: (trigger) => react(services, trigger),
+    acknowledge: (trigger) => addReaction(services, trigger),
     send: (post, signal) => send(services, post, signal),
     findSent: (post, since) => findSent(services, post, since),
     identify: async (entry) => people.identify(entry),
@@ -35,7 +35,7 @@ export function createFeishu({ env, secrets, ...given }: PluginContext<FeishuSet
     async variables({ thread }): Promise<Record<string, string>> {
       if (sourceOf(thread) !== 'feishu') return {};
       const [bot] = await people.agent();
-      return { DSH_SUPERAGENT_FEISHU_BOT: bot, DSH_SUPERAGENT_FEISHU_CHAT: placeOfThread(thread).chat };
+      return { DSH_SUPERAGENT_FEISHU_BOT: bot, DSH_SUPERAGENT_FEISHU_CHAT: parseThread(thread).chat };
     },
   };
 }

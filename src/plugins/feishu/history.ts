@@ -4,11 +4,11 @@ import { oneLine } from '../../domain/text/shorten.js';
 import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Picture, ThreadHistory } from '../../ports/source.js';
 import { chatUrl } from './app.js';
-import { contentOf } from './content.js';
+import { readContent } from './content.js';
 import { unlessRefused } from './errors.js';
-import { placeOfThread, triggerId } from './message.js';
+import { parseThread, triggerId } from './message.js';
 import type { Services } from './services.js';
-import { inOrder, messagePath, readAround, readMessage } from './read.js';
+import { sortUnique, messagePath, readAround, readMessage } from './read.js';
 
 /** How far back a busy chat is searched for the messages of one Thread, and how many of them are given. */
 const SEARCHED = 300;
@@ -20,24 +20,24 @@ export async function history(
   thread: string,
   latest = LATEST,
 ): Promise<ThreadHistory> {
-  const { chat, root } = placeOfThread(thread);
+  const { chat, root } = parseThread(thread);
   const agent = await people.agent();
   const opening = await readMessage(api, root);
-  const reach = { since: opening?.at ?? 0, limit: Math.max(SEARCHED, latest) };
-  const around = (await readAround(api, chat, opening?.topic, reach).catch(unlessRefused)) ?? [];
+  const limits = { since: opening?.at ?? 0, limit: Math.max(SEARCHED, latest) };
+  const around = (await readAround(api, chat, opening?.topic, limits).catch(unlessRefused)) ?? [];
 
-  const said = [];
-  for (const message of inOrder(opening ? [opening, ...around] : around)) {
-    const text = contentOf(message, agent)?.text;
-    if (text && (await threads.of(message)) === thread) said.push({ message, text });
+  const texts = [];
+  for (const message of sortUnique(opening ? [opening, ...around] : around)) {
+    const text = readContent(message, agent)?.text;
+    if (text && (await threads.find(message)) === thread) texts.push({ message, text });
   }
-  const omitted = said.splice(1, said.length - 1 - latest).length;
-  const messages = said.map(async ({ message, text }) => {
+  const omitted = texts.splice(1, texts.length - 1 - latest).length;
+  const messages = texts.map(async ({ message, text }) => {
     const own = agent.includes(message.sender.id);
     const sender = own ? { id: agent[0], login: 'agent', bot: true } : await people.sender(message);
     return { id: triggerId(message.id), sender, text, at: new Date(message.at).toISOString(), own, postId: message.id };
   });
-  const title = oneLine(said[0]?.text ?? 'A Feishu chat', 80);
+  const title = oneLine(texts[0]?.text ?? 'A Feishu chat', 80);
   return { title, url: chatUrl(api.app, chat), messages: await Promise.all(messages), omitted };
 }
 
@@ -55,9 +55,9 @@ async function picture({ api }: Services, messageId: string, key: string): Promi
 
 export async function images(services: Services, { thread, ref }: Trigger): Promise<Picture[]> {
   const found = [];
-  for (const id of new Set([ref?.message, placeOfThread(thread).root])) {
+  for (const id of new Set([ref?.message, parseThread(thread).root])) {
     const message = id && (await readMessage(services.api, id));
-    if (message) found.push(...(contentOf(message, [])?.images ?? []).map((key) => ({ id, key })));
+    if (message) found.push(...(readContent(message, [])?.images ?? []).map((key) => ({ id, key })));
   }
   const pictures = await Promise.all(found.slice(0, MOST_PICTURES).map(({ id, key }) => picture(services, id, key)));
   if (found.length > MOST_PICTURES) pictures.push({ leftOut: `Only the first ${MOST_PICTURES} pictures are fetched.` });

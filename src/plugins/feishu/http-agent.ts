@@ -11,6 +11,6 @@ export function httpAgentFor({ domain, proxy }: App): http.Agent {
 }
 
 /** The options of an SDK request that leave its way to `agent` alone. */
-export function through(agent: http.Agent): { httpAgent: http.Agent; httpsAgent: http.Agent; proxy: false } {
+export function agentOptions(agent: http.Agent): { httpAgent: http.Agent; httpsAgent: http.Agent; proxy: false } {
   return { httpAgent: agent, httpsAgent: agent, proxy: false };
 }

@@ -7,7 +7,7 @@ import { connect } from './connection.js';
 import { openCursor, saveCursor } from './cursor.js';
 import { MessageEvent } from './message.js';
 import type { Services } from './services.js';
-import { receiver } from './receive.js';
+import { createReceiver } from './receive.js';
 
 /** How often the settings and the connection are looked at. */
 const TICK_MS = 500;
@@ -27,7 +27,7 @@ function report({ intake }: Services, health: Health): Promise<void> {
   return intake.report({ source: 'feishu', feed: 'connection', ...health, lastPollAt });
 }
 
-function unhealthy(error: unknown): Health {
+function toErrorHealth(error: unknown): Health {
   const code = error instanceof SignInError ? error.code : error instanceof PermanentError ? 'refused' : 'unreachable';
   return { state: 'error', code, detail: messageOf(error) };
 }
@@ -36,7 +36,7 @@ function unhealthy(error: unknown): Health {
 async function stayConnected(services: Services, signal: AbortSignal): Promise<void> {
   await services.people.signIn(signal);
   const cursor = await openCursor(services);
-  const receive = receiver(services, cursor.start);
+  const receive = createReceiver(services, cursor.start);
   const link = { up: false, gaps: 0, nextRound: Date.now() + ROUND_MS, failure: undefined as Error | undefined };
   let gapsRead = 0;
 
@@ -46,7 +46,7 @@ async function stayConnected(services: Services, signal: AbortSignal): Promise<v
     const { behind, failure } = await catchUp(services, cursor, receive, { afterGap: gaps !== gapsRead, signal });
     gapsRead = gaps;
     await saveCursor(services, Object.assign(cursor, { behind, readTo: Math.max(cursor.readTo, now - OVERLAP_MS) }));
-    return failure ? unhealthy(failure) : { state: 'running' };
+    return failure ? toErrorHealth(failure) : { state: 'running' };
   }
 
   const close = await connect(services.api.app, {
@@ -66,7 +66,7 @@ async function stayConnected(services: Services, signal: AbortSignal): Promise<v
       if (link.failure) throw new RetryableError(`Feishu refused the long connection: ${link.failure.message}`);
       if (Date.now() >= link.nextRound) {
         link.nextRound = Date.now() + ROUND_MS;
-        const health = await round().catch(unhealthy);
+        const health = await round().catch(toErrorHealth);
         signal.throwIfAborted();
         await report(services, health);
       }
@@ -86,7 +86,7 @@ export async function listen(services: Services, signal: AbortSignal): Promise<v
     }
   } catch (error) {
     if (signal.aborted) return;
-    await report(services, unhealthy(error));
+    await report(services, toErrorHealth(error));
     throw error;
   }
 }

@@ -32,7 +32,7 @@ const Place = z.object({
     .nullish(),
 });
 
-function placeOf(place: z.infer<typeof Place>): Omit<ChatMessage, 'sender' | 'type' | 'content'> {
+function toCommonFields(place: z.infer<typeof Place>): Omit<ChatMessage, 'sender' | 'type' | 'content'> {
   return {
     id: place.message_id,
     chat: place.chat_id,
@@ -52,7 +52,7 @@ export const MessageEvent = z
   .transform(({ sender, message }): { message: ChatMessage; direct: boolean } => ({
     direct: message.chat_type === 'p2p',
     message: {
-      ...placeOf(message),
+      ...toCommonFields(message),
       sender: { id: sender.sender_id.open_id, bot: sender.sender_type !== 'user' },
       type: message.message_type,
       content: message.content,
@@ -66,7 +66,7 @@ export const ListedMessage = Place.extend({
   sender: z.object({ id: z.string(), sender_type: z.string(), open_bot_id: optional }),
   body: z.object({ content: z.string() }),
 }).transform(({ sender, ...item }): ChatMessage => ({
-  ...placeOf(item),
+  ...toCommonFields(item),
   sender: { id: sender.open_bot_id || sender.id, bot: sender.sender_type !== 'user' },
   type: item.deleted ? 'recalled' : item.msg_type,
   content: item.body.content,
@@ -80,7 +80,7 @@ export function threadKey(chat: string, root: string): string {
   return `feishu:${chat}/${root}`;
 }
 
-export function placeOfThread(thread: string): { chat: string; root: string } {
+export function parseThread(thread: string): { chat: string; root: string } {
   const [chat = '', root = ''] = thread.slice('feishu:'.length).split('/');
   return { chat, root };
 }

@@ -14,7 +14,7 @@ export function readMessage(api: Api, id: string, signal?: AbortSignal): Promise
   return api.call(messagePath(id), One, { signal }).then(({ data }) => data.items[0], unlessRefused);
 }
 
-interface Reach {
+interface ReadLimits {
   since: number;
   /** How many messages to read at most, and how many from before `since`. */
   limit?: number;
@@ -23,8 +23,13 @@ interface Reach {
 }
 
 /** The latest messages of a chat or a topic (`thread`). A chat's list has a topic's first message but not its replies. */
-export async function readLatest(api: Api, type: 'chat' | 'thread', id: string, reach: Reach): Promise<ChatMessage[]> {
-  let { since, limit = Infinity, earlier = 0, signal } = reach;
+export async function readLatest(
+  api: Api,
+  type: 'chat' | 'thread',
+  id: string,
+  limits: ReadLimits,
+): Promise<ChatMessage[]> {
+  let { since, limit = Infinity, earlier = 0, signal } = limits;
   // A topic's list takes no start time, so both kinds are read backwards.
   const params = { container_id_type: type, container_id: id, sort_type: 'ByCreateTimeDesc' };
   const messages = [];
@@ -36,7 +41,7 @@ export async function readLatest(api: Api, type: 'chat' | 'thread', id: string, 
 }
 
 /** Each message once, oldest first. */
-export function inOrder(messages: ChatMessage[]): ChatMessage[] {
+export function sortUnique(messages: ChatMessage[]): ChatMessage[] {
   return [...new Map(messages.map((message) => [message.id, message])).values()].sort((a, b) => a.at - b.at);
 }
 
@@ -45,8 +50,8 @@ export async function readAround(
   api: Api,
   chat: string,
   topic: string | undefined,
-  reach: Reach,
+  limits: ReadLimits,
 ): Promise<ChatMessage[]> {
-  const inTopic = topic ? await readLatest(api, 'thread', topic, reach) : [];
-  return inOrder([...(await readLatest(api, 'chat', chat, reach)), ...inTopic]);
+  const inTopic = topic ? await readLatest(api, 'thread', topic, limits) : [];
+  return sortUnique([...(await readLatest(api, 'chat', chat, limits)), ...inTopic]);
 }

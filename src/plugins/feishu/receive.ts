@@ -2,7 +2,7 @@ import { Serial } from '../../domain/serial.js';
 import type { FeishuSettings } from './settings.js';
 import type { Message } from '../../domain/trigger/trigger.js';
 import { chatUrl } from './app.js';
-import { contentOf } from './content.js';
+import { readContent } from './content.js';
 import { threadKey, triggerId, type ChatMessage } from './message.js';
 import type { Services } from './services.js';
 
@@ -10,7 +10,7 @@ export type Receive = (message: ChatMessage, direct: boolean) => Promise<void>;
 type Scope = Pick<Message, 'scope' | 'observed' | 'repository'>;
 
 /** A chat's row of the admission table, if the settings let the agent read there. */
-function scopeOf({ config }: FeishuSettings, chat: string, direct: boolean): Scope | undefined {
+function findScope({ config }: FeishuSettings, chat: string, direct: boolean): Scope | undefined {
   if (direct) return config.directMessages ? { scope: 'direct', observed: false, repository: '' } : undefined;
   const listed = config.chats.find(({ chatId }) => chatId === chat);
   if (listed) return { scope: chat, observed: listed.listen, repository: listed.repository };
@@ -18,7 +18,7 @@ function scopeOf({ config }: FeishuSettings, chat: string, direct: boolean): Sco
 }
 
 /** Stores each message written after `start` that may matter as a Trigger, each chat’s in the order given. */
-export function receiver(services: Services, start: number): Receive {
+export function createReceiver(services: Services, start: number): Receive {
   const { api, people, threads, intake, log } = services;
 
   async function store(message: ChatMessage, direct: boolean): Promise<void> {
@@ -28,17 +28,17 @@ export function receiver(services: Services, start: number): Receive {
     if (known) return intake.add([known]);
 
     const agent = await people.agent();
-    const content = contentOf(message, agent);
+    const content = readContent(message, agent);
     if (!content || agent.includes(message.sender.id)) return;
     const addressed = direct || content.addressee === 'agent';
-    const scope = scopeOf(await services.settings(), chat, direct);
+    const scope = findScope(await services.settings(), chat, direct);
     // This line is where an operator finds the ids for the settings.
     if (addressed) log.info({ chat, sender: message.sender.id, read: !!scope }, 'A Feishu message addressed the agent');
     // Unaddressed talk that replies to nothing cannot be a follow-up, so it is kept only where it is observed.
     if (!scope || !(addressed || root || scope.observed)) return;
 
     const repository = await services.repository(scope.repository);
-    const thread = await (direct ? threads.ofDirect(message, repository) : threads.of(message));
+    const thread = await (direct ? threads.placeDirect(message, repository) : threads.find(message));
     await intake.add([
       {
         ...scope,

@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Post } from '../../ports/source.js';
-import { contentOf, richText } from './content.js';
+import { readContent, richText } from './content.js';
 import { FeishuError, unlessRefused } from './errors.js';
-import { placeOfThread, threadKey, type ChatMessage } from './message.js';
+import { parseThread, threadKey, type ChatMessage } from './message.js';
 import type { Services } from './services.js';
 import { messagePath, readAround, readMessage } from './read.js';
 
@@ -18,18 +18,18 @@ const CLOCK_SLACK_MS = 5000;
 const Sent = z.object({ data: z.object({ message_id: z.string() }) });
 
 /** The message that a post replies to: the one that it answers, or else its Thread's first. */
-function targetOf({ thread, answers }: Post): string {
-  return (answers?.thread === thread && answers.ref?.message) || placeOfThread(thread).root;
+function replyTarget({ thread, answers }: Post): string {
+  return (answers?.thread === thread && answers.ref?.message) || parseThread(thread).root;
 }
 
-function on(codes: number[], otherwise: () => Promise<string>): (error: unknown) => Promise<string> {
+function fallBackOn(codes: number[], otherwise: () => Promise<string>): (error: unknown) => Promise<string> {
   return (error) =>
     error instanceof FeishuError && codes.includes(error.code ?? 0) ? otherwise() : Promise.reject(error);
 }
 
 export async function send({ api, threads }: Services, post: Post, signal: AbortSignal): Promise<string> {
-  const { chat, root } = placeOfThread(post.thread);
-  const target = targetOf(post);
+  const { chat, root } = parseThread(post.thread);
+  const target = replyTarget(post);
   const direct = (await threads.directChats()).includes(chat);
   // Feishu stores one message for a uuid within an hour. It may have 50 characters.
   // The target is part of it, since a restored agent gives the keys of posts that it has forgotten to new ones.
@@ -40,17 +40,17 @@ export async function send({ api, threads }: Services, post: Post, signal: Abort
     (await api.call(path, Sent, { data: { ...message, ...data }, params, signal })).data.message_id;
   const reply = (inTopic: boolean): Promise<string> =>
     write(`${messagePath(target)}/reply`, { reply_in_thread: inTopic });
-  const alone = async (): Promise<string> => {
+  const postUnthreaded = async (): Promise<string> => {
     const id = await write('im/v1/messages', { receive_id: chat }, { receive_id_type: 'chat_id' });
-    await threads.adopt(id, post.thread);
+    await threads.linkMessage(id, post.thread);
     return id;
   };
 
   // In a group the first answer opens a topic. A reply to a message in a topic stays there by itself.
   const id = await reply(!direct && target === root)
-    .catch(on(NO_TOPIC, () => reply(false)))
-    .catch(on(NO_REPLY, alone));
-  if (direct) await threads.spoke(chat, post.thread, api.clock());
+    .catch(fallBackOn(NO_TOPIC, () => reply(false)))
+    .catch(fallBackOn(NO_REPLY, postUnthreaded));
+  if (direct) await threads.recordLatest(chat, post.thread, api.clock());
   return id;
 }
 
@@ -60,28 +60,28 @@ export async function findSent(
   post: Post,
   since: Date,
 ): Promise<string | undefined> {
-  const { chat } = placeOfThread(post.thread);
+  const { chat } = parseThread(post.thread);
   const agent = await people.agent();
-  const target = await readMessage(api, targetOf(post));
-  const reach = { since: api.clock(since.getTime()) - CLOCK_SLACK_MS };
-  const words = (message: ChatMessage): string | undefined => contentOf(message, agent)?.text.replace(/\s/g, '');
+  const target = await readMessage(api, replyTarget(post));
+  const limits = { since: api.clock(since.getTime()) - CLOCK_SLACK_MS };
+  const words = (message: ChatMessage): string | undefined => readContent(message, agent)?.text.replace(/\s/g, '');
   // Where the agent may not read, the uuid is the only guard.
-  for (const message of (await readAround(api, chat, target?.topic, reach).catch(unlessRefused)) ?? []) {
+  for (const message of (await readAround(api, chat, target?.topic, limits).catch(unlessRefused)) ?? []) {
     if (!agent.includes(message.sender.id)) continue;
     if (words(message) !== words({ ...message, type: 'post', content: richText(post.text) })) continue;
     if (await intake.isOwn(post.thread, message.id)) continue;
-    const thread = await threads.of(message);
+    const thread = await threads.find(message);
     if (thread === post.thread) return message.id;
     if (thread !== threadKey(chat, message.id)) continue;
     // It had to be posted on its own, and the attempt ended before that was noted.
-    await threads.adopt(message.id, post.thread);
+    await threads.linkMessage(message.id, post.thread);
     return message.id;
   }
   return undefined;
 }
 
 /** Feishu keeps one reaction of a kind for each account, so this is safe to repeat. A recalled message gets none. */
-export async function react({ api }: Services, { ref }: Trigger): Promise<void> {
+export async function addReaction({ api }: Services, { ref }: Trigger): Promise<void> {
   if (!ref?.message) return;
   const data = { reaction_type: { emoji_type: 'OnIt' } };
   await api.call(`${messagePath(ref.message)}/reactions`, z.unknown(), { data }).catch(unlessRefused);

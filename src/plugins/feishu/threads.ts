@@ -17,27 +17,27 @@ export class Threads {
   constructor(private readonly intake: Intake) {}
 
   /** The Thread of a message that has been placed already, or that replies to one. */
-  async of({ id, chat, root = id }: ChatMessage): Promise<string> {
+  async find({ id, chat, root = id }: ChatMessage): Promise<string> {
     const placed = (await this.intake.find(triggerId(root)))?.thread ?? (await this.intake.cursor(`feishu:at:${root}`));
     return typeof placed === 'string' ? placed : threadKey(chat, root);
   }
 
   /** Ties a message that the agent had to post on its own to the Thread that it was meant for. */
-  adopt(messageId: string, thread: string): Promise<void> {
+  linkMessage(messageId: string, thread: string): Promise<void> {
     return this.intake.saveCursor(`feishu:at:${messageId}`, thread);
   }
 
   /** Places a new message of a direct chat. */
-  async ofDirect(message: ChatMessage, repository: string): Promise<string> {
+  async placeDirect(message: ChatMessage, repository: string): Promise<string> {
     const chats = await this.directChats();
     if (!chats.includes(message.chat)) await this.intake.saveCursor(DIRECT_CHATS, [...chats, message.chat]);
-    const thread = (!message.root && (await this.#underWay(message, repository))) || (await this.of(message));
-    await this.spoke(message.chat, thread, message.at);
+    const thread = (!message.root && (await this.#findOpenThread(message, repository))) || (await this.find(message));
+    await this.recordLatest(message.chat, thread, message.at);
     return thread;
   }
 
   /** Notes the latest message of a direct chat, whoever wrote it. */
-  async spoke(chat: string, thread: string, at: number): Promise<void> {
+  async recordLatest(chat: string, thread: string, at: number): Promise<void> {
     const last = await this.#conversation(chat);
     if (!last || last.at <= at) await this.intake.saveCursor(`${DIRECT_CHATS}:${chat}`, { thread, at });
   }
@@ -51,7 +51,7 @@ export class Threads {
     return Conversation.parse(await this.intake.cursor(`${DIRECT_CHATS}:${chat}`));
   }
 
-  async #underWay({ chat, at }: ChatMessage, repository: string): Promise<string | undefined> {
+  async #findOpenThread({ chat, at }: ChatMessage, repository: string): Promise<string | undefined> {
     const last = await this.#conversation(chat);
     if (!last || at - last.at < PAUSE_MS) return last?.thread;
     return (await this.intake.followed(repository)).find(({ thread }) => thread === last.thread)?.thread;

@@ -4,8 +4,8 @@ import { PermanentError } from '../../domain/errors.js';
 import { inSlice } from '../../domain/text/time-slices.js';
 import { visibleCharacters, visibleText } from '../../domain/trigger/visible-text.js';
 import type { Repository } from './api/github-client.js';
-import { failureOf } from './api/errors.js';
-import { endOfLog } from './forge/job-log.js';
+import { toGitHubError } from './api/errors.js';
+import { readLogTail } from './forge/job-log.js';
 
 const LONGEST = 50_000;
 /** What any reader of the repository sees. Its settings, hooks, keys and alerts are not among them. */
@@ -64,12 +64,12 @@ export async function read(repository: Repository, path: string): Promise<string
   const usesTodaysName = path.toLowerCase().includes(`repos/${facts.full_name}/`.toLowerCase());
   const within = pathWithin(usesTodaysName ? facts.full_name : name, path);
   const job = /^actions\/jobs\/(\d+)\/logs$/.exec(within)?.[1];
-  if (job) return (await endOfLog(repository, job)) ?? 'The log has expired, or the agent may not read it.';
+  if (job) return (await readLogTail(repository, job)) ?? 'The log has expired, or the agent may not read it.';
 
   const { status, headers, data } = await repository.api.request(within, { raw: true });
   if (status >= 300) throw new PermanentError(`${path} leads out of ${repository.name}, so it cannot be read.`);
   const body = data
-    ? await readText(data as ReadableStream).catch((error) => Promise.reject(failureOf(error, `GET ${path}`)))
+    ? await readText(data as ReadableStream).catch((error) => Promise.reject(toGitHubError(error, `GET ${path}`)))
     : '';
   const isJson = body && String(headers['content-type']).includes('json');
   const text = isJson ? await jsonForModel(body) : visibleCharacters(body);

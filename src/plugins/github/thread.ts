@@ -4,7 +4,7 @@ export function issueThread(repository: string, number: number): string {
 }
 
 /** The issue or pull request that a Thread is, if it is one. */
-export function issueOf(thread: string): { repository: string; number: number } | undefined {
+export function parseIssueThread(thread: string): { repository: string; number: number } | undefined {
   const [, repository, number] = /^github:(.+)#(\d+)$/.exec(thread) ?? [];
   return repository ? { repository, number: Number(number) } : undefined;
 }

@@ -12,7 +12,7 @@ export function createLocalForge(repository: LocalRepository, origin: Origin): F
 
   async function pull(number: number): Promise<Pull> {
     const branch = branches[number - 1];
-    const head = branch && (await origin.headOf(branch));
+    const head = branch && (await origin.readHead(branch));
     if (!head) return noForge();
     const url = `the local branch ${branch}`;
     return { number, url, state: 'open', draft: false, branch, head, base: BASE, fork: false, changedLines: 0 };
@@ -22,8 +22,8 @@ export function createLocalForge(repository: LocalRepository, origin: Origin): F
     name: 'local',
     owns: () => true,
     repositories: async () => [repository.name],
-    pageOf: () => '',
-    threadOf: (name, number) => `local:${name}#${number}`,
+    repositoryUrl: () => '',
+    threadName: (name, number) => `local:${name}#${number}`,
     remote: async (name) => ({ repository: name, url: origin.path, defaultBranch: BASE }),
     account: async () => ({ login: 'superagent', email: 'superagent@localhost' }),
     hasBranch: (_, branch) => repository.hasBranch(branch),
@@ -32,7 +32,7 @@ export function createLocalForge(repository: LocalRepository, origin: Origin): F
     findPull: async (_, branch) => (branches.includes(branch) ? pull(branches.indexOf(branch) + 1) : undefined),
     openPull: (_, { branch }) => pull(branches.push(branch)),
     updatePull: (_, number) => pull(number),
-    verdict: async () => ({ checksPassed: false, approvers: [] }),
+    mergeStatus: async () => ({ checksPassed: false, approvers: [] }),
     requireIssue: noForge,
     merge: noForge,
     read: noForge,

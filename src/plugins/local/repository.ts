@@ -11,7 +11,7 @@ export const BASE = 'base';
 /** A hook or an alias sets these, and they would point every command at the user's repository. */
 const PLACES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
-async function attempt(cwd: string, args: string[], stripFinalNewline = true) {
+async function runGit(cwd: string, args: string[], stripFinalNewline = true) {
   // In a group of its own, so that Ctrl-C cannot cut short the saving of the work.
   const options = { cwd, env: { ...PLACES, LC_ALL: 'C' }, stdin: 'ignore', detached: true, reject: false } as const;
   return execa('git', ['--no-optional-locks', '-c', 'core.hooksPath=/dev/null', ...args], {
@@ -21,13 +21,13 @@ async function attempt(cwd: string, args: string[], stripFinalNewline = true) {
 }
 
 async function git(cwd: string, ...args: string[]): Promise<string> {
-  const { failed, stdout, stderr, shortMessage } = await attempt(cwd, args);
+  const { failed, stdout, stderr, shortMessage } = await runGit(cwd, args);
   if (failed) throw new PermanentError(`git ${args[0]} failed: ${stderr || shortMessage}`);
   return stdout;
 }
 
-async function answer(cwd: string, ...args: string[]): Promise<string | undefined> {
-  const { failed, stdout } = await attempt(cwd, args);
+async function tryGit(cwd: string, ...args: string[]): Promise<string | undefined> {
+  const { failed, stdout } = await runGit(cwd, args);
   return (!failed && stdout) || undefined;
 }
 
@@ -39,12 +39,12 @@ export class LocalRepository {
   ) {}
 
   static async at(folder: string): Promise<LocalRepository> {
-    const { failed, stdout: root, stderr, code } = await attempt(folder, ['rev-parse', '--show-toplevel']);
+    const { failed, stdout: root, stderr, code } = await runGit(folder, ['rev-parse', '--show-toplevel']);
     if (code === 'ENOENT') throw new PermanentError('git was not found. Install it, and try again.');
     if (failed && !/not a git repository|must be run in a work tree/.test(stderr)) throw new PermanentError(stderr);
     if (failed)
       throw new PermanentError(`${folder} is not in a git repository. Go to the checkout that is to be worked on.`);
-    const head = await answer(root, 'rev-parse', '--verify', '--quiet', 'HEAD^{commit}');
+    const head = await tryGit(root, 'rev-parse', '--verify', '--quiet', 'HEAD^{commit}');
     if (!head) throw new PermanentError(`${root} has no commit to start from. Make a first one, and try again.`);
     return new LocalRepository(root, head);
   }
@@ -54,23 +54,23 @@ export class LocalRepository {
   }
 
   async hasChanges(): Promise<boolean> {
-    return !!(await answer(this.root, 'status', '--porcelain', '--ignore-submodules=dirty'));
+    return !!(await tryGit(this.root, 'status', '--porcelain', '--ignore-submodules=dirty'));
   }
 
   /** Also where `branch/…` is one, which rules the name out just as well. */
   async hasBranch(branch: string): Promise<boolean> {
-    return !!(await answer(this.root, 'for-each-ref', '--count=1', `refs/heads/${branch}`));
+    return !!(await tryGit(this.root, 'for-each-ref', '--count=1', `refs/heads/${branch}`));
   }
 
   /** Makes a bare repository that borrows this one's objects, and has HEAD for its only branch. */
-  async lend(folder: string): Promise<Origin> {
+  async createOrigin(folder: string): Promise<Origin> {
     const inside = (name: string) => git(this.root, 'rev-parse', '--path-format=absolute', '--git-path', name);
     await git(this.root, 'init', '--quiet', '--bare', '--template=', `--initial-branch=${BASE}`, folder);
     await writeFile(join(folder, 'objects/info/alternates'), `${await inside('objects')}\n`);
     const shallow = await inside('shallow');
     if (existsSync(shallow)) await copyFile(shallow, join(folder, 'shallow'));
     // A partial clone has the files of HEAD, and not those of its history.
-    if (await answer(this.root, 'config', '--get-regexp', String.raw`^remote\..*\.promisor$`))
+    if (await tryGit(this.root, 'config', '--get-regexp', String.raw`^remote\..*\.promisor$`))
       await appendFile(join(folder, 'shallow'), `${this.head}\n`);
     await git(folder, '--git-dir=.', 'update-ref', `refs/heads/${BASE}`, this.head);
     return new Origin(folder);
@@ -81,9 +81,9 @@ export class LocalRepository {
     const quietly = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules'];
     await git(this.root, '-c', 'protocol.file.allow=always', 'fetch', ...quietly, origin.path, `refs/heads/${branch}`);
     // Beside a branch named `agent` there can be none named `agent/…`.
-    const isBlocked = await answer(this.root, 'show-ref', '--verify', `refs/heads/${branch.replace(/\/.*/, '')}`);
+    const isBlocked = await tryGit(this.root, 'show-ref', '--verify', `refs/heads/${branch.replace(/\/.*/, '')}`);
     const name = await freeName(isBlocked ? branch.replace('/', '-') : branch, (taken) => this.hasBranch(taken));
-    await git(this.root, 'branch', '--no-track', name, String(await origin.headOf(branch)));
+    await git(this.root, 'branch', '--no-track', name, String(await origin.readHead(branch)));
     return name;
   }
 }
@@ -92,16 +92,16 @@ export class LocalRepository {
 export class Origin {
   constructor(readonly path: string) {}
 
-  headOf(branch: string): Promise<string | undefined> {
-    return answer(this.path, '--git-dir=.', 'rev-parse', '--verify', '--quiet', `refs/heads/${branch}`);
+  readHead(branch: string): Promise<string | undefined> {
+    return tryGit(this.path, '--git-dir=.', 'rev-parse', '--verify', '--quiet', `refs/heads/${branch}`);
   }
 
   /** All that a branch changes, as `git apply` takes it. */
-  async patchOf(branch: string): Promise<string> {
+  async readPatch(branch: string): Promise<string> {
     const range = [`refs/heads/${BASE}`, `refs/heads/${branch}`];
     const diff = ['--git-dir=.', 'diff-tree', '--patch', '--binary', '--find-renames', ...range];
     // Its last line may end in a carriage return that is the file's own.
-    const { failed, stdout, stderr } = await attempt(this.path, diff, false);
+    const { failed, stdout, stderr } = await runGit(this.path, diff, false);
     if (failed) throw new PermanentError(`git diff-tree failed: ${stderr}`);
     return stdout;
   }

@@ -9,9 +9,9 @@ const CIRCUMSTANCES =
 
 export interface LocalSource extends Source {
   /** What the user has typed, as a Trigger. The first is the task. */
-  typed(text: string): Message;
+  createMessage(text: string): Message;
   /** The agent's messages so far. */
-  said(): string[];
+  sentTexts(): string[];
 }
 
 /** The terminal as a Source: one Thread, and one person who may ask for anything. */
@@ -20,7 +20,7 @@ export function createLocalSource(repository: string): LocalSource {
   let count = 0;
   return {
     name: 'local',
-    typed: (text) => ({
+    createMessage: (text) => ({
       id: `local-${++count}`,
       kind: count === 1 ? 'opened' : 'comment',
       thread: THREAD,
@@ -33,7 +33,7 @@ export function createLocalSource(repository: string): LocalSource {
       url: '',
       at: new Date().toISOString(),
     }),
-    said: () => [...sent.values()],
+    sentTexts: () => [...sent.values()],
     async send({ key, text }) {
       sent.set(key, text);
       return key;

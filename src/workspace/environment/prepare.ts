@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { PermanentError } from '../../domain/errors.js';
-import { adopt, releaseWorktree } from './adopt.js';
-import { borrow, checkOut, checkoutNotes, originOf, startCommit } from '../git/checkout.js';
+import { adoptPreparedDirectory, releaseWorktree } from './adopt.js';
+import { cloneFromMirror, checkOut, checkoutNotes, originUrl, startCommit } from '../git/checkout.js';
 import { chooseBranch } from '../push/free-branch.js';
 import { Git } from '../git/git.js';
 import type { Jobs } from '../sandbox/jobs.js';
@@ -25,22 +25,22 @@ export function isPrepared({ folder, mirror }: Preparation): boolean {
 }
 
 /** Goes through the record's stages, from wherever an earlier attempt got to. */
-export async function prepare(parts: Preparation, checkout: Checkout, signal: AbortSignal): Promise<void> {
-  const { folder, mirror } = parts;
-  if (isPrepared(parts)) return;
+export async function prepare(preparation: Preparation, checkout: Checkout, signal: AbortSignal): Promise<void> {
+  const { folder, mirror } = preparation;
+  if (isPrepared(preparation)) return;
   await mirror.refresh(checkout.remote, signal, checkout.pull);
-  if (isPrepared(parts)) return;
+  if (isPrepared(preparation)) return;
   const earlier = folder.find();
   const isMade =
     earlier?.stage === 'made' &&
     earlier.prepare === folder.spec.settings.prepare &&
     existsSync(folder.directory(earlier.directory));
-  await parts.killAll();
+  await preparation.killAll();
   if (!isMade) {
     await removeDirectory(folder);
-    await makeDirectory(parts, checkout, signal);
+    await makeDirectory(preparation, checkout, signal);
   }
-  await runSetup(parts, signal);
+  await runSetup(preparation, signal);
   await folder.save({ ...folder.record, stage: 'ready', ownSetup: false });
 }
 
@@ -73,20 +73,20 @@ async function makeDirectory({ folder, mirror }: Preparation, checkout: Checkout
     claimedAt: Date.now(),
     directory: settings.directory,
     prepare: settings.prepare,
-    origin: originOf(checkout.remote),
+    origin: originUrl(checkout.remote),
     notes: [],
   };
   await folder.save(record);
   const git = new Git(folder.host, directory);
   const { remote, branch, newBranch } = checkout;
   const remoteBranch = newBranch ? await chooseBranch(folder, mirror, newBranch, remote.defaultBranch) : branch;
-  const start = { ...checkout, remoteBranch };
+  const plan = { ...checkout, remoteBranch };
   if (settings.prepare.trim()) {
     await runPrepareCommand(folder, directory, signal);
-    await adopt(mirror, start, git, record.claimedAt, signal);
+    await adoptPreparedDirectory(mirror, plan, git, record.claimedAt, signal);
   } else {
-    const commit = await startCommit(mirror, start);
-    await checkOut(await borrow(mirror, start, directory, signal), branch, commit, signal);
+    const commit = await startCommit(mirror, plan);
+    await checkOut(await cloneFromMirror(mirror, plan, directory, signal), branch, commit, signal);
     record.published = [...record.published, commit];
   }
   record.ownSetup &&= checkout.pull === undefined && (await mirror.isMerged(await git.commit('HEAD')));

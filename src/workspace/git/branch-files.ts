@@ -7,11 +7,11 @@ import type { Remote } from '../../ports/remote.js';
 import { decodeUtf8 } from '../../domain/text/utf8.js';
 import { Git } from './git.js';
 import type { Host } from '../host.js';
-import { contentsOf } from './objects.js';
+import { readContents } from './objects.js';
 import type { Workspaces } from '../../ports/workspace.js';
 
 const LARGEST_MB = 10;
-const PATIENCE_MS = 120_000;
+const TIMEOUT_MS = 120_000;
 
 export async function listBranchFiles(git: Git, { defaultBranch }: Remote): Promise<string[]> {
   const head = await git.commit(`refs/heads/${defaultBranch}`);
@@ -30,28 +30,28 @@ export async function readBranchFile(git: Git, { defaultBranch }: Remote, path: 
   if (!blob) return undefined;
   if (Number(size) > LARGEST_MB * 1e6) throw new PermanentError(`${path} is larger than ${LARGEST_MB} MB. Shorten it.`);
   let text = '';
-  for await (const [, bytes] of contentsOf(git, [{ id: blob, size: Number(size) }], AbortSignal.timeout(PATIENCE_MS)))
+  for await (const [, bytes] of readContents(git, [{ id: blob, size: Number(size) }], AbortSignal.timeout(TIMEOUT_MS)))
     text = decodeUtf8(path, bytes);
   return text;
 }
 
 export type BranchFiles = Pick<Workspaces, 'listFiles' | 'readFile'>;
 
-/** Lends `look` the default branch as it is now. It fetches one commit, and leaves a running agent's mirror alone. */
+/** Lends `use` the default branch as it is now. It fetches one commit, and leaves a running agent's mirror alone. */
 export async function withDefaultBranch<Result>(
   host: Host,
   remote: Remote,
-  look: (files: BranchFiles) => Promise<Result>,
+  use: (files: BranchFiles) => Promise<Result>,
 ): Promise<Result> {
   const git = new Git(host, await mkdtemp(join(tmpdir(), 'superagent-')));
   try {
     await git.run(['init', '--quiet', '--bare', '--template=']);
     const ref = `refs/heads/${remote.defaultBranch}`;
     const fetch = ['fetch', '--quiet', '--depth=1', '--no-tags', '--', remote.url, `${ref}:${ref}`];
-    const { ok, timedOut, stderr } = await git.attempt(fetch, { remote, timeoutMs: PATIENCE_MS });
-    if (timedOut) throw new RetryableError(`${remote.repository} was not fetched in ${PATIENCE_MS / 1000} s.`);
+    const { ok, timedOut, stderr } = await git.attempt(fetch, { remote, timeoutMs: TIMEOUT_MS });
+    if (timedOut) throw new RetryableError(`${remote.repository} was not fetched in ${TIMEOUT_MS / 1000} s.`);
     if (!ok) throw git.remoteFailure(remote, stderr);
-    return await look({
+    return await use({
       listFiles: () => listBranchFiles(git, remote),
       readFile: (_, path) => readBranchFile(git, remote, path),
     });

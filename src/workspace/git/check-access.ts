@@ -7,7 +7,7 @@ import { Git } from './git.js';
 import type { Host } from '../host.js';
 import { withSigningKey } from '../push/signing-key.js';
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 const OLDEST_GIT = [2, 34] as const;
 
 async function requireGit(git: Git): Promise<void> {
@@ -23,12 +23,12 @@ async function requireUsableKey(host: Host): Promise<void> {
 }
 
 /** Tries git, the signing key and the remote's list of branches, and stores nothing. Throws what real work would. */
-export async function reach(host: Host, remote: Remote): Promise<void> {
+export async function checkAccess(host: Host, remote: Remote): Promise<void> {
   const git = new Git(host, '/');
   await requireGit(git);
   if (!remote.signCommit) await requireUsableKey(host);
   const list = ['ls-remote', '--heads', '--', remote.url, `refs/heads/${remote.defaultBranch}`];
-  const { ok, timedOut, stderr } = await git.attempt(list, { remote, timeoutMs: PATIENCE_MS });
-  if (timedOut) throw new RetryableError(`git had no answer from ${remote.repository} in ${PATIENCE_MS / 1000} s.`);
+  const { ok, timedOut, stderr } = await git.attempt(list, { remote, timeoutMs: TIMEOUT_MS });
+  if (timedOut) throw new RetryableError(`git had no answer from ${remote.repository} in ${TIMEOUT_MS / 1000} s.`);
   if (!ok) throw git.remoteFailure(remote, stderr);
 }

@@ -8,15 +8,15 @@ import { pullRef, type Mirror } from './mirror.js';
 import type { Checkout } from '../../ports/workspace.js';
 
 /** A checkout, with the name that the remote has or will have for its branch. */
-export interface Start extends Checkout {
+export interface CheckoutPlan extends Checkout {
   remoteBranch: string;
 }
 
 /** The commit that work starts from. A branch that the remote has comes first: it may hold work already pushed. */
-export async function startCommit(mirror: Mirror, start: Start): Promise<string> {
-  const { remote, branch, pull } = start;
+export async function startCommit(mirror: Mirror, plan: CheckoutPlan): Promise<string> {
+  const { remote, branch, pull } = plan;
   const [tip, fallback] = await Promise.all([
-    remoteTip(mirror, start),
+    remoteTip(mirror, plan),
     mirror.git.commit(pull === undefined ? `refs/heads/${remote.defaultBranch}` : pullRef(remote, pull)),
     assertBranchName(mirror.git, branch),
   ]);
@@ -32,7 +32,7 @@ export async function startCommit(mirror: Mirror, start: Start): Promise<string>
 /** Where the remote has the checkout's branch. A fork's branch may be named like one of the remote's, and is another. */
 export async function remoteTip(
   { git }: Mirror,
-  { remote, remoteBranch: branch, pull }: Start,
+  { remote, remoteBranch: branch, pull }: CheckoutPlan,
 ): Promise<string | undefined> {
   const tip = branch === remote.defaultBranch ? undefined : await git.commit(`refs/heads/${branch}`);
   const head = tip && pull !== undefined && (await git.commit(pullRef(remote, pull)));
@@ -45,12 +45,12 @@ export async function assertBranchName(git: Git, branch: string): Promise<void> 
 }
 
 /** The real address, so that a submodule's relative one resolves. It ends in `.git`, to be the start of no other. */
-export function originOf(remote: Remote): string {
+export function originUrl(remote: Remote): string {
   return remote.url.replace(/\/\/[^/]*@/, '//').replace(/(\.git)?\/*$/, '.git');
 }
 
 /** A repository in the new folder `directory` that borrows the mirror's objects, with nothing checked out. */
-export async function borrow(
+export async function cloneFromMirror(
   mirror: Mirror,
   { remote, branch }: Checkout,
   directory: string,
@@ -62,7 +62,7 @@ export async function borrow(
   await git.run(['clone', '--quiet', '--shared', '--no-checkout', '--template=', '-c', noPush, mirror.path, '.'], {
     signal,
   });
-  await git.run(['config', 'remote.origin.url', originOf(remote)]);
+  await git.run(['config', 'remote.origin.url', originUrl(remote)]);
   // The clone has made a local default branch, and no branch can lie under another.
   if (branch.startsWith(`${remote.defaultBranch}/`))
     await git.run(['update-ref', '-d', `refs/heads/${remote.defaultBranch}`]);

@@ -22,19 +22,19 @@ export class GitTokenError extends RetryableError {
 export function remoteFailure(repository: string, stderr: string): RetryableError | PermanentError {
   const message = `git could not reach ${repository}: ${stderr}`;
   // Addresses are in quotes, and a repository may be named like an error.
-  const said = stderr.replace(/'[^'\n]*'/g, '').replace(/^remote: .*/gm, '');
-  const status = Number(STATUS.exec(said)?.[1]);
+  const text = stderr.replace(/'[^'\n]*'/g, '').replace(/^remote: .*/gm, '');
+  const status = Number(STATUS.exec(text)?.[1]);
   if (/^remote: .*rate limit/im.test(stderr)) return new RetryableError(message);
-  if (status === 401 || TOKEN_REFUSED.test(said))
+  if (status === 401 || TOKEN_REFUSED.test(text))
     return new GitTokenError(`${message}\nThe token is wrong or has expired.`);
-  if (status === 407 || PROXY_REFUSED.test(said))
+  if (status === 407 || PROXY_REFUSED.test(text))
     return new RetryableError(`${message}\nCheck HTTPS_PROXY, HTTP_PROXY and NO_PROXY.`);
-  if (UNTRUSTED.test(said))
+  if (UNTRUSTED.test(text))
     return new PermanentError(
       `${message}\nName the authority that signed the server’s certificate in NODE_EXTRA_CA_CERTS.`,
     );
-  const isLasting = (status >= 400 && status < 500 && status !== 408 && status !== 429) || NO_REPOSITORY.test(said);
-  if (!isLasting) return new RetryableError(message);
+  const isPermanent = (status >= 400 && status < 500 && status !== 408 && status !== 429) || NO_REPOSITORY.test(text);
+  if (!isPermanent) return new RetryableError(message);
   return new PermanentError(
     `${message}\nCheck the repository’s address, and that the token may read and write its contents.`,
   );

@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { proxyFor } from '../../domain/network/outbound.js';
 import type { Remote } from '../../ports/remote.js';
-import { namesAuthorities, trustedAuthorities } from '../network/authorities.js';
-import { runChild, type ChildOptions, type Outcome } from '../child.js';
+import { hasCustomAuthorities, trustedAuthorities } from '../network/authorities.js';
+import { runChild, type ChildOptions, type ChildResult } from '../child.js';
 import { localFailure, remoteFailure } from './errors.js';
 import type { Host } from '../host.js';
 
@@ -21,14 +21,14 @@ export class Git {
     readonly folder: string,
   ) {}
 
-  async attempt(args: string[], { remote, variables, ...options }: Options = {}): Promise<Outcome> {
-    const run = (more?: NodeJS.ProcessEnv): Promise<Outcome> =>
+  async attempt(args: string[], { remote, variables, ...options }: Options = {}): Promise<ChildResult> {
+    const run = (more?: NodeJS.ProcessEnv): Promise<ChildResult> =>
       runChild('git', args, {
         ...options,
         cwd: this.folder,
         env: { ...this.environment(remote), ...variables, ...more },
       });
-    if (!remote || !namesAuthorities(this.host.env)) return run();
+    if (!remote || !hasCustomAuthorities(this.host.env)) return run();
     // Git takes one file in place of the system's, where Node adds to its own.
     const folder = await mkdtemp(join(tmpdir(), 'superagent-'));
     try {

@@ -88,7 +88,7 @@ export class Mirror {
   async #fetch(remote: Remote, pulls: number[]): Promise<void> {
     const isNew = !existsSync(this.path);
     // A new mirror appears only once it is whole.
-    const git = isNew ? await this.#draft() : this.git;
+    const git = isNew ? await this.#createDraft() : this.git;
     if (!isNew && this.#head === undefined) await this.#clearLocks();
     if (remote.isPublic) await writeFile(join(git.folder, PUBLIC_MARK), '');
     else await rm(join(git.folder, PUBLIC_MARK), { force: true });
@@ -115,7 +115,7 @@ export class Mirror {
     this.#head = remote.defaultBranch;
   }
 
-  async #draft(): Promise<Git> {
+  async #createDraft(): Promise<Git> {
     const git = new Git(this.git.host, `${this.path}.new`);
     await rm(git.folder, { recursive: true, force: true, maxRetries: 3 });
     await mkdir(dirname(git.folder), { recursive: true, mode: 0o700 });

@@ -21,7 +21,7 @@ export async function listObjects(git: Git, revisions: string[], signal: AbortSi
 }
 
 /** One object at a time, so that memory holds no more than the largest. */
-export async function* contentsOf<T extends { id: string; size: number }>(
+export async function* readContents<T extends { id: string; size: number }>(
   git: Git,
   objects: T[],
   cancelSignal: AbortSignal,
@@ -29,16 +29,16 @@ export async function* contentsOf<T extends { id: string; size: number }>(
   const input = objects.map(({ id }) => `${id}\n`).join('');
   const options = { cwd: git.folder, env: git.environment(), extendEnv: false, buffer: false, input, cancelSignal };
   const chunks = execa('git', ['cat-file', '--batch=-'], options).iterable({ binary: true });
-  let [index, held, parts] = [0, 0, [] as Uint8Array[]];
+  let [index, buffered, parts] = [0, 0, [] as Uint8Array[]];
   for await (const chunk of chunks) {
     parts.push(chunk);
-    held += chunk.length;
+    buffered += chunk.length;
     // Each comes as "-\n", its content, and "\n".
-    for (let object; (object = objects[index]) && held >= object.size + 3; index++) {
+    for (let object; (object = objects[index]) && buffered >= object.size + 3; index++) {
       const bytes = parts.length === 1 && Buffer.isBuffer(parts[0]) ? parts[0] : Buffer.concat(parts);
       yield [object, bytes.subarray(2, object.size + 2)];
       parts = [bytes.subarray(object.size + 3)];
-      held -= object.size + 3;
+      buffered -= object.size + 3;
     }
   }
   if (index < objects.length)

@@ -16,12 +16,12 @@ const SYSTEM_BUNDLES = [
 const HASHED_NAME = /^[\da-f]{8}\.\d+$/;
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 
-export function namesAuthorities(env: NodeJS.ProcessEnv): boolean {
+export function hasCustomAuthorities(env: NodeJS.ProcessEnv): boolean {
   return [...FILE_VARIABLES, ...FOLDER_VARIABLES].some((name) => env[name]);
 }
 
 /** As with Node and OpenSSL, a file that cannot be read adds nothing, and the connection that needed it says so. */
-function orNone(read: () => string[]): string[] {
+function readOrEmpty(read: () => string[]): string[] {
   try {
     return read();
   } catch {
@@ -38,12 +38,12 @@ export function trustedAuthorities(env: NodeJS.ProcessEnv): string[] {
   const files = new Set([
     ...FILE_VARIABLES.flatMap((name) => env[name] ?? []),
     ...folders.flatMap((folder) =>
-      orNone(() => readdirSync(folder))
+      readOrEmpty(() => readdirSync(folder))
         .filter((name) => HASHED_NAME.test(name))
         .map((name) => join(folder, name)),
     ),
     ...SYSTEM_BUNDLES.filter(existsSync).slice(0, 1),
   ]);
-  const named = [...files].flatMap((file) => orNone(() => readFileSync(file, 'latin1').match(CERTIFICATE) ?? []));
+  const named = [...files].flatMap((file) => readOrEmpty(() => readFileSync(file, 'latin1').match(CERTIFICATE) ?? []));
   return [...new Map([...named, ...rootCertificates].map((pem) => [pem.replace(/\s/g, ''), pem])).values()];
 }

@@ -5,13 +5,13 @@ import { messageOf } from '../../domain/errors.js';
 import { oneLine } from '../../domain/text/shorten.js';
 import { JobNotes } from '../sandbox/job-notes.js';
 import { JOB_ID } from '../sandbox/protocol.js';
-import type { Denied } from './route.js';
+import type { DeniedError } from './route.js';
 import type { TicketFolder } from '../environment/ticket-folder.js';
 
 const MOST_HOSTS = 20;
 
 /** Tells of what a sandbox's proxy refused: the Executor with the job's result, and the operator in the panel. */
-export class Refusals {
+export class DenialReporter {
   readonly #notes: JobNotes;
   readonly #hosts = new Set<string>();
 
@@ -20,7 +20,7 @@ export class Refusals {
   }
 
   /** For one request, whose client named `job` as it came. */
-  reporter(job: string): (denied: Denied) => void {
+  reporter(job: string): (denied: DeniedError) => void {
     const has = (kind: string): boolean =>
       JOB_ID.test(job) && existsSync(join(this.folder.path('jobs'), `${job}.${kind}`));
     const [isKnown, wasOver] = [has('sh'), has('exit')];

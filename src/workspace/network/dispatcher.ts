@@ -6,7 +6,7 @@ import { trustedAuthorities } from './authorities.js';
 
 type Tls = { secureContext: SecureContext } | undefined;
 
-function throughSocks(proxy: URL, tls: Tls): buildConnector.connector {
+function createSocksConnector(proxy: URL, tls: Tls): buildConnector.connector {
   const addTls = buildConnector(tls);
   const open = async ({ hostname, port, protocol }: buildConnector.Options) => {
     const { SocksClient } = await import('socks');
@@ -42,7 +42,7 @@ export function createDispatcher(env: NodeJS.ProcessEnv): Dispatcher {
         ? { secureContext: (secureContext ??= createSecureContext({ ca: trustedAuthorities(env) })) }
         : undefined;
       if (!proxy) return new Pool(origin, { connect: tls });
-      if (proxy.startsWith('socks')) return new Pool(origin, { connect: throughSocks(new URL(proxy), tls) });
+      if (proxy.startsWith('socks')) return new Pool(origin, { connect: createSocksConnector(new URL(proxy), tls) });
       return new ProxyAgent({ uri: proxy, requestTls: tls, proxyTls: tls });
     },
   });

@@ -3,16 +3,16 @@ import { mkdir } from 'node:fs/promises';
 import type { Server } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
 import { join } from 'node:path';
-import { networkOf, type NetworkPolicy } from '../../domain/network/address.js';
+import { resolveNetwork, type NetworkPolicy } from '../../domain/network/address.js';
 import type { Confinement } from '../sandbox/confinement.js';
 import { PROXY_VARIABLE, type Host } from '../host.js';
 import { PackageFinder } from './package-finder.js';
 import type { Bridge } from '../sandbox/protocol.js';
 import { ProxyAuthority } from './proxy-authority.js';
 import { createProxy } from './proxy.js';
-import { Refusals } from './denials.js';
+import { DenialReporter } from './denials.js';
 import { createRegistryRelay } from './registry.js';
-import { noteRelay } from '../push/relay-addresses.js';
+import { recordRelay } from '../push/relay-addresses.js';
 import { SandboxTrust } from './sandbox-trust.js';
 import { listenAt } from '../sandbox/sockets.js';
 
@@ -77,7 +77,7 @@ export class Gateways {
           gateway.policy.network === 'off' ? undefined : gateway.confinement.folder.spec.settings.registries[index],
         );
       const origin = await serve(PROXY_PORT + 1 + index, relay);
-      await noteRelay(confinement.folder, origin, url);
+      await recordRelay(confinement.folder, origin, url);
       variables[variable] = origin + new URL(url).pathname;
       // npm would otherwise ask the address in the lock file, where it has no credential.
       if (
@@ -92,7 +92,7 @@ export class Gateways {
   }
 
   /** Waits for the verdict on requests whose clients have given up, so that a result can still name the host. */
-  async settle(owner: string): Promise<void> {
+  async waitForSearches(owner: string): Promise<void> {
     const searches = [...(this.#open.get(owner)?.searches ?? [])];
     if (searches.length > 0) await Promise.all(searches).then(() => new Promise(setImmediate));
   }
@@ -114,7 +114,7 @@ export class Gateways {
     const { folder, mirror } = confinement;
     const { network, allowedHosts } = folder.spec.settings;
     const facts = { isPublicRepository: mirror.isPublic, isOwnSetup: folder.find()?.ownSetup === true };
-    const policy = { network: networkOf(network, facts), allowedHosts };
+    const policy = { network: resolveNetwork(network, facts), allowedHosts };
     const earlier: Gateway = this.#open.get(folder.owner) ?? {
       confinement,
       policy,
@@ -134,13 +134,13 @@ export class Gateways {
   }
 
   #proxy(gateway: Gateway): Server {
-    const refusals = new Refusals(gateway.confinement.folder);
+    const denials = new DenialReporter(gateway.confinement.folder);
     return createProxy({
       env: this.host.env,
       authority: this.#authority,
       policy: () => gateway.policy,
-      reporter: (user) => refusals.reporter(user),
-      onProjectPage: (url) => this.#packages.learnDownloads(url),
+      reporter: (user) => denials.reporter(user),
+      onProjectPage: (url) => this.#packages.discoverDownloadHosts(url),
       packages: (target) => {
         const { mirror, folder } = gateway.confinement;
         const search = this.#packages.find(target, mirror, folder.spec.settings.env);

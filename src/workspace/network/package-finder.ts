@@ -1,13 +1,13 @@
 import { text } from 'node:stream/consumers';
-import { targetOf, type Target } from '../../domain/network/address.js';
+import { toTarget, type Target } from '../../domain/network/address.js';
 import { messageOf } from '../../domain/errors.js';
 import { isLockFile, lockedSources } from '../../domain/network/lock-files.js';
-import { downloadSources, isAt } from '../../domain/network/package-sources.js';
+import { downloadSources, isSourceHost } from '../../domain/network/package-sources.js';
 import type { PackageSource, PackageSources } from '../../domain/network/package-sources.js';
 import type { Host } from '../host.js';
 import type { Mirror } from '../git/mirror.js';
-import { askTool, hostSource, sourcesInVariables, TOOLS, type Tool } from './package-tools.js';
-import { send } from './request.js';
+import { queryTool, hostSource, sourcesInVariables, TOOLS, type Tool } from './package-tools.js';
+import { sendRequest } from './request.js';
 
 const MOST_LOCK_FILES = 300;
 const PAGE_TIMEOUT_MS = 15_000;
@@ -25,36 +25,37 @@ export class PackageFinder {
 
   /** All sources, or those found so far once `target` is among them. `env` is the operator's `env` setting. */
   async find(target: Target, mirror: Mirror, env: Record<string, string>): Promise<PackageSources> {
-    const { sources: locked, goDomains, tools } = await this.#lockedIn(mirror);
+    const { sources: locked, goDomains, tools } = await this.#readLocked(mirror);
     const sources = [...sourcesInVariables(this.host.env), ...sourcesInVariables(env), ...locked];
     const found = { sources, goDomains: [...goDomains, ...Object.keys(this.host.codeHosts)] };
     const configurations: URL[] = [];
     for (const round of [tools.filter(({ quick }) => quick), tools.filter(({ quick }) => !quick)]) {
       for (const { language, urls } of await Promise.all(
-        round.map(async (tool) => ({ ...tool, urls: await this.#ask(tool) })),
+        round.map(async (tool) => ({ ...tool, urls: await this.#queryTool(tool) })),
       )) {
         sources.push(...urls.map((url) => hostSource(url, language)));
         if (language === 'rust') configurations.push(...urls);
       }
       // A lock file's word is not enough yet: a tool may know the target as a private mirror.
-      if (sources.some((source) => source.kind !== 'locked' && isAt(source, target))) return found;
+      if (sources.some((source) => source.kind !== 'locked' && isSourceHost(source, target))) return found;
     }
     // Cargo keeps its registry's configuration for good, so that no command may be seen to read it.
-    if (!sources.some((source) => isAt(source, target))) for (const url of configurations) this.learnDownloads(url);
+    if (!sources.some((source) => isSourceHost(source, target)))
+      for (const url of configurations) this.discoverDownloadHosts(url);
     sources.push(...(await Promise.all(this.#downloads.values())).flat());
     return found;
   }
 
   /** Whether the default branch's lock files name this address's host. */
   async isLocked(url: URL, mirror: Mirror): Promise<boolean> {
-    return (await this.#lockedIn(mirror)).sources.some((source) => isAt(source, targetOf(url)));
+    return (await this.#readLocked(mirror)).sources.some((source) => isSourceHost(source, toTarget(url)));
   }
 
   /** Learns where one of the host's own indexes keeps its downloads, from the first of its pages that answers. */
-  learnDownloads(url: URL): void {
+  discoverDownloadHosts(url: URL): void {
     if (this.#downloads.has(url.origin)) return;
     const request = { method: 'GET', headers: {}, signal: AbortSignal.timeout(PAGE_TIMEOUT_MS) };
-    const learnt = send(this.host.env, url, 'any', request)
+    const found = sendRequest(this.host.env, url, 'any', request)
       .then(async (answer) => {
         const page = await text(answer);
         if (answer.statusCode !== 200) throw new Error(`It answered ${answer.statusCode}.`);
@@ -65,13 +66,13 @@ export class PackageFinder {
         this.#downloads.delete(url.origin);
         return [];
       });
-    this.#downloads.set(url.origin, learnt);
+    this.#downloads.set(url.origin, found);
   }
 
-  #ask(tool: Tool): Promise<URL[]> {
+  #queryTool(tool: Tool): Promise<URL[]> {
     const answer =
       this.#answers.get(tool) ??
-      askTool(this.host, tool)
+      queryTool(this.host, tool)
         .catch(() => undefined)
         .then((urls) => urls ?? (this.#answers.delete(tool), []));
     this.#answers.set(tool, answer);
@@ -79,7 +80,7 @@ export class PackageFinder {
   }
 
   /** The mirror's `HEAD` is the default branch, which no Executor can change. */
-  async #lockedIn(mirror: Mirror): Promise<Locked> {
+  async #readLocked(mirror: Mirror): Promise<Locked> {
     const commit = await mirror.git.commit('HEAD');
     const known = this.#locked.get(mirror);
     if (known && known.commit === commit) return known.found;

@@ -2,22 +2,22 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import { pipeline } from 'node:stream/promises';
-import { targetOf } from '../../domain/network/address.js';
+import { toTarget } from '../../domain/network/address.js';
 import { messageOf } from '../../domain/errors.js';
 import {
   isGitFetch,
   isProjectPage,
-  readProblem,
-  sourcesOver,
+  findReadProblem,
+  sourcesContaining,
   type PackageSources,
 } from '../../domain/network/package-sources.js';
 import type { ProxyAuthority } from './proxy-authority.js';
-import { Denied } from './route.js';
-import { send, type Outgoing } from './request.js';
+import { DeniedError } from './route.js';
+import { sendRequest, type Outgoing } from './request.js';
 
-const ASKED = /^(accept(-encoding)?|user-agent|range|if-(none-match|modified-since|range)|git-protocol)$/;
-const ABOUT_BODY = /^content-(type|encoding)$/;
-const NOT_ANSWERED = /^(connection|keep-alive|transfer-encoding|upgrade|alt-svc|set-cookie|proxy-.*)$/;
+const REQUEST_HEADERS = /^(accept(-encoding)?|user-agent|range|if-(none-match|modified-since|range)|git-protocol)$/;
+const BODY_HEADERS = /^content-(type|encoding)$/;
+const DROPPED_RESPONSE_HEADERS = /^(connection|keep-alive|transfer-encoding|upgrade|alt-svc|set-cookie|proxy-.*)$/;
 const LONGEST_HEADER = 512;
 /** git lists the commits that it wants, at 50 bytes each. */
 const LARGEST_GIT_REQUEST = 1_000_000;
@@ -27,11 +27,11 @@ export interface Relay {
   env: NodeJS.ProcessEnv;
   packages: PackageSources;
   onProjectPage: (url: URL) => void;
-  onDenied: (denied: Denied) => void;
+  onDenied: (denied: DeniedError) => void;
 }
 
 /** The far end of a tunnel to a source. Whatever a request's `Host` says, it goes to `origin`. */
-export async function tunnelEnd(origin: URL, authority: ProxyAuthority, relay: Relay): Promise<Server> {
+export async function createTunnelServer(origin: URL, authority: ProxyAuthority, relay: Relay): Promise<Server> {
   const handle = (request: IncomingMessage, response: ServerResponse): void => {
     const address = `${origin.origin}${request.url}`;
     if (request.url?.startsWith('/') && URL.canParse(address))
@@ -39,10 +39,12 @@ export async function tunnelEnd(origin: URL, authority: ProxyAuthority, relay: R
     else response.writeHead(400).end();
   };
   if (origin.protocol === 'http:') return createServer(handle);
-  const target = targetOf(origin);
+  const target = toTarget(origin);
   return createTlsServer(await authority.issue(target.host), handle).on('tlsClientError', (error) => {
     if (!/alert|unknown ca/i.test(error.message)) return;
-    relay.onDenied(new Denied(target, 'a client of a package source must trust the certificates in $SSL_CERT_FILE'));
+    relay.onDenied(
+      new DeniedError(target, 'a client of a package source must trust the certificates in $SSL_CERT_FILE'),
+    );
   });
 }
 
@@ -52,46 +54,53 @@ export async function relayRead(
   response: ServerResponse,
   relay: Relay,
 ): Promise<void> {
-  const gone = new AbortController();
-  response.once('close', () => response.writableFinished || gone.abort());
+  const disconnected = new AbortController();
+  response.once('close', () => response.writableFinished || disconnected.abort());
   try {
-    const answer = await download(url, await readOnly(url, request, relay.packages, gone.signal), relay);
+    const answer = await download(
+      url,
+      await toReadOnlyRequest(url, request, relay.packages, disconnected.signal),
+      relay,
+    );
     const status = answer.statusCode ?? 502;
     if (request.headers.authorization && (status === 401 || status === 403)) {
-      relay.onDenied(new Denied(targetOf(url), 'a package source is given no credential'));
+      relay.onDenied(new DeniedError(toTarget(url), 'a package source is given no credential'));
     }
-    const headers = Object.entries(answer.headers).filter(([name]) => !NOT_ANSWERED.test(name));
+    const headers = Object.entries(answer.headers).filter(([name]) => !DROPPED_RESPONSE_HEADERS.test(name));
     await pipeline(answer, response.writeHead(status, Object.fromEntries(headers)));
   } catch (error) {
-    if (response.headersSent || gone.signal.aborted) return void response.destroy();
+    if (response.headersSent || disconnected.signal.aborted) return void response.destroy();
     // Through a plain tunnel, the client would judge the certificate itself.
     const why = messageOf(error);
-    const denied = error instanceof Denied ? error : new Denied(targetOf(url), why, /certificate/.test(why), 502);
+    const denied =
+      error instanceof DeniedError ? error : new DeniedError(toTarget(url), why, /certificate/.test(why), 502);
     relay.onDenied(denied);
     response.writeHead(denied.status, { connection: 'close' }).end(`${denied.message}\n`);
   }
 }
 
 /** What is passed on of a request. With no credential, a source cannot file it under anybody's account. */
-async function readOnly(
+async function toReadOnlyRequest(
   url: URL,
   request: IncomingMessage,
   packages: PackageSources,
   signal: AbortSignal,
 ): Promise<Outgoing> {
   const { method = '' } = request;
-  const problem = readProblem(method, url, packages);
-  if (problem) throw new Denied(targetOf(url), problem);
+  const problem = findReadProblem(method, url, packages);
+  if (problem) throw new DeniedError(toTarget(url), problem);
   const hasBody = isGitFetch(method, url);
   const headers = Object.entries(request.headers).filter(
-    ([name, value = '']) => (ASKED.test(name) || (hasBody && ABOUT_BODY.test(name))) && value.length <= LONGEST_HEADER,
+    ([name, value = '']) =>
+      (REQUEST_HEADERS.test(name) || (hasBody && BODY_HEADERS.test(name))) && value.length <= LONGEST_HEADER,
   );
   const outgoing = { method, headers: Object.fromEntries(headers), signal };
   if (!hasBody) return outgoing;
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > LARGEST_GIT_REQUEST) throw new Denied(targetOf(url), 'that is too much for a fetch');
+    if ((size += chunk.length) > LARGEST_GIT_REQUEST)
+      throw new DeniedError(toTarget(url), 'that is too much for a fetch');
     chunks.push(chunk);
   }
   return { ...outgoing, body: Buffer.concat(chunks) };
@@ -104,13 +113,13 @@ async function download(
   { env, packages, onProjectPage }: Relay,
 ): Promise<IncomingMessage> {
   for (let [url, redirects] = [first, 0]; ; redirects++) {
-    const isHosts = sourcesOver(url, packages.sources).some(({ kind }) => kind !== 'locked');
+    const mayBePrivate = sourcesContaining(url, packages.sources).some(({ kind }) => kind !== 'locked');
     if (packages.sources.some((source) => isProjectPage(url, source))) onProjectPage(url);
-    const answer = await send(env, url, isHosts ? 'any' : 'public', outgoing);
+    const answer = await sendRequest(env, url, mayBePrivate ? 'any' : 'public', outgoing);
     const { location } = answer.headers;
     if (!location || !String(answer.statusCode).startsWith('3') || outgoing.body) return answer;
     const next = new URL(location, url);
-    if (redirects === 0 && sourcesOver(next, packages.sources).length > 0) return answer;
+    if (redirects === 0 && sourcesContaining(next, packages.sources).length > 0) return answer;
     answer.resume();
     if (redirects === MOST_REDIRECTS || !/^https?:$/.test(next.protocol)) throw new Error('its redirects lead nowhere');
     url = next;

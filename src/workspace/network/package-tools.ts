@@ -1,7 +1,7 @@
 /** Asks the host's package tools where they would download from. None of the questions uses the network. */
 import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { sourceAt, type PackageSource } from '../../domain/network/package-sources.js';
+import { parseSourceUrl, type PackageSource } from '../../domain/network/package-sources.js';
 import { runChild } from '../child.js';
 import type { Host } from '../host.js';
 import { findOnPath } from '../programs.js';
@@ -89,7 +89,7 @@ const SOURCE_VARIABLE =
   /^(npm_config_registry|COREPACK_NPM_REGISTRY|YARN_(REGISTRY|NPM_REGISTRY_SERVER)|(PIP|UV)_(EXTRA_)?INDEX(_URL)?|UV_DEFAULT_INDEX|CARGO_REGISTRIES_\w+_INDEX|GOPROXY)$/i;
 
 /** What the tool answers: nothing where the host lacks it, and `undefined` if it took too long. */
-export async function askTool({ env, stateDir }: Host, tool: Tool): Promise<URL[] | undefined> {
+export async function queryTool({ env, stateDir }: Host, tool: Tool): Promise<URL[] | undefined> {
   const program = (await Promise.all(tool.programs.map((name) => findOnPath(name, env)))).find(Boolean);
   if (!program) return [];
   // Tools read settings from their working directory, which must therefore be no repository's.
@@ -101,7 +101,7 @@ export async function askTool({ env, stateDir }: Host, tool: Tool): Promise<URL[
     const { stdout, stderr, timedOut } = await runChild(program, tool.args, options);
     if (timedOut) return undefined;
     const answers = [...`${stdout}\n${stderr}`.matchAll(tool.answer)];
-    return answers.flatMap(([, text = '']) => addressesIn(text, tool.language));
+    return answers.flatMap(([, text = '']) => parseAddresses(text, tool.language));
   } finally {
     await removeTree(cwd);
   }
@@ -112,7 +112,7 @@ export function sourcesInVariables(env: NodeJS.ProcessEnv): PackageSource[] {
   return Object.entries(env).flatMap(([name, value = '']) => {
     if (!SOURCE_VARIABLE.test(name)) return [];
     const language = name === 'GOPROXY' ? 'go' : /^(PIP|UV)_/i.test(name) ? 'python' : undefined;
-    return addressesIn(value, language).map((url) => hostSource(url, language));
+    return parseAddresses(value, language).map((url) => hostSource(url, language));
   });
 }
 
@@ -123,11 +123,11 @@ export function hostSource(url: URL, language?: Language): PackageSource {
   return { url: `${url.origin}/`, kind: 'host', ...(language === 'python' && { pythonIndex: folder }) };
 }
 
-function addressesIn(text: string, language?: Language): URL[] {
+function parseAddresses(text: string, language?: Language): URL[] {
   return text.split(/\\n|[\s",|(]+/).flatMap((word) => {
     // Go names its checksum database by host alone, and uv may put a name before an index.
     const address =
       language === 'go' && /^[\w-]+\.[\w.-]+$/.test(word) ? `https://${word}` : word.replace(/^[\w-]+=/, '');
-    return sourceAt(address) ?? [];
+    return parseSourceUrl(address) ?? [];
   });
 }

@@ -1,11 +1,17 @@
 import { Agent, type IncomingMessage, type Server as HttpServer, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { RequestError, Server, type PrepareRequestFunctionResult } from 'proxy-chain';
-import { canonicalHost, reachOf, targetOf, type NetworkPolicy, type Target } from '../../domain/network/address.js';
-import { isAt, type PackageSources } from '../../domain/network/package-sources.js';
-import { relayRead, tunnelEnd, type Relay } from './package-relay.js';
+import {
+  canonicalHost,
+  allowedAddresses,
+  toTarget,
+  type NetworkPolicy,
+  type Target,
+} from '../../domain/network/address.js';
+import { isSourceHost, type PackageSources } from '../../domain/network/package-sources.js';
+import { relayRead, createTunnelServer, type Relay } from './package-relay.js';
 import type { ProxyAuthority } from './proxy-authority.js';
-import { Denied, routeTo } from './route.js';
+import { DeniedError, routeTo } from './route.js';
 
 export interface ProxyOptions extends Pick<Relay, 'env' | 'onProjectPage'> {
   policy: () => NetworkPolicy;
@@ -24,7 +30,7 @@ class SandboxProxy extends Server {
   /** With no pool, a connection is never reused under another policy than the one that let it through. */
   readonly #httpAgent = new Agent({ keepAlive: false });
   /** What `onRequest` has found out about a request that it leaves to the library. */
-  readonly #judged = new WeakMap<IncomingMessage, Relay>();
+  readonly #relays = new WeakMap<IncomingMessage, Relay>();
 
   constructor(private readonly options: ProxyOptions) {
     super({
@@ -43,29 +49,29 @@ class SandboxProxy extends Server {
   override async onRequest(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const url = URL.parse(request.url ?? '');
     if (url?.protocol === 'http:') {
-      const relay = await this.#relayFor(request, targetOf(url));
+      const relay = await this.#relayFor(request, toTarget(url));
       const bare = new URL(`${url.origin}${url.pathname}${url.search}`);
-      if (relay.packages.sources.some((source) => isAt(source, targetOf(url)))) {
+      if (relay.packages.sources.some((source) => isSourceHost(source, toTarget(url)))) {
         return relayRead(bare, request, response, relay);
       }
-      this.#judged.set(request, relay);
+      this.#relays.set(request, relay);
     }
     return super.onRequest(request, response);
   }
 
   async #prepare(request: IncomingMessage, target: Target, isHttp: boolean): Promise<PrepareRequestFunctionResult> {
     const { policy, env, authority } = this.options;
-    const relay = this.#judged.get(request) ?? (await this.#relayFor(request, target));
-    const source = relay.packages.sources.find((source) => isAt(source, target));
-    if (source) return { customConnectServer: await tunnelEnd(new URL(source.url), authority, relay) };
+    const relay = this.#relays.get(request) ?? (await this.#relayFor(request, target));
+    const source = relay.packages.sources.find((source) => isSourceHost(source, target));
+    if (source) return { customConnectServer: await createTunnelServer(new URL(source.url), authority, relay) };
     try {
-      const reach = reachOf(target, policy());
-      if (reach === 'none') throw outOfReach(target, policy(), relay.packages);
-      const route = await routeTo(target, { isHttp, reach, env });
-      const way = 'lookup' in route ? { dnsLookup: route.lookup } : route;
-      return { ...way, httpAgent: this.#httpAgent } as PrepareRequestFunctionResult;
+      const addressScope = allowedAddresses(target, policy());
+      if (addressScope === 'none') throw createDenial(target, policy(), relay.packages);
+      const route = await routeTo(target, { isHttp, addressScope, env });
+      const routing = 'lookup' in route ? { dnsLookup: route.lookup } : route;
+      return { ...routing, httpAgent: this.#httpAgent } as PrepareRequestFunctionResult;
     } catch (error) {
-      if (!(error instanceof Denied)) throw error;
+      if (!(error instanceof DeniedError)) throw error;
       relay.onDenied(error);
       throw new RequestError(`${error.message}\n`, error.status);
     }
@@ -76,15 +82,15 @@ class SandboxProxy extends Server {
     const { policy, packages, reporter, env, onProjectPage } = this.options;
     const credentials = request.headers['proxy-authorization']?.replace(/^basic +/i, '') ?? '';
     const onDenied = reporter(Buffer.from(credentials, 'base64').toString().split(':')[0] ?? '');
-    const count = policy().network === 'packages' && reachOf(target, policy()) === 'none';
+    const count = policy().network === 'packages' && allowedAddresses(target, policy()) === 'none';
     return { env, onProjectPage, onDenied, packages: count ? await packages(target) : { sources: [], goDomains: [] } };
   }
 }
 
-function outOfReach(target: Target, { network }: NetworkPolicy, { sources }: PackageSources): Denied {
-  if (network === 'off') return new Denied(target, 'the network is off', false);
-  if (network !== 'packages') return new Denied(target, 'it is not in allowedHosts');
+function createDenial(target: Target, { network }: NetworkPolicy, { sources }: PackageSources): DeniedError {
+  if (network === 'off') return new DeniedError(target, 'the network is off', false);
+  if (network !== 'packages') return new DeniedError(target, 'it is not in allowedHosts');
   const hosts = [...new Set(sources.map(({ url }) => new URL(url).host))];
   const named = [...hosts.slice(0, 6), ...(hosts.length > 6 ? ['…'] : [])].join(', ') || 'none is known';
-  return new Denied(target, `it is no package source (${named}), and not in allowedHosts`);
+  return new DeniedError(target, `it is no package source (${named}), and not in allowedHosts`);
 }

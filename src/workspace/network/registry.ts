@@ -5,8 +5,8 @@ import { messageOf } from '../../domain/errors.js';
 import type { Registry } from '../../domain/settings/workspace.js';
 import type { Host } from '../host.js';
 
-const ASKED = ['accept', 'user-agent', 'if-none-match', 'if-modified-since'];
-const ANSWERED = ['content-type', 'etag', 'last-modified', 'cache-control', 'retry-after', 'location'];
+const REQUEST_HEADERS = ['accept', 'user-agent', 'if-none-match', 'if-modified-since'];
+const RESPONSE_HEADERS = ['content-type', 'etag', 'last-modified', 'cache-control', 'retry-after', 'location'];
 const METADATA = /json|html|xml/;
 
 const dispatchers = new WeakMap<Host, Dispatcher>();
@@ -41,13 +41,13 @@ async function relay(
   if (!token) return refuse(502, `The operator has not set ${registry.tokenVariable}, this registry’s credential.`);
 
   const credential = registry.scheme === 'basic' ? `Basic ${Buffer.from(token).toString('base64')}` : `Bearer ${token}`;
-  const answer = await ask(host, url, credential, request, response);
+  const answer = await fetchFromRegistry(host, url, credential, request, response);
 
   // Metadata names its downloads by the mirror's own address, where the client would have no credential.
   const localise = (text: string): string =>
     host.secrets.mask(text.replaceAll(`${base.origin}/`, () => `http://${request.headers.host}/`));
   response.statusCode = answer.status;
-  for (const name of ANSWERED) {
+  for (const name of RESPONSE_HEADERS) {
     const value = answer.headers.get(name);
     if (value) response.setHeader(name, localise(value));
   }
@@ -60,7 +60,7 @@ async function relay(
 }
 
 /** The client follows a redirect itself, so the credential stays with this origin. */
-async function ask(
+async function fetchFromRegistry(
   host: Host,
   url: URL,
   authorization: string,
@@ -71,9 +71,9 @@ async function ask(
   const [{ fetch }, { createDispatcher }] = await Promise.all([import('undici'), import('./dispatcher.js')]);
   const dispatcher = dispatchers.get(host) ?? createDispatcher(host.env);
   dispatchers.set(host, dispatcher);
-  const gone = new AbortController();
-  response.once('close', () => gone.abort());
-  const asked = Object.entries(request.headers).filter(([name]) => ASKED.includes(name));
+  const disconnected = new AbortController();
+  response.once('close', () => disconnected.abort());
+  const asked = Object.entries(request.headers).filter(([name]) => REQUEST_HEADERS.includes(name));
   const headers = { ...Object.fromEntries(asked.map(([name, value]) => [name, String(value)])), authorization };
-  return fetch(url, { method: request.method, headers, redirect: 'manual', signal: gone.signal, dispatcher });
+  return fetch(url, { method: request.method, headers, redirect: 'manual', signal: disconnected.signal, dispatcher });
 }

@@ -1,7 +1,7 @@
 import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import https from 'node:https';
 import { createSecureContext, type SecureContext } from 'node:tls';
-import { targetOf } from '../../domain/network/address.js';
+import { toTarget } from '../../domain/network/address.js';
 import { trustedAuthorities } from './authorities.js';
 import { routeTo } from './route.js';
 
@@ -19,19 +19,19 @@ const pool = () => ({ http: new http.Agent(KEEP), https: new https.Agent(KEEP) }
 const POOLS = { any: pool(), public: pool() };
 
 /** One request of the host's own, under the proxy's rule for addresses. */
-export async function send(
+export async function sendRequest(
   env: NodeJS.ProcessEnv,
   url: URL,
-  reach: 'any' | 'public',
+  addressScope: 'any' | 'public',
   { body, ...request }: Outgoing,
 ): Promise<IncomingMessage> {
   const isHttp = url.protocol === 'http:';
-  const route = await routeTo(targetOf(url), { isHttp, reach, env });
-  const way =
+  const route = await routeTo(toTarget(url), { isHttp, addressScope, env });
+  const routing =
     'lookup' in route
-      ? { ...route, agent: POOLS[reach][isHttp ? 'http' : 'https'] }
+      ? { ...route, agent: POOLS[addressScope][isHttp ? 'http' : 'https'] }
       : { agent: await proxyAgent(route.upstreamProxyUrl, isHttp) };
-  const options = { ...request, ...way, ...(!isHttp && { secureContext: hostTrust(env) }) };
+  const options = { ...request, ...routing, ...(!isHttp && { secureContext: hostTrust(env) }) };
   return new Promise((resolve, reject) => {
     (isHttp ? http : https).request(url, options, resolve).on('error', reject).end(body);
   });

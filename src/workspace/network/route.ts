@@ -6,7 +6,7 @@ import { networkInterfaces } from 'node:os';
 import { bypassesProxy, isPublicAddress, operatorProxy, type Target } from '../../domain/network/address.js';
 
 /** The proxy's answer to a request that it does not pass on. */
-export class Denied extends Error {
+export class DeniedError extends Error {
   constructor(
     readonly target: Target,
     why: string,
@@ -27,21 +27,21 @@ export function upstreamProxy(target: Target, isHttp: boolean, env: NodeJS.Proce
 
 export async function routeTo(
   target: Target,
-  { isHttp, reach, env }: { isHttp: boolean; reach: 'any' | 'public'; env: NodeJS.ProcessEnv },
+  { isHttp, addressScope, env }: { isHttp: boolean; addressScope: 'any' | 'public'; env: NodeJS.ProcessEnv },
 ): Promise<{ upstreamProxyUrl: string } | { lookup: LookupFunction }> {
   const upstreamProxyUrl = upstreamProxy(target, isHttp, env);
-  if (upstreamProxyUrl && reach === 'any') return { upstreamProxyUrl };
+  if (upstreamProxyUrl && addressScope === 'any') return { upstreamProxyUrl };
   const addresses = await dns.lookup(target.host, { all: true }).catch((): LookupAddress[] => []);
   const own = Object.values(networkInterfaces()).flatMap((entries = []) => entries.map(({ address }) => address));
-  if (reach === 'public' && !addresses.every(({ address }) => isPublicAddress(address, own))) {
-    throw new Denied(target, 'it is a loopback, private or link-local address, and not in allowedHosts');
+  if (addressScope === 'public' && !addresses.every(({ address }) => isPublicAddress(address, own))) {
+    throw new DeniedError(target, 'it is a loopback, private or link-local address, and not in allowedHosts');
   }
   // Behind a company's proxy, outside names often resolve only there.
   if (upstreamProxyUrl && (addresses.length > 0 || (target.host.includes('.') && !isIP(target.host)))) {
     return { upstreamProxyUrl };
   }
   const [first] = addresses;
-  if (!first) throw new Denied(target, 'the name does not resolve', false, 502);
+  if (!first) throw new DeniedError(target, 'the name does not resolve', false, 502);
   // The connection goes to the addresses that were checked: a second look-up might answer otherwise.
   return {
     lookup: (_, { all }, done) =>

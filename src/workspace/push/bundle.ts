@@ -7,33 +7,33 @@ import type { Confinement } from '../sandbox/confinement.js';
 import { localFailure } from '../git/errors.js';
 import type { Git } from '../git/git.js';
 import type { Mirror } from '../git/mirror.js';
-import type { Range } from './content.js';
+import type { CommitRange } from './content.js';
 
 const LINE_BYTES = 100;
 
-/** The start of a script: it ends, with a word for `assertNothingUnderWay`, while HEAD is not yet what was meant. */
-export const NOTHING_UNDER_WAY = `for mark in rebase-merge rebase-apply MERGE_HEAD CHERRY_PICK_HEAD REVERT_HEAD; do
+/** The start of a script: it ends, with a word for `assertNoUnfinishedMerge`, while HEAD is not yet what was meant. */
+export const CHECK_UNFINISHED_MERGE = `for mark in rebase-merge rebase-apply MERGE_HEAD CHERRY_PICK_HEAD REVERT_HEAD; do
   [ ! -e ".git/$mark" ] || { echo unfinished; exit 1; }
 done
 git fetch --quiet --prune origin >&2 || true`;
 
 /** Arguments: the base's commit, and the branch's or nothing. Writes HEAD's id on a line, then a bundle of the rest. */
-const BUNDLE = `${NOTHING_UNDER_WAY}
+const BUNDLE = `${CHECK_UNFINISHED_MERGE}
 base=$1 tip=$2
 head=$(git rev-parse --verify HEAD)
 printf '%-${LINE_BYTES - 1}s\\n' "$head"
 [ "$(git rev-list --count HEAD --not "$base" $tip)" = 0 ] || git bundle create --quiet - HEAD --not "$base" $tip`;
 
-export function assertNothingUnderWay(firstLine: string): void {
+export function assertNoUnfinishedMerge(firstLine: string): void {
   if (firstLine !== 'unfinished') return;
   throw new PermanentError('A merge, rebase or cherry-pick is under way. Finish or abort it, then publish again.');
 }
 
 /** Brings the directory's HEAD into `git`, a new repository of the host's. Only data crosses over. */
-export async function takeWork(
+export async function importHead(
   confinement: Confinement,
   mirror: Mirror,
-  { base, tip }: Omit<Range, 'head'>,
+  { base, tip }: Omit<CommitRange, 'head'>,
   git: Git,
   signal: AbortSignal,
 ): Promise<string> {
@@ -43,7 +43,7 @@ export async function takeWork(
     .script(BUNDLE, [base, tip ?? ''], { outputFile: file.fd, signal })
     .finally(() => file.close());
   const head = (await text(createReadStream(answer, { end: LINE_BYTES - 1 }))).trim();
-  assertNothingUnderWay(head);
+  assertNoUnfinishedMerge(head);
   if (!made.ok || !/^[0-9a-f]{40}$/.test(head))
     throw localFailure(`git could not read your commits: ${git.reason(made.stderr)}`);
   await writeFile(bundle, createReadStream(answer, { start: LINE_BYTES }));
@@ -59,6 +59,6 @@ export async function takeWork(
 }
 
 /** A name as one word of a command that the model is told to run. */
-export function quoted(word: string): string {
+export function shellQuote(word: string): string {
   return /^[\w./+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

@@ -1,7 +1,7 @@
 /** Some commits are pushed as copies, while the Executor's branch still has the originals. */
 import type { Git } from '../git/git.js';
 import type { Mirror } from '../git/mirror.js';
-import type { Range } from './content.js';
+import type { CommitRange } from './content.js';
 import { correctFiles, correctTree } from './relay-addresses.js';
 import { copyCommits, unpublishedCommits, writeCommit, type Copies } from './rewrite.js';
 import type { TicketFolder } from '../environment/ticket-folder.js';
@@ -13,7 +13,12 @@ const MERGED_DEPTH = 5000;
  * What stands for the Executor's commits on the remote: the copy that was pushed before, so that later pushes only add
  * to it, or else a new one with the registries' own addresses.
  */
-export async function copiesToPush(git: Git, folder: TicketFolder, work: Range, signal: AbortSignal): Promise<Copies> {
+export async function copiesToPush(
+  git: Git,
+  folder: TicketFolder,
+  work: CommitRange,
+  signal: AbortSignal,
+): Promise<Copies> {
   const { copies: earlier = {} } = folder.record;
   const files = await correctFiles(git, folder, work, signal);
   if (files.size === 0 && Object.keys(earlier).length === 0) return new Map();

@@ -1,4 +1,4 @@
-import { freeBranch, type NewBranch } from '../../domain/git/branch.js';
+import { findFreeBranchName, type NewBranch } from '../../domain/git/branch.js';
 import type { Mirror } from '../git/mirror.js';
 import type { TicketFolder } from '../environment/ticket-folder.js';
 
@@ -10,7 +10,7 @@ export async function chooseBranch(
   base: string,
 ): Promise<string> {
   const refs = await git.lines(['for-each-ref', '--format=%(refname)', 'refs/heads', 'refs/tags']);
-  return freeBranch(wanted, refs, async (branch) => {
+  return findFreeBranchName(wanted, refs, async (branch) => {
     const ref = `refs/heads/${branch}`;
     if (folder.find()?.own.includes((await git.commit(ref)) ?? '')) return true;
     // Another host, or a restored backup, has no record of the push. No two Tickets have one name.

@@ -1,8 +1,8 @@
 import { PermanentError } from '../../domain/errors.js';
-import { quoted } from './bundle.js';
+import { shellQuote } from './bundle.js';
 import type { Git } from '../git/git.js';
 import type { Mirror } from '../git/mirror.js';
-import { added, type Range } from './content.js';
+import { addedRevisions, type CommitRange } from './content.js';
 
 export interface History {
   branch: string;
@@ -15,15 +15,15 @@ export interface History {
 }
 
 /** Refuses a push that would undo what somebody else did to the branch: add commits, or drop some. */
-export async function assertRespectsOthers(git: Git, mirror: Mirror, range: Range, history: History): Promise<void> {
+export async function assertNoWorkLost(git: Git, mirror: Mirror, range: CommitRange, history: History): Promise<void> {
   const { head, base, tip } = range;
   if (!tip) return;
-  const remoteBranch = quoted(`origin/${history.branch}`);
+  const remoteBranch = shellQuote(`origin/${history.branch}`);
 
   if (tip !== history.pushed.at(-1)) {
     const reflog = await mirror.git.lines(['rev-list', '--walk-reflogs', '-n', '500', `refs/heads/${history.branch}`]);
     const former = [...reflog, ...history.pushed].map((commit) => `^${commit}\n`).join('');
-    const list = ['rev-list', '--topo-order', '--ignore-missing', ...added(range)];
+    const list = ['rev-list', '--topo-order', '--ignore-missing', ...addedRevisions(range)];
     const unseen = new Set(await git.lines([...list, '--stdin'], { input: former }));
     const dropped = (await git.lines(list)).find((commit) => !unseen.has(commit));
     if (dropped) {

@@ -2,16 +2,16 @@ import { mkdir } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { RetryableError, PermanentError } from '../../domain/errors.js';
 import type { Remote } from '../../ports/remote.js';
-import { takeWork } from './bundle.js';
+import { importHead } from './bundle.js';
 import { assertBranchName } from '../git/checkout.js';
 import type { Confinement } from '../sandbox/confinement.js';
 import { chooseBranch } from './free-branch.js';
 import { Git } from '../git/git.js';
 import type { Mirror } from '../git/mirror.js';
-import { added, assertNoProtectedChange, assertPublishable, type Range } from './content.js';
+import { addedRevisions, assertNoProtectedChange, assertPublishable, type CommitRange } from './content.js';
 import { copiesToPush, mergedCommits } from './copies.js';
-import { assertRespectsOthers } from './history.js';
-import { followPush, replayOntoBase } from './replay.js';
+import { assertNoWorkLost } from './history.js';
+import { moveHeadToCopy, replayOntoBase } from './replay.js';
 import { signCommits } from './sign.js';
 import { removeTree, type TicketFolder } from '../environment/ticket-folder.js';
 import type { Push, Pushed } from '../../ports/workspace.js';
@@ -52,12 +52,12 @@ export async function push(
   await removeTree(git.folder);
   await mkdir(git.folder, { recursive: true });
   try {
-    const local = await takeWork(confinement, mirror, { base, tip }, git, signal);
+    const local = await importHead(confinement, mirror, { base, tip }, git, signal);
     const pushed = await pushWork({ folder, mirror, git }, { ...request, branch }, { head: local, base, tip }, signal);
     if (pushed.head !== local) {
       const hasSameFiles = (await git.attempt(['diff-tree', '--quiet', '-r', local, pushed.head])).ok;
       // Otherwise the branch stays, since only the loopback addresses in its files work in the sandbox.
-      if (hasSameFiles) await followPush(confinement, local, pushed.head, signal);
+      if (hasSameFiles) await moveHeadToCopy(confinement, local, pushed.head, signal);
       else note = [note, CORRECTED].filter(Boolean).join('\n');
     }
     return { branch, ...pushed, note };
@@ -70,7 +70,7 @@ export async function push(
 async function pushWork(
   { folder, mirror, git }: { folder: TicketFolder; mirror: Mirror; git: Git },
   request: Push & { branch: string },
-  work: Range,
+  work: CommitRange,
   signal: AbortSignal,
 ): Promise<Pick<Pushed, 'head' | 'previous'>> {
   const { remote, branch } = request;
@@ -90,7 +90,7 @@ async function pushWork(
   const { settings, author } = folder.spec;
   const pushed = isRepeat ? [...request.pushed, lastPush.head] : request.pushed;
   const localName = (commit: string): string => [...corrected].find(([, copy]) => copy === commit)?.[0] ?? commit;
-  await assertRespectsOthers(git, mirror, range, { branch, pushed, own, email: author.email, localName });
+  await assertNoWorkLost(git, mirror, range, { branch, pushed, own, email: author.email, localName });
   await assertPublishable(git, range, signal);
   await assertNoProtectedChange(git, range, settings.protectedPaths);
 
@@ -99,11 +99,11 @@ async function pushWork(
   const copies = [...signed, ...[...corrected].map(([commit, copy]) => [commit, signed.get(copy) ?? copy])];
   await folder.save({
     ...folder.record,
-    own: [...new Set([...own, ...(await git.lines(['rev-list', ...added({ head, base, tip })]))])],
+    own: [...new Set([...own, ...(await git.lines(['rev-list', ...addedRevisions({ head, base, tip })]))])],
     copies: { ...folder.record.copies, ...Object.fromEntries(copies) },
     lastPush: { branch, head, previous: tip },
   });
-  await send(git, { remote, branch, whyUnsigned }, { head, base, tip }, signal);
+  await pushToRemote(git, { remote, branch, whyUnsigned }, { head, base, tip }, signal);
   const published = [...folder.record.published.slice(-100), ...new Set([work.head, head])];
   await folder.save({ ...folder.record, published });
   // So that `git fetch origin` shows the push. It has happened, whatever becomes of this.
@@ -112,10 +112,10 @@ async function pushWork(
 }
 
 /** The lease makes the remote refuse if the branch has moved since it was checked. */
-async function send(
+async function pushToRemote(
   git: Git,
   { remote, branch, whyUnsigned }: { remote: Remote; branch: string; whyUnsigned?: string },
-  { head, tip }: Range,
+  { head, tip }: CommitRange,
   signal: AbortSignal,
 ): Promise<void> {
   const ref = `refs/heads/${branch}`;

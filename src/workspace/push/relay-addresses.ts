@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { PermanentError } from '../../domain/errors.js';
 import { oneLine } from '../../domain/text/shorten.js';
 import type { Git } from '../git/git.js';
-import { contentsOf, listObjects } from '../git/objects.js';
-import { LARGEST_OBJECT, type Range } from './content.js';
-import { unpublished } from './rewrite.js';
+import { readContents, listObjects } from '../git/objects.js';
+import { LARGEST_OBJECT, type CommitRange } from './content.js';
+import { unpublishedRevisions } from './rewrite.js';
 import type { TicketRoot } from '../environment/ticket-folder.js';
 
 /** By the origin of each relay that the Ticket has had, that of its registry. */
@@ -17,16 +17,17 @@ export const RELAYS_FILE = 'relays';
 /** As it is, and as Yarn writes it inside another address. */
 const LOOPBACK_ORIGIN = /http(:\/\/|%3A%2F%2F)127\.0\.0\.1(:|%3A)\d+/g;
 
-function relaysOf(folder: TicketRoot): Relays {
+function readRelays(folder: TicketRoot): Relays {
   const file = join(folder.root, RELAYS_FILE);
   const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n').filter(Boolean) : [];
   return new Map(lines.map((line) => line.split(' ') as [string, string]));
 }
 
 /** Kept on disk, since the settings and a relay's port may have changed by the time that the work is pushed. */
-export async function noteRelay(folder: TicketRoot, relay: string, registry: string): Promise<void> {
+export async function recordRelay(folder: TicketRoot, relay: string, registry: string): Promise<void> {
   const { origin } = new URL(registry);
-  if (relaysOf(folder).get(relay) !== origin) await appendFile(join(folder.root, RELAYS_FILE), `${relay} ${origin}\n`);
+  if (readRelays(folder).get(relay) !== origin)
+    await appendFile(join(folder.root, RELAYS_FILE), `${relay} ${origin}\n`);
 }
 
 export function withRegistryAddresses(text: string, relays: Relays): string {
@@ -41,14 +42,14 @@ export function withRegistryAddresses(text: string, relays: Relays): string {
 export async function correctFiles(
   git: Git,
   folder: TicketRoot,
-  range: Range,
+  range: CommitRange,
   signal: AbortSignal,
 ): Promise<Map<string, string>> {
-  const [relays, corrected] = [relaysOf(folder), new Map<string, string>()];
+  const [relays, corrected] = [readRelays(folder), new Map<string, string>()];
   if (relays.size === 0) return corrected;
-  const objects = await listObjects(git, unpublished(range), signal);
+  const objects = await listObjects(git, unpublishedRevisions(range), signal);
   const files = objects.filter(({ type, size }) => type === 'blob' && size <= LARGEST_OBJECT);
-  for await (const [{ id, path }, content] of contentsOf(git, files, signal)) {
+  for await (const [{ id, path }, content] of readContents(git, files, signal)) {
     if (!content.includes('127.0.0.1')) continue;
     // Latin-1 gives every other byte back as it was.
     const before = content.toString('latin1');

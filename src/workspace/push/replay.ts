@@ -1,7 +1,7 @@
 /** The host's git steps in a Ticket's directory. None needs it to be clean, and none loses an uncommitted change. */
 import { PermanentError } from '../../domain/errors.js';
 import { oneLine } from '../../domain/text/shorten.js';
-import { assertNothingUnderWay, NOTHING_UNDER_WAY, quoted } from './bundle.js';
+import { assertNoUnfinishedMerge, CHECK_UNFINISHED_MERGE, shellQuote } from './bundle.js';
 import type { Confinement } from '../sandbox/confinement.js';
 import { localFailure } from '../git/errors.js';
 
@@ -69,14 +69,14 @@ export async function replayOntoBase(
   signal: AbortSignal,
 ): Promise<string | undefined> {
   const args = [base.commit, MOVE_FILES, ...merged.map((commits) => commits.join(' '))];
-  const { ok, stdout, stderr } = await confinement.script(`${NOTHING_UNDER_WAY}\n${REPLAY}`, args, { signal });
+  const { ok, stdout, stderr } = await confinement.script(`${CHECK_UNFINISHED_MERGE}\n${REPLAY}`, args, { signal });
   const { secrets } = confinement.folder.host;
   const [word = '', ...unmerged] = stdout.trim().split('\n');
-  assertNothingUnderWay(word);
+  assertNoUnfinishedMerge(word);
   const last = /^conflict ([0-9a-f]{40})$/.exec(word)?.[1];
   if (last) {
     throw new PermanentError(
-      `Your earlier commits were merged, so only the new ones may be published, and they conflict with ${base.name}. Run \`git rebase --onto ${quoted(`origin/${base.name}`)} ${last} --autostash\`, resolve the conflict, and publish again.`,
+      `Your earlier commits were merged, so only the new ones may be published, and they conflict with ${base.name}. Run \`git rebase --onto ${shellQuote(`origin/${base.name}`)} ${last} --autostash\`, resolve the conflict, and publish again.`,
     );
   }
   if (!ok) throw localFailure(`git could not move your commits onto the base: ${oneLine(secrets.mask(stderr), 2000)}`);
@@ -85,7 +85,7 @@ export async function replayOntoBase(
 }
 
 /** Puts the local branch on the pushed copy of its head. If it has moved on meanwhile, the next push makes up for it. */
-export async function followPush(
+export async function moveHeadToCopy(
   confinement: Confinement,
   head: string,
   copy: string,

@@ -1,5 +1,5 @@
 import type { Git } from '../git/git.js';
-import { added, type Range } from './content.js';
+import { addedRevisions, type CommitRange } from './content.js';
 
 interface Person {
   name: string;
@@ -20,15 +20,15 @@ export interface Commit {
 export type Copies = Map<string, string>;
 
 /** What `head` adds, without the commits that the remote has elsewhere: those are not the agent's to rewrite. */
-export function unpublished(range: Range): string[] {
-  return [...added(range), '--not', '--alternate-refs'];
+export function unpublishedRevisions(range: CommitRange): string[] {
+  return [...addedRevisions(range), '--not', '--alternate-refs'];
 }
 
 /** Parents first. */
-export async function unpublishedCommits(git: Git, range: Range): Promise<Commit[]> {
+export async function unpublishedCommits(git: Git, range: CommitRange): Promise<Commit[]> {
   const fields = ['%H', '%T', '%P', '%an', '%ae', '%ad', '%cn', '%ce', '%cd', '%B'];
   const options = ['-z', '--topo-order', '--reverse', '--date=raw', `--format=${fields.join('%n')}`];
-  return (await git.lines(['log', ...options, ...unpublished(range), '--'])).map((entry) => {
+  return (await git.lines(['log', ...options, ...unpublishedRevisions(range), '--'])).map((entry) => {
     const [id = '', tree = '', parents = '', ...rest] = entry.split('\n');
     const person = ([name = '', email = '', date = '']: string[]): Person => ({ name, email, date });
     return {

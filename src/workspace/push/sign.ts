@@ -1,9 +1,16 @@
 import { PermanentError } from '../../domain/errors.js';
 import type { FileChange, Remote } from '../../ports/remote.js';
 import type { Git } from '../git/git.js';
-import { contentsOf, listObjects } from '../git/objects.js';
-import type { Range } from './content.js';
-import { copyCommits, unpublished, unpublishedCommits, writeCommit, type Commit, type Copies } from './rewrite.js';
+import { readContents, listObjects } from '../git/objects.js';
+import type { CommitRange } from './content.js';
+import {
+  copyCommits,
+  unpublishedRevisions,
+  unpublishedCommits,
+  writeCommit,
+  type Commit,
+  type Copies,
+} from './rewrite.js';
 import { withSigningKey } from './signing-key.js';
 import type { WorkspaceSpec } from '../../ports/workspace.js';
 
@@ -15,7 +22,7 @@ const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 interface Signing {
   git: Git;
   remote: Remote;
-  range: Range;
+  range: CommitRange;
   agent: WorkspaceSpec['author'];
   signal: AbortSignal;
 }
@@ -48,20 +55,20 @@ async function signWithKey({ git, range, agent }: Signing, keyFile: string): Pro
 async function signAtForge(signing: Signing, signCommit: NonNullable<Remote['signCommit']>): Promise<Copies> {
   const { git, remote, range, agent, signal } = signing;
   const commits = await unpublishedCommits(git, range);
-  const files = (await listObjects(git, unpublished(range), signal)).filter(({ type }) => type === 'blob');
+  const files = (await listObjects(git, unpublishedRevisions(range), signal)).filter(({ type }) => type === 'blob');
   if (commits.length > MOST_COMMITS || files.reduce((sum, { size }) => sum + size, 0) > MOST_MIB * 2 ** 20)
     throw new PermanentError(
       `At most ${MOST_COMMITS} commits and ${MOST_MIB} MiB are signed in one push. Publish in parts.`,
     );
   const contents = new Map<string | null, Buffer>();
-  for await (const [{ id }, content] of contentsOf(git, files, signal)) contents.set(id, content);
+  for await (const [{ id }, content] of readContents(git, files, signal)) contents.set(id, content);
 
   const copies = await copyCommits(commits, async (commit, parents) => {
     const baseTree = commit.parents[0] && (await git.find(['rev-parse', `${commit.parents[0]}^{tree}`]));
-    const changed = await changesOf(git, baseTree ?? EMPTY_TREE, commit.tree);
+    const changed = await listChanges(git, baseTree ?? EMPTY_TREE, commit.tree);
     const changes = changed.map((change) => ({ ...change, content: contents.get(change.id) }));
     return signCommit(
-      { message: credited(commit, agent.email), tree: commit.tree, parents, baseTree, changes },
+      { message: messageWithAuthor(commit, agent.email), tree: commit.tree, parents, baseTree, changes },
       signal,
     );
   });
@@ -76,13 +83,13 @@ async function signAtForge(signing: Signing, signCommit: NonNullable<Remote['sig
 }
 
 /** The Forge makes the agent the author of all that it signs, so another author is kept in the message. */
-function credited({ message, author }: Commit, agentEmail: string): string {
+function messageWithAuthor({ message, author }: Commit, agentEmail: string): string {
   return author.email === agentEmail
     ? message
     : `${message.trimEnd()}\n\nCo-authored-by: ${author.name} <${author.email}>\n`;
 }
 
-async function changesOf(git: Git, from: string, to: string): Promise<FileChange[]> {
+async function listChanges(git: Git, from: string, to: string): Promise<FileChange[]> {
   const raw = await git.run(['diff-tree', '-r', '-z', '--no-renames', from, to]);
   return [...raw.matchAll(/:(\d+) (\d+) \w+ (\w+) (\w)\0([^\0]+)\0/g)].map(
     ([, oldMode = '', mode = '', id = '', status, path = '']) =>

@@ -9,7 +9,7 @@ import { hostPath } from '../environment/ticket-folder.js';
 const VARIABLE = 'SUPERAGENT_SIGNING_KEY';
 
 /** The variable holds an SSH private key or its path. */
-async function keyOf({ env, secrets }: Host, value: string): Promise<string> {
+async function loadKey({ env, secrets }: Host, value: string): Promise<string> {
   const text = value.includes('-----BEGIN')
     ? value.replaceAll('\\n', '\n')
     : await readFile(hostPath({ stateDir: '.', env }, value), 'utf8').catch(({ code }: NodeJS.ErrnoException) => {
@@ -36,7 +36,7 @@ export async function withSigningKey<T>(
   const keygen = await findOnPath('ssh-keygen', host.env);
   if (!keygen) throw new PermanentError(`${VARIABLE} is set, and git signs with ssh-keygen. Install OpenSSH’s client.`);
   const file = join(folder, 'signing-key');
-  await writeFile(file, await keyOf(host, value), { mode: 0o600 });
+  await writeFile(file, await loadKey(host, value), { mode: 0o600 });
   try {
     const { ok, stderr } = await runChild(keygen, ['-y', '-P', '', '-f', file], { env: { LC_ALL: 'C' } });
     if (ok) return await use(file);

@@ -10,7 +10,7 @@ export interface SandboxPolicy {
   hidden: string[];
 }
 
-const APART = ['--unshare-all', '--new-session', '--cap-drop', 'ALL', '--hostname', 'sandbox'];
+const ISOLATION = ['--unshare-all', '--new-session', '--cap-drop', 'ALL', '--hostname', 'sandbox'];
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'];
 const ETC_PARTS = [
   'maven/m2.conf',
@@ -52,7 +52,7 @@ export function bwrapArguments({ readable, writable, hidden }: SandboxPolicy): s
   // Outer folders first, so that the rule for the longest path holds.
   mounts.sort((a, b) => a.inside.length - b.inside.length);
   return [
-    ...APART,
+    ...ISOLATION,
     ...mounts.flatMap(({ inside, how }) => [...how, inside]),
     // These live in memory, where files would escape the Ticket's bounds.
     ...[...covered, '/dev', '/'].flatMap((inside) => ['--remount-ro', inside]),

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { PermanentError } from '../../domain/errors.js';
-import { runChild, type ChildOptions, type Outcome } from '../child.js';
+import { runChild, type ChildOptions, type ChildResult } from '../child.js';
 import { commandEnvironment, gitConfig } from './variables.js';
 import { configVariables, NO_HOOKS } from '../git/git.js';
 import type { Mirror } from '../git/mirror.js';
@@ -65,7 +65,7 @@ export class Confinement {
     const { directory } = this;
     if (!existsSync(directory))
       throw new PermanentError('The Ticket’s directory is gone. Retry the Ticket to get a new one.');
-    await this.#furnish();
+    await this.#createFolders();
     const { maxFileMb, maxProcesses, systemCalls } = this.folder.spec.settings;
     // Twice the bound, so that the supervisor, which can say why, comes first. Unconfined it would count the account's.
     const limits = [String(maxFileMb), this.sandboxed ? String(2 * maxProcesses) : '-'];
@@ -84,7 +84,7 @@ export class Confinement {
     text: string,
     args: string[],
     options: Pick<ChildOptions, 'signal' | 'outputFile'> = {},
-  ): Promise<Outcome> {
+  ): Promise<ChildResult> {
     const env = { ...this.environment(), ...configVariables(NO_HOOKS), LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0' };
     await mkdir(this.folder.path('scratch'), { recursive: true });
     const tmp = await mkdtemp(join(this.folder.path('scratch'), 'tmp-'));
@@ -141,7 +141,7 @@ export class Confinement {
     };
   }
 
-  async #furnish(): Promise<void> {
+  async #createFolders(): Promise<void> {
     const parts = ['home', 'sandbox/shm', 'jobs', 'sandbox/control', 'gateway', 'config'] as const;
     await Promise.all(parts.map((part) => mkdir(this.folder.path(part), { recursive: true })));
     const config = gitConfig(this.folder.spec.author, this.folder.record.origin, this.inside('mirror'));

@@ -8,7 +8,7 @@ import { Reply, type Request } from './protocol.js';
 import { connectTo } from './sockets.js';
 import { removeTree } from '../environment/ticket-folder.js';
 
-export const PATIENCE_MS = 60_000;
+export const TIMEOUT_MS = 60_000;
 const LONGEST_REPLY = 200_000_000;
 
 export interface Control {
@@ -30,12 +30,12 @@ export async function isLive(control: Control): Promise<boolean> {
 export async function exchange(
   control: Control,
   request: Request,
-  { signal, patienceMs = PATIENCE_MS }: { signal?: AbortSignal; patienceMs?: number } = {},
+  { signal, timeoutMs = TIMEOUT_MS }: { signal?: AbortSignal; timeoutMs?: number } = {},
 ): Promise<Reply | 'silent' | undefined> {
   const socket = await connect(control);
   if (!socket) return undefined;
   let [silent, text] = [false, ''];
-  const limit = patienceMs + (request.op === 'wait' ? request.ms : 0);
+  const limit = timeoutMs + (request.op === 'wait' ? request.ms : 0);
   const timer = setTimeout(() => ((silent = true), socket.destroy()), limit);
   try {
     if (signal) addAbortSignal(signal, socket);
@@ -52,7 +52,7 @@ export async function exchange(
 
 /** Ends the sandbox, with its jobs counted as killed. */
 export async function end(control: Control): Promise<void> {
-  await exchange(control, { op: 'abandon' }, { patienceMs: 500 });
+  await exchange(control, { op: 'abandon' }, { timeoutMs: 500 });
   await kill(control);
 }
 

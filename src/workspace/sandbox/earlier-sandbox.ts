@@ -19,7 +19,7 @@ export class EarlierSandbox {
   }
 
   /** Says whether the job still runs in this sandbox. */
-  async ask(request: Extract<Request, { op: 'wait' | 'kill' }>, signal?: AbortSignal): Promise<boolean> {
+  async send(request: Extract<Request, { op: 'wait' | 'kill' }>, signal?: AbortSignal): Promise<boolean> {
     if (!wasStarted(this.#control)) return false;
     const reply = await exchange(this.#control, request, { signal });
     return reply !== 'silent' && reply?.value === true;
@@ -31,7 +31,7 @@ export class EarlierSandbox {
     const files = new Set(await readdir(this.folder.path('jobs')));
     for (const file of files) {
       const id = /^(.*)\.sh$/.exec(file)?.[1];
-      if (id && !files.has(`${id}.exit`) && (await this.ask({ op: 'wait', id, ms: 0 }))) return false;
+      if (id && !files.has(`${id}.exit`) && (await this.send({ op: 'wait', id, ms: 0 }))) return false;
     }
     await clear(this.#control);
     return true;

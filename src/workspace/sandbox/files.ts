@@ -20,7 +20,7 @@ const REASONS: Partial<Record<string, string>> = {
 
 /** The supervisor opens the file inside the sandbox, so a path or a link reaches no further than a command could. */
 export async function accessFile(supervisor: Supervisor, request: Extract<Request, { path: string }>): Promise<Buffer> {
-  const { value, error } = await supervisor.ask(request);
+  const { value, error } = await supervisor.send(request);
   if (!error) return Buffer.from(typeof value === 'string' ? value : '', 'base64');
   const reason = REASONS[error.code ?? ''] ?? oneLine(error.message, 300);
   throw new PermanentError(`Cannot ${request.op} ${oneLine(request.path, 300)}: ${reason}.`);

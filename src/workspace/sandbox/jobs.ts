@@ -10,7 +10,7 @@ import { EarlierSandbox } from './earlier-sandbox.js';
 import { readEnds } from './file-ends.js';
 import type { Gateways } from '../network/gateway.js';
 import { JobNotes } from './job-notes.js';
-import { Ending, JOB_ID } from './protocol.js';
+import { JobExit, JOB_ID } from './protocol.js';
 import type { Supervisor } from './supervisor.js';
 import type { Job } from '../../ports/workspace.js';
 
@@ -49,7 +49,7 @@ export class Jobs {
     const own = confinement.environment();
     const { variables, bridges } = await this.gateways.open(confinement, id);
     const env = { ...own, ...variables, SUPERAGENT_SANDBOX_OF: confinement.folder.owner };
-    const { error } = await this.supervisor.ask({ op: 'start', id, command, env, bridges });
+    const { error } = await this.supervisor.send({ op: 'start', id, command, env, bridges });
     if (!error) return;
     const Failure = error.code === 'ENOSPC' ? RetryableError : PermanentError;
     throw new Failure(`The command could not start: ${oneLine(error.message, 300)}`);
@@ -58,28 +58,28 @@ export class Jobs {
   async await(id: string, waitMs: number, signal: AbortSignal): Promise<Job> {
     this.#assertStarted(id);
     let running = false;
-    if (!this.#ending(id)) {
+    if (!this.#readExit(id)) {
       // After a restart of the worker, this gives a running job its network back.
       await this.gateways.open(this.confinement, id);
       const ms = Math.ceil(Math.min(Math.max(waitMs, 0), LONGEST_WAIT_MS));
       const wait = { op: 'wait', id, ms } as const;
       running =
-        (await this.#earlier.ask(wait, signal)) || (await this.supervisor.askIfLive(wait, signal))?.value === true;
+        (await this.#earlier.send(wait, signal)) || (await this.supervisor.sendIfLive(wait, signal))?.value === true;
     }
     if (await this.#earlier.endIfIdle()) this.#notes.add(id, UPGRADED);
-    const ending = this.#ending(id) ?? { state: running ? 'running' : 'lost' };
+    const exit = this.#readExit(id) ?? { state: running ? 'running' : 'lost' };
     const { folder } = this.confinement;
     const ends = readEnds(this.#file(id, 'log')) ?? { start: new Uint8Array() };
     const output = formatOutput(ends, join(this.confinement.inside('jobs'), `${id}.log`));
-    if (ending.state !== 'running') await this.gateways.settle(folder.owner);
+    if (exit.state !== 'running') await this.gateways.waitForSearches(folder.owner);
     const notes = cut(this.#notes.text(id), 3000);
-    return { ...ending, output: folder.host.secrets.mask(output + notes) };
+    return { ...exit, output: folder.host.secrets.mask(output + notes) };
   }
 
   async kill(id: string): Promise<void> {
     this.#assertStarted(id);
-    await this.#earlier.ask({ op: 'kill', id });
-    await this.supervisor.askIfLive({ op: 'kill', id });
+    await this.#earlier.send({ op: 'kill', id });
+    await this.supervisor.sendIfLive({ op: 'kill', id });
     await this.#earlier.endIfIdle();
   }
 
@@ -97,9 +97,9 @@ export class Jobs {
     throw new PermanentError(`There is no job “${oneLine(id, 80)}”. Use the id that the command’s result gave.`);
   }
 
-  #ending(id: string): Ending | undefined {
+  #readExit(id: string): JobExit | undefined {
     const ends = readEnds(this.#file(id, 'exit'));
-    return ends && parseJson(Ending, Buffer.from(ends.start).toString());
+    return ends && parseJson(JobExit, Buffer.from(ends.start).toString());
   }
 
   #file(id: string, kind: string): string {

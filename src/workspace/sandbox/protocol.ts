@@ -40,8 +40,8 @@ export const Reply = z.object({
 });
 export type Reply = z.infer<typeof Reply>;
 
-export const Ending = z.union([
+export const JobExit = z.union([
   z.object({ state: z.literal('killed') }),
   z.object({ state: z.literal('exited'), exitCode: z.int() }),
 ]);
-export type Ending = z.infer<typeof Ending>;
+export type JobExit = z.infer<typeof JobExit>;

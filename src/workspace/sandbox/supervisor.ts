@@ -4,14 +4,14 @@ import { dirname, join } from 'node:path';
 import { RetryableError, PermanentError } from '../../domain/errors.js';
 import type { Serial } from '../../domain/serial.js';
 import type { Confinement } from './confinement.js';
-import { clear, end, exchange, isLive, PATIENCE_MS, type Control } from './control.js';
+import { clear, end, exchange, isLive, TIMEOUT_MS, type Control } from './control.js';
 import { EarlierSandbox } from './earlier-sandbox.js';
 import { flushFolder } from './inside/flush.mjs';
 import { findOnPath } from '../programs.js';
 import type { Reply, Request, Start } from './protocol.js';
 import type { TicketRoot } from '../environment/ticket-folder.js';
 
-function controlOf(folder: TicketRoot): Control {
+function getControl(folder: TicketRoot): Control {
   return { folder: folder.path('sandbox'), mark: `SUPERAGENT_SANDBOX_OF=${folder.owner}` };
 }
 
@@ -24,19 +24,19 @@ export class Supervisor {
   ) {}
 
   /** Asks the supervisor, starting a sandbox if none is live. */
-  async ask(request: Request): Promise<Reply> {
-    const live = await this.askIfLive(request);
+  async send(request: Request): Promise<Reply> {
+    const live = await this.sendIfLive(request);
     if (live) return live;
     await this.lifecycle.run(this.confinement.folder.owner, () => this.#start());
-    const reply = await this.askIfLive(request);
+    const reply = await this.sendIfLive(request);
     if (!reply) throw new RetryableError('The Ticket’s sandbox ended before it answered.');
     return reply;
   }
 
   /** Nothing if no sandbox is live, or if it ends without an answer. Every request is safe to repeat. */
-  async askIfLive(request: Request, signal?: AbortSignal): Promise<Reply | undefined> {
+  async sendIfLive(request: Request, signal?: AbortSignal): Promise<Reply | undefined> {
     this.inUse.set(this.confinement.folder.owner, this);
-    const reply = await exchange(controlOf(this.confinement.folder), request, { signal });
+    const reply = await exchange(getControl(this.confinement.folder), request, { signal });
     if (reply !== 'silent') return reply;
     await this.end();
     return undefined;
@@ -49,14 +49,14 @@ export class Supervisor {
 
   /** Ends the sandbox if nothing runs in it. */
   async retire(): Promise<void> {
-    await exchange(controlOf(this.confinement.folder), { op: 'retire' }, { patienceMs: 2000 });
+    await exchange(getControl(this.confinement.folder), { op: 'retire' }, { timeoutMs: 2000 });
   }
 
   async #start(): Promise<void> {
     const { confinement } = this;
     const { folder, directory } = confinement;
-    if (await isLive(controlOf(folder))) return;
-    await clear(controlOf(folder));
+    if (await isLive(getControl(folder))) return;
+    await clear(getControl(folder));
     await mkdir(folder.path('sandbox/tmp'), { recursive: true });
     const { PATH, HOME } = confinement.environment();
     const { maxProcesses, maxMemoryMb, minFreeDiskMb } = folder.spec.settings;
@@ -80,7 +80,7 @@ export class Supervisor {
 /** Ends a Ticket's sandbox and all that is in it, also one that an earlier worker started. */
 export function endSandbox(folder: TicketRoot, lifecycle: Serial, inUse: Map<string, Supervisor>): Promise<void> {
   return lifecycle.run(folder.owner, async () => {
-    await Promise.all([end(controlOf(folder)), new EarlierSandbox(folder).end()]);
+    await Promise.all([end(getControl(folder)), new EarlierSandbox(folder).end()]);
     inUse.delete(folder.owner);
   });
 }
@@ -88,19 +88,19 @@ export function endSandbox(folder: TicketRoot, lifecycle: Serial, inUse: Map<str
 /** Starts the supervisor in a session of its own, where no signal to the worker's group reaches it. */
 async function launch([file, args]: [string, string[]], env: NodeJS.ProcessEnv): Promise<void> {
   const child = spawn(file, args, { env, cwd: '/', detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
-  let complaint = '';
+  let stderr = '';
   let timer: NodeJS.Timeout | undefined;
-  child.stderr.on('data', (chunk) => (complaint = (complaint + chunk).slice(-2000)));
+  child.stderr.on('data', (chunk) => (stderr = (stderr + chunk).slice(-2000)));
   try {
     await new Promise((resolve, reject) => {
-      timer = setTimeout(() => reject(new RetryableError('The Ticket’s sandbox did not start in time.')), PATIENCE_MS);
+      timer = setTimeout(() => reject(new RetryableError('The Ticket’s sandbox did not start in time.')), TIMEOUT_MS);
       child.stdout.once('data', resolve);
       child.once('error', (cause) =>
         reject(new RetryableError(`The Ticket’s sandbox could not start: ${cause.message}`)),
       );
       child.once('close', () => {
-        const Failure = complaint ? PermanentError : RetryableError;
-        reject(new Failure(`The Ticket’s sandbox could not start. ${complaint.trim()}`));
+        const Failure = stderr ? PermanentError : RetryableError;
+        reject(new Failure(`The Ticket’s sandbox could not start. ${stderr.trim()}`));
       });
     });
   } finally {

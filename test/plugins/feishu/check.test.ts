@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { originOf } from '../../../src/plugins/feishu/app.js';
+import { resolveOrigin } from '../../../src/plugins/feishu/app.js';
 import { ANA, APP_SECRET, BO, BOT, TEAM } from '../../support/feishu.js';
 import { rig } from './rig.js';
 
@@ -12,7 +12,7 @@ test.each([
   ['open.chat.example/', 'https://open.chat.example'],
   ['http://127.0.0.1:9/open-apis/', 'http://127.0.0.1:9'],
 ])('FEISHU_DOMAIN=%s means %s', (domain, origin) => {
-  expect(originOf(domain)).toBe(origin);
+  expect(resolveOrigin(domain)).toBe(origin);
 });
 
 test.each([

@@ -1,13 +1,13 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { visibleCharacters } from '../../../src/domain/trigger/visible-text.js';
-import { contentOf, richText } from '../../../src/plugins/feishu/content.js';
+import { readContent, richText } from '../../../src/plugins/feishu/content.js';
 
 const mentions = [
   { key: '@_user_1', id: 'ou_bot', name: 'Widget Helper' },
   { key: '@_user_10', id: 'ou_bo', name: 'Bo $& Chen' },
 ];
-const read = (type, body) => contentOf({ type, content: JSON.stringify(body), mentions }, ['ou_bot']);
+const read = (type, body) => readContent({ type, content: JSON.stringify(body), mentions }, ['ou_bot']);
 
 test.each([
   ['请@_user_1修复', '请@agent修复', 'agent'],
@@ -62,7 +62,7 @@ test('no content, however malformed, throws or addresses the agent without a men
   );
   fc.assert(
     fc.property(type, content, (type, content) => {
-      const read = contentOf({ type, content, mentions: [] }, ['ou_bot']);
+      const read = readContent({ type, content, mentions: [] }, ['ou_bot']);
       expect(read?.addressee ?? 'nobody').toBe('nobody');
       expect(read?.text ?? '').not.toContain('native code');
     }),

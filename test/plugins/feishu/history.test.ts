@@ -1,15 +1,15 @@
 import { expect, test } from '@jest/globals';
 import { BO, BOT, DIRECT } from '../../support/feishu.js';
-import { rig, threadOf } from './rig.js';
+import { rig, threadName } from './rig.js';
 
 test('a Thread’s history is its own messages, with names and the agent’s marked', async () => {
   const { source, feishu } = await rig();
   const root = feishu.write('The footer is wrong');
   feishu.write('lunch?');
   feishu.write(`<@${BOT}> fix it`, { replyTo: root, from: BO });
-  await source.send({ key: 'k', thread: threadOf(root), text: 'Which footer?' }, new AbortController().signal);
+  await source.send({ key: 'k', thread: threadName(root), text: 'Which footer?' }, new AbortController().signal);
   feishu.write('oops', { replyTo: root }).deleted = true;
-  const { title, messages, omitted } = await source.history(threadOf(root));
+  const { title, messages, omitted } = await source.history(threadName(root));
   expect([title, omitted]).toEqual(['The footer is wrong', 0]);
   expect(messages.map(({ sender, text, own }) => [sender.login, text, own])).toEqual([
     ['Ana Lima', 'The footer is wrong', false],
@@ -22,7 +22,7 @@ test('a long topic gives its first message and its latest', async () => {
   const { source, feishu } = await rig();
   const root = feishu.write('first');
   for (let n = 1; n <= 100; n++) feishu.write(`${n}`, { replyTo: root, inTopic: true });
-  const { messages, omitted } = await source.history(threadOf(root));
+  const { messages, omitted } = await source.history(threadName(root));
   expect([messages[0].text, messages[1].text, messages.at(-1).text, omitted]).toEqual(['first', '71', '100', 70]);
 });
 
@@ -31,7 +31,7 @@ test('a direct conversation’s history has its unquoted messages', async () => 
   await listen();
   const first = await feishu.say('fix the typo', { chat: DIRECT });
   await feishu.say('in the footer', { chat: DIRECT });
-  const { messages } = await source.history(threadOf(first));
+  const { messages } = await source.history(threadName(first));
   expect(messages.map(({ text }) => text)).toEqual(['fix the typo', 'in the footer']);
 });
 

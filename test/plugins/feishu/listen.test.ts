@@ -7,7 +7,7 @@ import { expect, jest, test } from '@jest/globals';
 import { RetryableError } from '../../../src/domain/errors.js';
 import { BOT, DIRECT, TEAM } from '../../support/feishu.js';
 import { until } from '../../support/until.js';
-import { rig, threadOf } from './rig.js';
+import { rig, threadName } from './rig.js';
 
 const HOUR = 3_600_000;
 
@@ -28,7 +28,7 @@ test('a later start reads what it missed in chats, topics and direct chats, in o
   feishu.chats.oc_else = {};
   const stop = await listen();
   const buried = await feishu.say(`<@${BOT}> buried`);
-  followed.push(threadOf(buried));
+  followed.push(threadName(buried));
   for (let n = 0; n < 60; n++) feishu.write('chatter');
   const recent = feishu.write('a recent topic');
   await feishu.say('hello', { chat: DIRECT });

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { isPlainStop } from '../../../src/domain/eval/routing.js';
 import { ANA, APP_ID, BO, BOT, DIRECT, TEAM } from '../../support/feishu.js';
-import { rig, threadOf } from './rig.js';
+import { rig, threadName } from './rig.js';
 
 async function listening(config = {}) {
   const it = await rig(config);
@@ -14,7 +14,7 @@ test('a mention in a listed chat is stored by the time that it is acknowledged, 
   const message = await feishu.say(`<@${BOT}> fix the typo`);
   expect(triggerOf(message)).toMatchObject({
     kind: 'opened',
-    thread: threadOf(message),
+    thread: threadName(message),
     repository: 'acme/widgets',
     scope: TEAM,
     observed: false,
@@ -42,9 +42,9 @@ test('replies in a topic and along a reply chain belong to the first message’s
   const middle = await feishu.say('then', { replyTo: chain });
   expect(await hear('and', { replyTo: topic, inTopic: true })).toMatchObject({
     kind: 'comment',
-    thread: threadOf(topic),
+    thread: threadName(topic),
   });
-  expect(await hear('last', { replyTo: middle })).toMatchObject({ thread: threadOf(chain), addressee: 'nobody' });
+  expect(await hear('last', { replyTo: middle })).toMatchObject({ thread: threadName(chain), addressee: 'nobody' });
 });
 
 test('the settings say which chats are read, from the next message on', async () => {
@@ -71,7 +71,7 @@ test('a direct chat is one conversation until it pauses with no live Ticket', as
   const { feishu, hear, followed } = await listening();
   const direct = { chat: DIRECT };
   const [first, second] = await Promise.all([feishu.say('fix the typo', direct), feishu.say('in the footer', direct)]);
-  const thread = threadOf(first);
+  const thread = threadName(first);
   expect((await hear('quoting', { replyTo: second })).thread).toBe(thread);
 
   feishu.clockAhead += 3_600_000;

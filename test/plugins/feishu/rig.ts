@@ -74,4 +74,4 @@ export async function rig(config = {}, env = {}) {
   });
 }
 
-export const threadOf = (message) => `feishu:${message.chat_id}/${message.message_id}`;
+export const threadName = (message) => `feishu:${message.chat_id}/${message.message_id}`;

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { RetryableError, PermanentError } from '../../../src/domain/errors.js';
 import { BOT, DIRECT, TEAM } from '../../support/feishu.js';
 import { until } from '../../support/until.js';
-import { rig, threadOf } from './rig.js';
+import { rig, threadName } from './rig.js';
 
 const { signal } = new AbortController();
 
@@ -12,7 +12,7 @@ async function asked(options = {}) {
   const request = await it.feishu.say(`<@${BOT}> fix it`, options);
   const post = {
     key: 'k'.repeat(80),
-    thread: threadOf(request),
+    thread: threadName(request),
     answers: it.triggerOf(request),
     text: 'Done:\n\nhttps://x.test/7',
   };
@@ -65,7 +65,7 @@ test('the same words in an earlier post, or in another Thread, are not taken for
   const since = new Date();
   feishu.chats[TEAM].noTopics = true;
   own.push(await source.send({ ...post, key: 'earlier' }, signal));
-  await source.send({ ...post, thread: threadOf(feishu.write('another')) }, signal);
+  await source.send({ ...post, thread: threadName(feishu.write('another')) }, signal);
   expect(await source.findSent(post, since)).toBeUndefined();
 });
 

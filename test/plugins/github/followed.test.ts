@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { Pace } from '../../../src/plugins/github/intake/poll-budget.js';
+import { PollBudget } from '../../../src/plugins/github/intake/poll-budget.js';
 import { pullOn, signal, started } from './rig.js';
 
 async function following(config = {}) {
@@ -28,7 +28,7 @@ test('checks and conflicts are told for the present head of a followed pull requ
 test('a later run of a check replaces it, but one that ran beside it does not', async () => {
   const { github, agent, pull } = await following();
   const passed = async () =>
-    (await agent.forge.verdict(github.name, pull.number, github.git.sha('topic')!)).checksPassed;
+    (await agent.forge.mergeStatus(github.name, pull.number, github.git.sha('topic')!)).checksPassed;
   expect(await passed()).toBe(false);
   github.finishCheck(pull, { conclusion: 'failure' });
   github.finishCheck(pull, { conclusion: 'success' }).started_at = github.now(60_000);
@@ -160,9 +160,9 @@ test('of many quiet pull requests few are looked at, and activity makes one live
   const pulls = [pullOn(github), ...Array.from({ length: 199 }, () => github.openPull('my-agent', { head: 'topic' }))];
   github.clockSkewMs = 0;
   for (const pull of pulls) agent.follow(pull, new Date(Date.now() - 86_400_000));
-  const lookedAt = () => new Set(github.requests.flatMap(({ path }) => /pulls\/(\d+)$/.exec(path)?.[1] ?? []));
+  const polledAt = () => new Set(github.requests.flatMap(({ path }) => /pulls\/(\d+)$/.exec(path)?.[1] ?? []));
   await agent.poll();
-  expect(lookedAt().size).toBe(25);
+  expect(polledAt().size).toBe(25);
   github.comment('octocat', pulls[199]!, 'Still here?');
   await agent.poll();
   github.finishCheck(pulls[199]!, { conclusion: 'failure' });
@@ -173,22 +173,22 @@ test('of many quiet pull requests few are looked at, and activity makes one live
 test.each([1, 10, 60])(
   'with a poll every %i s, 1,000 quiet pull requests get 25 looks a minute, and each has its turn',
   (pollSeconds) => {
-    const pace = new Pace();
+    const pace = new PollBudget();
     const start = 1e12;
     const quiet = Array.from({ length: 1000 }, () => ({
       activeAt: start - 3_600_000,
-      lookedAt: 0,
+      polledAt: 0,
       checksRunning: false,
     }));
-    const lively = { activeAt: start, lookedAt: 0, checksRunning: true };
+    const lively = { activeAt: start, polledAt: 0, checksRunning: true };
     let looks = 0;
     for (let now = start; now < start + 41 * 60_000; now += pollSeconds * 1000) {
       const due = pace.due([...quiet, lively], now);
       if (!due.includes(lively)) throw new Error('The lively one was passed over.');
-      for (const thread of due) thread.lookedAt = now;
+      for (const thread of due) thread.polledAt = now;
       looks += due.length - 1;
     }
     expect(looks).toBeLessThanOrEqual(25 * 42);
-    expect(quiet.filter(({ lookedAt }) => lookedAt === 0)).toEqual([]);
+    expect(quiet.filter(({ polledAt }) => polledAt === 0)).toEqual([]);
   },
 );

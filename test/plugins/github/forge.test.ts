@@ -69,7 +69,7 @@ test('only a standing approval of the head counts, and only that head is merged'
   for (const login of ['octocat', 'maintainer']) github.review(login, pull, { state: 'APPROVED' });
   github.review('octocat', pull, { body: 'A remark.' });
   github.review('maintainer', pull, { state: 'CHANGES_REQUESTED' });
-  expect((await agent.forge.verdict(NAME, 1, head)).approvers).toEqual([`${github.idOf('octocat')}`]);
+  expect((await agent.forge.mergeStatus(NAME, 1, head)).approvers).toEqual([`${github.idOf('octocat')}`]);
   await expect(agent.forge.merge(NAME, 1, old)).rejects.toMatchObject({ name: 'PermanentError' });
   await agent.forge.merge(NAME, 1, head);
   await agent.forge.merge(NAME, 1, head);
@@ -106,7 +106,7 @@ test.each([{ rules: ['merge_queue'] }, { protection: { mergeQueue: true } }])(
 test('a failing check that the token cannot read still keeps a head from passing', async () => {
   const { github, agent } = await started();
   const pull = pullOn(github);
-  const passed = async () => (await agent.forge.verdict(NAME, 1, github.git.sha('topic')!)).checksPassed;
+  const passed = async () => (await agent.forge.mergeStatus(NAME, 1, github.git.sha('topic')!)).checksPassed;
   github.faults.push({ match: /check-runs/, status: 403, lasting: true });
   github.finishCheck(pull, { conclusion: 'success' });
   expect(await passed()).toBe(true);

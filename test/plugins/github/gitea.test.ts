@@ -91,7 +91,7 @@ test('a pull request is opened once, reviewed, checked and merged', async () => 
     allPassed: true,
     head: pull.head,
   });
-  expect(await forge.verdict(NAME, pull.number, pull.head)).toEqual({
+  expect(await forge.mergeStatus(NAME, pull.number, pull.head)).toEqual({
     checksPassed: true,
     approvers: [await source.identify('octocat')],
   });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterEach } from '@jest/globals';
 import { Secrets } from '../../../src/domain/text/secrets.js';
 import { GitHubSettings } from '../../../src/plugins/github/settings.js';
-import { Connection } from '../../../src/plugins/github/api/github-client.js';
+import { GitHubClient } from '../../../src/plugins/github/api/github-client.js';
 import { createGitHub } from '../../../src/plugins/github/github.js';
 import { Poller } from '../../../src/plugins/github/intake/poller.js';
 import { GitHub, REPOSITORY } from '../../support/github/github.js';
@@ -41,10 +41,10 @@ export function agentOn(env, config = {}) {
   const settings = GitHubSettings.parse({ config: { repository: REPOSITORY, pollSeconds: 0.02, ...config } });
   const quiet = () => {};
   const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };
-  const needs = { env, settings: async () => structuredClone(settings), intake, secrets: new Secrets(), log };
+  const context = { env, settings: async () => structuredClone(settings), intake, secrets: new Secrets(), log };
   const fresh = () => ({
-    ...createGitHub(needs),
-    connection: new Connection(needs),
+    ...createGitHub(context),
+    client: new GitHubClient(context),
     poller: new Poller(),
   });
 
@@ -56,13 +56,13 @@ export function agentOn(env, config = {}) {
     cursors,
     own,
     feeds,
-    secrets: needs.secrets,
+    secrets: context.secrets,
     restart: () => void Object.assign(agent, fresh()),
     stored: (kind?: string) => [...triggers.values()].filter((trigger) => !kind || trigger.kind === kind),
     /** One poll, and the Triggers that were new in it. */
     async poll() {
       const before = triggers.size;
-      await agent.poller.poll(await agent.connection.openConfigured(settings.config.repository));
+      await agent.poller.poll(await agent.client.openConfigured(settings.config.repository));
       return agent.stored().slice(before);
     },
     follow(issue, activeAt = new Date()) {

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { expect, test } from '@jest/globals';
 import { Trigger } from '../../../src/domain/trigger/trigger.js';
-import { DELIVERIES } from '../../../src/plugins/github/intake/webhook-handlers.js';
+import { WEBHOOK_HANDLERS } from '../../../src/plugins/github/intake/webhook-handlers.js';
 import { signedHeaders } from '../../support/github/github.js';
 import { pullOn, started } from './rig.js';
 
@@ -102,13 +102,15 @@ test('other repositories and unknown events are ignored, and what cannot be stor
 test('every published example of an event in use is read, or ignored for its action', async () => {
   const { agent, deliver } = await hooked();
   await agent.intake.saveCursor('github:acme/widgets:start', 0);
-  const events = createRequire(import.meta.url)('@octokit/webhooks-examples').filter(({ name }) => name in DELIVERIES);
-  expect(events).toHaveLength(Object.keys(DELIVERIES).length);
+  const events = createRequire(import.meta.url)('@octokit/webhooks-examples').filter(
+    ({ name }) => name in WEBHOOK_HANDLERS,
+  );
+  expect(events).toHaveLength(Object.keys(WEBHOOK_HANDLERS).length);
   for (const { name, examples } of events) {
     for (const example of examples) {
       const body = JSON.stringify({ ...example, repository: { ...example.repository, full_name: 'acme/widgets' } });
       const { action = '', changes, state } = example;
-      const used = action in DELIVERIES[name]! && (action !== 'edited' || changes?.body) && state !== 'pending';
+      const used = action in WEBHOOK_HANDLERS[name]! && (action !== 'edited' || changes?.body) && state !== 'pending';
       const { message } = await deliver({ event: name, body });
       expect([name, action, message]).toEqual([
         name,

@@ -15,7 +15,7 @@ afterEach(() => rmSync(root, { recursive: true }));
 /** Does what a run does: borrows HEAD, commits on it elsewhere, and brings the branch back. */
 async function roundTrip(folder) {
   const repository = await LocalRepository.at(folder);
-  const origin = await repository.lend(join(root, 'origin.git'));
+  const origin = await repository.createOrigin(join(root, 'origin.git'));
   const work = join(root, 'work');
   git(root, 'clone', '--quiet', '--no-local', origin.path, work);
   writeFileSync(join(work, 'logo.bin'), Buffer.from([0, 1, 2]));
@@ -23,7 +23,7 @@ async function roundTrip(folder) {
   git(work, 'add', '.');
   git(work, 'commit', '--quiet', '-m', 'Add the logo');
   git(work, 'push', '--quiet', 'origin', 'HEAD:refs/heads/agent/logo');
-  return { branch: await repository.addBranch(origin, 'agent/logo'), patch: await origin.patchOf('agent/logo') };
+  return { branch: await repository.addBranch(origin, 'agent/logo'), patch: await origin.readPatch('agent/logo') };
 }
 
 function cloned(...options) {

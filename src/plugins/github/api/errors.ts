@@ -4,7 +4,7 @@ import { oneLine } from '../../../domain/text/shorten.js';
 import { SignInError } from '../../../ports/sign-in.js';
 
 /** GitHub said no, and will again. */
-export class Denial extends PermanentError {
+export class DeniedError extends PermanentError {
   constructor(
     readonly status: number,
     message: string,
@@ -33,20 +33,20 @@ const CURES: Record<number, string> = {
   404: ' It does not exist, or the agent may not see it.',
 };
 
-/** What Octokit threw, as a `RetryableError` or a `Denial`. It keeps nothing of the request, which holds the token. */
-export function failureOf(error: unknown, call: string): Error {
+/** What Octokit threw, as a `RetryableError` or a `DeniedError`. It keeps nothing of the request, which holds the token. */
+export function toGitHubError(error: unknown, call: string): Error {
   if (error instanceof PermanentError || error instanceof RetryableError) return error;
-  const said = oneLine(messageOf(error).replace(/ - https?:\S+$/, ''), 400).replace(/\.$/, '');
+  const text = oneLine(messageOf(error).replace(/ - https?:\S+$/, ''), 400).replace(/\.$/, '');
   const response = (error as Partial<RequestError>).response;
-  if (!response) return new RetryableError(`GitHub did not answer ${call}: ${said}.`);
+  if (!response) return new RetryableError(`GitHub did not answer ${call}: ${text}.`);
   const { status, headers } = response;
-  const message = `GitHub answered ${status} to ${call}: ${said}.`;
-  if (status === 401 || (status === 403 && LOCKED_OUT.test(said)))
+  const message = `GitHub answered ${status} to ${call}: ${text}.`;
+  if (status === 401 || (status === 403 && LOCKED_OUT.test(text)))
     return new SignInError('tokenRefused', message + NEW_CREDENTIAL);
   const retryAfterMs = Number(headers['retry-after']) * 1000 || undefined;
   if (status >= 500 || status === 408 || status === 429 || retryAfterMs)
     return new RetryableError(message, { retryAfterMs });
-  return new Denial(status, message + (CURES[status] ?? ''));
+  return new DeniedError(status, message + (CURES[status] ?? ''));
 }
 
 /** The answer, or nothing where GitHub denies it with one of `statuses`, or with any if none is named. */
@@ -54,7 +54,7 @@ export async function unlessDenied<T>(answer: Promise<T>, ...statuses: number[])
   try {
     return await answer;
   } catch (error) {
-    if (error instanceof Denial && (statuses.length === 0 || statuses.includes(error.status))) return undefined;
+    if (error instanceof DeniedError && (statuses.length === 0 || statuses.includes(error.status))) return undefined;
     throw error;
   }
 }

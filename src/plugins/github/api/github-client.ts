@@ -1,23 +1,23 @@
 import type { PluginContext } from '../../../ports/plugin.js';
 import type { GitHubSettings } from '../settings.js';
-import { Api, type Remembered } from './repository-api.js';
+import { RepositoryApi, type EtagCache } from './repository-api.js';
 import { appCredentials } from '../auth/app-credentials.js';
 import type { Credentials } from '../auth/credentials.js';
-import { Denial, SetupError, unlessDenied } from './errors.js';
+import { DeniedError, SetupError, unlessDenied } from './errors.js';
 import { Identities, type Located } from './identity.js';
 import { Memo } from '../memo.js';
 import { RepositoryFacts, User } from './schemas.js';
-import { type Site, siteOf } from './site.js';
+import { type Site, parseSite } from './site.js';
 import { tokenCredentials } from '../auth/token-credentials.js';
 
-export type GitHubNeeds = Omit<PluginContext<GitHubSettings>, 'repository'>;
+export type GitHubContext = Omit<PluginContext<GitHubSettings>, 'repository'>;
 
 /** One repository, with all that is needed to read and write in it. */
-export interface Repository extends Pick<GitHubNeeds, 'intake' | 'secrets' | 'log'> {
+export interface Repository extends Pick<GitHubContext, 'intake' | 'secrets' | 'log'> {
   /** Its lasting name, by which Threads and cursors go. Today's is in `facts`. */
   name: string;
   facts: RepositoryFacts;
-  api: Api;
+  api: RepositoryApi;
   site: Site;
   agent: User;
   config: GitHubSettings['config'];
@@ -31,31 +31,31 @@ export function isAgent({ agent }: Repository, user: User | null | undefined): b
 }
 
 /** The configured repositories, the main one first, each once and in lower case. */
-export function repositoriesOf({ config }: GitHubSettings): string[] {
+export function configuredRepositories({ config }: GitHubSettings): string[] {
   return [...new Set([config.repository, ...config.repositories].filter(Boolean).map((name) => name.toLowerCase()))];
 }
 
-interface Opening {
+interface OpenOptions {
   signal?: AbortSignal;
   /** What was learnt of the repository is used again unless it is older than this. */
   maxAgeMs?: number;
 }
 
 /** The signed-in agent, and the way into each repository. */
-export class Connection {
+export class GitHubClient {
   readonly site: Site;
   readonly credentials: Credentials;
   readonly identities: Identities;
   readonly #agent = new Memo<User>();
   readonly #located = new Memo<Located>();
   readonly #denied = new Memo<Map<string, number>>();
-  readonly #remembered: Remembered = new Map();
+  readonly #etags: EtagCache = new Map();
 
-  constructor(readonly needs: GitHubNeeds) {
-    const { env, secrets, settings } = needs;
+  constructor(readonly context: GitHubContext) {
+    const { env, secrets, settings } = context;
     secrets.add(env.GITHUB_TOKEN?.trim());
-    this.site = siteOf(env.GITHUB_API_URL);
-    this.identities = new Identities(needs.intake, (name, id) => this.#readFacts(name, id));
+    this.site = parseSite(env.GITHUB_API_URL);
+    this.identities = new Identities(context.intake, (name, id) => this.#readFacts(name, id));
     this.credentials =
       env.GITHUB_APP_ID?.trim() || env.GITHUB_APP_PRIVATE_KEY?.trim()
         ? appCredentials(env, this.site, secrets)
@@ -63,15 +63,15 @@ export class Connection {
   }
 
   /** The repository of a Ticket or a Trigger, by its lasting name. */
-  open(name: string, { signal, maxAgeMs }: Opening = {}): Promise<Repository> {
-    const locate = () => this.#found(name, this.identities.byLastingName(name));
+  open(name: string, { signal, maxAgeMs }: OpenOptions = {}): Promise<Repository> {
+    const locate = () => this.#requireFound(name, this.identities.byLastingName(name));
     return this.#repository(this.#located.get(name.toLowerCase(), locate, maxAgeMs), signal);
   }
 
   /** The repository that a name in the settings stands for. */
-  openConfigured(name: string, { signal, maxAgeMs }: Opening = {}): Promise<Repository> {
+  openConfigured(name: string, { signal, maxAgeMs }: OpenOptions = {}): Promise<Repository> {
     const locate = async () => {
-      const located = await this.#found(name, this.identities.byName(name));
+      const located = await this.#requireFound(name, this.identities.byName(name));
       return this.#located.get(located.name.toLowerCase(), async () => located, 0);
     };
     return this.#repository(this.#located.get(`configured ${name.toLowerCase()}`, locate, maxAgeMs), signal);
@@ -79,7 +79,7 @@ export class Connection {
 
   /** The configured repository that has or had this name, or that has this id. */
   async findConfigured(name: string, id?: number): Promise<Repository | undefined> {
-    const names = repositoriesOf(await this.needs.settings());
+    const names = configuredRepositories(await this.context.settings());
     if (names.includes(name.toLowerCase())) return this.openConfigured(name);
     const opened = await Promise.allSettled(names.map((each) => this.openConfigured(each)));
     const isNamed = (other: string) => other.toLowerCase() === name.toLowerCase();
@@ -90,7 +90,7 @@ export class Connection {
 
   /** A repository from which to ask about accounts: one of `owner` if there is one, else the first that opens. */
   async openAny(owner = ''): Promise<Repository> {
-    const names = repositoriesOf(await this.needs.settings());
+    const names = configuredRepositories(await this.context.settings());
     const owned = names.filter((name) => name.startsWith(`${owner.toLowerCase()}/`));
     let failure: unknown;
     for (const name of new Set([...owned, ...names])) {
@@ -105,21 +105,21 @@ export class Connection {
 
   async #repository(located: Promise<Located>, signal?: AbortSignal): Promise<Repository> {
     const { name, facts } = await located;
-    const { settings, intake, secrets, log } = this.needs;
+    const { settings, intake, secrets, log } = this.context;
     const { site, credentials } = this;
     const { config } = await settings();
     const account = () => credentials.account((path) => this.#sharedApi(facts.full_name).get(path, User));
     const agent = await this.#agent.get(config.cli, account);
     const denied = await this.#denied.get(name, async () => new Map());
     const onMove = () => this.#located.clear();
-    const api = new Api({ site, credentials, log, repository: facts.full_name, signal, onMove });
+    const api = new RepositoryApi({ site, credentials, log, repository: facts.full_name, signal, onMove });
     return { name, facts, api, site, agent, config, denied, intake, secrets, log };
   }
 
   /** For requests whose answers callers share, so that no one caller's signal may end them. */
-  #sharedApi(repository: string): Api {
-    const { site, credentials, needs } = this;
-    return new Api({ site, credentials, log: needs.log, repository, remembered: this.#remembered });
+  #sharedApi(repository: string): RepositoryApi {
+    const { site, credentials, context } = this;
+    return new RepositoryApi({ site, credentials, log: context.log, repository, etags: this.#etags });
   }
 
   async #readFacts(name: string, id?: number): Promise<RepositoryFacts | undefined> {
@@ -132,7 +132,7 @@ export class Connection {
     return read();
   }
 
-  async #found(name: string, search: Promise<Located | undefined>): Promise<Located> {
+  async #requireFound(name: string, search: Promise<Located | undefined>): Promise<Located> {
     const located = await search;
     if (located) return located;
     throw new SetupError(
@@ -152,7 +152,7 @@ export function repositoryUnset(): SetupError {
 const ASK_AGAIN_MS = 600_000;
 
 /** Reads a part of the API that some tokens and servers lack. A denial costs rate limit, so it is remembered. */
-export async function ifOffered<T>(
+export async function ifSupported<T>(
   { denied }: Repository,
   part: string,
   read: () => Promise<T>,
@@ -161,7 +161,7 @@ export async function ifOffered<T>(
   try {
     return await read();
   } catch (error) {
-    if (!(error instanceof Denial) || ![403, 404].includes(error.status)) throw error;
+    if (!(error instanceof DeniedError) || ![403, 404].includes(error.status)) throw error;
     denied.set(part, Date.now());
     return undefined;
   }

@@ -4,8 +4,8 @@ import { Octokit } from '@octokit/rest';
 import { RetryableError } from '../../../domain/errors.js';
 import type { FeedStatus } from '../../../domain/operations/health.js';
 import { SIGN_IN_PAUSE_MS, SignInError } from '../../../ports/sign-in.js';
-import { failureOf } from './errors.js';
-import { followingMoves } from './redirect.js';
+import { toGitHubError } from './errors.js';
+import { createRedirectingFetch } from './redirect.js';
 
 const DEADLINE_MS = 30_000;
 /** After this many refusals in a row a token rests, however many Tickets wait for it. */
@@ -15,7 +15,7 @@ const ThrottledOctokit = Octokit.plugin(throttling);
 const UNPACED = { key: () => ({ schedule: async () => {} }) } as never;
 const silent = () => {};
 
-export interface Call {
+export interface RequestOptions {
   method?: 'GET' | 'POST' | 'PATCH' | 'PUT';
   body?: object;
   headers?: Record<string, string>;
@@ -26,14 +26,14 @@ export interface Call {
   onMove?: () => void;
 }
 
-export interface Answer {
+export interface ApiResponse {
   status: number;
   headers: Partial<Record<string, string | number>>;
   data: unknown;
 }
 
 /** One rate limit's worth of GitHub: a token's, or an installation's. It repeats no request. */
-export class Client {
+export class HttpClient {
   rateLimit: FeedStatus['rateLimit'];
   readonly #octokit: Octokit;
   #limitedUntil = 0;
@@ -41,7 +41,7 @@ export class Client {
   #clock = { theirs: Date.now(), ours: Date.now() };
 
   constructor(baseUrl: string) {
-    const wait = (seconds: number, { url }: { url: string }) => this.#wait(seconds, url);
+    const wait = (seconds: number, { url }: { url: string }) => this.#pauseFor(seconds, url);
     this.#octokit = new ThrottledOctokit({
       baseUrl,
       userAgent: 'durable-superagent',
@@ -64,10 +64,10 @@ export class Client {
   async request(
     url: string,
     token: string,
-    { method = 'GET', body, headers, signal, raw, onMove }: Call = {},
-  ): Promise<Answer> {
-    this.#obeyLimit();
-    this.#restIfRefused(token);
+    { method = 'GET', body, headers, signal, raw, onMove }: RequestOptions = {},
+  ): Promise<ApiResponse> {
+    this.#throwIfLimited();
+    this.#throwIfRefused(token);
     const deadline = new AbortController();
     const abort = () => deadline.abort();
     const timer = setTimeout(abort, DEADLINE_MS);
@@ -81,22 +81,22 @@ export class Client {
         data: body,
         headers: { ...headers, authorization: `Bearer ${token}` },
         request: {
-          fetch: followingMoves(onMove),
+          fetch: createRedirectingFetch(onMove),
           signal: deadline.signal,
           ...(raw && { redirect: 'manual', parseSuccessResponseBody: false }),
         },
       });
       this.#refused = undefined;
-      return this.#note(answer);
+      return this.#recordHeaders(answer);
     } catch (error) {
       const { response } = error as Partial<RequestError>;
       const refusals = this.#refused?.token === token ? this.#refused.times : 0;
       if (response) this.#refused = undefined;
-      if (response && this.#note(response).status === 304) return response;
+      if (response && this.#recordHeaders(response).status === 304) return response;
       // The plugin knows a secondary limit only by its wording.
-      if (response?.headers['retry-after']) this.#wait(Number(response.headers['retry-after']), url);
-      if (response) this.#obeyLimit(response.status);
-      const failure = failureOf(error, `${method} ${url.replace(/\?.*/, '')}`);
+      if (response?.headers['retry-after']) this.#pauseFor(Number(response.headers['retry-after']), url);
+      if (response) this.#throwIfLimited(response.status);
+      const failure = toGitHubError(error, `${method} ${url.replace(/\?.*/, '')}`);
       if (failure instanceof SignInError)
         this.#refused = { token, error: failure, times: refusals + 1, at: Date.now() };
       throw failure;
@@ -106,7 +106,7 @@ export class Client {
     }
   }
 
-  #restIfRefused(token: string): void {
+  #throwIfRefused(token: string): void {
     const refused = this.#refused;
     if (refused?.token !== token || refused.times < MOST_REFUSALS) return;
     if (Date.now() - refused.at < SIGN_IN_PAUSE_MS) throw refused.error;
@@ -114,13 +114,13 @@ export class Client {
     refused.at = Date.now();
   }
 
-  #wait(seconds: number, url: string): false {
+  #pauseFor(seconds: number, url: string): false {
     // GraphQL has a limit of its own.
     if (!url.endsWith('/graphql')) this.#limitedUntil = Date.now() + (seconds || 1) * 1000;
     return false;
   }
 
-  #obeyLimit(status = 429): void {
+  #throwIfLimited(status = 429): void {
     const retryAfterMs = this.#limitedUntil - Date.now();
     if (retryAfterMs <= 0 || (status !== 403 && status !== 429)) return;
     throw new RetryableError(`GitHub’s rate limit is reached. Work goes on in ${Math.ceil(retryAfterMs / 1000)} s.`, {
@@ -128,7 +128,7 @@ export class Client {
     });
   }
 
-  #note(answer: Answer): Answer {
+  #recordHeaders(answer: ApiResponse): ApiResponse {
     const { headers } = answer;
     const theirs = Date.parse(String(headers.date));
     if (theirs) this.#clock = { theirs, ours: Date.now() };

@@ -68,16 +68,16 @@ export class Identities {
   async #chooseName(facts: RepositoryFacts): Promise<string> {
     const { intake } = this;
     const watched = (await intake.cursorKeys('github:')).flatMap((key) => /^github:(.+):start$/.exec(key)?.[1] ?? []);
-    const [stored] = await this.#leadingTo(facts, await intake.repositories());
+    const [stored] = await this.#namesResolvingTo(facts, await intake.repositories());
     const isTaken = ((await this.#pin(facts.full_name))?.id ?? facts.id) !== facts.id;
     const name = stored ?? (isTaken ? `${facts.full_name}~${facts.id}` : facts.full_name);
 
-    const starts = (await this.#leadingTo(facts, watched)).map((earlier) => intake.cursor(startKey(earlier)));
+    const starts = (await this.#namesResolvingTo(facts, watched)).map((earlier) => intake.cursor(startKey(earlier)));
     if (starts.length > 0) await this.#save(startKey(name), Math.min(...(await Promise.all(starts)).map(Number)));
     return name;
   }
 
-  async #leadingTo({ id, full_name }: RepositoryFacts, names: string[]): Promise<string[]> {
+  async #namesResolvingTo({ id, full_name }: RepositoryFacts, names: string[]): Promise<string[]> {
     const idOf = async (name: string) => {
       const pin = await this.#pin(name);
       if (pin || name.toLowerCase() === full_name.toLowerCase()) return pin?.id ?? id;

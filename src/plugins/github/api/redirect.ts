@@ -2,7 +2,7 @@
  * A `fetch` for a repository that may have been renamed. It repeats a write at the new address, where the standard one
  * would make a GET of it after a 301, and calls `onMove` after any redirect that was followed.
  */
-export function followingMoves(onMove?: () => void): (url: string, init: RequestInit) => Promise<Response> {
+export function createRedirectingFetch(onMove?: () => void): (url: string, init: RequestInit) => Promise<Response> {
   return async (url, init) => {
     const isWrite = init.method !== 'GET';
     const response = await fetch(url, isWrite ? { ...init, redirect: 'manual' } : init);

@@ -2,9 +2,9 @@ import type { z } from 'zod';
 import { RetryableError } from '../../../domain/errors.js';
 import type { Log } from '../../../ports/log.js';
 import { SignInError } from '../../../ports/sign-in.js';
-import type { Answer, Call, Client } from './http-client.js';
+import type { ApiResponse, RequestOptions, HttpClient } from './http-client.js';
 import type { Credentials } from '../auth/credentials.js';
-import { Denial } from './errors.js';
+import { DeniedError } from './errors.js';
 import { parse } from './schemas.js';
 import type { Site } from './site.js';
 
@@ -18,7 +18,7 @@ interface Page<T> {
 }
 
 /** What was last read from each kind of address, with its ETag. An unchanged answer costs no rate limit. */
-export type Remembered = Map<string, Page<unknown>[]>;
+export type EtagCache = Map<string, Page<unknown>[]>;
 
 interface Listing<T> {
   query?: Record<string, string>;
@@ -31,34 +31,37 @@ interface Listing<T> {
   until?(item: T): boolean;
 }
 
-interface Needs {
+interface Options {
   site: Site;
   credentials: Credentials;
   log: Log;
   repository: string;
   signal?: AbortSignal;
-  remembered?: Remembered;
+  etags?: EtagCache;
   onMove?: () => void;
 }
 
 /** GitHub's API as one repository sees it. A path is under that repository unless it begins with `/`. */
-export class Api {
-  constructor(private readonly needs: Needs) {}
+export class RepositoryApi {
+  constructor(private readonly context: Options) {}
 
-  get client(): Client {
-    return this.needs.credentials.client(this.needs.repository);
+  get client(): HttpClient {
+    return this.context.credentials.client(this.context.repository);
   }
 
-  with(change: Partial<Pick<Needs, 'signal' | 'remembered'>>): Api {
-    return new Api({ ...this.needs, ...change });
+  with(change: Partial<Pick<Options, 'signal' | 'etags'>>): RepositoryApi {
+    return new RepositoryApi({ ...this.context, ...change });
   }
 
   token(): Promise<string> {
-    return this.needs.credentials.token(this.needs.repository);
+    return this.context.credentials.token(this.context.repository);
   }
 
-  request(path: string, call: Call = {}): Promise<Answer> {
-    return this.#signedIn(path.startsWith('/') ? path : `/repos/${this.needs.repository}${path && '/'}${path}`, call);
+  request(path: string, call: RequestOptions = {}): Promise<ApiResponse> {
+    return this.#requestWithToken(
+      path.startsWith('/') ? path : `/repos/${this.context.repository}${path && '/'}${path}`,
+      call,
+    );
   }
 
   async get<T>(path: string, shape: z.ZodType<T>): Promise<T> {
@@ -68,7 +71,7 @@ export class Api {
     return page.items[0] as T;
   }
 
-  async write<T>(method: Call['method'], path: string, body: object, shape: z.ZodType<T>): Promise<T> {
+  async write<T>(method: RequestOptions['method'], path: string, body: object, shape: z.ZodType<T>): Promise<T> {
     return parse(shape, (await this.request(path, { method, body })).data, path);
   }
 
@@ -101,21 +104,24 @@ export class Api {
     return pages.flatMap(({ items }) => items);
   }
 
-  /** The data of a GraphQL answer, or a `Denial`. */
+  /** The data of a GraphQL answer, or a `DeniedError`. */
   async graphql<T>(query: string, variables: object, shape: z.ZodType<T>): Promise<T> {
-    const answer = await this.#signedIn(this.needs.site.graphql, { method: 'POST', body: { query, variables } });
+    const answer = await this.#requestWithToken(this.context.site.graphql, {
+      method: 'POST',
+      body: { query, variables },
+    });
     const { data, errors } = answer.data as { data?: unknown; errors?: { message: string; type?: string }[] };
     // Taken for a refusal, a passing error would give an editor the author's strength for good.
     const passing = errors?.find(({ type, message }) =>
       /rate.?limit|timeout|timed out|unavailable/i.test(`${type} ${message}`),
     );
     if (passing) throw new RetryableError(`GitHub’s GraphQL API did not answer: ${passing.message}`);
-    if (errors?.[0]) throw new Denial(403, `GitHub’s GraphQL API refused: ${errors[0].message}`);
+    if (errors?.[0]) throw new DeniedError(403, `GitHub’s GraphQL API refused: ${errors[0].message}`);
     return parse(shape, data, 'a GraphQL query');
   }
 
-  async #signedIn(url: string, call: Call): Promise<Answer> {
-    const { credentials, repository, signal, onMove } = this.needs;
+  async #requestWithToken(url: string, call: RequestOptions): Promise<ApiResponse> {
+    const { credentials, repository, signal, onMove } = this.context;
     const token = await this.token();
     try {
       return await this.client.request(url, token, { signal, onMove, ...call });
@@ -130,7 +136,7 @@ export class Api {
   async #page<T>(
     url: string,
     known: Page<T> | undefined,
-    read: (answer: Answer) => Omit<Page<T>, 'url'>,
+    read: (answer: ApiResponse) => Omit<Page<T>, 'url'>,
   ): Promise<Page<T>> {
     const etag = known?.url === url ? known.etag : undefined;
     const answer = await this.request(url, { headers: etag ? { 'if-none-match': etag } : {} });
@@ -140,19 +146,19 @@ export class Api {
   #valid<T>(shape: z.ZodType<T>, item: unknown, path: string): T[] {
     const result = shape.safeParse(item);
     if (result.success) return [result.data];
-    this.needs.log.warn(
-      { repository: this.needs.repository, path, issue: result.error.issues[0] },
+    this.context.log.warn(
+      { repository: this.context.repository, path, issue: result.error.issues[0] },
       'Skipped an item from GitHub',
     );
     return [];
   }
 
   #recall<T>(path: string): Page<T>[] {
-    return (this.needs.remembered?.get(slotOf(path)) ?? []) as Page<T>[];
+    return (this.context.etags?.get(slotOf(path)) ?? []) as Page<T>[];
   }
 
   #remember(path: string, pages: Page<unknown>[]): void {
-    this.needs.remembered?.set(slotOf(path), pages);
+    this.context.etags?.set(slotOf(path), pages);
   }
 }
 

@@ -1,11 +1,11 @@
 // The parts of GitHub's answers and deliveries that are read. What Gitea leaves out is optional.
 import { z } from 'zod';
-import { Denial } from './errors.js';
+import { DeniedError } from './errors.js';
 
 export function parse<T>(shape: z.ZodType<T>, data: unknown, path: string): T {
   const result = shape.safeParse(data);
   if (result.success) return result.data;
-  throw new Denial(200, `The answer to ${path} is not what GitHub’s API gives. Check GITHUB_API_URL.`);
+  throw new DeniedError(200, `The answer to ${path} is not what GitHub’s API gives. Check GITHUB_API_URL.`);
 }
 
 /** Milliseconds, whichever zone it was written in. */

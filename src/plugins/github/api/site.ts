@@ -7,7 +7,7 @@ export interface Site {
   host: string;
 }
 
-export function siteOf(apiUrl: string | undefined): Site {
+export function parseSite(apiUrl: string | undefined): Site {
   const api = (apiUrl?.trim() || 'https://api.github.com').replace(/\/+$/, '');
   const pages = api.replace(/\/api\/v\d$|(?<=\/\/)api\.(?=[^/]+$)/, '');
   const host = URL.canParse(api) ? new URL(api).hostname.replace(/^api\./, '') : '';

@@ -2,8 +2,8 @@
 import { RetryableError, messageOf } from '../../../domain/errors.js';
 import { branchOf } from '../../../domain/ticket/name.js';
 import { requiresSignatures } from '../forge/branches.js';
-import type { Connection, Repository } from '../api/github-client.js';
-import { Denial, SetupError } from '../api/errors.js';
+import type { GitHubClient, Repository } from '../api/github-client.js';
+import { DeniedError, SetupError } from '../api/errors.js';
 
 const DEADLINE_MS = 30_000;
 
@@ -27,7 +27,7 @@ async function mayCreate({ api }: Repository, path: string): Promise<boolean> {
     await api.request(path, { method: 'POST', body: {} });
     return true;
   } catch (error) {
-    if (error instanceof Denial) return error.status !== 403;
+    if (error instanceof DeniedError) return error.status !== 403;
     throw error;
   }
 }
@@ -43,7 +43,7 @@ const PERMISSIONS = [
   },
 ];
 
-async function requireWriteAccess({ credentials }: Connection, repository: Repository): Promise<void> {
+async function requireWriteAccess({ credentials }: GitHubClient, repository: Repository): Promise<void> {
   const { facts, agent } = repository;
   const name = facts.full_name;
   if (!credentials.isApp && facts.permissions?.push === false)
@@ -66,16 +66,16 @@ async function requireWriteAccess({ credentials }: Connection, repository: Repos
 }
 
 /** GitHub itself signs an App's commits. */
-function signsCommits({ credentials, needs }: Connection): boolean {
-  return credentials.isApp || Boolean(needs.env.SUPERAGENT_SIGNING_KEY?.trim());
+function signsCommits({ credentials, context }: GitHubClient): boolean {
+  return credentials.isApp || Boolean(context.env.SUPERAGENT_SIGNING_KEY?.trim());
 }
 
 /** Throws a `SetupError` that names what would stop a Ticket from delivering its work. */
-export async function requireAccess(connection: Connection, repository: Repository): Promise<void> {
+export async function requireAccess(github: GitHubClient, repository: Repository): Promise<void> {
   const { archived, full_name: name } = repository.facts;
   if (archived) throw new SetupError('repositoryArchived', `${name} is archived. Unarchive it, or name another.`);
-  await requireWriteAccess(connection, repository);
-  if (!signsCommits(connection) && (await requiresSignatures(repository, branchOf('example')))) {
+  await requireWriteAccess(github, repository);
+  if (!signsCommits(github) && (await requiresSignatures(repository, branchOf('example')))) {
     throw new SetupError(
       'signatureRequired',
       `${name} requires signed commits. Set SUPERAGENT_SIGNING_KEY to an SSH key that ${repository.agent.login} has as a signing key, or sign in as a GitHub App.`,

@@ -2,7 +2,7 @@ import { createAppAuth } from '@octokit/auth-app';
 import { z } from 'zod';
 import type { Secrets } from '../../../domain/text/secrets.js';
 import { SignInError } from '../../../ports/sign-in.js';
-import { type Call, Client } from '../api/http-client.js';
+import { type RequestOptions, HttpClient } from '../api/http-client.js';
 import type { Credentials } from './credentials.js';
 import { SetupError, unlessDenied } from '../api/errors.js';
 import { Memo } from '../memo.js';
@@ -22,8 +22,8 @@ export function appCredentials(env: NodeJS.ProcessEnv, site: Site, secrets: Secr
   const appId = env.GITHUB_APP_ID?.trim() ?? '';
   const privateKey = env.GITHUB_APP_PRIVATE_KEY?.replaceAll('\\n', '\n').replaceAll('\r', '').trim() ?? '';
   secrets.add(privateKey);
-  const appClient = new Client(site.api);
-  const clients = new Map<string, Client>();
+  const appClient = new HttpClient(site.api);
+  const clients = new Map<string, HttpClient>();
   const grants = new Memo<{ token: string; renewAt: number; permissions?: Record<string, string> }>();
   const ownerOf = (repository: string) => repository.replace(/\/.*/, '').toLowerCase();
 
@@ -39,7 +39,7 @@ export function appCredentials(env: NodeJS.ProcessEnv, site: Site, secrets: Secr
     }
   }
 
-  async function asApp<T>(path: string, shape: z.ZodType<T>, call?: Call): Promise<T> {
+  async function asApp<T>(path: string, shape: z.ZodType<T>, call?: RequestOptions): Promise<T> {
     return parse(shape, (await appClient.request(path, await sign(), call)).data, path);
   }
 
@@ -69,7 +69,7 @@ export function appCredentials(env: NodeJS.ProcessEnv, site: Site, secrets: Secr
   return {
     isApp: true,
     client(repository) {
-      const client = clients.get(ownerOf(repository)) ?? new Client(site.api);
+      const client = clients.get(ownerOf(repository)) ?? new HttpClient(site.api);
       clients.set(ownerOf(repository), client);
       return client;
     },

@@ -1,11 +1,11 @@
-import type { Client } from '../api/http-client.js';
+import type { HttpClient } from '../api/http-client.js';
 import type { User } from '../api/schemas.js';
 
 /** What the agent signs in with. */
 export interface Credentials {
   readonly isApp: boolean;
   /** The client whose rate limit this repository's requests count against. */
-  client(repository: string): Client;
+  client(repository: string): HttpClient;
   /** A token that is good now. With `refused`, another than that one if there can be another. */
   token(repository: string, refused?: string): Promise<string>;
   /** What an App's installation grants now, such as `contents: 'write'`. A user's token does not say. */

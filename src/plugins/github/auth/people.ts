@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Sender } from '../../../domain/trigger/trigger.js';
 import type { Source } from '../../../ports/source.js';
-import type { Connection } from '../api/github-client.js';
+import type { GitHubClient } from '../api/github-client.js';
 import { unlessDenied } from '../api/errors.js';
 import { Memo } from '../memo.js';
 import { User } from '../api/schemas.js';
@@ -13,13 +13,13 @@ const OUTSIDERS_ASKED_PER_MINUTE = 20;
 const Identified = z.object({ id: z.number() });
 const Permission = z.object({ permission: z.string(), user: User.nullish() });
 
-function locate(entry: string): { path: string; organisation?: string } {
+function parseEntry(entry: string): { path: string; organisation?: string } {
   const [name = '', team] = entry.split('/').map(encodeURIComponent);
   return team ? { path: `/orgs/${name}/teams/${team.toLowerCase()}`, organisation: name } : { path: `/users/${name}` };
 }
 
 /** Who is who on GitHub, by ids that outlast a change of name. */
-export function people(connection: Connection): Pick<Source, 'identify' | 'members' | 'canWrite'> {
+export function createPeopleMethods(github: GitHubClient): Pick<Source, 'identify' | 'members' | 'canWrite'> {
   const teams = new Memo<string[]>(ACCESS_MS);
   const writers = new Memo<boolean>(ACCESS_MS);
 
@@ -32,8 +32,8 @@ export function people(connection: Connection): Pick<Source, 'identify' | 'membe
   }
 
   async function identify(entry: string): Promise<string | undefined> {
-    const { path, organisation } = locate(entry);
-    const { api } = await connection.openAny(organisation);
+    const { path, organisation } = parseEntry(entry);
+    const { api } = await github.openAny(organisation);
     const found = await unlessDenied(api.get(path, Identified), 404);
     return found && `${organisation ? 'team:' : ''}${found.id}`;
   }
@@ -41,8 +41,8 @@ export function people(connection: Connection): Pick<Source, 'identify' | 'membe
   async function teamMembers(entry: string, id: string): Promise<string[]> {
     // Another team may have taken the name.
     if ((await identify(entry)) !== id) return [];
-    const { path, organisation } = locate(entry);
-    const { api } = await connection.openAny(organisation);
+    const { path, organisation } = parseEntry(entry);
+    const { api } = await github.openAny(organisation);
     return (await api.list(`${path}/members`, User)).map((member) => String(member.id));
   }
 
@@ -52,7 +52,7 @@ export function people(connection: Connection): Pick<Source, 'identify' | 'membe
     canWrite: (repository, sender) =>
       writers.get(`${repository} ${sender.id}`, async () => {
         if (!mayAskAbout(sender)) return false;
-        const { api } = await connection.open(repository);
+        const { api } = await github.open(repository);
         const path = `collaborators/${encodeURIComponent(sender.login)}/permission`;
         const { permission = 'none', user } = (await unlessDenied(api.get(path, Permission), 403, 404)) ?? {};
         return ['owner', 'admin', 'maintain', 'write'].includes(permission) && (!user || String(user.id) === sender.id);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Repository } from '../api/github-client.js';
-import { branchOf } from '../default-branch.js';
+import { readBranch } from '../default-branch.js';
 import { unlessDenied } from '../api/errors.js';
 
 const Rule = z.object({ type: z.string() });
@@ -18,17 +18,17 @@ const ClassicSignatures = z.object({
 });
 
 /** The types of the ruleset rules that cover a branch, which need not exist yet. */
-export async function rulesOf({ api }: Repository, branch: string): Promise<string[]> {
+export async function listRules({ api }: Repository, branch: string): Promise<string[]> {
   const rules = await unlessDenied(api.list(`rules/branches/${encodeURIComponent(branch)}`, Rule));
   return rules?.map(({ type }) => type) ?? [];
 }
 
 /** GitHub calls a branch protected as soon as any ruleset matches it, so the rules themselves decide. */
 export async function isProtected(repository: Repository, name: string): Promise<boolean> {
-  const branch = await branchOf(repository, name);
+  const branch = await readBranch(repository, name);
   if (!branch?.protected) return false;
   if (branch.protection?.enabled) return true;
-  const rules = await rulesOf(repository, name);
+  const rules = await listRules(repository, name);
   return rules.length === 0 || !rules.every((rule) => ALLOWS_PUSHES.test(rule));
 }
 
@@ -37,8 +37,8 @@ export async function requiresSignatures(repository: Repository, workBranch: str
   const { api, facts } = repository;
   const [owner, name] = facts.full_name.split('/');
   const [work, base, classic] = await Promise.all([
-    rulesOf(repository, workBranch),
-    rulesOf(repository, facts.default_branch),
+    listRules(repository, workBranch),
+    listRules(repository, facts.default_branch),
     // REST shows classic branch protection to administrators alone.
     unlessDenied(api.graphql(CLASSIC_SIGNATURES, { owner, name }, ClassicSignatures)),
   ]);

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { oneLine } from '../../../domain/text/shorten.js';
 import type { Trigger } from '../../../domain/trigger/trigger.js';
 import { visibleCharacters } from '../../../domain/trigger/visible-text.js';
-import { type Repository, ifOffered } from '../api/github-client.js';
+import { type Repository, ifSupported } from '../api/github-client.js';
 import { Time, iso } from '../api/schemas.js';
 
 /** A check run, an Actions run or a commit status. */
@@ -23,18 +23,18 @@ export interface Check {
   endedAt: number;
 }
 
-export function resultOf(conclusion: string | null | undefined): Check['result'] {
+export function toResult(conclusion: string | null | undefined): Check['result'] {
   if (!conclusion || conclusion === 'pending') return 'pending';
   if (['success', 'neutral', 'skipped', 'warning'].includes(conclusion)) return 'passed';
   return ['failure', 'error', 'timed_out', 'startup_failure'].includes(conclusion) ? 'failed' : 'cancelled';
 }
 
-const words = z.string().nullish();
-const run = z.object({ id: z.number(), name: words, conclusion: words, html_url: words });
+const OptionalText = z.string().nullish();
+const run = z.object({ id: z.number(), name: OptionalText, conclusion: OptionalText, html_url: OptionalText });
 const common = ({ id, name, conclusion, html_url }: z.infer<typeof run>) => ({
   id,
   name: name ?? 'CI',
-  result: resultOf(conclusion),
+  result: toResult(conclusion),
   url: html_url,
 });
 
@@ -42,8 +42,8 @@ const CheckRun = run
   .extend({
     started_at: Time.nullish(),
     completed_at: Time.nullish(),
-    app: z.object({ slug: words }).nullish(),
-    output: z.object({ title: words }).nullish(),
+    app: z.object({ slug: OptionalText }).nullish(),
+    output: z.object({ title: OptionalText }).nullish(),
     check_suite: z.object({ id: z.number() }).nullish(),
   })
   .transform((it): Check => ({
@@ -79,17 +79,17 @@ const Status = z
   .object({
     id: z.number(),
     context: z.string(),
-    state: words,
-    status: words,
-    description: words,
-    target_url: words,
+    state: OptionalText,
+    status: OptionalText,
+    description: OptionalText,
+    target_url: OptionalText,
     updated_at: Time,
   })
   .transform((it): Check => ({
     kind: 'status',
     id: it.id,
     name: it.context,
-    result: resultOf(it.state ?? it.status),
+    result: toResult(it.state ?? it.status),
     app: 'ci',
     url: it.target_url,
     summary: it.description,
@@ -120,21 +120,21 @@ function wasSuperseded(check: Check, checks: Check[], runs: Check[]): boolean {
 }
 
 function actionsRuns(repository: Repository, sha: string): Promise<Check[] | undefined> {
-  return ifOffered(repository, 'Actions', () =>
+  return ifSupported(repository, 'Actions', () =>
     repository.api.list('actions/runs', ActionsRun, { field: 'workflow_runs', query: { head_sha: sha } }),
   );
 }
 
 /** The present checks of a commit. A fine-grained token cannot read check runs, and reads Actions runs in their place. */
-export async function checksOf(repository: Repository, sha: string): Promise<Check[]> {
+export async function listChecks(repository: Repository, sha: string): Promise<Check[]> {
   const { api } = repository;
   const commit = `commits/${encodeURIComponent(sha)}`;
-  const checkRuns = await ifOffered(repository, 'check runs', () =>
+  const checkRuns = await ifSupported(repository, 'check runs', () =>
     api.list(`${commit}/check-runs`, CheckRun, { field: 'check_runs' }),
   );
   const needsRuns = checkRuns?.some(({ result }) => result === 'cancelled') ?? true;
   const runs = (needsRuns && (await actionsRuns(repository, sha))) || [];
-  const statuses = await ifOffered(repository, 'statuses', () =>
+  const statuses = await ifSupported(repository, 'statuses', () =>
     api.list(`${commit}/status`, Status, { field: 'statuses' }),
   );
   const checks = [...(checkRuns ?? runs), ...(statuses ?? [])];
@@ -157,7 +157,7 @@ export function checkTriggers(
   return checks.flatMap(({ kind, id, attempt = 1, name, result, app, url, summary, endedAt }) => {
     if (result === 'pending') return [];
     const place = pull ? head.slice(0, 7) : `${repository.facts.default_branch} at ${head.slice(0, 7)}`;
-    const said = `The check “${name}” ${result === 'cancelled' ? 'was cancelled' : result} on ${place}. ${summary ?? ''}`;
+    const text = `The check “${name}” ${result === 'cancelled' ? 'was cancelled' : result} on ${place}. ${summary ?? ''}`;
     return {
       id: [kind, id, attempt, result, head.slice(0, 7), pull ?? 'default'].join('-'),
       kind: 'check',
@@ -166,7 +166,7 @@ export function checkTriggers(
       scope: 'ci',
       observed: !pull && repository.config.observeCi,
       sender: { id: `app:${app}`, login: `${app}[bot]`, bot: true },
-      text: oneLine(repository.secrets.mask(visibleCharacters(said)), 1000),
+      text: oneLine(repository.secrets.mask(visibleCharacters(text)), 1000),
       url: url && /^https?:\/\//.test(url) ? url : where.url,
       at: iso(endedAt || repository.api.client.now()),
       ...(pull && { pull }),

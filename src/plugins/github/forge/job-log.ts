@@ -15,7 +15,7 @@ async function lastBytes(stream: AsyncIterable<Uint8Array>): Promise<Buffer> {
 }
 
 /** The end of an Actions job's log, or nothing if it has expired or may not be read. */
-export async function endOfLog({ api, secrets }: Repository, job: string | number): Promise<string | undefined> {
+export async function readLogTail({ api, secrets }: Repository, job: string | number): Promise<string | undefined> {
   const answer = await unlessDenied(api.request(`actions/jobs/${job}/logs`, { raw: true }));
   if (!answer) return undefined;
   let bytes: Buffer;
@@ -36,6 +36,6 @@ export async function endOfLog({ api, secrets }: Repository, job: string | numbe
     .replace(/^\d{4}-\d\d-\d\dT[\d:.]+Z /gm, '');
   // What follows the last error is the runner cleaning up.
   const cleanUp = log.indexOf('\nPost job cleanup.', log.lastIndexOf('##[error]'));
-  const told = log.slice(0, cleanUp < 0 ? undefined : cleanUp).trimEnd();
-  return told.length > LONGEST_END ? `[Earlier lines are left out.]\n${told.slice(-LONGEST_END).toWellFormed()}` : told;
+  const tail = log.slice(0, cleanUp < 0 ? undefined : cleanUp).trimEnd();
+  return tail.length > LONGEST_END ? `[Earlier lines are left out.]\n${tail.slice(-LONGEST_END).toWellFormed()}` : tail;
 }

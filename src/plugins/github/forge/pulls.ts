@@ -2,14 +2,14 @@ import { z } from 'zod';
 import { messageOf } from '../../../domain/errors.js';
 import { oneLine } from '../../../domain/text/shorten.js';
 import type { Pull, PullText } from '../../../ports/forge.js';
-import { rulesOf } from './branches.js';
-import { allPassed, checksOf } from './checks.js';
+import { listRules } from './branches.js';
+import { allPassed, listChecks } from './checks.js';
 import type { Repository } from '../api/github-client.js';
-import { Denial } from '../api/errors.js';
-import { signedBody } from '../messages/marker.js';
-import { submittedReviews } from '../messages/reviews.js';
+import { DeniedError } from '../api/errors.js';
+import { bodyWithMarker } from '../messages/marker.js';
+import { listSubmittedReviews } from '../messages/reviews.js';
 import { PullRequest } from '../api/schemas.js';
-import { stateOf } from '../intake/thread-state.js';
+import { toState } from '../intake/thread-state.js';
 
 const LONGEST_TITLE = 256;
 
@@ -21,7 +21,7 @@ function toPull({ facts }: Repository, pull: PullRequest): Pull {
   return {
     number,
     url,
-    state: stateOf(pull),
+    state: toState(pull),
     draft,
     branch: head.ref,
     head: head.sha,
@@ -31,8 +31,8 @@ function toPull({ facts }: Repository, pull: PullRequest): Pull {
   };
 }
 
-function fieldsOf(repository: Repository, { key, title, body }: PullText): { title: string; body: string } {
-  return { title: oneLine(repository.secrets.mask(title), LONGEST_TITLE), body: signedBody(repository, key, body) };
+function pullFields(repository: Repository, { key, title, body }: PullText): { title: string; body: string } {
+  return { title: oneLine(repository.secrets.mask(title), LONGEST_TITLE), body: bodyWithMarker(repository, key, body) };
 }
 
 export async function readPull(repository: Repository, number: number): Promise<Pull> {
@@ -52,13 +52,13 @@ export async function openPull(
   repository: Repository,
   pull: PullText & { branch: string; base: string },
 ): Promise<Pull> {
-  const fields = { ...fieldsOf(repository, pull), head: pull.branch, base: pull.base, draft: pull.draft ?? false };
+  const fields = { ...pullFields(repository, pull), head: pull.branch, base: pull.base, draft: pull.draft ?? false };
   try {
     return toPull(repository, await repository.api.write('POST', 'pulls', fields, PullRequest));
   } catch (error) {
     // An earlier attempt, whose answer was lost, may have opened it.
     const existing =
-      error instanceof Denial && /already exists/i.test(error.message)
+      error instanceof DeniedError && /already exists/i.test(error.message)
         ? await findPull(repository, pull.branch)
         : undefined;
     if (existing?.state === 'open') return existing;
@@ -69,7 +69,7 @@ export async function openPull(
 /** Only GraphQL can make a draft ready or the reverse. Where it refuses, the answer shows that nothing changed. */
 export async function updatePull(repository: Repository, number: number, text: PullText): Promise<Pull> {
   const { api, log } = repository;
-  const pull = await api.write('PATCH', `pulls/${number}`, fieldsOf(repository, text), PullRequest);
+  const pull = await api.write('PATCH', `pulls/${number}`, pullFields(repository, text), PullRequest);
   const { draft = pull.draft } = text;
   if (draft === pull.draft) return toPull(repository, pull);
   const mutation = draft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
@@ -78,13 +78,13 @@ export async function updatePull(repository: Repository, number: number, text: P
     await api.graphql(query, { id: pull.node_id }, z.unknown());
     return toPull(repository, { ...pull, draft });
   } catch (error) {
-    if (!(error instanceof Denial)) throw error;
+    if (!(error instanceof DeniedError)) throw error;
     log.warn({ pull: pull.html_url, error: messageOf(error) }, 'Could not change whether a pull request is a draft');
     return toPull(repository, pull);
   }
 }
 
-export async function verdictOn(
+export async function readMergeStatus(
   repository: Repository,
   number: number,
   head: string,
@@ -92,8 +92,8 @@ export async function verdictOn(
   // A merge rests on this, so what was denied earlier is asked for again.
   const denied = new Map<string, number>();
   const [checks, reviews] = await Promise.all([
-    checksOf({ ...repository, denied }, head),
-    submittedReviews(repository, number),
+    listChecks({ ...repository, denied }, head),
+    listSubmittedReviews(repository, number),
   ]);
   // A token that cannot read check runs sees other Apps' checks only in the pull request's state.
   const hiddenCheckFails =
@@ -120,14 +120,14 @@ async function enqueue({ api }: Repository, pull: PullRequest, head: string): Pr
   try {
     await api.graphql(ENQUEUE, { id: pull.node_id, head }, z.unknown());
   } catch (error) {
-    if (!(error instanceof Denial && /already (?:in|queued)/i.test(error.message))) throw error;
+    if (!(error instanceof DeniedError && /already (?:in|queued)/i.test(error.message))) throw error;
   }
 }
 
 export async function merge(repository: Repository, number: number, head: string): Promise<void> {
   const before = await repository.api.get(`pulls/${number}`, PullRequest);
   // Asked first, since an account that may bypass the queue would not be refused.
-  if (before.state === 'open' && (await rulesOf(repository, before.base.ref)).includes('merge_queue'))
+  if (before.state === 'open' && (await listRules(repository, before.base.ref)).includes('merge_queue'))
     return enqueue(repository, before, head);
   const { allow_squash_merge: squash = true, allow_merge_commit: commit = true } = repository.facts;
   const body = { sha: head, merge_method: squash ? 'squash' : commit ? 'merge' : 'rebase' };
@@ -135,8 +135,8 @@ export async function merge(repository: Repository, number: number, head: string
     await repository.api.request(`pulls/${number}/merge`, { method: 'PUT', body });
   } catch (error) {
     // A queue of classic branch protection is in no ruleset.
-    if (error instanceof Denial && /merge queue/i.test(error.message)) return enqueue(repository, before, head);
-    const pull = error instanceof Denial ? await readPull(repository, number) : undefined;
+    if (error instanceof DeniedError && /merge queue/i.test(error.message)) return enqueue(repository, before, head);
+    const pull = error instanceof DeniedError ? await readPull(repository, number) : undefined;
     if (pull?.state !== 'merged' || pull.head !== head) throw error;
   }
 }

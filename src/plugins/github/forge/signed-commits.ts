@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { z } from 'zod';
 import { PermanentError } from '../../../domain/errors.js';
 import type { CommitDraft, FileChange } from '../../../ports/remote.js';
-import type { Api } from '../api/repository-api.js';
+import type { RepositoryApi } from '../api/repository-api.js';
 
 const Stored = z.object({ sha: z.string().regex(/^[\da-f]{40}$/) });
 const StoredCommit = Stored.extend({ verification: z.object({ verified: z.boolean() }).nullish() });
@@ -11,7 +11,7 @@ const SUBMODULE = '160000';
 /** Text travels with its tree, up to this much, since GitHub limits how many calls may make something. */
 const INLINE_BYTES = 2_000_000;
 
-async function storeTree(api: Api, baseTree: string | undefined, changes: FileChange[]): Promise<string> {
+async function storeTree(api: RepositoryApi, baseTree: string | undefined, changes: FileChange[]): Promise<string> {
   const tree = [];
   let room = INLINE_BYTES;
   for (const { path, mode, id, content } of changes) {
@@ -30,7 +30,7 @@ async function storeTree(api: Api, baseTree: string | undefined, changes: FileCh
 
 /** GitHub signs a commit that an App makes through the API, as long as it names no author and no committer. */
 export async function signCommit(
-  api: Api,
+  api: RepositoryApi,
   { message, tree, parents, baseTree, changes }: CommitDraft,
 ): Promise<string> {
   if (changes.length > 0 && (await storeTree(api, baseTree, changes)) !== tree)

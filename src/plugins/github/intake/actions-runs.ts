@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Remembered } from '../api/repository-api.js';
-import { type Repository, ifOffered } from '../api/github-client.js';
+import type { EtagCache } from '../api/repository-api.js';
+import { type Repository, ifSupported } from '../api/github-client.js';
 import { Time } from '../api/schemas.js';
 import { OVERLAP_MS } from './list-feed.js';
 
@@ -21,13 +21,13 @@ const Run = z.object({
 export type Run = z.infer<typeof Run>;
 
 const isUnfinished = ({ status }: Run) => status !== 'completed';
-const stateOf = (run?: Run) => [run?.run_attempt, run?.status, run?.conclusion, run?.updated_at].join();
-const keyOf = ({ name }: Repository) => `github:${name.toLowerCase()}:actions/runs`;
+const fingerprint = (run?: Run) => [run?.run_attempt, run?.status, run?.conclusion, run?.updated_at].join();
+const cursorKey = ({ name }: Repository) => `github:${name.toLowerCase()}:actions/runs`;
 
 /** Checks have no repository-wide list, but Actions runs have. It shows which commits are worth a look. */
 export class ActionsRuns {
-  readonly #latest: Remembered = new Map();
-  readonly #running: Remembered = new Map();
+  readonly #latest: EtagCache = new Map();
+  readonly #running: EtagCache = new Map();
   #seen = new Map<number, Run>();
   /** When changes were last dealt with. Null while nothing needs the runs, so that no stale ones are read later. */
   #readTo: number | null | undefined;
@@ -36,23 +36,23 @@ export class ActionsRuns {
   async changed(repository: Repository): Promise<{ runs: Run[]; done: () => Promise<void> }> {
     const { api, intake } = repository;
     const now = api.client.now();
-    this.#readTo ??= z.number().safeParse(await intake.cursor(keyOf(repository))).data;
+    this.#readTo ??= z.number().safeParse(await intake.cursor(cursorKey(repository))).data;
     const since = (this.#readTo ?? now) - OVERLAP_MS;
-    const list = (remembered: Remembered, options: { query?: Record<string, string>; until?(run: Run): boolean }) =>
-      api.with({ remembered }).list('actions/runs', Run, { field: 'workflow_runs', pages: MOST_PAGES, ...options });
+    const list = (etags: EtagCache, options: { query?: Record<string, string>; until?(run: Run): boolean }) =>
+      api.with({ etags }).list('actions/runs', Run, { field: 'workflow_runs', pages: MOST_PAGES, ...options });
     // The list goes by when a run was created, so a long or repeated one shows only among those that are running.
-    const listed = await ifOffered(repository, 'Actions', async () => [
+    const listed = await ifSupported(repository, 'Actions', async () => [
       ...(await list(this.#running, { query: { status: 'in_progress' } })),
       ...(await list(this.#latest, { until: ({ created_at }) => (created_at ?? 0) < since })),
     ]);
 
     const [before, present] = [this.#seen, new Map(listed?.map((run) => [run.id, run]))];
-    const isNews = (run: Run) =>
+    const isNew = (run: Run) =>
       before.has(run.id)
-        ? stateOf(run) !== stateOf(before.get(run.id))
+        ? fingerprint(run) !== fingerprint(before.get(run.id))
         : isUnfinished(run) || (run.updated_at ?? 0) >= since;
     const ended = [...before.values()].filter((run) => isUnfinished(run) && !present.has(run.id));
-    const runs = [...[...present.values()].filter(isNews), ...ended];
+    const runs = [...[...present.values()].filter(isNew), ...ended];
     this.#seen = present;
     return {
       runs,
@@ -66,7 +66,7 @@ export class ActionsRuns {
   }
 
   async #moveCursor(repository: Repository, to: number | null): Promise<void> {
-    await repository.intake.saveCursor(keyOf(repository), to);
+    await repository.intake.saveCursor(cursorKey(repository), to);
     this.#readTo = to;
   }
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Message } from '../../../domain/trigger/trigger.js';
 import { type Repository, isAgent } from '../api/github-client.js';
 import { unlessDenied } from '../api/errors.js';
-import { fromIssue, senderOf } from '../messages/messages.js';
+import { fromIssue, toSender } from '../messages/messages.js';
 import { type Issue, Time, User, iso } from '../api/schemas.js';
 
 const IssueEvent = z.object({
@@ -18,15 +18,15 @@ const IssueEvent = z.object({
 const isLabel = ({ config }: Repository, name = '') =>
   config.label !== '' && name.toLowerCase() === config.label.toLowerCase();
 
-export function isHandedToAgent(repository: Repository, { assignees, labels }: Issue): boolean {
+export function isAssignedToAgent(repository: Repository, { assignees, labels }: Issue): boolean {
   return Boolean(
     assignees?.some((user) => isAgent(repository, user)) || labels?.some(({ name }) => isLabel(repository, name)),
   );
 }
 
 /** The requests made since `since` by assigning the agent or adding its label. Only the issue's events say by whom. */
-export async function assignmentsOf(repository: Repository, issue: Issue, since: number): Promise<Message[]> {
-  const [opening] = isHandedToAgent(repository, issue) ? fromIssue(repository, issue) : [];
+export async function listAssignments(repository: Repository, issue: Issue, since: number): Promise<Message[]> {
+  const [opening] = isAssignedToAgent(repository, issue) ? fromIssue(repository, issue) : [];
   if (!opening) return [];
   const events = (await unlessDenied(repository.api.list(`issues/${issue.number}/events`, IssueEvent), 404, 410)) ?? [];
   // The opening post may be a stranger's, so it is quoted: the words are not those of the person who asks.
@@ -41,7 +41,7 @@ export async function assignmentsOf(repository: Repository, issue: Issue, since:
       id: `assigned-${id}`,
       kind: 'assigned',
       addressee: 'agent',
-      sender: senderOf(assigner ?? actor),
+      sender: toSender(assigner ?? actor),
       text: `${deed} to work on. ${quoted}`,
       at: iso(created_at),
     };

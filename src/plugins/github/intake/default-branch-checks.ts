@@ -2,12 +2,12 @@
 import { z } from 'zod';
 import { DAY_MS } from '../../../domain/time.js';
 import type { Run } from './actions-runs.js';
-import type { Remembered } from '../api/repository-api.js';
-import { type Check, checkTriggers, checksOf } from '../forge/checks.js';
-import { type Repository, ifOffered } from '../api/github-client.js';
-import { branchOf } from '../default-branch.js';
+import type { EtagCache } from '../api/repository-api.js';
+import { type Check, checkTriggers, listChecks } from '../forge/checks.js';
+import { type Repository, ifSupported } from '../api/github-client.js';
+import { readBranch } from '../default-branch.js';
 import { unlessDenied } from '../api/errors.js';
-import { Pace, type Paced } from './poll-budget.js';
+import { PollBudget, type Activity } from './poll-budget.js';
 import { OVERLAP_MS } from './list-feed.js';
 
 const MOST_COMMITS = 200;
@@ -17,21 +17,21 @@ const Commit = z.object({ sha: z.string(), since: z.number(), activeAt: z.number
 const Stored = z.object({ head: z.string(), commits: z.array(Commit) });
 const Listed = z.object({ sha: z.string(), parents: z.array(z.object({ sha: z.string() })) });
 
-interface Watch extends Paced, z.infer<typeof Commit> {
+interface Watch extends Activity, z.infer<typeof Commit> {
   /** A run on it has changed since the last look. */
-  stirred: boolean;
+  changed: boolean;
   failures: string;
-  remembered: Remembered;
+  etags: EtagCache;
 }
 
-const keyOf = ({ name }: Repository) => `github:${name.toLowerCase()}:default-branch`;
+const cursorKey = ({ name }: Repository) => `github:${name.toLowerCase()}:default-branch`;
 
-async function stored(repository: Repository): Promise<z.infer<typeof Stored> | undefined> {
-  return Stored.safeParse(await repository.intake.cursor(keyOf(repository))).data;
+async function loadState(repository: Repository): Promise<z.infer<typeof Stored> | undefined> {
+  return Stored.safeParse(await repository.intake.cursor(cursorKey(repository))).data;
 }
 
-async function headOf(repository: Repository): Promise<string | undefined> {
-  return (await branchOf(repository, repository.facts.default_branch))?.commit.sha;
+async function readHead(repository: Repository): Promise<string | undefined> {
+  return (await readBranch(repository, repository.facts.default_branch))?.commit.sha;
 }
 
 async function storeFailures(repository: Repository, sha: string, checks: Check[], since: number): Promise<void> {
@@ -44,14 +44,14 @@ async function storeFailures(repository: Repository, sha: string, checks: Check[
 /** For a delivery about `sha`. A fork's branch can have the default branch's name, so only a known commit counts. */
 export async function storeDefaultBranchFailures(repository: Repository, start: number, sha?: string): Promise<void> {
   if (!repository.config.observeCi) return;
-  const known = (await stored(repository))?.commits.find((commit) => commit.sha === sha);
-  const commit = known?.sha ?? (await headOf(repository));
-  if (commit) await storeFailures(repository, commit, await checksOf(repository, commit), known?.since ?? start);
+  const known = (await loadState(repository))?.commits.find((commit) => commit.sha === sha);
+  const commit = known?.sha ?? (await readHead(repository));
+  if (commit) await storeFailures(repository, commit, await listChecks(repository, commit), known?.since ?? start);
 }
 
 /** The commits that may have been the head between two looks. Those of a merged branch never were. */
 async function firstParents(repository: Repository, head: string, previous: string): Promise<string[]> {
-  const listed = await ifOffered(repository, 'commits', () =>
+  const listed = await ifSupported(repository, 'commits', () =>
     repository.api.list('commits', Listed, { query: { sha: head }, pages: 1 }),
   );
   const parents = new Map(listed?.map(({ sha, parents: [first] }) => [sha, first?.sha]));
@@ -63,44 +63,44 @@ async function firstParents(repository: Repository, head: string, previous: stri
 /** Looks at the head in every poll, and at the commits of the last day ever more rarely. */
 export class DefaultBranchChecks {
   readonly #watches = new Map<string, Watch>();
-  readonly #pace = new Pace();
-  readonly #remembered: Remembered = new Map();
+  readonly #budget = new PollBudget();
+  readonly #etags: EtagCache = new Map();
   /** Null while CI is not observed. */
   #head: string | null | undefined;
 
   noteRuns({ facts, config }: Repository, runs: Run[], start: number): void {
     for (const { head_sha, head_branch, head_repository } of config.observeCi ? runs : []) {
       if (head_branch === facts.default_branch && (head_repository?.id ?? facts.id) === facts.id)
-        this.#watch({ sha: head_sha, since: start, activeAt: Date.now() }).stirred = true;
+        this.#watch({ sha: head_sha, since: start, activeAt: Date.now() }).changed = true;
     }
   }
 
   /** A look for each commit whose turn it is. */
-  async looks(repository: Repository, start: number, share: number): Promise<(() => Promise<void>)[]> {
+  async dueTasks(repository: Repository, start: number, share: number): Promise<(() => Promise<void>)[]> {
     if (!repository.config.observeCi) {
-      if (this.#head !== null) await repository.intake.saveCursor(keyOf(repository), null);
+      if (this.#head !== null) await repository.intake.saveCursor(cursorKey(repository), null);
       this.#head = null;
       this.#watches.clear();
       return [];
     }
-    await this.#followHead({ ...repository, api: repository.api.with({ remembered: this.#remembered }) }, start);
+    await this.#followHead({ ...repository, api: repository.api.with({ etags: this.#etags }) }, start);
     const all = [...this.#watches.values()];
-    const isUrgent = ({ sha, stirred }: Watch) => stirred || sha === this.#head;
-    const due = this.#pace.due(
+    const isUrgent = ({ sha, changed }: Watch) => changed || sha === this.#head;
+    const due = this.#budget.due(
       all.filter((watch) => !isUrgent(watch)),
       Date.now(),
       share,
     );
-    return [...all.filter(isUrgent), ...due].map((watch) => () => look(repository, watch));
+    return [...all.filter(isUrgent), ...due].map((watch) => () => pollOne(repository, watch));
   }
 
   async #followHead(repository: Repository, start: number): Promise<void> {
     if (this.#head === undefined) {
-      const earlier = await stored(repository);
+      const earlier = await loadState(repository);
       for (const commit of earlier?.commits ?? []) this.#watch(commit);
       this.#head = earlier?.head;
     }
-    const [head, now] = [await headOf(repository), Date.now()];
+    const [head, now] = [await readHead(repository), Date.now()];
     if (!head || head === this.#head) return;
     const previous = this.#watches.get(this.#head ?? '');
     if (previous) {
@@ -111,27 +111,27 @@ export class DefaultBranchChecks {
     }
     this.#watch({ sha: head, since: start, activeAt: now });
     const newest = [...this.#watches.values()].sort((a, b) => b.activeAt - a.activeAt);
-    for (const [index, { sha, activeAt, stirred }] of newest.entries())
-      if (!stirred && (index >= MOST_COMMITS || activeAt < now - DAY_MS)) this.#watches.delete(sha);
+    for (const [index, { sha, activeAt, changed }] of newest.entries())
+      if (!changed && (index >= MOST_COMMITS || activeAt < now - DAY_MS)) this.#watches.delete(sha);
     const commits = [...this.#watches.values()].map((watch) => Commit.parse(watch));
-    await repository.intake.saveCursor(keyOf(repository), { head, commits });
+    await repository.intake.saveCursor(cursorKey(repository), { head, commits });
     this.#head = head;
   }
 
   #watch(commit: z.infer<typeof Commit>): Watch {
-    const fresh = { lookedAt: 0, checksRunning: false, stirred: false, failures: '', remembered: new Map() };
+    const fresh = { polledAt: 0, checksRunning: false, changed: false, failures: '', etags: new Map() };
     const watch = Object.assign(this.#watches.get(commit.sha) ?? fresh, commit);
     this.#watches.set(commit.sha, watch);
     return watch;
   }
 }
 
-async function look(repository: Repository, watch: Watch): Promise<void> {
-  watch.lookedAt = Date.now();
-  const here = { ...repository, api: repository.api.with({ remembered: watch.remembered }) };
+async function pollOne(repository: Repository, watch: Watch): Promise<void> {
+  watch.polledAt = Date.now();
+  const here = { ...repository, api: repository.api.with({ etags: watch.etags }) };
   // 422 is the answer for a commit that is gone.
-  const checks = (await unlessDenied(checksOf(here, watch.sha), 422)) ?? [];
+  const checks = (await unlessDenied(listChecks(here, watch.sha), 422)) ?? [];
   const failures = JSON.stringify(checks.filter(({ result }) => result === 'failed'));
   if (failures !== watch.failures) await storeFailures(repository, watch.sha, checks, watch.since);
-  Object.assign(watch, { failures, stirred: false, checksRunning: checks.some(({ result }) => result === 'pending') });
+  Object.assign(watch, { failures, changed: false, checksRunning: checks.some(({ result }) => result === 'pending') });
 }

@@ -1,39 +1,39 @@
-import { issueOf } from '../thread.js';
+import { parseIssueThread } from '../thread.js';
 import type { Run } from './actions-runs.js';
-import type { Remembered } from '../api/repository-api.js';
+import type { EtagCache } from '../api/repository-api.js';
 import type { Repository } from '../api/github-client.js';
 import { unlessDenied } from '../api/errors.js';
 import { inTimeOrder } from '../messages/messages.js';
-import { newsIn } from './new-triggers.js';
-import { Pace, type Paced } from './poll-budget.js';
-import { submittedReviews, wholeReview } from '../messages/reviews.js';
+import { findNewTriggers } from './new-triggers.js';
+import { PollBudget, type Activity } from './poll-budget.js';
+import { listSubmittedReviews, readReviewWithComments } from '../messages/reviews.js';
 import { readThread } from './thread-state.js';
 
-interface Watch extends Paced {
+interface Watch extends Activity {
   number: number;
   /** A list showed a change that has not been looked into. */
-  stirred: boolean;
+  changed: boolean;
   /** Only an open pull request can change without the list of issues showing it. */
-  changesUnseen: boolean;
+  isOpenPull: boolean;
   /** Earlier reviews were read from the list of issues, or are older than the first start. */
   reviewsSince: number;
   head?: string;
   fingerprint?: string;
   /** Ids of the reviews and Triggers that the last look stored. */
   stored: Set<string>;
-  remembered: Remembered;
+  etags: EtagCache;
 }
 
 /** The Threads of one repository that Tickets follow: their state, checks, conflicts and reviews. */
-export class Followed {
+export class FollowedThreads {
   #watches = new Map<number, Watch>();
-  readonly #pace = new Pace();
+  readonly #budget = new PollBudget();
 
   /** Takes in what is followed now. `since` is how far the lists have been read. */
   async refresh({ intake, name }: Repository, since: number): Promise<void> {
     const watches = new Map<number, Watch>();
     for (const { thread, activeAt } of await intake.followed(name)) {
-      const number = issueOf(thread)?.number;
+      const number = parseIssueThread(thread)?.number;
       if (!number) continue;
       const watch = watches.get(number) ?? this.#watches.get(number) ?? newWatch(number, since);
       watch.activeAt = Math.max(watch.activeAt, Date.parse(activeAt) || 0);
@@ -42,13 +42,13 @@ export class Followed {
     this.#watches = watches;
   }
 
-  stir(number: number): void {
+  markChanged(number: number): void {
     const watch = this.#watches.get(number);
-    if (watch) Object.assign(watch, { stirred: true, activeAt: Date.now() });
+    if (watch) Object.assign(watch, { changed: true, activeAt: Date.now() });
   }
 
   get hasOpenPulls(): boolean {
-    return [...this.#watches.values()].some(({ changesUnseen }) => changesUnseen);
+    return [...this.#watches.values()].some(({ isOpenPull }) => isOpenPull);
   }
 
   /** A run on a fork's commit names no pull request, so the head is compared too. */
@@ -56,57 +56,57 @@ export class Followed {
     const heads = new Set<string | undefined>(runs.map(({ head_sha }) => head_sha));
     const numbers = new Set(runs.flatMap(({ pull_requests }) => pull_requests?.map((pull) => pull?.number) ?? []));
     for (const { number, head } of this.#watches.values())
-      if (numbers.has(number) || heads.has(head)) this.stir(number);
+      if (numbers.has(number) || heads.has(head)) this.markChanged(number);
   }
 
   /** A look for each Thread whose turn it is. */
-  looks(repository: Repository, start: number, share: number): (() => Promise<void>)[] {
+  dueTasks(repository: Repository, start: number, share: number): (() => Promise<void>)[] {
     const all = [...this.#watches.values()];
-    const due = this.#pace.due(
-      all.filter(({ stirred, changesUnseen }) => !stirred && changesUnseen),
+    const due = this.#budget.due(
+      all.filter(({ changed, isOpenPull }) => !changed && isOpenPull),
       Date.now(),
       share,
     );
-    return [...all.filter(({ stirred }) => stirred), ...due].map((watch) => async () => {
-      watch.lookedAt = Date.now();
+    return [...all.filter(({ changed }) => changed), ...due].map((watch) => async () => {
+      watch.polledAt = Date.now();
       // A Thread that was deleted or moved away has nothing more to tell.
       const unseen = await unlessDenied(
-        look({ ...repository, api: repository.api.with({ remembered: watch.remembered }) }, start, watch),
+        pollOne({ ...repository, api: repository.api.with({ etags: watch.etags }) }, start, watch),
         404,
         410,
       );
-      Object.assign(watch, { stirred: false, changesUnseen: unseen ?? false });
+      Object.assign(watch, { changed: false, isOpenPull: unseen ?? false });
     });
   }
 }
 
 function newWatch(number: number, reviewsSince: number): Watch {
-  const paced = { activeAt: 0, lookedAt: 0, checksRunning: false };
+  const paced = { activeAt: 0, polledAt: 0, checksRunning: false };
   return {
     ...paced,
     number,
-    stirred: false,
-    changesUnseen: true,
+    changed: false,
+    isOpenPull: true,
     reviewsSince,
     stored: new Set(),
-    remembered: new Map(),
+    etags: new Map(),
   };
 }
 
-async function look(repository: Repository, start: number, watch: Watch): Promise<boolean> {
+async function pollOne(repository: Repository, start: number, watch: Watch): Promise<boolean> {
   const { number, stored } = watch;
   const state = await readThread(repository, number);
-  const reviews = state.isOpenPull ? await submittedReviews(repository, number, watch.reviewsSince) : [];
+  const reviews = state.isOpenPull ? await listSubmittedReviews(repository, number, watch.reviewsSince) : [];
   const messages = [];
   for (const review of reviews.filter(({ id }) => !stored.has(String(id)))) {
-    messages.push(...(await wholeReview(repository, number, review)));
+    messages.push(...(await readReviewWithComments(repository, number, review)));
   }
   const triggers = [
-    ...(await newsIn(repository, start, messages)),
+    ...(await findNewTriggers(repository, start, messages)),
     ...state.triggers.filter(({ id }) => !stored.has(id)),
   ];
   if (triggers.length > 0) await repository.intake.add(inTimeOrder(triggers));
-  await state.tellChange();
+  await state.storeStateChange();
 
   if (watch.fingerprint && watch.fingerprint !== state.fingerprint) watch.activeAt = Date.now();
   watch.head = state.head;

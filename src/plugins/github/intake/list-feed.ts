@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { Remembered } from '../api/repository-api.js';
+import type { EtagCache } from '../api/repository-api.js';
 import type { Repository } from '../api/github-client.js';
 import { iso } from '../api/schemas.js';
 
@@ -15,8 +15,8 @@ export interface Changes<T> {
 }
 
 /** One repository-wide list, read from a cursor that keeps still, and so keeps its ETag, until something changes. */
-export class Updates<T extends { id: number; updated_at: number }> {
-  readonly #remembered: Remembered = new Map();
+export class ListFeed<T extends { id: number; updated_at: number }> {
+  readonly #etags: EtagCache = new Map();
   #newest: number | undefined;
   #handled = new Map<number, T>();
 
@@ -32,9 +32,7 @@ export class Updates<T extends { id: number; updated_at: number }> {
     const since = Math.max(start, newest - OVERLAP_MS);
     // Newest first, an item that changes while pages are turned pushes others back: they repeat, and none is skipped.
     const query = { ...this.query, sort: 'updated', direction: 'desc', since: iso(since) };
-    const all = await api
-      .with({ remembered: this.#remembered })
-      .list(this.path, this.shape, { query, newestFirst: true });
+    const all = await api.with({ etags: this.#etags }).list(this.path, this.shape, { query, newestFirst: true });
     const isHandled = (item: T) => {
       const handled = this.#handled.get(item.id);
       return handled === item || (handled && JSON.stringify(handled) === JSON.stringify(item));

@@ -3,9 +3,9 @@ import { RetryableError, messageOf } from '../../../domain/errors.js';
 import type { FeedStatus } from '../../../domain/operations/health.js';
 import type { GitHubSettings } from '../settings.js';
 import { requireAccess } from '../auth/access.js';
-import { type Connection, repositoriesOf } from '../api/github-client.js';
+import { type GitHubClient, configuredRepositories } from '../api/github-client.js';
 import { Poller } from './poller.js';
-import { problemOf } from '../auth/setup.js';
+import { toSetupProblem } from '../auth/setup.js';
 
 const SETTINGS_MS = 500;
 const LONGEST_PAUSE_AFTER_ERROR_MS = 30_000;
@@ -14,44 +14,44 @@ const FACTS_MS = 600_000;
 
 const pause = (ms: number, signal: AbortSignal) => setTimeout(ms, undefined, { signal }).catch(() => {});
 
-async function report({ needs }: Connection, status: Omit<FeedStatus, 'source'>): Promise<void> {
-  await needs.intake.report({ source: 'github', ...status }).catch((error: unknown) => {
-    needs.log.warn({ error: messageOf(error) }, 'Could not store the state of a GitHub feed');
+async function reportStatus({ context }: GitHubClient, status: Omit<FeedStatus, 'source'>): Promise<void> {
+  await context.intake.report({ source: 'github', ...status }).catch((error: unknown) => {
+    context.log.warn({ error: messageOf(error) }, 'Could not store the state of a GitHub feed');
   });
 }
 
-async function feed(
-  connection: Connection,
+async function pollRepository(
+  github: GitHubClient,
   name: string,
   pollers: Map<string, Poller>,
   settings: GitHubSettings,
   signal: AbortSignal,
 ): Promise<void> {
-  const { log, secrets } = connection.needs;
-  let client = connection.credentials.client(name);
+  const { log, secrets } = github.context;
+  let client = github.credentials.client(name);
   let last: Pick<FeedStatus, 'lastPollAt' | 'code'> = {};
   let failures = 0;
   // Setup passes when any one repository works, so beside others each must show that it does.
-  let hasAccess = repositoriesOf(settings).length === 1;
+  let hasAccess = configuredRepositories(settings).length === 1;
   while (!signal.aborted) {
     let pauseMs = settings.config.pollSeconds * 1000;
     try {
-      const repository = await connection.openConfigured(name, { signal, maxAgeMs: hasAccess ? FACTS_MS : 0 });
+      const repository = await github.openConfigured(name, { signal, maxAgeMs: hasAccess ? FACTS_MS : 0 });
       client = repository.api.client;
-      if (!hasAccess) await requireAccess(connection, repository);
+      if (!hasAccess) await requireAccess(github, repository);
       hasAccess = true;
       const poller = pollers.get(repository.name) ?? new Poller();
       pollers.set(repository.name, poller);
-      await poller.poll(repository, 1 / repositoriesOf(settings).length);
+      await poller.poll(repository, 1 / configuredRepositories(settings).length);
       last = { lastPollAt: new Date().toISOString() };
-      await report(connection, { feed: name, state: 'running', ...last, rateLimit: client.rateLimit });
+      await reportStatus(github, { feed: name, state: 'running', ...last, rateLimit: client.rateLimit });
     } catch (error) {
       if (signal.aborted) return;
-      const problem = problemOf(error, name);
+      const problem = toSetupProblem(error, name);
       const detail = secrets.mask(problem.detail);
       if (problem.code !== last.code) log.warn({ repository: name, detail }, 'A poll of GitHub failed');
       last = { ...last, code: problem.code };
-      await report(connection, { feed: name, state: 'error', detail, ...last, rateLimit: client.rateLimit });
+      await reportStatus(github, { feed: name, state: 'error', detail, ...last, rateLimit: client.rateLimit });
       // Each failure doubles the pause while access is not shown, since showing it takes writes.
       const usual = Math.min(pauseMs * 2 ** (hasAccess ? 0 : failures++), LONGEST_PAUSE_AFTER_ERROR_MS);
       pauseMs = (error instanceof RetryableError && error.retryAfterMs) || usual;
@@ -60,27 +60,31 @@ async function feed(
   }
 }
 
-async function untilChanged({ needs }: Connection, settings: GitHubSettings, signal: AbortSignal): Promise<void> {
-  while (!signal.aborted && JSON.stringify(await needs.settings()) === JSON.stringify(settings))
+async function waitForNewSettings(
+  { context }: GitHubClient,
+  settings: GitHubSettings,
+  signal: AbortSignal,
+): Promise<void> {
+  while (!signal.aborted && JSON.stringify(await context.settings()) === JSON.stringify(settings))
     await pause(SETTINGS_MS, signal);
 }
 
 /** Polls each repository on its own until `signal` aborts. A change of settings starts the next polls at once. */
-export async function listen(connection: Connection, signal: AbortSignal): Promise<void> {
+export async function listen(github: GitHubClient, signal: AbortSignal): Promise<void> {
   /** By lasting name. */
   const pollers = new Map<string, Poller>();
   let polled: string[] = [];
   while (!signal.aborted) {
-    const settings = await connection.needs.settings();
-    const names = repositoriesOf(settings);
+    const settings = await github.context.settings();
+    const names = configuredRepositories(settings);
     const idle = [...new Set([...polled, ...names])].filter((name) => !settings.enabled || !names.includes(name));
-    for (const name of idle) await report(connection, { feed: name, state: 'paused', code: 'disabled' });
+    for (const name of idle) await reportStatus(github, { feed: name, state: 'paused', code: 'disabled' });
     polled = settings.enabled ? names : [];
 
     const round = new AbortController();
-    const feeds = polled.map((name) => feed(connection, name, pollers, settings, round.signal));
+    const feeds = polled.map((name) => pollRepository(github, name, pollers, settings, round.signal));
     try {
-      await untilChanged(connection, settings, signal);
+      await waitForNewSettings(github, settings, signal);
     } finally {
       round.abort();
       await Promise.all(feeds);

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { addresseeOf } from '../../../domain/trigger/mention.js';
 import { type Message, isMessage } from '../../../domain/trigger/trigger.js';
-import { noteUnaddressed, unaddressedEarlier } from './start-time.js';
+import { saveUnaddressed, loadUnaddressed } from './start-time.js';
 import type { Repository } from '../api/github-client.js';
 import { unlessDenied } from '../api/errors.js';
-import { type Written, isOwn, senderOf } from '../messages/messages.js';
+import { type ParsedMessage, isOwn, toSender } from '../messages/messages.js';
 import { Time, type User, iso } from '../api/schemas.js';
 
 /** The latest edit of a message, as far as it is known. */
@@ -32,7 +32,7 @@ const LastEdit = z.object({
 });
 
 /** Only GraphQL names an editor. Where it refuses, the edit is the author's. */
-async function lastEdit({ api }: Repository, { item }: Written): Promise<Edit> {
+async function lastEdit({ api }: Repository, { item }: ParsedMessage): Promise<Edit> {
   const answer = item.node_id ? await unlessDenied(api.graphql(LAST_EDIT, { id: item.node_id }, LastEdit)) : undefined;
   const { editor, lastEditedAt, userContentEdits } = answer?.node ?? {};
   return {
@@ -43,20 +43,20 @@ async function lastEdit({ api }: Repository, { item }: Written): Promise<Edit> {
 }
 
 /** The request that a message with a mention makes, unless it has made it before. */
-async function requestIn(
+async function findNewRequest(
   repository: Repository,
   start: number,
-  written: Written,
-  told?: Edit | 'new',
+  parsed: ParsedMessage,
+  delivered?: Edit | 'new',
 ): Promise<Message[]> {
-  const { message, item, createdAt, updatedAt } = written;
+  const { message, item, createdAt, updatedAt } = parsed;
   const editId = `${message.id}-edit`;
   const [stored, storedEdit] = await Promise.all([message.id, editId].map((id) => repository.intake.find(id)));
   if (storedEdit || (stored && (!isMessage(stored) || stored.addressee === 'agent'))) return [];
-  if (told === 'new') return stored || createdAt < start ? [] : [message];
+  if (delivered === 'new') return stored || createdAt < start ? [] : [message];
 
-  const edit = told ?? (stored || updatedAt > createdAt ? await lastEdit(repository, written) : {});
-  const editor = edit.editor && edit.editor.id !== item.user?.id ? senderOf(edit.editor) : undefined;
+  const edit = delivered ?? (stored || updatedAt > createdAt ? await lastEdit(repository, parsed) : {});
+  const editor = edit.editor && edit.editor.id !== item.user?.id ? toSender(edit.editor) : undefined;
   const asEdit = { ...message, id: editId, at: iso(edit.at ?? updatedAt), edit: editor ? { editor } : {} };
   if (stored) return [asEdit];
   if (createdAt >= start) return [editor ? { ...message, edit: { editor } } : message];
@@ -66,27 +66,28 @@ async function requestIn(
     edit.before !== undefined &&
     (edit.at ?? updatedAt) >= start &&
     addresseeOf(edit.before, repository.agent.login) !== 'agent';
-  return added || (await unaddressedEarlier(repository))?.includes(message.id) ? [asEdit] : [];
+  return added || (await loadUnaddressed(repository))?.includes(message.id) ? [asEdit] : [];
 }
 
 /**
  * The Triggers among messages that were new or changed: others' messages since `start`, and edits that add a mention.
- * `told` is what a webhook said of the message.
+ * `delivered` is what a webhook said of the message.
  */
-export async function newsIn(
+export async function findNewTriggers(
   repository: Repository,
   start: number,
-  messages: Written[],
-  told?: Edit | 'new',
+  messages: ParsedMessage[],
+  delivered?: Edit | 'new',
 ): Promise<Message[]> {
-  const news: Message[] = [];
+  const triggers: Message[] = [];
   const unaddressed: string[] = [];
-  for (const written of new Map(messages.map((each) => [each.message.id, each])).values()) {
-    if (await isOwn(repository, written)) continue;
-    if (written.message.addressee === 'agent') news.push(...(await requestIn(repository, start, written, told)));
-    else if (written.createdAt >= start) news.push(written.message);
-    else unaddressed.push(written.message.id);
+  for (const parsed of new Map(messages.map((each) => [each.message.id, each])).values()) {
+    if (await isOwn(repository, parsed)) continue;
+    if (parsed.message.addressee === 'agent')
+      triggers.push(...(await findNewRequest(repository, start, parsed, delivered)));
+    else if (parsed.createdAt >= start) triggers.push(parsed.message);
+    else unaddressed.push(parsed.message.id);
   }
-  if (unaddressed.length > 0) await noteUnaddressed(repository, unaddressed);
-  return news;
+  if (unaddressed.length > 0) await saveUnaddressed(repository, unaddressed);
+  return triggers;
 }

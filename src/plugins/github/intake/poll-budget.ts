@@ -1,40 +1,40 @@
 const MINUTE = 60_000;
 /** A Thread is looked at in every poll for this long after anything happened, or while its checks run. */
-const LIVELY_MS = 2 * MINUTE;
+const ACTIVE_MS = 2 * MINUTE;
 const RUNNING_CHECKS_MS = 60 * MINUTE;
-const MOST_LIVELY_PER_POLL = 25;
+const MOST_ACTIVE_PER_POLL = 25;
 /** After that, the pause between looks is this share of the time for which it has been quiet. */
 const PAUSE_SHARE = 0.1;
 const LONGEST_PAUSE_MS = 30 * MINUTE;
 /** A look takes four requests. */
-const QUIET_LOOKS_PER_MINUTE = 25;
+const QUIET_POLLS_PER_MINUTE = 25;
 
-export interface Paced {
+export interface Activity {
   activeAt: number;
-  lookedAt: number;
+  polledAt: number;
   checksRunning: boolean;
 }
 
 /** Chooses the followed Threads to look at. Its quiet ones live on an allowance. */
-export class Pace {
-  #allowance = QUIET_LOOKS_PER_MINUTE;
+export class PollBudget {
+  #allowance = QUIET_POLLS_PER_MINUTE;
   #refilledAt: number | undefined;
 
   /** `share` is this repository's part of the allowance that all have together. */
-  due<T extends Paced>(threads: T[], now: number, share = 1): T[] {
-    const earned = ((now - (this.#refilledAt ?? now)) / MINUTE) * QUIET_LOOKS_PER_MINUTE * share;
-    this.#allowance = Math.min(Math.ceil(QUIET_LOOKS_PER_MINUTE * share), this.#allowance + earned);
+  due<T extends Activity>(threads: T[], now: number, share = 1): T[] {
+    const earned = ((now - (this.#refilledAt ?? now)) / MINUTE) * QUIET_POLLS_PER_MINUTE * share;
+    this.#allowance = Math.min(Math.ceil(QUIET_POLLS_PER_MINUTE * share), this.#allowance + earned);
     this.#refilledAt = now;
 
-    const isLively = (thread: T) => now - thread.activeAt < (thread.checksRunning ? RUNNING_CHECKS_MS : LIVELY_MS);
+    const isActive = (thread: T) => now - thread.activeAt < (thread.checksRunning ? RUNNING_CHECKS_MS : ACTIVE_MS);
     const overdue = (thread: T) =>
-      (now - thread.lookedAt) / Math.min((now - thread.activeAt) * PAUSE_SHARE, LONGEST_PAUSE_MS);
-    const lively = threads.filter(isLively).sort((a, b) => a.lookedAt - b.lookedAt || b.activeAt - a.activeAt);
+      (now - thread.polledAt) / Math.min((now - thread.activeAt) * PAUSE_SHARE, LONGEST_PAUSE_MS);
+    const active = threads.filter(isActive).sort((a, b) => a.polledAt - b.polledAt || b.activeAt - a.activeAt);
     const quiet = threads
-      .filter((thread) => !isLively(thread) && overdue(thread) >= 1)
+      .filter((thread) => !isActive(thread) && overdue(thread) >= 1)
       .sort((a, b) => overdue(b) - overdue(a) || b.activeAt - a.activeAt)
       .slice(0, Math.floor(this.#allowance));
     this.#allowance -= quiet.length;
-    return [...lively.slice(0, MOST_LIVELY_PER_POLL), ...quiet];
+    return [...active.slice(0, MOST_ACTIVE_PER_POLL), ...quiet];
   }
 }

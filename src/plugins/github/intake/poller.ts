@@ -1,19 +1,19 @@
 import { flatMapInSlices } from '../../../domain/text/time-slices.js';
 import { ActionsRuns } from './actions-runs.js';
-import { begin } from './start-time.js';
+import { initRepository } from './start-time.js';
 import { ChangedIssues } from './changed-issues.js';
-import { type Repository, ifOffered } from '../api/github-client.js';
+import { type Repository, ifSupported } from '../api/github-client.js';
 import { DefaultBranchChecks } from './default-branch-checks.js';
-import { Followed } from './followed-threads.js';
+import { FollowedThreads } from './followed-threads.js';
 import { fromComment, fromInline, fromIssue, inTimeOrder } from '../messages/messages.js';
-import { newsIn } from './new-triggers.js';
+import { findNewTriggers } from './new-triggers.js';
 import { Comment, InlineComment, Issue } from '../api/schemas.js';
-import { Updates } from './list-feed.js';
+import { ListFeed } from './list-feed.js';
 
 const AT_ONCE = 4;
 
 /** Runs all of `tasks`, a few at a time. One that fails holds up no other, and its error joins `failures`. */
-async function attempt<T>(tasks: (() => Promise<T>)[], failures: unknown[]): Promise<T[]> {
+async function runAll<T>(tasks: (() => Promise<T>)[], failures: unknown[]): Promise<T[]> {
   const results: T[] = [];
   const queue = tasks.values();
   const work = async () => {
@@ -29,23 +29,23 @@ async function attempt<T>(tasks: (() => Promise<T>)[], failures: unknown[]): Pro
 
 /** Polls one repository. Cursors move only after Triggers are stored, so a poll may be cut short anywhere. */
 export class Poller {
-  readonly #issues = new Updates('issues', Issue, { state: 'all' });
-  readonly #comments = new Updates('issues/comments', Comment);
-  readonly #inline = new Updates('pulls/comments', InlineComment);
+  readonly #issues = new ListFeed('issues', Issue, { state: 'all' });
+  readonly #comments = new ListFeed('issues/comments', Comment);
+  readonly #inline = new ListFeed('pulls/comments', InlineComment);
   readonly #changed = new ChangedIssues();
-  readonly #followed = new Followed();
+  readonly #followed = new FollowedThreads();
   readonly #runs = new ActionsRuns();
   readonly #defaultBranch = new DefaultBranchChecks();
   #start: number | undefined;
 
   /** `share` is this repository's part of the requests that quiet pull requests may cost. */
   async poll(repository: Repository, share = 1): Promise<void> {
-    const start = (this.#start ??= await begin(repository));
+    const start = (this.#start ??= await initRepository(repository));
     const failures: unknown[] = [];
     await this.#readLists(repository, start, failures);
-    const [runsDone] = await attempt([() => this.#readRuns(repository, start)], failures);
-    const [commits = []] = await attempt([() => this.#defaultBranch.looks(repository, start, share)], failures);
-    await attempt([...this.#followed.looks(repository, start, share), ...commits], failures);
+    const [runsDone] = await runAll([() => this.#readRuns(repository, start)], failures);
+    const [commits = []] = await runAll([() => this.#defaultBranch.dueTasks(repository, start, share)], failures);
+    await runAll([...this.#followed.dueTasks(repository, start, share), ...commits], failures);
     if (failures.length > 0) throw failures[0];
     await runsDone?.();
   }
@@ -54,17 +54,17 @@ export class Poller {
     // Issues are read last, so that no comment is stored before its issue's opening or its review.
     const [comments, inline] = await Promise.all([
       this.#comments.read(repository, start),
-      ifOffered(repository, 'inline comments', () => this.#inline.read(repository, start)),
+      ifSupported(repository, 'inline comments', () => this.#inline.read(repository, start)),
     ]);
     const issues = await this.#issues.read(repository, start);
     await this.#followed.refresh(repository, issues.since);
     for (const issue of issues.items) {
       this.#changed.note(repository, issue, issues.since);
-      this.#followed.stir(issue.number);
+      this.#followed.markChanged(issue.number);
     }
-    const findings = await attempt(this.#changed.readings(repository), failures);
+    const findings = await runAll(this.#changed.readTasks(repository), failures);
 
-    const messages = await newsIn(repository, start, [
+    const messages = await findNewTriggers(repository, start, [
       ...(await flatMapInSlices(issues.items, (issue) => fromIssue(repository, issue))),
       ...(await flatMapInSlices(comments.items, (comment) => fromComment(repository, comment))),
       ...(await flatMapInSlices(inline?.items ?? [], (comment) => fromInline(repository, comment))),

@@ -3,7 +3,7 @@ import { addresseeOf } from '../../../domain/trigger/mention.js';
 import { flatMapInSlices } from '../../../domain/text/time-slices.js';
 import { DAY_MS } from '../../../domain/time.js';
 import type { Intake } from '../../../ports/source.js';
-import { type Repository, ifOffered } from '../api/github-client.js';
+import { type Repository, ifSupported } from '../api/github-client.js';
 import { unlessDenied } from '../api/errors.js';
 import { startKey } from '../api/identity.js';
 import { Comment, Issue, iso } from '../api/schemas.js';
@@ -16,7 +16,7 @@ const Ids = z.array(z.string());
 const unaddressedKey = ({ name }: Repository) => `github:${name.toLowerCase()}:unaddressed`;
 
 /** When the agent first watched a repository, which is `now` if it never has. Earlier messages are no Triggers. */
-export async function markStart(intake: Intake, name: string, now: number): Promise<number> {
+export async function ensureStartTime(intake: Intake, name: string, now: number): Promise<number> {
   const stored = await intake.cursor(startKey(name));
   if (typeof stored === 'number') return stored;
   // GitHub's times have whole seconds.
@@ -26,22 +26,22 @@ export async function markStart(intake: Intake, name: string, now: number): Prom
 }
 
 /** Messages from before the start that were seen without a mention. One that has a mention later was edited to. */
-export async function unaddressedEarlier(repository: Repository): Promise<string[] | undefined> {
+export async function loadUnaddressed(repository: Repository): Promise<string[] | undefined> {
   return Ids.safeParse(await repository.intake.cursor(unaddressedKey(repository))).data;
 }
 
-export async function noteUnaddressed(repository: Repository, ids: string[]): Promise<void> {
-  const known = await unaddressedEarlier(repository);
+export async function saveUnaddressed(repository: Repository, ids: string[]): Promise<void> {
+  const known = await loadUnaddressed(repository);
   if (known && ids.every((id) => known.includes(id))) return;
   const all = [...new Set([...(known ?? []), ...ids])];
   await repository.intake.saveCursor(unaddressedKey(repository), all.slice(-MOST_REMEMBERED));
 }
 
 /** Gives the repository's start. The first time, it notes the latest messages, which people are likeliest to edit. */
-export async function begin(repository: Repository): Promise<number> {
+export async function initRepository(repository: Repository): Promise<number> {
   const { api, intake, agent, name } = repository;
   const now = api.client.now();
-  if (!(await unaddressedEarlier(repository))) {
+  if (!(await loadUnaddressed(repository))) {
     const latest = {
       query: { state: 'all', sort: 'updated', direction: 'desc', since: iso(now - EDITABLE_MS) },
       pages: 1,
@@ -49,15 +49,15 @@ export async function begin(repository: Repository): Promise<number> {
     const [issues, comments = [], inline = []] = await Promise.all([
       api.list('issues', Issue, latest),
       unlessDenied(api.list('issues/comments', Comment, latest), 404),
-      ifOffered(repository, 'inline comments', () => api.list('pulls/comments', Comment, latest)),
+      ifSupported(repository, 'inline comments', () => api.list('pulls/comments', Comment, latest)),
     ]);
     const unaddressed = <Item extends Comment>(items: Item[]) =>
       flatMapInSlices<Item, Item>(items, (item) => (addresseeOf(item.body, agent.login) === 'agent' ? [] : [item]));
-    await noteUnaddressed(repository, [
+    await saveUnaddressed(repository, [
       ...(await unaddressed(issues)).map(({ number }) => `${name}#${number}`),
       ...(await unaddressed(comments)).map(({ id }) => `comment-${id}`),
       ...(await unaddressed(inline)).map(({ id }) => `inline-${id}`),
     ]);
   }
-  return markStart(intake, name, now);
+  return ensureStartTime(intake, name, now);
 }

@@ -1,16 +1,16 @@
 import { z } from 'zod';
 import { issueThread } from '../thread.js';
 import type { Trigger } from '../../../domain/trigger/trigger.js';
-import { checkTriggers, checksOf } from '../forge/checks.js';
+import { checkTriggers, listChecks } from '../forge/checks.js';
 import type { Repository } from '../api/github-client.js';
-import { placeOf, senderOf } from '../messages/messages.js';
+import { parsePageUrl, toSender } from '../messages/messages.js';
 import { Issue, PullRequest, type User, iso } from '../api/schemas.js';
 
 /** What was last told of a Thread. `changes` numbers its closes and reopenings alike for polls and webhooks. */
-const Told = z.object({ isPull: z.boolean(), state: z.enum(['open', 'closed', 'merged']), changes: z.number() });
-type Told = z.infer<typeof Told>;
+const SavedState = z.object({ isPull: z.boolean(), state: z.enum(['open', 'closed', 'merged']), changes: z.number() });
+type SavedState = z.infer<typeof SavedState>;
 
-export function stateOf({ state, merged_at }: Pick<PullRequest, 'state' | 'merged_at'>): Told['state'] {
+export function toState({ state, merged_at }: Pick<PullRequest, 'state' | 'merged_at'>): SavedState['state'] {
   return merged_at ? 'merged' : state === 'closed' ? 'closed' : 'open';
 }
 
@@ -23,7 +23,7 @@ export interface ThreadState {
   /** Its checks and its conflict, which may have been stored before. */
   triggers: Trigger[];
   /** Stores its close, merge or reopening, if that is news. */
-  tellChange(): Promise<void>;
+  storeStateChange(): Promise<void>;
 }
 
 /** Reads the present state of a followed Thread, so that neither a gap nor the order of events can mislead. */
@@ -31,18 +31,19 @@ export async function readThread(repository: Repository, number: number): Promis
   const { api, intake, name } = repository;
   const thread = issueThread(name, number);
   const key = `${thread}:state`;
-  const told = Told.safeParse(await intake.cursor(key)).data;
-  const issue = told?.isPull ? undefined : await api.get(`issues/${number}`, Issue);
-  const pull = issue && !placeOf(issue.html_url)?.isPull ? undefined : await api.get(`pulls/${number}`, PullRequest);
+  const saved = SavedState.safeParse(await intake.cursor(key)).data;
+  const issue = saved?.isPull ? undefined : await api.get(`issues/${number}`, Issue);
+  const pull =
+    issue && !parsePageUrl(issue.html_url)?.isPull ? undefined : await api.get(`pulls/${number}`, PullRequest);
   const subject = (pull ?? issue) as PullRequest | Issue;
-  const state = stateOf(subject);
+  const state = toState(subject);
   const event = (id: string, text: string, by?: User | null) => ({
     id: `${name}#${number}-${id}`,
     thread,
     repository: name,
     scope: pull ? 'pulls' : 'issues',
     observed: false,
-    sender: by ? senderOf(by) : { id: 'github', login: 'github', bot: true },
+    sender: by ? toSender(by) : { id: 'github', login: 'github', bot: true },
     text,
     url: subject.html_url,
     at: iso(subject.closed_at ?? subject.updated_at),
@@ -50,7 +51,7 @@ export async function readThread(repository: Repository, number: number): Promis
   });
 
   const open = pull && state === 'open' && pull.head.sha ? pull : undefined;
-  const checks = open ? await checksOf(repository, open.head.sha) : [];
+  const checks = open ? await listChecks(repository, open.head.sha) : [];
   const triggers = open
     ? checkTriggers(repository, checks, {
         thread,
@@ -71,14 +72,14 @@ export async function readThread(repository: Repository, number: number): Promis
     checksRunning: checks.some(({ result }) => result === 'pending'),
     fingerprint: [subject.updated_at, open?.head.sha, checks.length, ...triggers.map(({ id }) => id)].join(),
     triggers,
-    async tellChange() {
-      if (told?.state === state) return;
-      const changed = state !== (told?.state ?? 'open');
-      const changes = (told?.changes ?? 0) + Number(changed);
+    async storeStateChange() {
+      if (saved?.state === state) return;
+      const changed = state !== (saved?.state ?? 'open');
+      const changes = (saved?.changes ?? 0) + Number(changed);
       const kind = state === 'open' ? 'reopened' : state;
       const by = state === 'open' ? undefined : (pull?.merged_by ?? issue?.closed_by);
       if (changed) await intake.add([{ ...event(`${kind}-${changes}`, `#${number} was ${kind}.`, by), kind }]);
-      await intake.saveCursor(key, { isPull: Boolean(pull), state, changes } satisfies Told);
+      await intake.saveCursor(key, { isPull: Boolean(pull), state, changes } satisfies SavedState);
     },
   };
 }

@@ -1,12 +1,19 @@
 import { z } from 'zod';
-import { issueOf } from '../thread.js';
-import { assignmentsOf } from './assignments.js';
+import { parseIssueThread } from '../thread.js';
+import { listAssignments } from './assignments.js';
 import type { Repository } from '../api/github-client.js';
 import { storeDefaultBranchFailures } from './default-branch-checks.js';
-import { type Written, fromComment, fromInline, fromIssue, fromReview, inTimeOrder } from '../messages/messages.js';
-import { newsIn } from './new-triggers.js';
+import {
+  type ParsedMessage,
+  fromComment,
+  fromInline,
+  fromIssue,
+  fromReview,
+  inTimeOrder,
+} from '../messages/messages.js';
+import { findNewTriggers } from './new-triggers.js';
 import { findPull } from '../forge/pulls.js';
-import { wholeReview } from '../messages/reviews.js';
+import { readReviewWithComments } from '../messages/reviews.js';
 import { Comment, InlineComment, Issue, Review, User } from '../api/schemas.js';
 import { readThread } from './thread-state.js';
 import { OVERLAP_MS } from './list-feed.js';
@@ -23,14 +30,17 @@ const numbered = z.object({ number: z.number() });
 const Run = z.object({ head_sha: z.string().optional(), pull_requests: z.array(numbered.nullable()).nullish() });
 
 /** A message is taken from the delivery itself, so that it reaches the router with no request to GitHub. */
-function message<T>(shape: z.ZodType<T>, read: (repository: Repository, payload: T) => Written[] | Promise<Written[]>) {
+function message<T>(
+  shape: z.ZodType<T>,
+  read: (repository: Repository, payload: T) => ParsedMessage[] | Promise<ParsedMessage[]>,
+) {
   return (payload: unknown): Handler | undefined => {
     const [{ action, sender, changes }, parsed] = [Change.parse(payload), shape.parse(payload)];
     if (action === 'edited' && !changes?.body) return undefined;
-    const told = action === 'edited' ? { editor: sender, before: changes?.body?.from ?? '' } : 'new';
+    const delivered = action === 'edited' ? { editor: sender, before: changes?.body?.from ?? '' } : 'new';
     return async (repository, start) => {
-      const news = await newsIn(repository, start, await read(repository, parsed), told);
-      if (news.length > 0) await repository.intake.add(inTimeOrder(news));
+      const triggers = await findNewTriggers(repository, start, await read(repository, parsed), delivered);
+      if (triggers.length > 0) await repository.intake.add(inTimeOrder(triggers));
     };
   };
 }
@@ -43,35 +53,35 @@ const Subject = z.union([
 function assignment(payload: unknown): Handler {
   const issue = Subject.parse(payload);
   return async (repository, start) => {
-    const requests = await assignmentsOf(repository, issue, Math.max(start, issue.updated_at - OVERLAP_MS));
+    const requests = await listAssignments(repository, issue, Math.max(start, issue.updated_at - OVERLAP_MS));
     if (requests.length > 0) await repository.intake.add(requests);
   };
 }
 
 /** Deliveries come out of order, so one about state only says where to read the present state. */
-async function lookAt(repository: Repository, numbers: number[]): Promise<void> {
+async function refreshThreads(repository: Repository, numbers: number[]): Promise<void> {
   const followed = new Set(
-    (await repository.intake.followed(repository.name)).map(({ thread }) => issueOf(thread)?.number),
+    (await repository.intake.followed(repository.name)).map(({ thread }) => parseIssueThread(thread)?.number),
   );
   for (const number of numbers.filter((each) => followed.has(each))) {
     const state = await readThread(repository, number);
     if (state.triggers.length > 0) await repository.intake.add(inTimeOrder(state.triggers));
-    await state.tellChange();
+    await state.storeStateChange();
   }
 }
 
 function stateChange(payload: unknown): Handler {
   const { number } = Subject.parse(payload);
-  return (repository) => lookAt(repository, [number]);
+  return (repository) => refreshThreads(repository, [number]);
 }
 
-async function lookAtChecks(
+async function refreshChecks(
   repository: Repository,
   start: number,
   sha: string | undefined,
   pulls: ({ number: number } | null | undefined)[],
 ): Promise<void> {
-  await lookAt(
+  await refreshThreads(
     repository,
     pulls.flatMap((pull) => pull?.number ?? []),
   );
@@ -81,7 +91,7 @@ async function lookAtChecks(
 function finished(field: string) {
   return (payload: unknown): Handler => {
     const run = z.object({ [field]: Run }).parse(payload)[field];
-    return (repository, start) => lookAtChecks(repository, start, run?.head_sha, run?.pull_requests ?? []);
+    return (repository, start) => refreshChecks(repository, start, run?.head_sha, run?.pull_requests ?? []);
   };
 }
 
@@ -91,7 +101,7 @@ function status(payload: unknown): Handler | undefined {
     .parse(payload);
   if (state === 'pending') return undefined;
   return async (repository, start) =>
-    lookAtChecks(repository, start, sha, await Promise.all(branches.map(({ name }) => findPull(repository, name))));
+    refreshChecks(repository, start, sha, await Promise.all(branches.map(({ name }) => findPull(repository, name))));
 }
 
 const opening = message(Subject, fromIssue);
@@ -112,7 +122,7 @@ const ofIssues = {
 };
 
 /** The events and actions that are used. Each gives its handler, or throws if the payload has the wrong shape. */
-export const DELIVERIES: Record<string, Record<string, (payload: unknown) => Handler | undefined>> = {
+export const WEBHOOK_HANDLERS: Record<string, Record<string, (payload: unknown) => Handler | undefined>> = {
   issues: ofIssues,
   pull_request: { ...ofIssues, synchronize: stateChange },
   issue_comment: { created: comment, edited: comment },
@@ -120,7 +130,7 @@ export const DELIVERIES: Record<string, Record<string, (payload: unknown) => Han
   pull_request_review: {
     // If the inline comments cannot be read now, they still come in deliveries of their own.
     submitted: message(Reviewed, (repository, { review, pull_request }) =>
-      wholeReview(repository, pull_request.number, review).catch(() => fromReview(repository, review)),
+      readReviewWithComments(repository, pull_request.number, review).catch(() => fromReview(repository, review)),
     ),
     edited: message(Reviewed, (repository, { review }) => fromReview(repository, review)),
   },

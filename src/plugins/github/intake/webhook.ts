@@ -2,9 +2,9 @@ import { Webhooks } from '@octokit/webhooks';
 import { z } from 'zod';
 import { messageOf } from '../../../domain/errors.js';
 import type { Webhook } from '../../../ports/plugin.js';
-import { markStart } from './start-time.js';
-import type { Connection } from '../api/github-client.js';
-import { DELIVERIES, type Handler } from './webhook-handlers.js';
+import { ensureStartTime } from './start-time.js';
+import type { GitHubClient } from '../api/github-client.js';
+import { WEBHOOK_HANDLERS, type Handler } from './webhook-handlers.js';
 
 const Envelope = z.object({
   action: z.string().default(''),
@@ -18,13 +18,13 @@ function readDelivery(headers: Headers, rawBody: string): { name?: string; id?: 
   const isForm = headers.get('content-type')?.includes('x-www-form-urlencoded');
   const payload: unknown = JSON.parse(isForm ? (new URLSearchParams(rawBody).get('payload') ?? '') : rawBody);
   const { action, repository } = Envelope.parse(payload);
-  const handler = own(own(DELIVERIES, headers.get('x-github-event') ?? ''), action)?.(payload);
+  const handler = own(own(WEBHOOK_HANDLERS, headers.get('x-github-event') ?? ''), action)?.(payload);
   return { name: repository?.full_name.toLowerCase(), id: repository?.id, handler };
 }
 
 /** Verifies a delivery, stores its Triggers, and only then gives the answer. */
-export function createWebhook(connection: Connection): Webhook {
-  const { env, settings, intake, secrets, log } = connection.needs;
+export function createWebhook(github: GitHubClient): Webhook {
+  const { env, settings, intake, secrets, log } = github.context;
   const secret = env.GITHUB_WEBHOOK_SECRET?.trim();
   secrets.add(secret);
   const webhooks = secret ? new Webhooks({ secret }) : undefined;
@@ -47,9 +47,9 @@ export function createWebhook(connection: Connection): Webhook {
     const current = await settings();
     if (!handler) return { status: 200, message: 'Ignored: the agent has no use for this event.' };
     try {
-      const repository = current.enabled && (await connection.findConfigured(name, id));
+      const repository = current.enabled && (await github.findConfigured(name, id));
       if (!repository) return { status: 200, message: 'Ignored: the agent does not watch this repository.' };
-      await handler(repository, await markStart(intake, repository.name, repository.api.client.now()));
+      await handler(repository, await ensureStartTime(intake, repository.name, repository.api.client.now()));
       return { status: 200, message: 'Stored.' };
     } catch (error) {
       log.warn(

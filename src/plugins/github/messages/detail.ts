@@ -3,23 +3,23 @@ import { clip } from '../../../domain/text/excerpt.js';
 import { cut } from '../../../domain/text/shorten.js';
 import type { Trigger } from '../../../domain/trigger/trigger.js';
 import { visibleCharacters, visibleText } from '../../../domain/trigger/visible-text.js';
-import { checksOf, resultOf } from '../forge/checks.js';
+import { listChecks, toResult } from '../forge/checks.js';
 import type { Repository } from '../api/github-client.js';
-import { branchOf } from '../default-branch.js';
+import { readBranch } from '../default-branch.js';
 import { unlessDenied } from '../api/errors.js';
-import { endOfLog } from '../forge/job-log.js';
+import { readLogTail } from '../forge/job-log.js';
 
 const MOST_JOBS = 2;
-const words = z.string().nullish();
-const Job = z.object({ id: z.number(), name: z.string(), conclusion: words });
-const Output = z.object({ output: z.object({ title: words, summary: words, text: words }) });
+const OptionalText = z.string().nullish();
+const Job = z.object({ id: z.number(), name: z.string(), conclusion: OptionalText });
+const Output = z.object({ output: z.object({ title: OptionalText, summary: OptionalText, text: OptionalText }) });
 const Annotation = z.object({
   path: z.string(),
   start_line: z.number().nullish(),
-  annotation_level: words,
-  title: words,
-  message: words,
-  raw_details: words,
+  annotation_level: OptionalText,
+  title: OptionalText,
+  message: OptionalText,
+  raw_details: OptionalText,
 });
 const Hunk = z.object({
   diff_hunk: z.string(),
@@ -30,7 +30,7 @@ const Hunk = z.object({
 const noLog = (name: string) => `The log of “${name}” could not be read.`;
 
 async function jobLog(repository: Repository, id: string | number, name: string): Promise<string | undefined> {
-  const log = await endOfLog(repository, id);
+  const log = await readLogTail(repository, id);
   return log ? `The end of the log of “${name}”:\n${log}` : undefined;
 }
 
@@ -41,14 +41,14 @@ async function checkOutput({ api }: Repository, id: string): Promise<string[]> {
   const notes = annotations
     .toSorted((a, b) => Number(b.annotation_level === 'failure') - Number(a.annotation_level === 'failure'))
     .map(({ path, start_line, title, message, raw_details }) => {
-      const said = [...new Set([title, message, raw_details])].filter(Boolean).join('\n');
-      return `${path}${start_line ? `:${start_line}` : ''}: ${clip(said, 1500)}`;
+      const text = [...new Set([title, message, raw_details])].filter(Boolean).join('\n');
+      return `${path}${start_line ? `:${start_line}` : ''}: ${clip(text, 1500)}`;
     });
   const written = [output?.title, output?.summary, output?.text].map((text) => clip(visibleText(text ?? ''), 4000));
   return [...written, cut(notes.join('\n'), 6000)].filter(Boolean);
 }
 
-async function evidence(
+async function readEvidence(
   repository: Repository,
   { kind, id = '', name = '', app }: Record<string, string>,
 ): Promise<string[]> {
@@ -60,7 +60,7 @@ async function evidence(
   }
   if (kind !== 'run') return [];
   const jobs = (await unlessDenied(repository.api.list(`actions/runs/${id}/jobs`, Job, { field: 'jobs' }))) ?? [];
-  const failed = jobs.filter(({ conclusion }) => resultOf(conclusion) === 'failed');
+  const failed = jobs.filter(({ conclusion }) => toResult(conclusion) === 'failed');
   const logs = await Promise.all(
     failed.slice(0, MOST_JOBS).map(async (job) => (await jobLog(repository, job.id, job.name)) ?? noLog(job.name)),
   );
@@ -70,9 +70,9 @@ async function evidence(
   ];
 }
 
-async function onBase(repository: Repository, { base, name }: Record<string, string>): Promise<string> {
-  const sha = base && (await branchOf(repository, base))?.commit.sha;
-  const results = (sha ? await checksOf(repository, sha) : [])
+async function describeOnBase(repository: Repository, { base, name }: Record<string, string>): Promise<string> {
+  const sha = base && (await readBranch(repository, base))?.commit.sha;
+  const results = (sha ? await listChecks(repository, sha) : [])
     .filter((check) => check.name === name)
     .map(({ result }) => result);
   if (results.includes('failed'))
@@ -90,11 +90,11 @@ function commentedLines({ diff_hunk, original_start_line: first, original_line: 
 }
 
 /** For a failed check, its log and how it does on the base. For an inline comment, the lines that it is about. */
-export async function detailOf(repository: Repository, trigger: Trigger): Promise<string | undefined> {
+export async function readDetail(repository: Repository, trigger: Trigger): Promise<string | undefined> {
   const ref = trigger.ref ?? {};
   let parts: string[] = [];
   if (trigger.kind === 'check' && trigger.result === 'failed') {
-    parts = (await Promise.all([onBase(repository, ref), evidence(repository, ref)])).flat();
+    parts = (await Promise.all([describeOnBase(repository, ref), readEvidence(repository, ref)])).flat();
   } else if (trigger.kind === 'inline' && ref.path) {
     const comment = await unlessDenied(repository.api.get(ref.path, Hunk));
     parts = comment ? [commentedLines(comment)] : [];

@@ -4,19 +4,19 @@ import { visibleCharacters, visibleText } from '../../../domain/trigger/visible-
 import type { ThreadHistory } from '../../../ports/source.js';
 import { type Repository, isAgent } from '../api/github-client.js';
 import { unlessDenied } from '../api/errors.js';
-import { markerIn } from './marker.js';
+import { parseMarker } from './marker.js';
 import {
-  type Written,
+  type ParsedMessage,
   fromComment,
   fromInline,
   fromIssue,
   fromReview,
   inTimeOrder,
   isOwn,
-  placeOf,
-  senderOf,
+  parsePageUrl,
+  toSender,
 } from './messages.js';
-import { submittedReviews, wholeReview } from './reviews.js';
+import { listSubmittedReviews, readReviewWithComments } from './reviews.js';
 import { Comment, InlineComment, Issue, iso } from '../api/schemas.js';
 
 const LATEST = 30;
@@ -24,41 +24,47 @@ const LATEST = 30;
 const LATEST_BY_BOTS = 10;
 const LONGEST_COMMENT = 4000;
 
-async function reviewMessages(repository: Repository, number: number): Promise<Written[]> {
+async function reviewMessages(repository: Repository, number: number): Promise<ParsedMessage[]> {
   const [reviews, inline] = await Promise.all([
-    submittedReviews(repository, number),
+    listSubmittedReviews(repository, number),
     unlessDenied(repository.api.list(`pulls/${number}/comments`, InlineComment), 404),
   ]);
   // Gitea lists inline comments only by review.
   if (!inline)
-    return (await Promise.all(reviews.slice(-LATEST).map((review) => wholeReview(repository, number, review)))).flat();
+    return (
+      await Promise.all(reviews.slice(-LATEST).map((review) => readReviewWithComments(repository, number, review)))
+    ).flat();
   return [
     ...(await flatMapInSlices(reviews, (review) => fromReview(repository, review))),
     ...(await flatMapInSlices(inline, (comment) => fromInline(repository, comment))),
   ];
 }
 
-export async function historyOf(repository: Repository, number: number, latest = LATEST): Promise<ThreadHistory> {
+export async function readIssueHistory(
+  repository: Repository,
+  number: number,
+  latest = LATEST,
+): Promise<ThreadHistory> {
   const { api, secrets } = repository;
   const [issue, comments] = await Promise.all([
     api.get(`issues/${number}`, Issue),
     api.list(`issues/${number}/comments`, Comment),
   ]);
-  const reviews = placeOf(issue.html_url)?.isPull ? await reviewMessages(repository, number) : [];
+  const reviews = parsePageUrl(issue.html_url)?.isPull ? await reviewMessages(repository, number) : [];
   const all = [...(await flatMapInSlices(comments, (comment) => fromComment(repository, comment))), ...reviews];
-  const later = inTimeOrder(all.map((written) => ({ ...written.message, written })));
+  const later = inTimeOrder(all.map((parsed) => ({ ...parsed.message, parsed })));
   const crowding = new Set(
     later
-      .filter(({ sender, written }) => sender.bot && !isAgent(repository, written.item.user))
+      .filter(({ sender, parsed }) => sender.bot && !isAgent(repository, parsed.item.user))
       .slice(0, -LATEST_BY_BOTS),
   );
   const kept = later
     .filter((message) => !crowding.has(message))
     .slice(-latest)
-    .map(({ written }) => written);
+    .map(({ parsed }) => parsed);
 
-  const messages = [...fromIssue(repository, issue), ...kept].map(async (written) => {
-    const { id, kind, sender, at, text, inline, review, ref } = written.message;
+  const messages = [...fromIssue(repository, issue), ...kept].map(async (parsed) => {
+    const { id, kind, sender, at, text, inline, review, ref } = parsed.message;
     const whole = inline ? `On ${inline.place}: ${text}` : text || (review?.approves ? 'Approved.' : '');
     const shown = kind === 'opened' ? whole : clip(whole, LONGEST_COMMENT, `The whole message is at ${ref?.path}.`);
     return {
@@ -66,22 +72,22 @@ export async function historyOf(repository: Repository, number: number, latest =
       sender,
       at,
       text: shown,
-      own: await isOwn(repository, written),
-      ...markerIn(repository, written.item),
+      own: await isOwn(repository, parsed),
+      ...parseMarker(repository, parsed.item),
     };
   });
   const title = secrets.mask(visibleCharacters(issue.title));
   return { title, url: issue.html_url, messages: await Promise.all(messages), omitted: later.length - kept.length };
 }
 
-export async function commitHistory(repository: Repository, sha: string, latest = LATEST): Promise<ThreadHistory> {
+export async function readCommitHistory(repository: Repository, sha: string, latest = LATEST): Promise<ThreadHistory> {
   const { api, facts, secrets } = repository;
   const comments = (await unlessDenied(api.list(`commits/${sha}/comments`, Comment))) ?? [];
   const messages = await flatMapInSlices(comments.slice(-latest), (comment) => {
-    const marker = markerIn(repository, comment);
+    const marker = parseMarker(repository, comment);
     const text = clip(secrets.mask(visibleText(comment.body)), LONGEST_COMMENT);
     const [id, at] = [`commit-comment-${comment.id}`, iso(comment.created_at)];
-    return { id, sender: senderOf(comment.user), at, text, own: Boolean(marker), ...marker };
+    return { id, sender: toSender(comment.user), at, text, own: Boolean(marker), ...marker };
   });
   const omitted = comments.length - messages.length;
   return { title: `Commit ${sha.slice(0, 7)}`, url: `${facts.html_url}/commit/${sha}`, messages, omitted };

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { MAX_IMAGE_BYTES, detectImageType } from '../../../domain/executor/image.js';
-import { issueOf } from '../thread.js';
+import { parseIssueThread } from '../thread.js';
 import { cut } from '../../../domain/text/shorten.js';
 import { type Trigger, isMessage } from '../../../domain/trigger/trigger.js';
 import { imageAddresses } from '../../../domain/trigger/visible-text.js';
@@ -63,18 +63,18 @@ async function download(repository: Repository, address: string): Promise<Pictur
 }
 
 /** A private repository's attachments can be fetched only at the signed addresses in the rendered message. */
-async function addressesIn({ api }: Repository, path: string): Promise<string[]> {
+async function listImageUrls({ api }: Repository, path: string): Promise<string[]> {
   const answer = await unlessDenied(api.request(path, { headers: { accept: 'application/vnd.github.full+json' } }));
   const { body, body_html } = Rendered.safeParse(answer?.data).data ?? {};
   // With no blank line in it, the rendered message is one block of HTML.
   return imageAddresses(body_html ? `<div>${body_html.replace(/\s+/g, ' ')}` : (body ?? ''));
 }
 
-export async function imagesOf(repository: Repository, trigger: Trigger): Promise<Picture[]> {
-  const issue = issueOf(trigger.thread);
+export async function downloadImages(repository: Repository, trigger: Trigger): Promise<Picture[]> {
+  const issue = parseIssueThread(trigger.thread);
   if (!issue || !isMessage(trigger) || !trigger.ref?.path) return [];
   const paths = new Set([...(/!\[|<img/i.test(trigger.text) ? [trigger.ref.path] : []), `issues/${issue.number}`]);
-  const found = await Promise.all([...paths].map((path) => addressesIn(repository, path)));
+  const found = await Promise.all([...paths].map((path) => listImageUrls(repository, path)));
   const addresses = [...new Set(found.flat())];
   const pictures = await Promise.all(addresses.slice(0, MOST_PICTURES).map((address) => download(repository, address)));
   const more = addresses.length - MOST_PICTURES;

@@ -1,10 +1,10 @@
 import { PermanentError } from '../../../domain/errors.js';
 import type { Trigger } from '../../../domain/trigger/trigger.js';
-import { type Connection, type Repository } from '../api/github-client.js';
-import { type Written, fromComment, fromInline, fromIssue, fromReview, isOwn } from './messages.js';
+import { type GitHubClient, type Repository } from '../api/github-client.js';
+import { type ParsedMessage, fromComment, fromInline, fromIssue, fromReview, isOwn } from './messages.js';
 import { Comment, InlineComment, Issue, Review } from '../api/schemas.js';
 
-async function read(repository: Repository, number: string, anchor: string): Promise<Written[]> {
+async function read(repository: Repository, number: string, anchor: string): Promise<ParsedMessage[]> {
   const { api } = repository;
   const [, kind, id] = /^#(issuecomment-|pullrequestreview-|discussion_r|r)(\d+)$/.exec(anchor) ?? [];
   if (!kind) return fromIssue(repository, await api.get(`issues/${number}`, Issue));
@@ -15,21 +15,21 @@ async function read(repository: Repository, number: string, anchor: string): Pro
 }
 
 /** The Trigger that a link to an issue, pull request, comment or review is or would be. */
-export async function lookUp(connection: Connection, link: string): Promise<Trigger | undefined> {
+export async function lookUp(github: GitHubClient, link: string): Promise<Trigger | undefined> {
   const address = link.trim().replace(/^(?!\w+:\/\/)/, 'https://');
   if (!URL.canParse(address)) return undefined;
   const { hostname, pathname, hash } = new URL(address);
   const [, name, number] = /^\/([\w.-]+\/[\w.-]+)\/(?:issues|pulls?)\/(\d+)(?:\/|$)/.exec(pathname) ?? [];
-  if (!name || !number || hostname.replace(/^www\./, '') !== connection.site.host) return undefined;
-  const repository = await connection.findConfigured(name);
+  if (!name || !number || hostname.replace(/^www\./, '') !== github.site.host) return undefined;
+  const repository = await github.findConfigured(name);
   if (!repository) {
     throw new PermanentError(`The agent does not watch ${name}. Add it to the repositories in the GitHub settings.`);
   }
-  const [written] = await read(repository, number, hash);
-  if (!written)
+  const [parsed] = await read(repository, number, hash);
+  if (!parsed)
     throw new PermanentError('That review has no text, so it is no message. Give the link of one of its comments.');
-  if (await isOwn(repository, written))
+  if (await isOwn(repository, parsed))
     throw new PermanentError('The agent wrote that message, and its own are never Triggers.');
-  const edited = await repository.intake.find(`${written.message.id}-edit`);
-  return edited ? { ...edited, observed: written.message.observed } : written.message;
+  const edited = await repository.intake.find(`${parsed.message.id}-edit`);
+  return edited ? { ...edited, observed: parsed.message.observed } : parsed.message;
 }

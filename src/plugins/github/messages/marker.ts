@@ -1,6 +1,6 @@
 import { cut } from '../../../domain/text/shorten.js';
-import { hashOfKey } from '../../../ports/post-key.js';
-import type { Post, PostTraces } from '../../../ports/source.js';
+import { hashPostKey } from '../../../ports/post-key.js';
+import type { Post, PostMetadata } from '../../../ports/source.js';
 import { type Repository, isAgent } from '../api/github-client.js';
 import type { Authored } from '../api/schemas.js';
 
@@ -15,13 +15,13 @@ export function answersLine({ answers, interim, thread }: Post): string {
 }
 
 /** The marker goes before the text, where no open code fence can show it and no marker in the text can pass for it. */
-export function signedBody({ config, secrets }: Repository, key: string, text: string, answers = ''): string {
-  const marker = `<!-- superagent:${hashOfKey(key)} -->${answers}`;
+export function bodyWithMarker({ config, secrets }: Repository, key: string, text: string, answers = ''): string {
+  const marker = `<!-- superagent:${hashPostKey(key)} -->${answers}`;
   return cut(`${config.disclosure}\n\n${marker}\n\n${secrets.mask(text).toWellFormed()}`, LONGEST_BODY, CUT);
 }
 
 /** A marker counts only in what the agent's account wrote. */
-export function markerIn(repository: Repository, { user, body }: Authored): PostTraces | undefined {
+export function parseMarker(repository: Repository, { user, body }: Authored): PostMetadata | undefined {
   const [, keyHash, id, at, nothing] = (isAgent(repository, user) && MARKER.exec(body)) || [];
   if (!keyHash) return undefined;
   return { keyHash, answers: id && at ? { id, at } : nothing ? null : undefined };

@@ -4,7 +4,7 @@ import { issueThread } from '../thread.js';
 import type { Message, Sender } from '../../../domain/trigger/trigger.js';
 import { visibleCharacters, visibleText } from '../../../domain/trigger/visible-text.js';
 import { type Repository, isAgent } from '../api/github-client.js';
-import { markerIn } from './marker.js';
+import { parseMarker } from './marker.js';
 import {
   type Authored,
   type Comment,
@@ -18,40 +18,40 @@ import {
 const LONGEST_TEXT = 20_000;
 
 /** A message as GitHub has it now. Whether it is news is decided later. */
-export interface Written {
+export interface ParsedMessage {
   message: Message;
   item: Authored;
   createdAt: number;
   updatedAt: number;
 }
 
-export function senderOf(user: User | null | undefined, association?: string): Sender {
+export function toSender(user: User | null | undefined, association?: string): Sender {
   if (!user) return { id: 'ghost', login: 'ghost', bot: false };
   const bot = user.type === 'Bot' || user.login.endsWith('[bot]');
   return { id: String(user.id), login: user.login, bot, ...(association && { association }) };
 }
 
 /** The issue or pull request that a page's address is in. */
-export function placeOf(url: string): { number: number; isPull: boolean } | undefined {
+export function parsePageUrl(url: string): { number: number; isPull: boolean } | undefined {
   const [, kind, number] = /\/(issues|pulls?)\/(\d+)(?:\/(?:files|changes))?(?:#.*)?$/.exec(url) ?? [];
   return kind ? { number: Number(number), isPull: kind !== 'issues' } : undefined;
 }
 
-type Particulars = Pick<Message, 'id' | 'kind' | 'review' | 'inline'> & { path: string; title?: string };
+type MessageFields = Pick<Message, 'id' | 'kind' | 'review' | 'inline'> & { path: string; title?: string };
 
-function written(repository: Repository, item: Comment, { path, title, ...particulars }: Particulars): Written[] {
+function toMessages(repository: Repository, item: Comment, { path, title, ...fields }: MessageFields): ParsedMessage[] {
   const { name, config, agent, secrets } = repository;
-  const place = placeOf(item.html_url);
+  const place = parsePageUrl(item.html_url);
   if (!place) return [];
-  const scope = particulars.kind !== 'opened' ? 'comments' : place.isPull ? 'pulls' : 'issues';
+  const scope = fields.kind !== 'opened' ? 'comments' : place.isPull ? 'pulls' : 'issues';
   const text = [visibleCharacters(title ?? ''), visibleText(item.body)].filter(Boolean).join('\n\n');
   const message: Message = {
-    ...particulars,
+    ...fields,
     thread: issueThread(name, place.number),
     repository: name,
     scope,
     observed: { comments: config.observeComments, pulls: config.observePulls, issues: config.observeIssues }[scope],
-    sender: senderOf(item.user, item.author_association),
+    sender: toSender(item.user, item.author_association),
     addressee: addresseeOf(item.body, agent.login),
     text: clip(secrets.mask(text), LONGEST_TEXT, `The whole message is at ${path}.`),
     url: item.html_url,
@@ -63,9 +63,9 @@ function written(repository: Repository, item: Comment, { path, title, ...partic
 }
 
 /** A pull request has one id as an issue and another as a pull request, so its number names it. */
-export function fromIssue(repository: Repository, issue: Issue): Written[] {
+export function fromIssue(repository: Repository, issue: Issue): ParsedMessage[] {
   const { number, title } = issue;
-  return written(repository, issue, {
+  return toMessages(repository, issue, {
     id: `${repository.name}#${number}`,
     kind: 'opened',
     path: `issues/${number}`,
@@ -73,8 +73,8 @@ export function fromIssue(repository: Repository, issue: Issue): Written[] {
   });
 }
 
-export function fromComment(repository: Repository, comment: Comment): Written[] {
-  return written(repository, comment, {
+export function fromComment(repository: Repository, comment: Comment): ParsedMessage[] {
+  return toMessages(repository, comment, {
     id: `comment-${comment.id}`,
     kind: 'comment',
     path: `issues/comments/${comment.id}`,
@@ -89,9 +89,9 @@ function placeInDiff({ path, side, line, start_line, original_line, original_sta
   return `${path}:${first && first !== last ? `${first}-` : ''}${last}${version}`;
 }
 
-export function fromInline(repository: Repository, comment: InlineComment): Written[] {
+export function fromInline(repository: Repository, comment: InlineComment): ParsedMessage[] {
   const { id, pull_request_review_id: review, in_reply_to_id: root } = comment;
-  return written(repository, comment, {
+  return toMessages(repository, comment, {
     id: `inline-${id}`,
     kind: 'inline',
     path: `pulls/comments/${id}`,
@@ -107,22 +107,22 @@ export function fromInline(repository: Repository, comment: InlineComment): Writ
 const ASKS_FOR_CHANGES = ['CHANGES_REQUESTED', 'REQUEST_CHANGES'];
 
 /** A review that only comments and has no text is no message; its inline comments are. */
-export function fromReview(repository: Repository, review: Review): Written[] {
+export function fromReview(repository: Repository, review: Review): ParsedMessage[] {
   const { submitted_at: at, state } = review;
   const [approves, objects] = [state === 'APPROVED', ASKS_FOR_CHANGES.includes(state)];
   if (!at || state === 'PENDING' || !(approves || objects || visibleText(review.body))) return [];
   const id = `review-${review.id}`;
-  const path = `pulls/${placeOf(review.html_url)?.number}/reviews/${review.id}`;
+  const path = `pulls/${parsePageUrl(review.html_url)?.number}/reviews/${review.id}`;
   const title = objects && !review.body.trim() ? 'Changes requested.' : undefined;
   const item = { ...review, created_at: at, updated_at: at };
-  return written(repository, item, { id, kind: 'review', path, title, review: { id, approves } });
+  return toMessages(repository, item, { id, kind: 'review', path, title, review: { id, approves } });
 }
 
 /** A person may share the agent's account, so the account alone settles it only for an App. */
-export async function isOwn(repository: Repository, { message, item }: Written): Promise<boolean> {
+export async function isOwn(repository: Repository, { message, item }: ParsedMessage): Promise<boolean> {
   if (!isAgent(repository, item.user)) return false;
   return (
-    message.sender.bot || Boolean(markerIn(repository, item)) || repository.intake.isOwn(message.thread, message.id)
+    message.sender.bot || Boolean(parseMarker(repository, item)) || repository.intake.isOwn(message.thread, message.id)
   );
 }
 

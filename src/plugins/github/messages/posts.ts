@@ -1,44 +1,47 @@
 import { z } from 'zod';
 import { PermanentError } from '../../../domain/errors.js';
-import { issueOf } from '../thread.js';
+import { parseIssueThread } from '../thread.js';
 import { type Trigger, isMessage } from '../../../domain/trigger/trigger.js';
-import { hashOfKey } from '../../../ports/post-key.js';
+import { hashPostKey } from '../../../ports/post-key.js';
 import type { Post } from '../../../ports/source.js';
 import type { Repository } from '../api/github-client.js';
-import { commitOf } from '../default-branch.js';
+import { parseCommitThread } from '../default-branch.js';
 import { unlessDenied } from '../api/errors.js';
-import { answersLine, markerIn, signedBody } from './marker.js';
+import { answersLine, parseMarker, bodyWithMarker } from './marker.js';
 import { Comment, iso } from '../api/schemas.js';
 import { OVERLAP_MS } from '../intake/list-feed.js';
 
 const Created = z.object({ id: z.number() });
 
 /** Where a post on the Thread goes, and what its id then begins with. */
-function conversationOf(thread: string): { path: string; kind: string } {
-  const [issue, commit] = [issueOf(thread), commitOf(thread)];
+function commentsPath(thread: string): { path: string; kind: string } {
+  const [issue, commit] = [parseIssueThread(thread), parseCommitThread(thread)];
   if (issue) return { path: `issues/${issue.number}/comments`, kind: 'comment' };
   if (commit) return { path: `commits/${commit.sha}/comments`, kind: 'commit-comment' };
   throw new PermanentError(`${thread} is no Thread on GitHub.`);
 }
 
-function reviewThreadOf({ answers, thread }: Post): { comments: string; root: string } | undefined {
+function findReviewThread({ answers, thread }: Post): { comments: string; root: string } | undefined {
   if (!answers || !isMessage(answers) || !answers.inline || answers.thread !== thread) return undefined;
-  return { comments: `pulls/${issueOf(thread)?.number}/comments`, root: answers.inline.root.replace('inline-', '') };
+  return {
+    comments: `pulls/${parseIssueThread(thread)?.number}/comments`,
+    root: answers.inline.root.replace('inline-', ''),
+  };
 }
 
-export async function send(repository: Repository, post: Post): Promise<string> {
+export async function sendPost(repository: Repository, post: Post): Promise<string> {
   const write = (path: string) =>
     repository.api.write(
       'POST',
       path,
-      { body: signedBody(repository, post.key, post.text, answersLine(post)) },
+      { body: bodyWithMarker(repository, post.key, post.text, answersLine(post)) },
       Created,
     );
-  const inline = reviewThreadOf(post);
+  const inline = findReviewThread(post);
   // If the review thread was deleted, the answer goes to the conversation.
   const reply = inline && (await unlessDenied(write(`${inline.comments}/${inline.root}/replies`), 404, 405, 422));
   if (reply) return `inline-${reply.id}`;
-  const { path, kind } = conversationOf(post.thread);
+  const { path, kind } = commentsPath(post.thread);
   return `${kind}-${(await write(path)).id}`;
 }
 
@@ -48,12 +51,12 @@ export async function findSent(repository: Repository, post: Post, since: Date):
   const query = { since: iso(Math.max(0, since.getTime() + api.client.now() - Date.now() - OVERLAP_MS)) };
   const find = async (path: string) =>
     (await api.list(path, Comment, { query })).find(
-      (comment) => markerIn(repository, comment)?.keyHash === hashOfKey(post.key),
+      (comment) => parseMarker(repository, comment)?.keyHash === hashPostKey(post.key),
     );
-  const inline = reviewThreadOf(post);
+  const inline = findReviewThread(post);
   const reply = inline && (await unlessDenied(find(inline.comments), 404));
   if (reply) return `inline-${reply.id}`;
-  const { path, kind } = conversationOf(post.thread);
+  const { path, kind } = commentsPath(post.thread);
   const comment = await find(path);
   return comment && `${kind}-${comment.id}`;
 }

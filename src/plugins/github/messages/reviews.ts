@@ -1,11 +1,11 @@
 import { flatMapInSlices, inSlice } from '../../../domain/text/time-slices.js';
 import type { Repository } from '../api/github-client.js';
 import { unlessDenied } from '../api/errors.js';
-import { type Written, fromInline, fromReview } from './messages.js';
+import { type ParsedMessage, fromInline, fromReview } from './messages.js';
 import { z } from 'zod';
 import { InlineComment, Review, iso } from '../api/schemas.js';
 
-export async function submittedReviews({ api }: Repository, number: number, since = 0): Promise<Review[]> {
+export async function listSubmittedReviews({ api }: Repository, number: number, since = 0): Promise<Review[]> {
   const reviews = await api.list(`pulls/${number}/reviews`, Review);
   return reviews.filter(({ state, submitted_at: at }) => state !== 'PENDING' && at && at >= since);
 }
@@ -13,8 +13,8 @@ export async function submittedReviews({ api }: Repository, number: number, sinc
 const ReviewComment = InlineComment.extend({ position: z.number().nullish() });
 
 /** A review's own list names no lines, so they are taken from the pull request's list. */
-async function commentsOf(repository: Repository, number: number, review: Review): Promise<InlineComment[]> {
-  const api = repository.api.with({ remembered: undefined });
+async function listReviewComments(repository: Repository, number: number, review: Review): Promise<InlineComment[]> {
+  const api = repository.api.with({ etags: undefined });
   const own = (await unlessDenied(api.list(`pulls/${number}/reviews/${review.id}/comments`, ReviewComment), 404)) ?? [];
   if (own.length === 0) return [];
   const query = { since: iso(Math.min(...own.map(({ created_at }) => created_at))) };
@@ -25,12 +25,16 @@ async function commentsOf(repository: Repository, number: number, review: Review
 }
 
 /** A review and its inline comments, which are dated by it: they may have been drafted long before. */
-export async function wholeReview(repository: Repository, number: number, review: Review): Promise<Written[]> {
-  const comments = await commentsOf(repository, number, review);
+export async function readReviewWithComments(
+  repository: Repository,
+  number: number,
+  review: Review,
+): Promise<ParsedMessage[]> {
+  const comments = await listReviewComments(repository, number, review);
   const inline = await flatMapInSlices(comments, (comment) => fromInline(repository, comment));
-  const dated = inline.map((written) => {
-    const createdAt = Math.max(written.createdAt, review.submitted_at ?? 0);
-    return { ...written, createdAt, message: { ...written.message, at: iso(createdAt) } };
+  const dated = inline.map((parsed) => {
+    const createdAt = Math.max(parsed.createdAt, review.submitted_at ?? 0);
+    return { ...parsed, createdAt, message: { ...parsed.message, at: iso(createdAt) } };
   });
   return [...(await inSlice(() => fromReview(repository, review))), ...dated];
 }

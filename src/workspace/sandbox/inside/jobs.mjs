@@ -7,14 +7,14 @@ import { flushFolder } from './flush.mjs';
 import { JobLog } from './job-log.mjs';
 import { killMarked } from './processes.mjs';
 
-/** @import { Ending, Start } from '../protocol.js' */
+/** @import { JobExit, Start } from '../protocol.js' */
 
 /** A sandbox's jobs. Each has three files: `<id>.sh` claims it, `<id>.log` is its output, `<id>.exit` its end. */
 export class Jobs {
   #start;
   /** @type {Map<string, { pid: number | undefined, log: JobLog, killed: boolean }>} */
   #running = new Map();
-  #endings = new EventEmitter().setMaxListeners(0);
+  #exits = new EventEmitter().setMaxListeners(0);
 
   /** @param {Start} start */
   constructor(start) {
@@ -53,7 +53,7 @@ export class Jobs {
   /** Whether the job still runs after at most `ms`. @param {string} id @param {number} ms @returns {Promise<boolean>} */
   async wait(id, ms) {
     if (!this.#running.has(id)) return false;
-    await once(this.#endings, `end ${id}`, { signal: AbortSignal.timeout(ms) }).catch(() => undefined);
+    await once(this.#exits, `end ${id}`, { signal: AbortSignal.timeout(ms) }).catch(() => undefined);
     return this.#running.has(id);
   }
 
@@ -99,15 +99,15 @@ export class Jobs {
     if (!job) return;
     this.#running.delete(id);
     job.log.drain();
-    /** @type {Ending} */
-    const ending = job.killed ? { state: 'killed' } : { state: 'exited', exitCode };
+    /** @type {JobExit} */
+    const exit = job.killed ? { state: 'killed' } : { state: 'exited', exitCode };
     try {
-      writeFileSync(this.#file(id, 'new'), JSON.stringify(ending));
+      writeFileSync(this.#file(id, 'new'), JSON.stringify(exit));
       renameSync(this.#file(id, 'new'), this.#file(id, 'exit'));
     } catch {
       // The disk is full. With no exit file the job counts as lost, which is the truth.
     }
-    this.#endings.emit(`end ${id}`);
+    this.#exits.emit(`end ${id}`);
   }
 
   /** @param {string} id */

@@ -34,7 +34,7 @@ function openBridge({ port, socket }) {
   server.on('error', () => bridged.delete(port)).listen(port, '127.0.0.1');
 }
 
-function leaveIfIdle() {
+function exitIfIdle() {
   if (jobs.busy || markedProcesses(`SUPERAGENT_JOB=${start.owner}/`).length > 0) return;
   process.exit(0);
 }
@@ -52,7 +52,7 @@ function answer(request) {
     case 'abandon':
       return jobs.abandon();
     case 'retire':
-      return leaveIfIdle();
+      return exitIfIdle();
     case 'read':
       return readFile(start.directory, request.path, request.maxBytes);
     case 'write':
@@ -60,7 +60,7 @@ function answer(request) {
   }
 }
 
-const idle = setInterval(leaveIfIdle, IDLE_MS);
+const idle = setInterval(exitIfIdle, IDLE_MS);
 if (start.bounds) watchBounds(start.bounds, start.directory, jobs);
 
 const server = createServer({ allowHalfOpen: true }, (socket) => {
