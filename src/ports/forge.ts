@@ -31,6 +31,7 @@ export interface Forge {
   repositories(): Promise<string[]>;
   /** The address of a repository's page. */
   repositoryUrl(repository: string): string;
+  pullUrl(repository: string, number: number): string;
   /** The Thread of an issue or pull request. It ends in `#` and the number. */
   threadName(repository: string, number: number): string;
   /** How git reaches the repository, with a credential that is good now. */

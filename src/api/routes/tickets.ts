@@ -6,7 +6,7 @@ import { STAGES } from '../../domain/ticket/state.js';
 import { parseEntryKey, type StoredEntry } from '../../domain/executor/transcript.js';
 import type { TranscriptRef } from '../../store/transcripts.js';
 import { told, within } from '../deadline.js';
-import { repositoryUrl, temporalUrl } from '../links.js';
+import { temporalUrl } from '../links.js';
 import { conflict, notFound, paged, Paging, route, Serial, type Backend } from '../route.js';
 import { Done, Ticket, TicketList, Transcript, TranscriptEntry } from '../shapes.js';
 import { storedName } from '../../agent/services.js';
@@ -15,9 +15,10 @@ const isHalted = ({ state }: TicketRecord) => state.stage === 'blocked' || state
 
 export function ticketView(backend: Backend, ticket: TicketRecord): Ticket {
   const { stage, outcome, steps, pulls } = ticket.state;
+  const forge = backend.services.forges.find((each) => each.owns(ticket.repository));
   const linked = pulls.map((pull) => ({
     ...pull,
-    url: `${repositoryUrl(backend, ticket.repository)}/pull/${pull.number}`,
+    url: forge?.pullUrl(ticket.repository, pull.number) ?? '',
   }));
   const halt = (!['queued', 'working', 'ended'].includes(stage) && ticket.state.halt) || null;
   return Ticket.parse({

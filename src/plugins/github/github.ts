@@ -43,6 +43,7 @@ export function createGitHub(context: GitHubContext): Required<Connection> {
     },
     // One that took another's former name is stored with `~` and its id.
     repositoryUrl: (name) => `${parseSite(context.env.GITHUB_API_URL).pages}/${name.replace(/~\d+$/, '')}`,
+    pullUrl: (name, number) => `${forge.repositoryUrl(name)}/pull/${number}`,
     threadName: issueThread,
     async remote(name) {
       // git cannot renew a token, so a conditional request first shows that this one is still good.

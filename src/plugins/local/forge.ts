@@ -23,6 +23,7 @@ export function createLocalForge(repository: LocalRepository, origin: Origin): F
     owns: () => true,
     repositories: async () => [repository.name],
     repositoryUrl: () => '',
+    pullUrl: () => '',
     threadName: (name, number) => `local:${name}#${number}`,
     remote: async (name) => ({ repository: name, url: origin.path, defaultBranch: BASE }),
     account: async () => ({ login: 'superagent', email: 'superagent@localhost' }),
