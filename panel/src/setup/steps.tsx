@@ -39,11 +39,13 @@ export function Credentials({ plugin, isSet }: { plugin: Plugin; isSet: Setup['v
 
 function Repository({ blocks, place }: StepProps) {
   const block = `source:${place}` as const;
+  // A Forge's block may list its repositories in another way. Its settings form then asks for them.
+  if (blocks[block]?.value.config.repository === undefined) return null;
   return (
     <Question
       label={t('The repository to work in', '要在其中工作的仓库')}
       example="owner/name"
-      saved={blocks[block]?.value.config.repository ?? ''}
+      saved={blocks[block].value.config.repository}
       save={(edit) =>
         changeBlock(
           block,
