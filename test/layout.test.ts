@@ -1,0 +1,40 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from '@jest/globals';
+
+const ROOT = fileURLToPath(new URL('..', import.meta.url));
+
+const FILES = ['src', 'panel/src']
+  .flatMap((folder) => readdirSync(join(ROOT, folder), { recursive: true, withFileTypes: true }))
+  .filter((entry) => entry.isFile())
+  .map((entry) => join(entry.parentPath, entry.name))
+  .map((file) => ({ path: relative(ROOT, file), text: readFileSync(file, 'utf8') }));
+
+/** The parts that put the agent together: from the environment, for `serve`, and for a local run. */
+const WIRING = ['src/process/', 'src/workers/', 'src/operations/local-run/'];
+
+const isUnder = (path: string, places: string[]) => places.some((place) => path.startsWith(place));
+
+/** The files under `src/plugins` that a file imports. */
+function importedPlugins({ path, text }): string[] {
+  const specifiers = [...text.matchAll(/(?:from |import ?\(?)'(\.[^']+)'/g)].map(([, specifier]) => specifier);
+  return specifiers.map((specifier) => join(dirname(path), specifier)).filter((to) => to.startsWith('src/plugins/'));
+}
+
+test.each(['github', 'feishu', 'openai'])('%s is named only in its plug-in, the list and migrations', (vendor) => {
+  const naming = FILES.filter(({ path, text }) => `${path}\n${text}`.toLowerCase().includes(vendor));
+  const paths = naming.map(({ path }) => path);
+  expect(paths).toContain('src/plugins/list.ts');
+  const allowed = [`src/plugins/${vendor}/`, 'src/plugins/list.ts', 'src/store/migrations/'];
+  expect(paths.filter((path) => !isUnder(path, allowed))).toEqual([]);
+});
+
+test('only the wiring imports a plug-in, and no plug-in imports another', () => {
+  const imports = FILES.flatMap((file) => importedPlugins(file).map((to) => ({ from: file.path, to })));
+  expect(imports).toContainEqual({ from: 'src/plugins/list.ts', to: 'src/plugins/github/plugin.js' });
+  const ownFolder = (to: string) => `src/plugins/${to.split('/')[2]}/`;
+  expect(imports.filter(({ from, to }) => !isUnder(from, [...WIRING, 'src/plugins/list.ts', ownFolder(to)]))).toEqual(
+    [],
+  );
+});
