@@ -58,6 +58,4 @@ export interface Forge {
   ): Promise<{ checksPassed: boolean; approvers: string[] }>;
   /** Merges, or joins the base's merge queue, only if `head` is still the head. */
   merge(repository: string, number: number, head: string): Promise<void>;
-  /** A GET under the repository's own API path, as text that is fit for a model. */
-  read(repository: string, path: string): Promise<string>;
 }

@@ -3,26 +3,32 @@ import type { SourceSchemas, SourceSettings } from '../domain/settings/blocks.js
 import type { Secrets } from '../domain/text/secrets.js';
 import type { Forge } from './forge.js';
 import type { Log } from './log.js';
+import type { ModelApi } from './model-api.js';
 import type { InitStep, PanelTexts } from './plugin-setup.js';
 import type { Intake, Source } from './source.js';
+import type { Tool } from './tool.js';
 
 /**
  * All that the core knows of an outside service. The environment, settings, masking, `doctor`, `init`, the API and the
  * panel read it from `src/plugins/list.ts`. Every command loads these declarations, so `connect` imports what is heavy.
  */
-export interface Plugin<Settings extends SourceSettings = SourceSettings> {
+export interface Plugin<Settings = unknown> {
   /** Also the name of its Source, its Forge, its webhook route and its part of `doctor` and health. */
   name: string;
   variables: Record<string, Variable>;
   /** Makes it optional: it is connected once the first of these variables is set, and its check asks for the rest. */
   requires?: string[];
   /** Gives it the settings block `source:<name>` and a section of the Policy. */
-  source?: SourceSchemas<Settings> & {
+  source?: SourceSchemas<Settings & SourceSettings> & {
     /** The variable that fills its allowed list until the Policy is first saved. */
     allowedVariable?: string;
     /** By a field of its block, the variable that fills it until the block is first saved. */
     seeds?: Record<string, string>;
   };
+  /** For a plug-in that is no Source: fields that it adds to the `executor` block. `checkChange` may refuse a save. */
+  executorSettings?: { schema: z.ZodObject; checkChange?(value: Settings, stored: Settings): void };
+  /** The `names` of its model API, which the `api` setting then accepts. */
+  modelApiNames?: string[];
   /** With this variable set, `POST /webhooks/<name>` is served. */
   webhookVariable?: string;
   conventions?: Conventions;
@@ -51,12 +57,12 @@ export interface Conventions {
   codeHosts: Record<string, string[]>;
 }
 
-export interface PluginContext<Settings> {
+export interface PluginContext<Settings = unknown> {
   env: NodeJS.ProcessEnv;
   secrets: Secrets;
   log: Log;
   intake: Intake;
-  /** Its settings block as it is now. */
+  /** Its Source's settings block as it is now, or else the `executor` block. */
   settings: () => Promise<Settings>;
   /** The name under which work on a repository is stored. With no argument, that of the main repository. */
   repository: (name?: string) => Promise<string>;
@@ -69,6 +75,11 @@ export interface Connection {
   source?: Source;
   forge?: Forge;
   webhook?: Webhook;
+  modelApi?: ModelApi;
+  /** Its tools for a Ticket in this repository. Asked at every step: a list that changes loses the prompt cache. */
+  tools?(repository: string): Promise<Tool[]>;
+  /** Ends the processes and connections that it holds. */
+  close?(): Promise<void>;
   /** Runs once its Source and Forge have passed their checks. Says what is well, or throws what is wrong. */
   doctor?(): Promise<string>;
 }

@@ -36,7 +36,12 @@ function seededFields({ name, source }: Plugin): Seeded[] {
 export function declaredSettings(): { blocks: Blocks; seeded: Seeded[] } {
   const sources = Object.fromEntries(PLUGINS.flatMap(({ name, source }) => (source ? [[name, source]] : [])));
   return {
-    blocks: blocksWith(sources, declaredConventions().ciPaths),
+    blocks: blocksWith({
+      sources,
+      ciPaths: declaredConventions().ciPaths,
+      modelApiNames: PLUGINS.flatMap(({ modelApiNames }) => modelApiNames ?? []),
+      executorFields: Object.assign({}, ...PLUGINS.map(({ executorSettings }) => executorSettings?.schema.shape)),
+    }),
     seeded: [...PLUGINS.flatMap(seededFields), ...MODEL_SEEDS],
   };
 }

@@ -26,7 +26,7 @@ export async function connectPlugins(
   }
   for (const plugin of plugins) {
     if (plugin.requires?.[0] && !env[plugin.requires[0]]) continue;
-    const settings = () => store.settings.get(`source:${plugin.name}`);
+    const settings = () => store.settings.get(plugin.source ? `source:${plugin.name}` : 'executor');
     connections[plugin.name] = await plugin.connect({ env, secrets, log, intake, settings, repository });
   }
   return connections;

@@ -48,6 +48,7 @@ export async function createServices(
 ): Promise<Services> {
   const { env, secrets, plugins } = config;
   const connected = listConnected({ ...(await connectPlugins(config, { store, log, intake })), ...more });
+  for (const connection of Object.values(connected.connections)) lifetime.defer(async () => connection.close?.());
   const refused = new RefusedHostQueries(store.marks);
   const workspaces = createWorkspaces({
     ...describeHost(config, log),

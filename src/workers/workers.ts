@@ -44,7 +44,6 @@ export async function runWorkers(
   const { connection, namespace, taskQueue: shared } = temporal;
   const queues = [...(workflows ? [shared] : []), ...(host ? [hostTaskQueue(host, shared)] : [])];
   const executor = createExecutor(services);
-  lifetime.defer(() => executor.close());
   const longWork = new LongWork();
   lifetime.defer(() => longWork.abandon());
   const activities = createActivities({ services, executor, control, longWork, taskQueue: shared });

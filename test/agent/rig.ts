@@ -1,6 +1,9 @@
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { createExecutor } from '../../src/agent/executor/executor.js';
+import { createReadTool } from '../../src/plugins/github/read-tool.js';
+import { mcp } from '../../src/plugins/mcp/plugin.js';
+import { connectModelApi } from '../support/model-api.js';
 import { Model } from '../support/model.js';
 import { message, THREAD } from '../support/triggers.js';
 import { afterTest, Site } from '../workspace/site.js';
@@ -34,27 +37,31 @@ export class Rig {
     afterTest(() => store.close());
     const forge = {
       owns: () => true,
+      repositories: async () => ['acme/widgets'],
       remote: async () => site.remote,
       account: async () => ({ login: 'agent', email: 'agent@example.com' }),
     };
     const env = { OPENAI_API_KEY: model.key, OPENAI_BASE_URL: `${model.url}/v1` };
     const services = {
-      env,
+      ...(await connectModelApi(env, site.secrets)),
       log: pino({ enabled: false }),
-      secrets: site.secrets,
       store,
       sources: [rig.source],
       forges: [forge],
       conventions: declaredConventions(),
       workspaces: site.workspaces,
     };
+    const githubTools = [createReadTool(async () => '{}')];
+    services.connections.github = { tools: async () => githubTools };
     return Object.assign(rig, { site, model, store, services, env }).restart();
   }
 
   /** As after a crash: only the store and the directory are left. */
   restart() {
-    const executor = (this.executor = createExecutor(this.services));
-    afterTest(() => executor.close());
+    this.executor = createExecutor(this.services);
+    const connecting = mcp.connect({ ...this.services, settings: () => this.store.settings.get('executor') });
+    this.services.connections.mcp = { tools: async (repository) => (await connecting).tools(repository) };
+    afterTest(async () => (await connecting).close());
     return this;
   }
 

@@ -2,6 +2,7 @@ import { afterEach, jest } from '@jest/globals';
 import { createApi } from '../../src/api/api.js';
 import { Secrets } from '../../src/domain/text/secrets.js';
 import { newTicketState } from '../../src/domain/ticket/state.js';
+import { connectModelApi } from '../support/model-api.js';
 import { openStore } from '../support/store.js';
 import { createGitHub } from '../../src/plugins/github/github.js';
 import { PLUGINS } from '../../src/plugins/list.js';
@@ -23,14 +24,12 @@ export async function openApi({ env = {}, sources = [{ name: 'github' }], ...opt
   const temporal = { uiUrl: 'http://127.0.0.1:8233', namespace: 'default', health: async () => ({ state: 'running' }) };
   const workspaces = { diskProblem: async () => undefined };
   const services = {
-    env,
+    ...(await connectModelApi(env, secrets)),
     log,
-    secrets,
     store,
     sources,
     forges: [forge],
     plugins: PLUGINS,
-    connections: {},
     workspaces,
   };
   const app = createApi({ services, control, checkSetup, temporal, host: '127.0.0.1', port: 3082, ...options });

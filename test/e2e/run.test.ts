@@ -50,7 +50,7 @@ test(
     expect(tree()).toEqual(before);
 
     expect((await w.step('local', 0)).text).toContain('Only on the feature branch.');
-    expect((await w.step('local', 1)).results).toMatch(/No such file[^]*there is no GitHub/);
+    expect((await w.step('local', 1)).results).toMatch(/No such file[^]*there is no tool github_read/);
     expect([ran.left(), await w.tickets(), w.model.of('router')]).toEqual([[], [], []]);
   }),
   240_000,

@@ -1,6 +1,7 @@
 // Stand-ins, in memory, for a Source, a Forge and the Tickets' directories. Each records every write that it is asked for.
 import { pino } from 'pino';
 import { Secrets } from '../../src/domain/text/secrets.js';
+import { connectModelApi } from '../support/model-api.js';
 import { openStore } from '../support/store.js';
 import { declaredConventions } from '../../src/process/plugins.js';
 
@@ -124,9 +125,8 @@ export async function fakeServices(model) {
   });
   await store.status.setSetupProblem(null);
   return {
-    env: { OPENAI_API_KEY: model.key, OPENAI_BASE_URL: `${model.url}/v1` },
+    ...(await connectModelApi({ OPENAI_API_KEY: model.key, OPENAI_BASE_URL: `${model.url}/v1` }, secrets)),
     log: pino({ enabled: false }),
-    secrets,
     store,
     sources: [new FakeSource('github'), new FakeSource('feishu')],
     forges: [new FakeForge()],

@@ -78,13 +78,6 @@ export const FIELD_WORDS: Partial<Record<string, FieldWords>> = {
   maxFileMb: ['File size', '文件大小', '命令写入的单个文件的大小，单位 MiB。'],
   minFreeDiskMb: ['Free disk', '剩余磁盘', '剩余磁盘少于此值（MiB）时，不再开始新工单。'],
   memory: ['Memory', '记忆', '从反馈中学习经验。选择审核后生效时，每一条都需要批准。'],
-  mcpServers: ['MCP servers', 'MCP 服务器', '按名称列出的 MCP 服务器。'],
-  command: ['Command', '命令', '通过 stdio 使用 MCP 的程序，在沙箱之外运行。'],
-  args: ['Arguments', '参数', '该程序的参数。'],
-  secretVariables: ['Secret variables', '密钥变量', '它从智能体的环境中获得的变量。'],
-  'mcpServers.url': ['Address', '地址', '可流式 HTTP 服务器，用来代替命令。'],
-  'mcpServers.timeoutSeconds': ['Time limit, in seconds', '超时（秒）', '一次调用的时限。'],
-  tools: ['Tools', '工具', '执行器可以调用的工具。'],
   publishForks: ['Publish for forks', '为复刻发布', '把针对复刻仓库拉取请求的工作发布为新的拉取请求。'],
   hostLostSeconds: ['Host silence, in seconds', '主机失联（秒）', '主机沉默这么久后，其工单会转给其他主机。'],
 

@@ -5,10 +5,11 @@ import type { StepRef } from '../../domain/executor/step.js';
 import { entryKey, type AnswerEntry } from '../../domain/executor/transcript.js';
 import type { ModelAnswer } from '../model/answer.js';
 import { askForTicket } from '../model/ask.js';
-import { isTooLong, ModelError, NoAnswer, statedLimit } from '../model/errors.js';
-import { offerOf } from '../model/request.js';
+import { isTooLong, NoAnswer } from '../model/errors.js';
+import { estimateFixedTokens } from '../model/question.js';
 import type { Services } from '../services.js';
-import type { Tool } from '../tools/tool.js';
+import { ModelError } from '../../ports/model-api.js';
+import type { ToolDefinition } from '../../ports/tool.js';
 import { compactTranscript, contextFullError } from './compact.js';
 import { closeOpenCalls } from './open-calls.js';
 import { storePaidResult } from '../model/paid-result.js';
@@ -51,7 +52,7 @@ async function askWithCompaction(
   services: Services,
   windows: WindowCache,
   ref: StepRef,
-  tools: Tool[],
+  tools: ToolDefinition[],
   signal: AbortSignal,
 ): Promise<Thought> {
   const { store } = services;
@@ -60,7 +61,7 @@ async function askWithCompaction(
   const system = buildSystemPrompt(ref.transcript, config, window.skills);
 
   const roomIn = (limit: number) =>
-    limit - estimateTextTokens(system + JSON.stringify(tools.map(offerOf))) - estimateEntryTokens(window.first.entry);
+    limit - estimateFixedTokens({ system, tools }) - estimateEntryTokens(window.first.entry);
   const compactTo = async (room: number) => {
     const done = await compactTranscript({ services, ref, window, room: Math.max(LEAST_ROOM, room), signal });
     window = await windows.of(ref);
@@ -82,7 +83,7 @@ async function askWithCompaction(
     } catch (error) {
       if (error instanceof NoAnswer) throw countRejection(window, error);
       if (!isTooLong(error)) throw error;
-      const room = Math.min(roomIn(Math.min(statedLimit(error), contextTokens)), countCompactableTokens(window) * FULL);
+      const room = Math.min(roomIn(Math.min(error.tokenLimit, contextTokens)), countCompactableTokens(window) * FULL);
       if (!(await compactTo(room))) throw contextFullError();
     }
   }
@@ -98,7 +99,7 @@ export async function answerStep(
   services: Services,
   windows: WindowCache,
   ref: StepRef,
-  tools: Tool[],
+  tools: ToolDefinition[],
   signal: AbortSignal,
 ): Promise<AnswerEntry> {
   const earlier = await loadAnswer(services, ref);

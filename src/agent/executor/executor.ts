@@ -1,17 +1,9 @@
-import {
-  MAIN_TRANSCRIPT,
-  type Answer,
-  type CallOutcome,
-  type CallRef,
-  type StepRef,
-  type Update,
-} from '../../domain/executor/step.js';
+import { type Answer, type CallOutcome, type CallRef, type StepRef, type Update } from '../../domain/executor/step.js';
 import { oneLine } from '../../domain/text/shorten.js';
 import type { ToolCall } from '../../domain/executor/transcript.js';
-import { McpServers } from '../mcp/servers.js';
 import type { Services } from '../services.js';
-import { TOOLS } from '../tools/list.js';
-import type { Tool } from '../tools/tool.js';
+import { listTools } from '../tools/list.js';
+import type { CoreTool } from '../tools/tool.js';
 import { runCall, loadCall } from './run-call.js';
 import { writeBriefing } from './briefing.js';
 import { finishDelegation } from './delegation.js';
@@ -33,24 +25,15 @@ export interface Executor {
   runCall(call: CallRef, signal: AbortSignal): Promise<CallOutcome>;
   finishDelegation(call: CallRef, problem?: string): Promise<void>;
   loadArguments(call: CallRef): Promise<unknown>;
-  close(): Promise<void>;
 }
 
 export function createExecutor(services: Services): Executor {
   const windows = new WindowCache(services.store.transcripts);
-  const mcp = new McpServers(services);
 
-  async function toolsFor({ transcript }: StepRef): Promise<Tool[]> {
-    const { mcpServers } = await services.store.settings.get('executor');
-    return [...TOOLS, ...(await mcp.tools(mcpServers))].filter(
-      ({ forSubagents }) => forSubagents || transcript === MAIN_TRANSCRIPT,
-    );
-  }
-
-  function summarize(call: ToolCall, tools: Tool[]): { summary: string } {
+  function summarize(call: ToolCall, tools: CoreTool[]): { summary: string } {
     const tool = tools.find(({ name }) => name === call.name);
     const args = tool?.parameters.safeParse(JSON.parse(call.arguments));
-    const detail = tool && args?.success ? tool.summarize(args.data) : 'invalid call';
+    const detail = tool && args?.success ? tool.summarize?.(args.data) : 'invalid call';
     return {
       summary: oneLine(services.secrets.mask(detail ? `${call.name}: ${detail}` : call.name), SUMMARY_CHARACTERS),
     };
@@ -60,13 +43,16 @@ export function createExecutor(services: Services): Executor {
     writeBriefing: (ticket) => writeBriefing(services, ticket),
     appendUpdates: (ref, updates, signal) => appendUpdates(services, windows, ref, updates, signal),
     async answerStep(ref, signal) {
-      const tools = await toolsFor(ref);
+      const tools = await listTools(
+        services,
+        (await services.store.tickets.get(ref.ticket)).repository,
+        ref.transcript,
+      );
       const { calls } = await answerStep(services, windows, ref, tools, signal);
       return { calls: calls.map((call) => summarize(call, tools)) };
     },
-    runCall: async (call, signal) => runCall(services, await toolsFor(call), call, signal),
+    runCall: (call, signal) => runCall(services, call, signal),
     finishDelegation: (call, problem) => finishDelegation(services, call, problem),
     loadArguments: async (call) => JSON.parse((await loadCall(services, call)).arguments),
-    close: () => mcp.close(),
   };
 }

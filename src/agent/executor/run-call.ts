@@ -5,9 +5,16 @@ import { PermanentError } from '../../domain/errors.js';
 import { callName, type CallOutcome, type CallRef } from '../../domain/executor/step.js';
 import { entryKey, isCallCut, type ToolCall } from '../../domain/executor/transcript.js';
 import type { Services } from '../services.js';
-import { MAX_RESULT, type Tool, type ToolResult } from '../tools/tool.js';
+import type { ToolContext, ToolResult } from '../../ports/tool.js';
+import { listTools } from '../tools/list.js';
+import { MAX_RESULT } from '../tools/tool.js';
 import { writeSubagentBriefing } from './briefing.js';
 import { loadAnswer } from './answer-step.js';
+
+const CUT_SHORT =
+  'your answer reached the output limit and was cut short in this call, so it was not run. Send less at once: write a long file in parts.';
+const MALFORMED =
+  'the arguments were not a valid JSON object, so nothing ran. If they were cut off, send less at once.';
 
 type StoredCall = ToolCall & { isCut: boolean };
 
@@ -45,49 +52,35 @@ export async function storeResult(
   return added ? outcome : ((await loadOutcome(services, call)) ?? outcome);
 }
 
-async function runTool(
-  services: Services,
-  tools: Tool[],
-  call: CallRef,
-  made: StoredCall,
-  signal: AbortSignal,
-): Promise<ToolResult> {
-  if (made.isCut) {
-    return {
-      text: 'Error: your answer reached the output limit and was cut short in this call, so it was not run. Send less at once: write a long file in parts.',
-    };
-  }
+/** A `PermanentError` from here is the call's result. */
+async function runTool(services: Services, call: CallRef, made: StoredCall, signal: AbortSignal): Promise<ToolResult> {
+  if (made.isCut) throw new PermanentError(CUT_SHORT);
+  const { effects, tickets } = services.store;
+  const ticket = await tickets.get(call.ticket);
+  const tools = await listTools(services, ticket.repository, call.transcript);
   const tool = tools.find(({ name }) => name === made.name);
-  if (!tool)
-    return { text: `Error: there is no tool ${made.name}. There are: ${tools.map(({ name }) => name).join(', ')}.` };
-  if (made.malformed) {
-    return {
-      text: 'Error: the arguments were not a valid JSON object, so nothing ran. If they were cut off, send less at once.',
-    };
-  }
+  const names = tools.map(({ name }) => name).join(', ');
+  if (!tool) throw new PermanentError(`there is no tool ${made.name}. There are: ${names}.`);
+  if (made.malformed) throw new PermanentError(MALFORMED);
   const args = tool.parameters.safeParse(JSON.parse(made.arguments));
-  if (!args.success) return { text: `Error: invalid arguments, so nothing ran.\n${z.prettifyError(args.error)}` };
-  try {
-    const ticket = await services.store.tickets.get(call.ticket);
-    signal.throwIfAborted();
-    return await tool.run(args.data, { services, ticket, call, signal });
-  } catch (error) {
-    if (!(error instanceof PermanentError)) throw error;
-    return { text: `Error: ${error.message}` };
-  }
+  if (!args.success) throw new PermanentError(`invalid arguments, so nothing ran.\n${z.prettifyError(args.error)}`);
+  const claims: ToolContext['claims'] = {
+    has: async (key) => Boolean(await effects.get(key)),
+    add: (key, deadline) => effects.claim(key, ticket.id, deadline),
+  };
+  signal.throwIfAborted();
+  return tool.run(args.data, { services, ticket, call, callKey: `${ticket.id}:${callName(call)}`, claims, signal });
 }
 
-/** Runs one call of a stored answer, unless it has a result. */
-export async function runCall(
-  services: Services,
-  tools: Tool[],
-  call: CallRef,
-  signal: AbortSignal,
-): Promise<CallOutcome> {
+/** Runs one call of a stored answer, unless it has a result. A `delegated` call gets its result from `finishDelegation`. */
+export async function runCall(services: Services, call: CallRef, signal: AbortSignal): Promise<CallOutcome> {
   const earlier = await loadOutcome(services, call);
   if (earlier) return earlier;
   const made = await loadCall(services, call);
-  const result = await runTool(services, tools, call, made, signal);
+  const result = await runTool(services, call, made, signal).catch((error: unknown): ToolResult => {
+    if (!(error instanceof PermanentError)) throw error;
+    return { text: `Error: ${error.message}` };
+  });
   if (result.effect?.kind !== 'delegated') return storeResult(services, call, made, result);
   await writeSubagentBriefing(services, call, result.text);
   return { effect: result.effect };

@@ -3,35 +3,48 @@ import { normalizeCalls } from '../../domain/executor/calls.js';
 import { RetryableError } from '../../domain/errors.js';
 import { oneLine } from '../../domain/text/shorten.js';
 import { isCallCut, type AnswerEntry } from '../../domain/executor/transcript.js';
+import { findBudgetProblem } from '../../domain/usage/budget.js';
+import { ModelError } from '../../ports/model-api.js';
+import type { ToolDefinition } from '../../ports/tool.js';
 import type { Services } from '../services.js';
 import type { Attempt, ModelAnswer } from './answer.js';
-import { checkBudget } from './budget.js';
-import { chooseModels, type Block, type ModelServices } from './endpoint.js';
-import { isTooLong, ModelError, NoAnswer } from './errors.js';
+import { loadModels, type Block, type ModelServices } from './endpoint.js';
+import { isTooLong, NoAnswer, OverBudget } from './errors.js';
 import { answerWithFallback, hasTimedOut } from './fallback.js';
-import { failureHealth, recordHealth, WELL } from './health.js';
+import { describeFailure, recordHealth, HEALTHY } from './health.js';
 import { storePaidResult } from './paid-result.js';
-import type { ModelTool, Question } from './request.js';
+import type { Question } from './question.js';
 
-/** The answer of a settings block's model, or of its fallback. Health shows how that went. No budget binds it. */
+/** Throws `OverBudget` if the day's budget is spent, or that of `ticket`. */
+async function checkBudget({ store }: Pick<Services, 'store'>, ticket?: number): Promise<void> {
+  const [own, today, limits] = await Promise.all([
+    ticket === undefined ? undefined : store.usage.spentOn(ticket),
+    store.usage.spentToday(),
+    store.settings.get('executor'),
+  ]);
+  const problem = findBudgetProblem(own, today, limits);
+  if (problem) throw new OverBudget(problem);
+}
+
+/** Asks a settings block's model, or its fallback, and records the model's health. It checks no budget. */
 export async function askModel(
   services: ModelServices,
   block: Block,
   question: Question,
   attempt: Attempt,
 ): Promise<ModelAnswer> {
-  const { name, open } = await chooseModels(services, block);
+  const { name, openFirst, openFallback } = await loadModels(services, block);
   try {
-    const models = open();
-    const answer = await answerWithFallback(services, models, question, attempt);
-    const detail = `${models.first.model} is down, and ${answer.model} answers in its place.`;
-    const isFirst = answer.model === models.first.model;
-    await recordHealth(services.store, name, isFirst ? WELL : { state: 'running', code: 'fallback', detail });
+    const first = openFirst();
+    const answer = await answerWithFallback(services, { first, openFallback }, question, attempt);
+    const detail = `${first.model} is down, and ${answer.model} answers in its place.`;
+    const isFirst = answer.model === first.model;
+    await recordHealth(services.store, name, isFirst ? HEALTHY : { state: 'running', code: 'fallback', detail });
     return answer;
   } catch (error) {
     const failure = hasTimedOut(attempt.signal) ? new NoAnswer('The model did not answer in time.') : error;
     if (failure instanceof RetryableError || (failure instanceof ModelError && !isTooLong(failure)))
-      await recordHealth(services.store, name, failureHealth(failure));
+      await recordHealth(services.store, name, describeFailure(failure));
     throw error;
   }
 }
@@ -50,8 +63,8 @@ export async function askForTicket(
 interface SingleQuestion {
   system: string;
   text: string;
-  tools: ModelTool[];
-  /** For the model alone. Storing what it was paid for may take longer. */
+  tools: ToolDefinition[];
+  /** Limits the model's answer, but not the time to store its usage. */
   timeoutSeconds?: number;
   /** The usage counts for this Ticket too, though only the day's budget binds the call. */
   ticket?: number;
@@ -59,7 +72,7 @@ interface SingleQuestion {
 
 /** Asks the model of a settings block once, with no transcript, and counts the usage. */
 export async function askOnce(
-  services: Services,
+  services: ModelServices & Pick<Services, 'log'>,
   block: Block,
   { system, text, tools, timeoutSeconds, ticket }: SingleQuestion,
   signal: AbortSignal,
@@ -67,17 +80,17 @@ export async function askOnce(
   const question: Question = { system, entries: [{ role: 'user', text }], tools };
   await checkBudget(services);
   const timeout = timeoutSeconds ? AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000)) : undefined;
-  const patience = timeout ? AbortSignal.any([signal, timeout]) : signal;
-  const answer = await askModel(services, block, question, { signal: patience, ticket }).catch((error: unknown) => {
+  const limited = timeout ? AbortSignal.any([signal, timeout]) : signal;
+  const answer = await askModel(services, block, question, { signal: limited, ticket }).catch((error: unknown) => {
     throw timeout?.aborted ? new NoAnswer(`The model did not answer within ${timeoutSeconds} s.`) : error;
   });
   await storePaidResult(services, signal, ({ usage }) => usage.add(answer.usage, ticket));
   return { ...answer, calls: normalizeCalls(answer.calls) };
 }
 
-/** The arguments of the answer's first valid call of `tool`. Having none is a `NoAnswer`: another attempt may. */
+/** The arguments of the answer's first valid call of `tool`. Without one it throws `NoAnswer`, to be retried. */
 export function parseCallArguments<Schema extends z.ZodType>(
-  tool: { name: string; parameters: Schema },
+  tool: ToolDefinition<Schema>,
   answer: AnswerEntry,
 ): z.infer<Schema> {
   let fault = answer.text.trim() ? `it wrote “${oneLine(answer.text, 200)}”` : 'its answer was empty';

@@ -1,116 +1,87 @@
 import { messageOf } from '../../domain/errors.js';
 import type { SetupProblem } from '../../domain/operations/health.js';
-import { McpServers } from '../mcp/servers.js';
-import type { Services } from '../services.js';
+import { ModelError } from '../../ports/model-api.js';
+import { mainRepository, type Services } from '../services.js';
+import { listTools } from '../tools/list.js';
 import { requestAnswer, type ModelAnswer } from './answer.js';
 import { askModel } from './ask.js';
-import { chooseModels, type Block, type Endpoint, type ModelServices } from './endpoint.js';
-import { modelFailure, ModelError } from './errors.js';
-import { awaitsOperator, forgetOtherModels, loadTroubles, loadModelProblem } from './health.js';
+import { loadModels, type Block, type Endpoint, type Models, type ModelServices } from './endpoint.js';
+import { isOperatorCode } from './errors.js';
+import { forgetOtherModels, loadModelProblem, loadTroubles } from './health.js';
 import { checkPrice } from './price.js';
-import { buildExecutorProbe, GREETING, ROUTER_PROBE, appendResults } from './probe.js';
-import { findTraits } from './providers.js';
-import type { Question } from './request.js';
+import { appendResults, buildExecutorProbe, GREETING, ROUTER_PROBE } from './probe.js';
+import type { Question } from './question.js';
 
-const LIST_MS = 15_000;
-const ANSWER_MS = 60_000;
+const SHORT_ANSWER_MS = 60_000;
 /** A server without a GPU takes minutes to read the Executor's prompt. */
-const ROUND_TRIP_MS = 600_000;
-/** A result of this many words does not fit the context that a server which cuts prompts has by default. */
+const LONG_ANSWER_MS = 600_000;
+/** A result of this many words overflows the default context of a server that cuts prompts. */
 const LONG_RESULT_WORDS = 6000;
-const BLOCKS: Block[] = ['executor', 'eval'];
 
-/** Aliases that answered. Setup is checked again and again, and each is paid for once. */
+/** Endpoints that passed the check. Setup is checked often, and a model that is not listed is paid for only once. */
 const confirmed = new Set<string>();
 
-function problemOf(error: unknown, values: Record<string, string> = {}): SetupProblem {
-  return {
-    place: 'model',
-    code: error instanceof ModelError ? error.code : 'unreachable',
-    values,
-    detail: messageOf(error),
-  };
+function toProblem(error: unknown, values: Record<string, string> = {}): SetupProblem {
+  const code = error instanceof ModelError ? error.code : 'unreachable';
+  return { place: 'model', code, values, detail: messageOf(error) };
 }
 
-async function tryOut(
-  services: ModelServices,
-  endpoint: Endpoint,
-  question: Question,
-  ms: number,
-): Promise<ModelAnswer> {
-  const answer = await requestAnswer(services, endpoint, question, { signal: AbortSignal.timeout(ms) });
+function loadAllModels(services: ModelServices): Promise<Models[]> {
+  return Promise.all([loadModels(services, 'executor'), loadModels(services, 'eval')]);
+}
+
+async function sendProbe(services: ModelServices, endpoint: Endpoint, question: Question): Promise<ModelAnswer> {
+  const signal = AbortSignal.timeout(question === GREETING ? SHORT_ANSWER_MS : LONG_ANSWER_MS);
+  const answer = await requestAnswer(services, endpoint, question, { signal });
   await services.store.usage.add(answer.usage);
   await checkPrice(endpoint);
   return answer;
 }
 
-/** The provider's models. Many have no list, or keep it from some keys. */
-async function listed(endpoint: Endpoint, { secrets }: ModelServices): Promise<string[]> {
-  try {
-    return (await endpoint.client.models.list({ timeout: LIST_MS })).data.flatMap(({ id }) => [
-      id,
-      id.replace(/:latest$/, ''),
-    ]);
-  } catch (error) {
-    if ((error as { status?: number }).status) return [];
-    throw modelFailure(error, endpoint, secrets);
-  }
-}
-
-/** The first problem that `check` finds, asked once of each configured model. With `excuse`, one of a pair may be down. */
-async function firstProblem(
-  services: ModelServices,
-  check: (endpoint: Endpoint) => Promise<unknown>,
-  { excuse }: { excuse: boolean },
+/** Runs `check` once on each distinct model. With `allowOneDown`, a model or its fallback may be unreachable. */
+async function findFirstProblem(
+  models: Models[],
+  check: (endpoint: Endpoint) => Promise<null>,
+  { allowOneDown }: { allowOneDown: boolean },
 ): Promise<SetupProblem | null> {
-  const problems = new Map<string, Promise<SetupProblem | null>>();
-  const checkOnce = async (endpoint: Endpoint) => {
-    const { address, apiKeyVariable, api, model, reasoningEffort } = endpoint;
-    const name = [address, apiKeyVariable, api, model, reasoningEffort].join();
-    const problem =
-      problems.get(name) ??
-      check(endpoint).then(
-        () => null,
-        (error: unknown) => problemOf(error, { model }),
-      );
-    problems.set(name, problem);
-    return problem;
+  const results = new Map<string, Promise<SetupProblem | null>>();
+  const checkOnce = (endpoint: Endpoint) => {
+    const { id, apiKeyVariable, api, model, reasoningEffort } = endpoint;
+    const key = [id, apiKeyVariable, api, reasoningEffort].join();
+    const result = results.get(key) ?? check(endpoint).catch((error: unknown) => toProblem(error, { model }));
+    results.set(key, result);
+    return result;
   };
   try {
-    for (const block of BLOCKS) {
-      const { first, fallback } = (await chooseModels(services, block)).open();
-      const found = await Promise.all((fallback ? [first, fallback()] : [first]).map(checkOnce));
-      const excused = excuse && found.includes(null);
-      const problem = found.find((each) => each && !(excused && each.code === 'unreachable'));
+    for (const { openFirst, openFallback } of models) {
+      const found = await Promise.all((openFallback ? [openFirst(), openFallback()] : [openFirst()]).map(checkOnce));
+      const mayBeDown = allowOneDown && found.includes(null);
+      const problem = found.find((each) => each && !(mayBeDown && each.code === 'unreachable'));
       if (problem) return problem;
     }
     return null;
   } catch (error) {
-    if (error instanceof ModelError) return problemOf(error);
+    if (error instanceof ModelError) return toProblem(error);
     throw error;
   }
 }
 
-/** Asks a block's model as its work would, which also sets its health. */
-async function works(services: ModelServices, block: Block): Promise<boolean> {
+/** Whether a block's model answers a request like those of its work. That also updates its health. */
+async function probeModel(services: ModelServices, block: Block): Promise<boolean> {
   const question = block === 'eval' ? ROUTER_PROBE : await buildExecutorProbe(services);
-  const attempt = { signal: AbortSignal.timeout(block === 'eval' ? ANSWER_MS : ROUND_TRIP_MS) };
+  const attempt = { signal: AbortSignal.timeout(block === 'eval' ? SHORT_ANSWER_MS : LONG_ANSWER_MS) };
   const answer = await askModel(services, block, question, attempt).catch(() => undefined);
   if (answer) await services.store.usage.add(answer.usage);
   return answer !== undefined;
 }
 
-async function configuredModels(services: ModelServices): Promise<{ block: Block; name: string }[]> {
-  return Promise.all(BLOCKS.map(async (block) => ({ block, name: (await chooseModels(services, block)).name })));
-}
-
 /** Whether the Executor's and the router's models answer a real request: a list of models hides an empty balance. */
 export async function probeModels(services: ModelServices): Promise<boolean> {
-  const [models, troubles] = await Promise.all([configuredModels(services), loadTroubles(services.store)]);
+  const [models, troubles] = await Promise.all([loadAllModels(services), loadTroubles(services.store)]);
   // A refusal is free, so the model that failed is asked first, and the other is not paid again and again.
-  const hasFailed = ({ name }: { name: string }) => Number(troubles[name]?.state === 'error');
+  const hasFailed = ({ name }: Models) => Number(troubles[name]?.state === 'error');
   for (const { block } of models.toSorted((a, b) => hasFailed(b) - hasFailed(a))) {
-    if (!(await works(services, block))) return false;
+    if (!(await probeModel(services, block))) return false;
   }
   return true;
 }
@@ -120,52 +91,41 @@ export async function probeModels(services: ModelServices): Promise<boolean> {
  * unless that model has stopped working, or a budget in money needs to know whether its answers name their cost.
  */
 export async function checkModels(services: ModelServices): Promise<SetupProblem | null> {
-  const { store } = services;
-  const models = await configuredModels(services);
-  await forgetOtherModels(
-    store,
-    models.map(({ name }) => name),
-  );
-  const problem = await firstProblem(
-    services,
-    async (endpoint) => {
-      const name = `${endpoint.address} ${endpoint.model}`;
-      const known = await listed(endpoint, services);
-      if (!(await checkPrice(endpoint)))
-        await tryOut(services, endpoint, await buildExecutorProbe(services), ROUND_TRIP_MS);
-      else if (!known.includes(endpoint.model) && !(known.length && confirmed.has(name)))
-        await tryOut(services, endpoint, GREETING, ANSWER_MS);
-      confirmed.add(name);
-    },
-    { excuse: true },
-  );
+  async function checkEndpoint(endpoint: Endpoint): Promise<null> {
+    const listed = await endpoint.client.listModels();
+    const isKnown = listed.includes(endpoint.model) || (listed.length > 0 && confirmed.has(endpoint.id));
+    if (!(await checkPrice(endpoint))) await sendProbe(services, endpoint, await buildExecutorProbe(services));
+    else if (!isKnown) await sendProbe(services, endpoint, GREETING);
+    confirmed.add(endpoint.id);
+    return null;
+  }
+
+  const models = await loadAllModels(services);
+  await forgetOtherModels(services.store, models);
+  const problem = await findFirstProblem(models, checkEndpoint, { allowOneDown: true });
   if (problem) return problem;
-  const troubles = await loadTroubles(store);
-  for (const { block, name } of models) if (awaitsOperator(troubles[name])) await works(services, block);
-  return loadModelProblem(store);
+  const troubles = await loadTroubles(services.store);
+  for (const { block, name } of models) if (isOperatorCode(troubles[name]?.code)) await probeModel(services, block);
+  return loadModelProblem(services.store);
 }
 
 /** Has each configured model make a tool call, read its result and answer again, in the Executor's own request. */
-export async function checkRoundTrips(services: Services): Promise<{ problem: SetupProblem | null; models: string[] }> {
-  const mcp = new McpServers(services);
-  const mcpTools = await mcp
-    .tools((await services.store.settings.get('executor')).mcpServers)
-    .finally(() => mcp.close());
-  const question = await buildExecutorProbe(services, mcpTools);
-  const models = new Set<string>();
+export async function checkRoundTrips(
+  services: ModelServices & Pick<Services, 'forges'>,
+): Promise<{ problem: SetupProblem | null; models: string[] }> {
+  const question = await buildExecutorProbe(services, await listTools(services, await mainRepository(services)));
+  const asked = new Set<string>();
 
-  async function roundTrip(endpoint: Endpoint): Promise<void> {
-    models.add(endpoint.model);
-    const answer = await tryOut(services, endpoint, question, ROUND_TRIP_MS);
-    if (!answer.calls.length) {
-      throw new ModelError(
-        'noToolCall',
-        `${endpoint.model} answered without calling the tool that it was asked to call. Choose a model that can use tools.`,
-      );
-    }
-    const result = findTraits(endpoint).cutsPrompts ? 'okay '.repeat(LONG_RESULT_WORDS) : 'ok';
-    await tryOut(services, endpoint, appendResults(question, answer, result), ROUND_TRIP_MS);
+  async function checkRoundTrip(endpoint: Endpoint): Promise<null> {
+    asked.add(endpoint.model);
+    const answer = await sendProbe(services, endpoint, question);
+    const fault = 'answered without calling the tool that it was asked to call. Choose a model that can use tools.';
+    if (!answer.calls.length) throw new ModelError('noToolCall', `${endpoint.model} ${fault}`);
+    const result = endpoint.client.traits().cutsPrompts ? 'okay '.repeat(LONG_RESULT_WORDS) : 'ok';
+    await sendProbe(services, endpoint, appendResults(question, answer, result));
+    return null;
   }
 
-  return { problem: await firstProblem(services, roundTrip, { excuse: false }), models: [...models] };
+  const problem = await findFirstProblem(await loadAllModels(services), checkRoundTrip, { allowOneDown: false });
+  return { problem, models: [...asked] };
 }

@@ -1,118 +1,91 @@
-import OpenAI, { type APIError } from 'openai';
 import type { Settings } from '../../domain/settings/blocks.js';
 import type { ModelChoice, Price } from '../../domain/settings/model.js';
+import { ModelError, type ModelApi, type ModelClient } from '../../ports/model-api.js';
 import type { Services } from '../services.js';
-import { ModelError, unwrapError } from './errors.js';
 
-export type ModelServices = Pick<Services, 'env' | 'secrets' | 'store'>;
+export type ModelServices = Pick<Services, 'connections' | 'env' | 'secrets' | 'store'>;
 
 /** The settings blocks that choose a model. Memory and compaction use the Executor's. */
 export type Block = 'executor' | 'eval';
 
-/** The SDK keeps only the `error` field of a refusal's body, which many providers do not have. */
-class Client extends OpenAI {
-  protected override makeStatusError(
-    status: number,
-    body: object,
-    text: string | undefined,
-    headers: Headers,
-  ): APIError {
-    return super.makeStatusError(status, body && { error: unwrapError(body) }, text, headers);
-  }
-}
-
-/** One model, ready to be asked. */
-export interface Endpoint extends Pick<ModelChoice, 'model' | 'api' | 'apiKeyVariable' | 'reasoningEffort' | 'vision'> {
-  client: OpenAI;
-  address: string;
-  /** Names the provider in stored reasoning. It follows the setting, so the default provider may change its address. */
-  provider: string;
-  silenceMs: number;
+/** One model at one provider, ready to be asked. */
+export interface Endpoint extends ModelChoice {
+  /** The provider's address and the model's name. */
+  id: string;
+  client: ModelClient;
   /** From the `prices` setting. */
   price?: Price;
   /** Whether there is a budget in money. */
   needsPrice: boolean;
 }
 
-/** A model, and the one that takes over while it is down. */
+/** A block's model, and the one that takes over while it is down. Opening one throws if it is not set up. */
 export interface Models {
-  first: Endpoint;
-  /** Throws if it is not set up, which must not keep the first from working. */
-  fallback?: () => Endpoint;
+  block: Block;
+  /** Names the first model in health, even if it cannot be opened. */
+  name: string;
+  openFirst: () => Endpoint;
+  openFallback?: () => Endpoint;
 }
 
-function endpoint({ env, secrets }: ModelServices, choice: ModelChoice, executor: Settings['executor']): Endpoint {
-  const { model, reasoningEffort, vision } = choice;
-  const provider = choice.baseUrl || executor.baseUrl;
-  const shared = provider === executor.baseUrl;
-  // One provider's key is never sent to another.
-  const apiKeyVariable = choice.apiKeyVariable || (shared ? executor.apiKeyVariable || 'OPENAI_API_KEY' : '');
-  if (!apiKeyVariable) {
-    throw new ModelError('keyUnset', `${model} has a provider of its own. Name its key’s variable in apiKeyVariable.`);
-  }
-  const apiKey = env[apiKeyVariable]?.trim();
-  if (!apiKey) {
-    throw new ModelError(
-      'keyUnset',
-      `${apiKeyVariable} is not set. Set it to the model provider’s key, or to “none” if it needs none, and restart.`,
-    );
-  }
-  secrets.add(apiKey);
-  if (/[^ -~]/.test(apiKey)) {
-    throw new ModelError(
-      'keyRefused',
-      `${apiKeyVariable} holds a character that no key has. Copy it again, and restart.`,
-    );
-  }
-  if (!model)
-    throw new ModelError(
-      'modelUnset',
-      'No model is chosen. Set SUPERAGENT_MODEL, or `model` in the executor settings.',
-    );
+/** The API that the `api` setting names; else the one whose key is named or set; else the first plug-in's. */
+function chooseApi({ connections, env }: ModelServices, { api, apiKeyVariable }: ModelChoice): ModelApi {
+  const apis = Object.values(connections).flatMap(({ modelApi }) => modelApi ?? []);
+  const chosen =
+    apis.find(({ names }) => names.includes(api)) ??
+    apis.find(({ keyVariable }) => (apiKeyVariable ? keyVariable === apiKeyVariable : env[keyVariable])) ??
+    apis[0];
+  if (!chosen) throw new ModelError('modelUnset', 'No plug-in gives a model API. Add one to the list of plug-ins.');
+  return chosen;
+}
 
-  // People paste the address of the route, too.
-  const baseURL =
-    (provider || env.OPENAI_BASE_URL)?.trim().replace(/(\/chat\/completions|\/responses)?\/*$/, '') || null;
-  if (baseURL && !(/^https?:\/\//.test(baseURL) && URL.canParse(baseURL))) {
-    throw new ModelError(
-      'addressInvalid',
-      'OPENAI_BASE_URL is not an address. Begin it with https:// or http://, and restart.',
-    );
-  }
-  const client = new Client({ apiKey, baseURL, maxRetries: 0, logLevel: 'off' });
+function readKey({ env, secrets }: ModelServices, variable: string, model: string): string {
+  if (!variable)
+    throw new ModelError('keyUnset', `${model} has a provider of its own. Name its key’s variable in apiKeyVariable.`);
+  const key = env[variable]?.trim();
+  const cure = 'Set it to the model provider’s key, or to “none” if it needs none, and restart.';
+  if (!key) throw new ModelError('keyUnset', `${variable} is not set. ${cure}`);
+  secrets.add(key);
+  if (/[^ -~]/.test(key))
+    throw new ModelError('keyRefused', `${variable} holds a character that no key has. Copy it again, and restart.`);
+  return key;
+}
+
+function openEndpoint(services: ModelServices, choice: ModelChoice, executor: Settings['executor']): Endpoint {
+  const { model, reasoningEffort, vision } = choice;
+  const modelApi = chooseApi(services, choice.api === 'auto' && !choice.apiKeyVariable ? executor : choice);
+  // One provider's key is never sent to another, so only a model with the Executor's API and address inherits its key.
+  const base = modelApi === chooseApi(services, executor) ? executor : { baseUrl: '', apiKeyVariable: '', api: 'auto' };
+  const baseUrl = choice.baseUrl || base.baseUrl;
+  const isShared = baseUrl === base.baseUrl;
+  const api = choice.api === 'auto' && isShared ? base.api : choice.api;
+  const apiKeyVariable = choice.apiKeyVariable || (isShared ? base.apiKeyVariable || modelApi.keyVariable : '');
+  const apiKey = readKey(services, apiKeyVariable, model);
+  const cure = 'Set SUPERAGENT_MODEL, or `model` in the executor settings.';
+  if (!model) throw new ModelError('modelUnset', `No model is chosen. ${cure}`);
+
+  const resolved = { model, baseUrl, apiKeyVariable, api, reasoningEffort, vision };
+  const client = modelApi.createClient({ ...resolved, apiKey, silenceMs: executor.silenceSeconds * 1000 });
   return {
+    ...resolved,
+    id: `${client.address} ${model}`,
     client,
-    address: client.baseURL,
-    api: choice.api === 'auto' && shared ? executor.api : choice.api,
-    provider,
-    model,
-    apiKeyVariable,
-    reasoningEffort,
-    vision,
-    silenceMs: executor.silenceSeconds * 1000,
     price: Object.entries(executor.prices).find(([name]) => name.toLowerCase() === model.toLowerCase())?.[1],
     needsPrice: (executor.maxCostPerTicket ?? executor.maxCostPerDay) !== null,
   };
 }
 
-/**
- * Today's models of a block. What it leaves unset is the Executor's.
- * `name` tells the first model from others, also where `open` throws because it is not set up.
- */
-export async function chooseModels(
-  services: ModelServices,
-  block: Block,
-): Promise<{ name: string; open: () => Models }> {
+/** The models that a block's settings name now. What the block leaves unset is taken from the Executor's. */
+export async function loadModels(services: ModelServices, block: Block): Promise<Models> {
   const executor = await services.store.settings.get('executor');
   const settings = block === 'executor' ? executor : await services.store.settings.get(block);
   const first = { ...settings, model: settings.model || executor.model };
   const fallback = settings.fallback.model ? settings.fallback : executor.fallback;
   if (fallback.apiKeyVariable) services.secrets.add(services.env[fallback.apiKeyVariable]?.trim());
   return {
+    block,
     name: [first.model, first.baseUrl || executor.baseUrl, first.apiKeyVariable || executor.apiKeyVariable].join(' '),
-    open: () => ({
-      first: endpoint(services, first, executor),
-      fallback: fallback.model ? () => endpoint(services, fallback, executor) : undefined,
-    }),
+    openFirst: () => openEndpoint(services, first, executor),
+    openFallback: fallback.model ? () => openEndpoint(services, fallback, executor) : undefined,
   };
 }

@@ -1,13 +1,13 @@
 import { messageOf, RetryableError } from '../../domain/errors.js';
 import { requestAnswer, type Attempt, type ModelAnswer } from './answer.js';
-import type { ModelServices, Models } from './endpoint.js';
+import type { Endpoint, ModelServices } from './endpoint.js';
 import { isTooLong, NoAnswer } from './errors.js';
-import type { Question } from './request.js';
+import type { Question } from './question.js';
 
 /** How long the fallback answers before the first model is tried again, unless its provider asks for longer. */
-const REST_MS = 60_000;
-/** `askedUntil` is the end of the wait that the provider itself asked for. */
-const resting = new Map<string, { until: number; askedUntil: number }>();
+const SKIP_MS = 60_000;
+/** By endpoint, until when it is skipped. `askedUntil` ends the wait that its provider asked for. */
+const skipped = new Map<string, { until: number; askedUntil: number }>();
 
 export function hasTimedOut(signal: AbortSignal): boolean {
   return signal.aborted && (signal.reason as Error | undefined)?.name === 'TimeoutError';
@@ -16,32 +16,31 @@ export function hasTimedOut(signal: AbortSignal): boolean {
 /** One answer: the first model's or, while that is down, the fallback's. */
 export async function answerWithFallback(
   services: ModelServices,
-  { first, fallback }: Models,
+  { first, openFallback }: { first: Endpoint; openFallback?: () => Endpoint },
   question: Question,
   attempt: Attempt,
 ): Promise<ModelAnswer> {
-  if (!fallback) return requestAnswer(services, first, question, attempt);
-  const name = `${first.address} ${first.model}`;
+  if (!openFallback) return requestAnswer(services, first, question, attempt);
   let outage: RetryableError | undefined;
-  if ((resting.get(name)?.until ?? 0) <= Date.now()) {
+  if ((skipped.get(first.id)?.until ?? 0) <= Date.now()) {
     try {
       return await requestAnswer(services, first, question, attempt);
     } catch (error) {
       if (error instanceof RetryableError) outage = error;
       const askedUntil = Date.now() + (outage?.retryAfterMs ?? 0);
-      // One that hung until the caller's time was up is down too.
+      // A model that hung until the caller's time was up is down too.
       if (outage || hasTimedOut(attempt.signal))
-        resting.set(name, { until: Math.max(askedUntil, Date.now() + REST_MS), askedUntil });
+        skipped.set(first.id, { until: Math.max(askedUntil, Date.now() + SKIP_MS), askedUntil });
       if (!outage) throw error;
     }
   }
   try {
-    return await requestAnswer(services, fallback(), question, attempt);
+    return await requestAnswer(services, openFallback(), question, attempt);
   } catch (error) {
     if (attempt.signal.aborted || isTooLong(error)) throw error;
     // With both down, each is asked again as soon as its provider allows.
-    const askedUntil = resting.get(name)?.askedUntil ?? 0;
-    resting.set(name, { until: askedUntil, askedUntil });
+    const askedUntil = skipped.get(first.id)?.askedUntil ?? 0;
+    skipped.set(first.id, { until: askedUntil, askedUntil });
     const fallbackWaitMs = error instanceof RetryableError ? (error.retryAfterMs ?? 0) : Infinity;
     const waitMs = Math.min(askedUntil - Date.now(), fallbackWaitMs);
     const both = `${outage?.message ?? `${first.model} is down.`} The fallback failed too: ${messageOf(error)}`;

@@ -1,18 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRetryable, messageOf, RetryableError } from '../../domain/errors.js';
 import type { Health, SetupProblem } from '../../domain/operations/health.js';
-import type { ModelServices } from './endpoint.js';
-import { ModelError, OPERATOR_CODES } from './errors.js';
+import { ModelError } from '../../ports/model-api.js';
+import type { Store } from '../../store/store.js';
+import { isOperatorCode } from './errors.js';
 
-type Store = ModelServices['store'];
-/** The models that are not simply well, by `Models.name`. One model's answer must not hide another's failure. */
+/** The health of each model that is failing or on its fallback, by `Models.name`. One model's answer must not hide another's failure. */
 type Troubles = Record<string, Health>;
 
 const MARK = 'model-troubles';
 
-export const WELL: Health = { state: 'running' };
+export const HEALTHY: Health = { state: 'running' };
 
-export function failureHealth(error: unknown): Health {
+export function describeFailure(error: unknown): Health {
   const waitMs = error instanceof RetryableError && error.retryAfterMs;
   const wait = waitMs
     ? ` The provider asked to wait ${Math.ceil(waitMs / 1000)} s, until ${new Date(Date.now() + waitMs).toISOString()}.`
@@ -33,8 +33,8 @@ async function changeTroubles(store: Store, keep: (name: string) => boolean, add
   const after = { ...Object.fromEntries(Object.entries(before).filter(([name]) => keep(name))), ...added };
   if (!isDeepStrictEqual(before, after)) await store.marks.set(MARK, after);
   const all = Object.values(after);
-  const worst = all.find(awaitsOperator) ?? all.find(({ state }) => state === 'error') ?? all[0];
-  await store.status.setHealth('model', worst ?? WELL);
+  const worst = all.find(({ code }) => isOperatorCode(code)) ?? all.find(({ state }) => state === 'error') ?? all[0];
+  await store.status.setHealth('model', worst ?? HEALTHY);
 }
 
 /** Records how a model did. The `model` part of health is the worst of them. */
@@ -48,17 +48,13 @@ export async function recordHealth(store: Store, name: string, health: Health): 
 }
 
 /** Forgets the troubles of models that the settings no longer name. */
-export function forgetOtherModels(store: Store, names: string[]): Promise<void> {
-  return changeTroubles(store, (name) => names.includes(name));
-}
-
-export function awaitsOperator(health: Health | undefined): boolean {
-  return OPERATOR_CODES.some((code) => code === health?.code);
+export function forgetOtherModels(store: Store, models: { name: string }[]): Promise<void> {
+  return changeTroubles(store, (name) => models.some((model) => model.name === name));
 }
 
 /** The setup problem of a model that has stopped working since the setup was last checked. */
 export async function loadModelProblem(store: Store): Promise<SetupProblem | null> {
   const health = await store.status.health('model');
-  if (!health?.code || !awaitsOperator(health)) return null;
+  if (!health?.code || !isOperatorCode(health.code)) return null;
   return { place: 'model', code: health.code, values: {}, detail: health.detail ?? '' };
 }

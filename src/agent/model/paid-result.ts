@@ -6,11 +6,11 @@ import type { Services } from '../services.js';
 const PAUSE_MS = 1000;
 
 /**
- * Stores what a model was paid for, and waits out a full disk or the database's outage to do so.
+ * Stores a model's answer, retrying through a full disk or a database outage.
  * Left to Temporal, each retry would buy the answer again.
  */
 export async function storePaidResult<Result>(
-  { store, log }: Services,
+  { store, log }: Pick<Services, 'store' | 'log'>,
   signal: AbortSignal,
   work: (inside: Transaction) => Promise<Result>,
 ): Promise<Result> {

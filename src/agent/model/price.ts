@@ -1,19 +1,19 @@
 import { calculateCost } from '../../domain/usage/cost.js';
+import { ModelError, type ReportedUsage } from '../../ports/model-api.js';
 import type { Endpoint } from './endpoint.js';
-import { ModelError } from './errors.js';
-import { findTraits } from './providers.js';
-import type { ReportedUsage } from './usage.js';
 
 const NO_USAGE = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
 
-/** Whether a model's provider has ever named an answer's cost. Only an answer shows it. */
+/** By endpoint, whether its provider has ever reported an answer's cost. Missing until it has answered. */
 const reportsCost = new Map<string, boolean>();
 
-async function findListedCost(endpoint: Endpoint, usage: ReportedUsage): Promise<number | undefined> {
-  const { address, model } = endpoint;
-  const { makersPrice } = findTraits(endpoint);
+/** An answer's cost in dollars: the provider's own figure, else by the `prices` setting, else by the price list. */
+export async function findCost({ client, model, price }: Endpoint, usage: ReportedUsage): Promise<number | null> {
+  if (typeof usage.cost === 'number') return usage.cost;
+  if (price) return calculateCost(price, usage);
+  const { makersPrice } = client.traits();
   // The list is large, so it is not loaded for a local server's own model, which it cannot know.
-  if (!makersPrice && !address.startsWith('https:')) return undefined;
+  if (!makersPrice && !client.address.startsWith('https:')) return null;
   const { calcPrice } = await import('@pydantic/genai-prices');
   const tokens = {
     input_tokens: usage.inputTokens,
@@ -21,39 +21,27 @@ async function findListedCost(endpoint: Endpoint, usage: ReportedUsage): Promise
     cache_write_tokens: usage.cacheWriteTokens ?? 0,
     output_tokens: usage.outputTokens,
   };
-  const price =
-    calcPrice(tokens, model, { providerApiUrl: address }) ??
+  const listed =
+    calcPrice(tokens, model, { providerApiUrl: client.address }) ??
     (makersPrice ? calcPrice(tokens, model.replace(/^.*\//, '')) : null);
   // The list gives 0 for an entry without prices, which does not show that the model is free.
-  return price && Object.keys(price.model_price).length ? price.total_price : undefined;
+  return listed && Object.keys(listed.model_price).length ? listed.total_price : null;
 }
 
-async function findCalculatedCost(endpoint: Endpoint, usage: ReportedUsage): Promise<number | undefined> {
-  return endpoint.price ? calculateCost(endpoint.price, usage) : findListedCost(endpoint, usage);
-}
-
-/** An answer's cost in dollars: the provider's own figure, else by the `prices` setting, else by the price list. */
-export async function findCost(endpoint: Endpoint, usage: ReportedUsage): Promise<number | null> {
-  return usage.cost ?? (await findCalculatedCost(endpoint, usage)) ?? null;
-}
-
-/** Takes note of a whole answer's usage, as its provider gave it. */
-export function noteReportedCost({ address, model }: Endpoint, usage: ReportedUsage | undefined): void {
-  const name = `${address} ${model}`;
-  reportsCost.set(name, reportsCost.get(name) || typeof usage?.cost === 'number');
+export function recordReportedCost({ id }: Endpoint, usage: ReportedUsage | undefined): void {
+  reportsCost.set(id, reportsCost.get(id) || typeof usage?.cost === 'number');
 }
 
 /**
- * Throws if there is a budget in money that this model's answers cannot be counted against.
- * Gives false while that is open, because its provider has yet to answer.
+ * Throws if there is a budget in money and this model's answers have no known cost.
+ * Gives false if only a first answer can show whether its provider reports costs.
  */
 export async function checkPrice(endpoint: Endpoint): Promise<boolean> {
-  const { address, model, needsPrice } = endpoint;
-  const reports = reportsCost.get(`${address} ${model}`);
-  if (!needsPrice || reports || (await findCalculatedCost(endpoint, NO_USAGE)) !== undefined) return true;
+  const reports = reportsCost.get(endpoint.id);
+  if (!endpoint.needsPrice || reports || (await findCost(endpoint, NO_USAGE)) !== null) return true;
   if (reports === undefined) return false;
   throw new ModelError(
     'noPrice',
-    `A budget in money needs a price, and none is known for ${model}. Add it to \`prices\` in the executor settings, or unset maxCostPerTicket and maxCostPerDay.`,
+    `A budget in money needs a price, and none is known for ${endpoint.model}. Add it to \`prices\` in the executor settings, or unset maxCostPerTicket and maxCostPerDay.`,
   );
 }

@@ -1,4 +1,4 @@
-/** The requests with which a model is tried out. */
+/** The requests that test a model. */
 import { z } from 'zod';
 import { normalizeCalls } from '../../domain/executor/calls.js';
 import { MAIN_TRANSCRIPT } from '../../domain/executor/step.js';
@@ -6,24 +6,26 @@ import type { AnswerEntry, Entry } from '../../domain/executor/transcript.js';
 import { buildSystemPrompt } from '../executor/system-prompt.js';
 import { TOOLS } from '../tools/list.js';
 import type { ModelServices } from './endpoint.js';
-import type { ModelTool, Question } from './request.js';
+import type { Question } from './question.js';
 
-const ask = (text: string): Entry[] => [{ role: 'user', text }];
+const userSays = (text: string): Entry[] => [{ role: 'user', text }];
 
-export const GREETING: Question = { system: 'This is a check of the setup.', entries: ask('Say OK.'), tools: [] };
+export const GREETING: Question = { system: 'This is a check of the setup.', entries: userSays('Say OK.'), tools: [] };
 
 export const ROUTER_PROBE: Question = {
   ...GREETING,
-  entries: ask('Call the tool `decide` with ok set to true.'),
+  entries: userSays('Call the tool `decide` with ok set to true.'),
   tools: [{ name: 'decide', description: 'Says whether the setup works.', parameters: z.object({ ok: z.boolean() }) }],
 };
 
 /** A Ticket's first request, with a task that takes one call. Nothing that the model calls is run. */
-export async function buildExecutorProbe({ store }: ModelServices, moreTools: ModelTool[] = []): Promise<Question> {
+export async function buildExecutorProbe({ store }: Pick<ModelServices, 'store'>, tools = TOOLS): Promise<Question> {
   return {
     system: buildSystemPrompt(MAIN_TRANSCRIPT, (await store.instructions.latest()).config, []),
-    entries: ask('This is a check of the setup. Call the tool `bash` with the command `echo ok`, then report `ready`.'),
-    tools: [...TOOLS, ...moreTools],
+    entries: userSays(
+      'This is a check of the setup. Call the tool `bash` with the command `echo ok`, then report `ready`.',
+    ),
+    tools,
     continues: true,
   };
 }

@@ -5,7 +5,6 @@ export const delegate = defineTool({
   name: 'delegate',
   description: 'Have a subagent do a task in this directory, and get its summary. It knows only what `task` says.',
   parameters: z.object({ task: z.string().trim().min(1) }),
-  forSubagents: false,
   summarize: ({ task }) => task,
   run: async ({ task }) => ({ text: task, effect: { kind: 'delegated' } }),
 });

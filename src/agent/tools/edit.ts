@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { applyEdit } from '../../domain/executor/edit.js';
 import { PermanentError } from '../../domain/errors.js';
-import { callName } from '../../domain/executor/step.js';
 import { loadWorkspace } from '../services.js';
 import { FilePath, MAX_FILE_BYTES } from './read.js';
 import { defineTool } from './tool.js';
@@ -15,14 +14,14 @@ export const edit = defineTool({
   parameters: z.object({ path: FilePath, old: z.string().min(1), new: z.string() }),
   forSubagents: true,
   summarize: ({ path }) => path,
-  async run({ path, old, new: replacement }, { services, ticket, call }) {
+  async run({ path, old, new: replacement }, { services, ticket, callKey }) {
     const { effects } = services.store;
     const done = { text: `Edited ${path}.` };
     const workspace = await loadWorkspace(services, ticket);
     const file = await workspace.readFile(path, MAX_FILE_BYTES);
 
     // `new` may hold `old`, so only the stored hashes tell a repeat whether the write was made.
-    const key = `edit:${ticket.id}:${callName(call)}`;
+    const key = `edit:${callKey}`;
     const before = hashFile(file);
     const planned = (await effects.get<{ before: string; after: string }>(key))?.result;
     if (planned?.after === before) return done;

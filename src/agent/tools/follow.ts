@@ -6,7 +6,6 @@ export const follow = defineTool({
   name: 'follow',
   description: 'Get an issue’s or pull request’s later messages as context.',
   parameters: z.object({ number: z.number().positive().multipleOf(1) }),
-  forSubagents: false,
   summarize: ({ number }) => `#${number}`,
   async run({ number }, { services, ticket }) {
     const forge = forgeFor(services, ticket.repository);

@@ -10,7 +10,6 @@ export const handBack = defineTool({
   description:
     'Send a message that is outside your Mandate to be assessed as new work. By default, the latest person’s.',
   parameters: z.object({ reason: z.string(), message: z.string().nullish() }),
-  forSubagents: false,
   summarize: ({ reason }) => reason,
   async run({ message: id }, { services, ticket }) {
     const message = await messageTo(services, ticket, id || undefined);

@@ -1,8 +1,9 @@
+import { MAIN_TRANSCRIPT } from '../../domain/executor/step.js';
+import type { Services } from '../services.js';
 import { bash } from './bash.js';
 import { delegate } from './delegate.js';
 import { edit } from './edit.js';
 import { follow } from './follow.js';
-import { githubRead } from './github-read.js';
 import { handBack } from './hand-back.js';
 import { job } from './job.js';
 import { note } from './note.js';
@@ -11,17 +12,16 @@ import { read } from './read.js';
 import { reply } from './reply.js';
 import { report } from './report.js';
 import { skill } from './skill.js';
-import type { Tool } from './tool.js';
+import type { CoreTool } from './tool.js';
 import { write } from './write.js';
 
 /** The Executor's own tools, in the order in which it is shown them. */
-export const TOOLS: Tool[] = [
+export const TOOLS: CoreTool[] = [
   bash,
   job,
   read,
   write,
   edit,
-  githubRead,
   skill,
   reply,
   publish,
@@ -31,3 +31,13 @@ export const TOOLS: Tool[] = [
   note,
   delegate,
 ];
+
+/** The tools for a Ticket in `repository`: the core's, then each plug-in's. The order is fixed, for the prompt cache. */
+export async function listTools(
+  { connections }: Pick<Services, 'connections'>,
+  repository: string,
+  transcript = MAIN_TRANSCRIPT,
+): Promise<CoreTool[]> {
+  const given = await Promise.all(Object.values(connections).map(async (plugin) => plugin.tools?.(repository) ?? []));
+  return [...TOOLS, ...given.flat()].filter(({ forSubagents }) => forSubagents || transcript === MAIN_TRANSCRIPT);
+}

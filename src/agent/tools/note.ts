@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { PermanentError } from '../../domain/errors.js';
-import { callName } from '../../domain/executor/step.js';
 import { countWords } from '../../domain/text/shorten.js';
 import { noteFor } from '../note.js';
 import { defineTool } from './tool.js';
@@ -12,9 +11,8 @@ export const note = defineTool({
   name: 'note',
   description: `Pass at most ${MAX_WORDS} words to the agent at work on another issue or pull request.`,
   parameters: z.object({ number: z.number(), text: z.string().trim().min(1).max(2000) }),
-  forSubagents: false,
   summarize: ({ number }) => `to #${number}`,
-  async run({ number, text }, { services, ticket, call }) {
+  async run({ number, text }, { services, ticket, callKey }) {
     if (countWords(text) > MAX_WORDS) throw new PermanentError(`A note has at most ${MAX_WORDS} words. Shorten it.`);
     const subscribers = await services.store.subscriptions.on(
       forgeFor(services, ticket.repository).threadName(ticket.repository, number),
@@ -23,9 +21,7 @@ export const note = defineTool({
       ({ ticket: { id, state }, role }) => id !== ticket.id && role !== 'context' && !state.outcome,
     );
     if (!other) throw new PermanentError(`No other Ticket is at work on #${number}.`);
-    await services.addTriggers([
-      noteFor(other.ticket, `note:${ticket.id}:${callName(call)}`, `Ticket ${ticket.id}`, text),
-    ]);
+    await services.addTriggers([noteFor(other.ticket, `note:${callKey}`, `Ticket ${ticket.id}`, text)]);
     return { text: 'Passed on. It is read at that Ticket’s next step.' };
   },
 });

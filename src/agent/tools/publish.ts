@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { describeNewBranch, type NewBranch } from '../../domain/git/branch.js';
 import { PermanentError } from '../../domain/errors.js';
-import { callName } from '../../domain/executor/step.js';
 import { oneLine } from '../../domain/text/shorten.js';
 import { issueNumber, threadLabel } from '../../domain/trigger/thread.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
@@ -48,9 +47,8 @@ export const publish = defineTool({
   name: 'publish',
   description: 'Push what is committed, and open the pull request or update it.',
   parameters: z.object({ title: z.string().trim().min(1), body: z.string(), draft: z.boolean().nullish() }),
-  forSubagents: false,
   summarize: ({ title }) => title,
-  async run({ title, body, draft }, { services, ticket, call, signal }) {
+  async run({ title, body, draft }, { services, ticket, callKey, signal }) {
     const { store, secrets } = services;
     const { id, repository, state } = ticket;
     const forge = forgeFor(services, repository);
@@ -87,8 +85,7 @@ export const publish = defineTool({
       forge.findPull(repository, branch).then((found) => (found?.state === 'open' ? found : undefined));
     const send = async (request: AbortSignal) =>
       (await look()) ?? forge.openPull(repository, { ...text, branch, base: target.base }, request);
-    const pull =
-      existing ?? (await once(store.effects, { key: `pull:${id}:${callName(call)}`, ticket: id, send, look }, signal));
+    const pull = existing ?? (await once(store.effects, { key: `pull:${callKey}`, ticket: id, send, look }, signal));
     if (own) await store.subscriptions.add(id, forge.threadName(repository, pull.number), 'own');
 
     return {

@@ -1,21 +1,20 @@
 import { z } from 'zod';
 import { RetryableError } from '../../domain/errors.js';
-import { callName } from '../../domain/executor/step.js';
 import { postPlace } from '../../domain/ticket/outbox.js';
 import { threadLabel } from '../../domain/trigger/thread.js';
 import { messageTo, post, refuseIfTooLong } from '../post.js';
-import { defineTool, type ToolResult } from './tool.js';
+import type { ToolResult } from '../../ports/tool.js';
+import { defineTool } from './tool.js';
 
 export const reply = defineTool({
   name: 'reply',
   description: 'Answer a message where it was written. `to` is its id; by default, the latest person’s.',
   parameters: z.object({ text: z.string().trim().min(1), to: z.string().nullish() }),
-  forSubagents: false,
   summarize: ({ text }) => text,
-  async run({ text, to: id }, { services, ticket, call, signal }) {
+  async run({ text, to: id }, { services, ticket, call, callKey, signal }) {
     const to = await messageTo(services, ticket, id || undefined);
     refuseIfTooLong(services, to, text);
-    const key = `reply:${ticket.id}:${callName(call)}`;
+    const key = `reply:${callKey}`;
     // An answer to someone else, such as a review bot, leaves the person still waiting for theirs.
     const answersPerson = to.sender.id === (await messageTo(services, ticket)).sender.id;
     const owed = (why: string): ToolResult => ({

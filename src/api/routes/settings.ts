@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { messageOf } from '../../domain/errors.js';
 import type { BlockName, Settings } from '../../domain/settings/blocks.js';
-import { refuseNewCredentials } from '../../domain/settings/mcp.js';
 import { parseStrictly } from '../../domain/settings/strict.js';
 import { told, within } from '../deadline.js';
 import type { Store } from '../../store/store.js';
@@ -39,12 +38,14 @@ export const settingsRoutes = [
     params: z.object({ name: z.string().describe('A block’s name, as `GET settings` gives it.') }),
     body: z.object({ value: z.looseObject({}).describe('The block, as `GET settings` gives it.'), revision: Revision }),
     reply: Saved,
-    async handle({ services: { store, log }, control, checkSetup }, { params, body }) {
+    async handle({ services: { store, log, plugins }, control, checkSetup }, { params, body }) {
       const [name, schema] =
         blocksOf(store).find(([name]) => name === params.name) ?? notFound(`settings block ${params.name}`);
       const value = parseStrictly(schema, body.value);
-      if ('mcpServers' in value)
-        refuseNewCredentials(value.mcpServers, (await store.settings.get('executor')).mcpServers);
+      if (name === 'executor') {
+        const stored = await store.settings.get(name);
+        for (const { executorSettings } of plugins) executorSettings?.checkChange?.(value, stored);
+      }
       const before = await store.policy();
       const revision = (await store.settings.save(name, value, body.revision)) ?? stale();
       const after = await store.policy();

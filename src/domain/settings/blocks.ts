@@ -2,25 +2,24 @@ import { z } from 'zod';
 import { Memory } from '../lessons/lesson.js';
 import { CI_PATHS } from '../git/protected-paths.js';
 import { Limits } from './limits.js';
-import { McpSettings } from './mcp.js';
-import { ExecutorModelSettings, ModelSettings } from './model.js';
+import { ExecutorModelSettings, modelFields } from './model.js';
 import { AcceptMode, People, Rules, type Rule, type SourcePolicy } from './policy.js';
 import { RetentionSettings } from './retention.js';
 import { WorkspaceSettings } from './workspace.js';
 
 const EvalSettings = z.object({
   mode: AcceptMode.default('observe').describe('What becomes of work that nobody asked the agent for.'),
-  ...ModelSettings.shape,
+  ...modelFields([]),
   timeoutSeconds: z.number().positive().max(1800).default(60).describe('The time for each of three attempts.'),
 });
 
 const ExecutorSettings = z.object({
+  ...modelFields([]),
   ...ExecutorModelSettings.shape,
   maxWorkers: z.int().positive().max(1000).default(3).describe('Tickets that work at once.'),
   ...Limits.shape,
   ...WorkspaceSettings.shape,
   memory: Memory.default('on').describe('Learn lessons from feedback. With review, each needs approval.'),
-  ...McpSettings.shape,
   publishForks: z.boolean().default(false).describe('Publish work on a fork’s pull request as a new pull request.'),
   hostLostSeconds: z.number().positive().default(600).describe('A host that is silent this long loses its Tickets.'),
 });
@@ -52,8 +51,16 @@ export type Blocks = { [Name in BlockName]: z.ZodType<Settings[Name]> };
 /** What the environment says of each block until that block is first saved. */
 export type Seeds = { [Name in BlockName]?: Partial<Settings[Name]> };
 
-/** Every settings block, with those of the given Sources. `ciPaths` join the paths that are protected by default. */
-export function blocksWith(sources: Record<string, SourceSchemas>, ciPaths: string[]): Blocks {
+/** What the plug-ins add to the settings. */
+interface Additions {
+  sources: Record<string, SourceSchemas>;
+  /** They join the paths that are protected by default. */
+  ciPaths: string[];
+  modelApiNames: string[];
+  executorFields: z.ZodRawShape;
+}
+
+export function blocksWith({ sources, ciPaths, modelApiNames, executorFields }: Additions): Blocks {
   const named = Object.entries(sources);
   const sections = named.map(([name, { admission }]) => [
     name,
@@ -65,8 +72,12 @@ export function blocksWith(sources: Record<string, SourceSchemas>, ciPaths: stri
       rules: Rules,
       sources: z.object(Object.fromEntries(sections)).prefault({}),
     }) as Blocks['policy'],
-    eval: EvalSettings,
-    executor: ExecutorSettings.extend({ protectedPaths: protectedPaths.default([...ciPaths, ...CI_PATHS]) }),
+    eval: EvalSettings.extend(modelFields(modelApiNames)),
+    executor: ExecutorSettings.extend({
+      ...executorFields,
+      ...modelFields(modelApiNames),
+      protectedPaths: protectedPaths.default([...ciPaths, ...CI_PATHS]),
+    }),
     ...Object.fromEntries(named.map(([name, { settings }]) => [`source:${name}`, settings])),
     retention: RetentionSettings,
   };

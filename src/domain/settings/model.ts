@@ -13,23 +13,28 @@ export const PlainUrl = z
   .refine((url) => !url || URL.canParse(url), 'This is not a valid address.');
 
 /** One model at one provider. */
-export const ModelChoice = z.object({
+const ModelChoice = z.object({
   model: z.string().trim().default('').describe('The name that the provider knows the model by.'),
   baseUrl: PlainUrl.default('').describe('The provider. Unset: the Executor’s, and for that the environment’s.'),
   apiKeyVariable: VariableName.default('').describe(
     'The environment variable with the provider’s key. Unset: the Executor’s, and for that the provider’s usual one.',
   ),
-  api: z.enum(['auto', 'chat', 'responses']).default('auto').describe('Auto: the one that suits the provider.'),
+  api: z.string() as z.ZodType<string, string | undefined>,
   reasoningEffort: z.string().trim().max(20).default('').describe('Such as low or high. Unset: the provider’s choice.'),
   vision: z.boolean().default(true).describe('Whether pictures are sent to the model.'),
 });
 export type ModelChoice = z.infer<typeof ModelChoice>;
 
-/** The part of the `executor` and `eval` blocks that says which model answers, and how. */
-export const ModelSettings = ModelChoice.extend({
-  fallback: ModelChoice.prefault({}).describe('A second model that takes over while the first is down.'),
-});
-export type ModelSettings = z.infer<typeof ModelSettings>;
+/** The fields of the `executor` and `eval` blocks that choose a model. `apiNames` come from the plug-ins. */
+export function modelFields(apiNames: string[]): typeof ModelChoice.shape & { fallback: z.ZodType<ModelChoice> } {
+  const api = z
+    .enum(['auto', ...apiNames])
+    .default('auto')
+    .describe('Auto: the one that suits the provider.');
+  const fields = { ...ModelChoice.shape, api };
+  const fallback = z.object(fields).prefault({}).describe('A second model that takes over while the first is down.');
+  return { ...fields, fallback };
+}
 
 /** In dollars for a million tokens. */
 export const Price = z.object({
@@ -40,7 +45,7 @@ export const Price = z.object({
 export type Price = z.infer<typeof Price>;
 
 /** What only the Executor's model needs. */
-export const ExecutorModelSettings = ModelSettings.extend({
+export const ExecutorModelSettings = z.object({
   contextTokens: z.int().min(2000).default(128_000).describe('A transcript is compacted as it nears this size.'),
   silenceSeconds: z.number().positive().max(3600).default(300).describe('A model that is silent this long is down.'),
   prices: z
@@ -48,4 +53,3 @@ export const ExecutorModelSettings = ModelSettings.extend({
     .default({})
     .describe('Dollars for a million tokens, by model. Used where the provider names no cost.'),
 });
-export type ExecutorModelSettings = z.infer<typeof ExecutorModelSettings>;

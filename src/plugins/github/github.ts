@@ -13,6 +13,7 @@ import { lookUp } from './messages/look-up.js';
 import { createPeopleMethods } from './auth/people.js';
 import { acknowledge, findSent, sendPost } from './messages/posts.js';
 import { findPull, merge, openPull, readPull, updatePull, readMergeStatus } from './forge/pulls.js';
+import { createReadTool } from './read-tool.js';
 import { read } from './read.js';
 import { checkSetup } from './auth/setup.js';
 import { signCommit } from './forge/signed-commits.js';
@@ -30,9 +31,13 @@ function repositoryOf(thread: string): string {
 }
 
 /** GitHub as a Source of Triggers and as the Forge. Nothing is asked of it until a method is called. */
-export function createGitHub(context: GitHubContext): Required<Connection> {
+export function createGitHub(context: GitHubContext): Required<Omit<Connection, 'modelApi' | 'close'>> {
   const github = new GitHubClient(context);
   const open = github.open.bind(github);
+
+  // A read follows no redirect, so it needs the repository's current name.
+  const readPath = async (name: string, path: string) => read(await open(name, { maxAgeMs: 0 }), path);
+  const readTool = createReadTool(readPath);
 
   const forge: Forge = {
     name: 'github',
@@ -64,7 +69,7 @@ export function createGitHub(context: GitHubContext): Required<Connection> {
       const name = agent.id ? `${agent.id}+${agent.login}` : agent.login;
       return { login: agent.login, email: `${name}@users.noreply.${site.host}` };
     },
-    requireIssue: async (name, number) => void (await forge.read(name, `issues/${number}`)),
+    requireIssue: async (name, number) => void (await readPath(name, `issues/${number}`)),
     hasBranch: async (name, branch) => Boolean(await readBranch(await open(name), branch)),
     isProtected: async (name, branch) => isProtected(await open(name), branch),
     pull: async (name, number) => readPull(await open(name), number),
@@ -73,8 +78,6 @@ export function createGitHub(context: GitHubContext): Required<Connection> {
     updatePull: async (name, number, text) => updatePull(await open(name), number, text),
     mergeStatus: async (name, number, head) => readMergeStatus(await open(name), number, head),
     merge: async (name, number, head) => merge(await open(name), number, head),
-    // This and a job's log follow no redirect, so they need today's name.
-    read: async (name, path) => read(await open(name, { maxAgeMs: 0 }), path),
   };
 
   const source: Source = {
@@ -110,5 +113,6 @@ export function createGitHub(context: GitHubContext): Required<Connection> {
     return `Acts as ${kind} ${(await forge.account()).login} on ${(await forge.repositories()).join(', ')}.`;
   }
 
-  return { source, forge, webhook: createWebhook(github), doctor };
+  const tools = async (repository: string) => (forge.owns(repository) ? [readTool] : []);
+  return { source, forge, tools, webhook: createWebhook(github), doctor };
 }

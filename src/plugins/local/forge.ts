@@ -36,6 +36,5 @@ export function createLocalForge(repository: LocalRepository, origin: Origin): F
     mergeStatus: async () => ({ checksPassed: false, approvers: [] }),
     requireIssue: noForge,
     merge: noForge,
-    read: noForge,
   };
 }

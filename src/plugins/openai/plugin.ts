@@ -2,6 +2,8 @@ import { httpAddress } from '../../domain/settings/values.js';
 import type { InitStep } from '../../ports/plugin-setup.js';
 import type { Plugin } from '../../ports/plugin.js';
 
+const API_NAMES = ['chat', 'responses'];
+
 const askModel: InitStep['ask'] = async (ask, env) => {
   const provider = 'The base URL of an OpenAI-compatible provider (empty for OpenAI)';
   const router = 'A cheaper model to route requests (empty for the same one)';
@@ -20,6 +22,7 @@ export const openai: Plugin = {
     OPENAI_API_KEY: { secret: true },
     OPENAI_BASE_URL: { schema: httpAddress('https://models.example.com/v1') },
   },
+  modelApiNames: API_NAMES,
   panel: {
     title: ['OpenAI', 'OpenAI'],
     setup: {
@@ -33,5 +36,14 @@ export const openai: Plugin = {
     },
   },
   initSteps: async () => [{ title: 'Model', check: 'model', ask: askModel }],
-  connect: async () => ({}),
+  async connect(context) {
+    const { createClient } = await import('./client.js');
+    return {
+      modelApi: {
+        names: API_NAMES,
+        keyVariable: 'OPENAI_API_KEY',
+        createClient: (target) => createClient(target, context),
+      },
+    };
+  },
 };

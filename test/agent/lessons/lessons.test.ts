@@ -8,6 +8,7 @@ import { chooseTicketLessons, loadTicketLessons } from '../../../src/agent/lesso
 import { Secrets } from '../../../src/domain/text/secrets.js';
 import { addTicket } from '../../api/backend.js';
 import { failOnFullDisk } from '../../support/full-disk.js';
+import { connectModelApi } from '../../support/model-api.js';
 import { accept, call, decide, Model } from '../../support/model.js';
 import { message } from '../../support/triggers.js';
 import { BLOCKS, openStore } from '../../support/store.js';
@@ -32,8 +33,7 @@ beforeEach(async () => {
   };
   const env = { OPENAI_API_KEY: model.key, OPENAI_BASE_URL: `${model.url}/v1` };
   services = {
-    env,
-    secrets,
+    ...(await connectModelApi(env, secrets)),
     store,
     sources: [source],
     forges: [{ owns: () => true, account: async () => ({ login: 'my-agent[bot]' }) }],

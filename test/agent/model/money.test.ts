@@ -35,7 +35,8 @@ test.each([
 
 test('the list goes by the provider’s address, and prices cache writes', async () => {
   const usage = { inputTokens: 100_000, cachedTokens: 0, cacheWriteTokens: 100_000, outputTokens: 0 };
-  const at = (model) => findCost({ address: 'https://openrouter.ai/api/v1', model }, usage);
+  const client = { address: 'https://openrouter.ai/api/v1', traits: () => ({ makersPrice: false }) };
+  const at = (model) => findCost({ client, model }, usage);
   expect([await at('anthropic/claude-sonnet-4.5'), await at('nobody/knows')]).toEqual([expect.closeTo(0.375), null]);
 });
 

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { askModel } from '../../../src/agent/model/ask.js';
 import { Secrets } from '../../../src/domain/text/secrets.js';
 import { afterTest, listen, never } from '../../workspace/site.js';
+import { connectModelApi } from '../../support/model-api.js';
 import { BLOCKS, openStore } from '../../support/store.js';
 
 export const chunk = (delta, finish_reason = null) => ({ choices: [{ index: 0, delta, finish_reason }] });
@@ -17,7 +18,7 @@ export async function modelServices(executor) {
   const secrets = new Secrets();
   const store = await openStore({ file: ':memory:' }, secrets, { executor: { model: 'worker-model', ...executor } });
   afterTest(() => store.close());
-  return { env: { OPENAI_API_KEY: 'none' }, secrets, store };
+  return { ...(await connectModelApi({ OPENAI_API_KEY: 'none' }, secrets)), store, forges: [] };
 }
 
 /**

@@ -120,7 +120,7 @@ test('a subagent has a transcript and tools of its own, and its Report is the ca
   const delegation = { ...rig.ref(), index: 0 };
   const step = rig.ref(0, subagentTranscript(delegation));
   await rig.answerStep(step);
-  expect(rig.seen.tools).toEqual(['bash', 'job', 'read', 'write', 'edit', 'github_read', 'skill', 'report']);
+  expect(rig.seen.tools).toEqual(['bash', 'job', 'read', 'write', 'edit', 'skill', 'report', 'github_read']);
   expect(rig.seen.text).toMatch(/for a colleague.*Be brief.*Count\./s);
   expect(rig.seen.text).not.toContain('Fix the typo');
   expect([(await rig.runCall(0, step)).effect, (await rig.runCall(1, step)).effect]).toEqual([

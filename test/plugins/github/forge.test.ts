@@ -119,18 +119,18 @@ test('a read shows what readers see, and says when there is more', async () => {
   const issue = github.oldIssue('reporter', null);
   for (const word of ['One', 'Two'])
     github.comment('stranger', issue, `${word}<!-- hidden -->\u{E0041} ${github.token}`);
-  const [json, more] = (await agent.forge.read(NAME, '/repos/Acme/widgets/issues/1/comments?per_page=1')).split('\n');
+  const [json, more] = (await agent.read(NAME, '/repos/Acme/widgets/issues/1/comments?per_page=1')).split('\n');
   expect([JSON.parse(json!), more]).toMatchObject([
     [{ body: 'One [secret]', user: 'stranger' }],
     expect.stringContaining('next page'),
   ]);
-  await expect(agent.forge.read(NAME, 'issues/9')).rejects.toMatchObject({ name: 'PermanentError' });
+  await expect(agent.read(NAME, 'issues/9')).rejects.toMatchObject({ name: 'PermanentError' });
   github.faults.push({
     match: /issues\/1$/,
     status: 301,
     headers: { location: `${github.url}/repos/acme/other/issues/1` },
   });
-  await expect(agent.forge.read(NAME, 'issues/1')).rejects.toThrow('leads out of acme/widgets');
+  await expect(agent.read(NAME, 'issues/1')).rejects.toThrow('leads out of acme/widgets');
 });
 
 test.each([

@@ -69,7 +69,7 @@ test('a pull request is opened once, reviewed, checked and merged', async () => 
   expect(pull).toMatchObject({ state: 'open', branch, base: 'main', fork: false });
   expect(await forge.openPull(NAME, text, signal())).toMatchObject({ number: pull.number, changedLines: 1 });
   await forge.updatePull(NAME, pull.number, { ...text, title: 'Fix it' });
-  expect(JSON.parse(await forge.read(NAME, `pulls/${pull.number}`))).toMatchObject({
+  expect(JSON.parse(await agent.read(NAME, `pulls/${pull.number}`))).toMatchObject({
     title: 'Fix it',
     user: 'my-agent',
   });

@@ -50,7 +50,7 @@ test.each([
     expect(await agent.source.detail(news[1])).toContain('It broke.');
     expect(await agent.forge.remote(OLD)).toMatchObject({ repository: OLD, url: `${github.url}/${NEW}.git` });
     expect(await agent.forge.findPull(OLD, 'topic')).toMatchObject({ number: pull.number, fork: false });
-    expect(await agent.forge.read(OLD, `repos/${NEW}/issues/1`)).toContain('go');
+    expect(await agent.read(OLD, `repos/${NEW}/issues/1`)).toContain('go');
     expect(await agent.forge.lastingName!(NEW)).toBe(OLD);
     expect(await agent.source.lookUp!(`${github.url}/${NEW}/issues/1`)).toMatchObject({ id: `${OLD}#1` });
   },

@@ -58,6 +58,11 @@ export function agentOn(env, config = {}) {
     feeds,
     secrets: context.secrets,
     restart: () => void Object.assign(agent, fresh()),
+    /** Calls the tool `github_read` for a Ticket in `repository`. */
+    async read(repository, path) {
+      const [tool] = await agent.tools(repository);
+      return (await tool.run({ path }, { ticket: { repository } })).text;
+    },
     stored: (kind?: string) => [...triggers.values()].filter((trigger) => !kind || trigger.kind === kind),
     /** One poll, and the Triggers that were new in it. */
     async poll() {

@@ -1,11 +1,11 @@
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import type { Tool as Listed } from '@modelcontextprotocol/sdk/types.js';
-import type { McpServer } from '../../domain/settings/mcp.js';
+import type { Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
+import type { McpServer } from './settings.js';
 
 const START_MS = 20_000;
 const MAX_PAGES = 20;
 
-/** The way to one server. It is opened when first needed, and again after it broke. */
+/** The connection to one server. It is opened when first needed, and again after it broke. */
 export class Connection {
   #client: Promise<Client> | undefined;
   readonly #closing = new AbortController();
@@ -28,9 +28,9 @@ export class Connection {
     return (this.#client = opening);
   }
 
-  async list(): Promise<Listed[]> {
+  async list(): Promise<ListedTool[]> {
     const client = await this.client();
-    const tools: Listed[] = [];
+    const tools: ListedTool[] = [];
     let cursor: string | undefined;
     try {
       for (let count = 0; count === 0 || (cursor && count < MAX_PAGES); count++) {

@@ -4,7 +4,7 @@ import { CACHE_CONTROL, dataUrl, type Dialect } from './dialect.js';
 import { streamError } from './errors.js';
 import { readUsage } from './usage.js';
 
-function answerOf(items: ResponseOutputItem[], origin: string): AnswerEntry {
+function toAnswer(items: ResponseOutputItem[], origin: string): AnswerEntry {
   const content = items.flatMap((item) => (item.type === 'message' ? (item.content ?? []) : []));
   return {
     role: 'assistant',
@@ -25,7 +25,7 @@ export const responses: Dialect = {
   path: '/responses',
   list: 'input',
   // Only the model that encrypted its reasoning is sure to read it.
-  origin: ({ provider, model }) => `responses ${provider} ${model}`,
+  origin: ({ baseUrl, model }) => `responses ${baseUrl} ${model}`,
 
   options: ({ model, reasoningEffort }, { encryptedReasoning, cacheMarks }, tools) => ({
     model,
@@ -43,16 +43,16 @@ export const responses: Dialect = {
   },
 
   answer({ text, calls }, { items }) {
-    const made = calls.map((call) => ({
+    const callItems = calls.map((call) => ({
       type: 'function_call',
       call_id: call.id,
       name: call.name,
       arguments: call.arguments,
     }));
-    if (!items) return [...(text ? [{ role: 'assistant', content: text }] : []), ...made];
+    if (!items) return [...(text ? [{ role: 'assistant', content: text }] : []), ...callItems];
     // Reasoning is refused without the item that followed it.
     const whole = items.slice(0, items.findLastIndex(({ type }) => type !== 'reasoning') + 1);
-    return whole.map((item) => (item.type === 'function_call' ? { ...item, ...made.shift() } : item));
+    return whole.map((item) => (item.type === 'function_call' ? { ...item, ...callItems.shift() } : item));
   },
 
   result: ({ callId, text }) => ({ type: 'function_call_output', call_id: callId, output: text }),
@@ -69,7 +69,7 @@ export const responses: Dialect = {
       else if ('output' in event && 'status' in event) response = event as unknown as Response;
     }
     return {
-      answer: answerOf(response?.output?.length ? response.output : items, origin),
+      answer: toAnswer(response?.output?.length ? response.output : items, origin),
       finishReason: response && (response.incomplete_details?.reason ?? response.status ?? 'completed'),
       usage: response?.usage ? readUsage(response.usage) : undefined,
     };

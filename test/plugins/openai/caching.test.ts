@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { report } from '../../support/model.js';
-import { Rig } from '../rig.js';
-import { OK, startProvider } from './provider.js';
+import { Rig } from '../../agent/rig.js';
+import { OK, startProvider } from '../../agent/model/provider.js';
 
 const progress = report('progress');
 const isMarked = ({ content }) => Array.isArray(content) && 'cache_control' in content.at(-1);
@@ -17,7 +17,7 @@ test('each of Claude’s steps is marked to read all of the step before, also af
   const rig = await Rig.start({ settings: { model: 'anthropic/claude-sonnet-4.5' } });
   await rig.ask([progress, Array(25).fill(progress), 'Hmm.', progress, progress]);
   await rig.run(3);
-  await rig.restart().tell([{ notice: 'noCall' }]);
+  await rig.restart().appendUpdates([{ notice: 'noCall' }]);
   await rig.run(2);
   const bodies = rig.model.requests.map(({ body }) => body);
   expect(bodies).toHaveLength(5);

@@ -1,9 +1,4 @@
-import type { Usage } from '../../domain/executor/transcript.js';
-
-export interface ReportedUsage extends Usage {
-  /** The part of the input that was written to the cache, which some providers charge more for. */
-  cacheWriteTokens?: number;
-}
+import type { ReportedUsage } from '../../ports/model-api.js';
 
 interface Details {
   cached_tokens?: number;
@@ -33,7 +28,7 @@ const firstAmount = (...values: unknown[]) =>
 
 const firstCount = (...values: unknown[]) => Math.round(firstAmount(...values.filter(Boolean)) ?? 0);
 
-function reportedCost(usage: WireUsage): number | undefined {
+function readCost(usage: WireUsage): number | undefined {
   const cost = firstAmount(usage.cost, usage.estimated_cost);
   if (!usage.is_byok) return cost;
   // With the user's own key behind a gateway, `cost` is only the gateway's fee.
@@ -56,5 +51,5 @@ export function readUsage(usage: WireUsage): ReportedUsage {
   const inputTokens = inCache > input ? input + inCache : input;
   const output = firstCount(usage.completion_tokens, usage.output_tokens);
   const outputTokens = Math.max(output, firstCount(usage.total_tokens) - inputTokens);
-  return { inputTokens, cachedTokens, cacheWriteTokens, outputTokens, cost: reportedCost(usage) };
+  return { inputTokens, cachedTokens, cacheWriteTokens, outputTokens, cost: readCost(usage) };
 }

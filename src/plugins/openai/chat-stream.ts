@@ -1,12 +1,12 @@
 import { isJsonObject } from '../../domain/executor/calls.js';
 import type { ToolCall } from '../../domain/executor/transcript.js';
-import { DONE, type Reading } from './dialect.js';
+import { DONE, type StreamResult } from './dialect.js';
 import { streamError } from './errors.js';
 import { classifyFinish } from './providers.js';
 import { readUsage, type WireUsage } from './usage.js';
 
 type Fields = Record<string, unknown>;
-type GatheredCall = ToolCall & { index?: number; fields: Fields };
+type PartialCall = ToolCall & { index?: number; fields: Fields };
 
 interface CallDelta {
   index?: number;
@@ -40,7 +40,7 @@ function extractText(content: unknown): string {
 }
 
 /** Joins a piece to the block of its index and type. A signed or an encrypted block is whole, and takes no more. */
-function gatherBlock(blocks: Fields[], piece: Fields): void {
+function mergeBlock(blocks: Fields[], piece: Fields): void {
   const block = blocks.findLast(({ index, type }) => index === piece.index && type === piece.type);
   const hasText = (fields: Fields) => BLOCK_TEXTS.some((name) => fields[name]);
   const isOther = block?.id && piece.id && block.id !== piece.id;
@@ -56,17 +56,17 @@ function gatherBlock(blocks: Fields[], piece: Fields): void {
   }
 }
 
-function gatherReasoning(fields: Fields, delta: Delta): void {
+function mergeReasoning(fields: Fields, delta: Delta): void {
   for (const name of REASONING_TEXTS) {
     if (typeof delta[name] === 'string') fields[name] = extractText(fields[name]) + delta[name];
   }
   for (const name of REASONING_BLOCKS) {
     const pieces = delta[name];
-    if (Array.isArray(pieces)) for (const piece of pieces) gatherBlock((fields[name] ??= []) as Fields[], piece);
+    if (Array.isArray(pieces)) for (const piece of pieces) mergeBlock((fields[name] ??= []) as Fields[], piece);
   }
 }
 
-function gatherCall(calls: GatheredCall[], { index, id, function: called, extra_content }: CallDelta): void {
+function mergeCall(calls: PartialCall[], { index, id, function: called, extra_content }: CallDelta): void {
   const given = called?.arguments ?? '';
   const piece = typeof given === 'string' ? given : JSON.stringify(given);
   // Some providers give every call the same index, or give one only with a call's first piece.
@@ -88,35 +88,35 @@ function gatherCall(calls: GatheredCall[], { index, id, function: called, extra_
 }
 
 /** Reads a Chat Completions stream, in any of the shapes that servers give it. */
-export async function readChat(events: AsyncIterable<unknown>, origin: string): Promise<Reading> {
+export async function readChat(events: AsyncIterable<unknown>, origin: string): Promise<StreamResult> {
   const fields: Fields = {};
-  const gathered: GatheredCall[] = [];
-  const reading: Omit<Reading, 'answer'> = {};
+  const partialCalls: PartialCall[] = [];
+  const result: Omit<StreamResult, 'answer'> = {};
   let text = '';
   let isClosed = false;
   for await (const chunk of events as AsyncIterable<Chunk>) {
     const choice = chunk.choices?.[0];
     if (choice?.error) throw streamError(choice.error);
     // A `message` is the whole answer, which says nothing new once pieces have come.
-    const delta = choice?.delta ?? (text || gathered.length ? undefined : choice?.message) ?? {};
+    const delta = choice?.delta ?? (text || partialCalls.length ? undefined : choice?.message) ?? {};
     text += extractText(delta.content) + extractText(delta.refusal);
-    gatherReasoning(fields, delta);
+    mergeReasoning(fields, delta);
     const pieces = delta.tool_calls ?? (delta.function_call ? [{ function: delta.function_call }] : []);
-    for (const piece of pieces) gatherCall(gathered, piece);
+    for (const piece of pieces) mergeCall(partialCalls, piece);
 
     const reason = choice?.finish_reason === 'null' ? undefined : choice?.finish_reason;
     // A later `stop` does not take back a failure.
-    if (reason && classifyFinish(reading.finishReason ?? 'stop') === 'whole') reading.finishReason = reason;
+    if (reason && classifyFinish(result.finishReason ?? 'stop') === 'whole') result.finishReason = reason;
     const usage = chunk.usage ?? choice?.usage;
-    if (usage) reading.usage = readUsage(usage);
-    reading.fingerprint ??= chunk.system_fingerprint;
+    if (usage) result.usage = readUsage(usage);
+    result.fingerprint ??= chunk.system_fingerprint;
     // The usage comes last, in an event with no choice.
     isClosed ||= chunk === DONE || Boolean(choice ? choice.message : usage);
   }
-  const calls = gathered.map((call) => ({ id: call.id, name: call.name, arguments: call.arguments }));
+  const calls = partialCalls.map((call) => ({ id: call.id, name: call.name, arguments: call.arguments }));
   // Some servers give no reason. Their answer is whole if they closed the stream, and it does not end halfway.
   const looksWhole = calls.length ? isJsonObject(calls.at(-1)?.arguments ?? '') : text !== '';
-  if (isClosed && looksWhole) reading.finishReason ??= 'stop';
-  const reasoning = { origin, fields, callFields: gathered.map((call) => call.fields) };
-  return { ...reading, answer: { role: 'assistant', text, calls, reasoning } };
+  if (isClosed && looksWhole) result.finishReason ??= 'stop';
+  const reasoning = { origin, fields, callFields: partialCalls.map((call) => call.fields) };
+  return { ...result, answer: { role: 'assistant', text, calls, reasoning } };
 }

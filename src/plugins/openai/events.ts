@@ -9,7 +9,7 @@ function parseEvents(json: string, name?: string | null): object[] {
 }
 
 /**
- * The events of a provider's response. `onBytes` hears of all that arrives, keep-alive comments too.
+ * The events of a provider's response. `onBytes` is called whenever anything arrives, keep-alive comments too.
  * The SDK's own stream hides those, and the closing `[DONE]`.
  */
 export async function* readEvents(

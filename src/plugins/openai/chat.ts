@@ -5,7 +5,7 @@ import { CACHE_CONTROL, dataUrl, type Dialect } from './dialect.js';
 export const chat: Dialect = {
   path: '/chat/completions',
   list: 'messages',
-  origin: ({ provider }) => `chat ${provider}`,
+  origin: ({ baseUrl }) => `chat ${baseUrl}`,
 
   options: ({ model, reasoningEffort }, { streamOptions }, tools) => ({
     model,
@@ -24,7 +24,7 @@ export const chat: Dialect = {
     const isSigned = fields?.reasoning_details || callFields?.some((each) => each.extra_content);
     const signature = signaturePlaceholder &&
       !isSigned && { extra_content: { google: { thought_signature: signaturePlaceholder } } };
-    const made = calls.map((call, index) => ({
+    const toolCalls = calls.map((call, index) => ({
       id: call.id,
       type: 'function',
       function: { name: call.name, arguments: call.arguments },
@@ -33,7 +33,13 @@ export const chat: Dialect = {
     }));
     const reasoning = reasoningPlaceholder && !fields?.reasoning_content && { reasoning_content: reasoningPlaceholder };
     return [
-      { role: 'assistant', content: text || null, ...fields, ...reasoning, tool_calls: made.length ? made : undefined },
+      {
+        role: 'assistant',
+        content: text || null,
+        ...fields,
+        ...reasoning,
+        tool_calls: toolCalls.length ? toolCalls : undefined,
+      },
     ];
   },
 

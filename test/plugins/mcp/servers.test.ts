@@ -1,41 +1,19 @@
-import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
 import { describe, expect, jest, test } from '@jest/globals';
-import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { createServer } from '@modelcontextprotocol/server-everything/dist/server/index.js';
-import { McpServers } from '../../../src/agent/mcp/servers.js';
+import { McpServers } from '../../../src/plugins/mcp/servers.js';
 import { Secrets } from '../../../src/domain/text/secrets.js';
 import { call, report } from '../../support/model.js';
-import { afterTest, listen, until } from '../../workspace/site.js';
-import { Rig } from '../rig.js';
+import { afterTest, until } from '../../workspace/site.js';
+import { Rig } from '../../agent/rig.js';
 import { BLOCKS } from '../../support/store.js';
+import { overHttp, TOKEN } from './server.js';
 
-const TOKEN = 'mcp-token-5f4e3d2c1b';
 const tools = ['echo', 'get-sum', 'get-tiny-image', 'trigger-long-running-operation'];
 const echo = (message) => call('all__echo', { message });
 const overStdio = async () => ({
   command: process.execPath,
   args: [resolve('node_modules/@modelcontextprotocol/server-everything/dist/index.js'), 'stdio'],
 });
-
-/** The published server, behind a bearer token. Its own HTTP entry point would listen beyond loopback. */
-async function overHttp({ onCall = () => false, sessions = new Map(), servers = [] } = {}) {
-  const { url } = await listen(async (req, res) => {
-    if (req.headers.authorization !== `Bearer ${TOKEN}`) return res.writeHead(401).end();
-    const body = req.method === 'POST' ? JSON.parse(Buffer.concat(await req.toArray())) : undefined;
-    if (body?.method === 'tools/call' && onCall(res)) return;
-    const session = req.headers['mcp-session-id'];
-    if (session) return sessions.get(session)?.handleRequest(req, res, body) ?? res.writeHead(404).end();
-    const id = randomUUID();
-    const { server, cleanup } = createServer();
-    servers.push(server);
-    sessions.set(id, new StreamableHTTPServerTransport({ sessionIdGenerator: () => id }));
-    afterTest(() => server.close().then(() => cleanup(id)));
-    await server.connect(sessions.get(id));
-    return sessions.get(id).handleRequest(req, res, body);
-  });
-  return { url, tokenVariable: 'MCP_TOKEN' };
-}
 
 async function start(server, steps) {
   const rig = await Rig.start({ settings: { mcpServers: { all: { tools, ...server } } } });

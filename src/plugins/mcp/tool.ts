@@ -1,27 +1,28 @@
 import { createHash } from 'node:crypto';
-import type { CallToolResult, Tool as Listed } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult, Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import { messageOf, PermanentError } from '../../domain/errors.js';
 import { MAX_IMAGES, toImage } from '../../domain/executor/image.js';
-import { callName } from '../../domain/executor/step.js';
 import { cut, oneLine } from '../../domain/text/shorten.js';
 import type { Image } from '../../domain/executor/transcript.js';
-import { defineTool, type Tool, type ToolResult } from '../tools/tool.js';
+import type { Secrets } from '../../domain/text/secrets.js';
+import type { Tool, ToolResult } from '../../ports/tool.js';
 import type { Connection } from './connection.js';
 
 const MAX_NAME = 64;
 const MAX_SCHEMA_CHARACTERS = 20_000;
+const Arguments = z.record(z.string(), z.unknown());
 const UNKNOWN = 'Its outcome is unknown, so check before you repeat it.';
 
-/** `server__tool`, as providers allow a name. One that had to be changed ends in a hash, to stay its own. */
-function nameOf(server: string, tool: string): string {
+/** `server__tool`, in the characters that providers allow. A name that had to change ends in a hash, to stay unique. */
+function toToolName(server: string, tool: string): string {
   const name = `${server}__${tool}`;
   const plain = name.replace(/[^\w-]/g, '_');
   if (plain === name && name.length <= MAX_NAME) return name;
   return `${plain.slice(0, MAX_NAME - 7)}_${createHash('sha256').update(name).digest('hex').slice(0, 6)}`;
 }
 
-function resultOf({ content, structuredContent, isError }: CallToolResult): ToolResult {
+function toResult({ content, structuredContent, isError }: CallToolResult): ToolResult {
   const images: Image[] = [];
   const texts = content.map((part) => {
     if (part.type === 'text') return part.text;
@@ -39,13 +40,17 @@ function resultOf({ content, structuredContent, isError }: CallToolResult): Tool
 }
 
 /** One of a server's tools as the Executor's own. Whatever goes wrong with it is that call's result. */
-export function mcpTool(connection: Connection, { name, description = '', inputSchema }: Listed): Tool {
+export function toTool(
+  connection: Connection,
+  secrets: Secrets,
+  { name, description = '', inputSchema }: ListedTool,
+): Tool<typeof Arguments> {
   const { $schema: _, ...schema } = inputSchema;
   const timeout = connection.server.timeoutSeconds * 1000;
-  return defineTool({
-    name: nameOf(connection.name, name),
+  return {
+    name: toToolName(connection.name, name),
     description: cut(description, 1024),
-    parameters: z.record(z.string(), z.unknown()),
+    parameters: Arguments,
     jsonSchema: {
       type: 'object',
       properties: {},
@@ -53,21 +58,19 @@ export function mcpTool(connection: Connection, { name, description = '', inputS
     },
     // A subagent cannot post or publish, and such a tool may do either.
     forSubagents: false,
-    summarize: () => '',
-    async run(args, { services: { store, secrets }, ticket, call, signal }) {
+    async run(args, { callKey, claims, signal }) {
       const reason = (error: unknown) => oneLine(secrets.mask(messageOf(error)), 500);
-      const key = `mcp:${ticket.id}:${callName(call)}`;
+      const key = `mcp:${callKey}`;
       const interrupted = new PermanentError(`This call was interrupted. ${UNKNOWN}`);
-      if (await store.effects.get(key)) throw interrupted;
+      if (await claims.has(key)) throw interrupted;
       const client = await connection.client().catch((error: unknown) => {
         throw new PermanentError(`The MCP server ${connection.name} is down, so nothing ran: ${reason(error)}`);
       });
       signal.throwIfAborted();
-      if (!(await store.effects.claim(key, ticket.id, new Date(Date.now() + timeout)))) throw interrupted;
+      if (!(await claims.add(key, new Date(Date.now() + timeout)))) throw interrupted;
       try {
-        return resultOf(
-          (await client.callTool({ name, arguments: args }, undefined, { timeout, signal })) as CallToolResult,
-        );
+        const result = await client.callTool({ name, arguments: args }, undefined, { timeout, signal });
+        return toResult(result as CallToolResult);
       } catch (error) {
         signal.throwIfAborted();
         // Any other error is the transport's, such as a session that the server has forgotten.
@@ -75,5 +78,5 @@ export function mcpTool(connection: Connection, { name, description = '', inputS
         throw new PermanentError(`The call failed: ${reason(error)}. ${UNKNOWN}`);
       }
     },
-  });
+  };
 }

@@ -2,12 +2,12 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { messageOf, PermanentError } from '../../domain/errors.js';
-import type { McpServer } from '../../domain/settings/mcp.js';
+import type { McpServer } from './settings.js';
 
 const MAX_MESSAGE_BYTES = 10_000_000;
 const STDERR_CHARACTERS = 2000;
 
-function credential(env: NodeJS.ProcessEnv, variable: string): string {
+function readCredential(env: NodeJS.ProcessEnv, variable: string): string {
   const value = env[variable]?.trim();
   if (!value) throw new PermanentError(`${variable} is not set in the agent’s environment.`);
   return value;
@@ -35,10 +35,10 @@ export async function connect(server: McpServer, env: NodeJS.ProcessEnv, signal:
   const client = new Client({ name: 'durable-superagent', version: '1' });
   let stderr = '';
 
-  function overStdio() {
+  function createStdioTransport() {
     const variables = {
       ...server.env,
-      ...Object.fromEntries(secretVariables.map((name) => [name, credential(env, name)])),
+      ...Object.fromEntries(secretVariables.map((name) => [name, readCredential(env, name)])),
     };
     const transport = new StdioClientTransport({
       command,
@@ -51,8 +51,8 @@ export async function connect(server: McpServer, env: NodeJS.ProcessEnv, signal:
     return transport;
   }
 
-  function overHttp() {
-    const headers = tokenVariable ? { authorization: `Bearer ${credential(env, tokenVariable)}` } : undefined;
+  function createHttpTransport() {
+    const headers = tokenVariable ? { authorization: `Bearer ${readCredential(env, tokenVariable)}` } : undefined;
     return new StreamableHTTPClientTransport(new URL(url), {
       requestInit: { headers },
       fetch: boundedFetch(() => void client.close()),
@@ -60,16 +60,16 @@ export async function connect(server: McpServer, env: NodeJS.ProcessEnv, signal:
   }
 
   // The SDK would keep listening to a signal, and cancel a request that is long over.
-  const giveUp = () => void client.close();
+  const close = () => void client.close();
   signal.throwIfAborted();
-  signal.addEventListener('abort', giveUp);
+  signal.addEventListener('abort', close);
   try {
-    await client.connect(url ? overHttp() : overStdio());
+    await client.connect(url ? createHttpTransport() : createStdioTransport());
     return client;
   } catch (error) {
     await client.close();
     throw new PermanentError(`${messageOf(signal.aborted ? signal.reason : error)} ${stderr}`.trim());
   } finally {
-    signal.removeEventListener('abort', giveUp);
+    signal.removeEventListener('abort', close);
   }
 }

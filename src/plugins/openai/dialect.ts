@@ -1,12 +1,14 @@
+import type OpenAI from 'openai';
 import type { AnswerEntry, Entry, Image, Reasoning } from '../../domain/executor/transcript.js';
-import type { Endpoint } from './endpoint.js';
+import type { Secrets } from '../../domain/text/secrets.js';
+import type { ModelTarget, ReportedUsage, ToolOffer } from '../../ports/model-api.js';
 import type { Traits } from './providers.js';
-import type { ReportedUsage } from './usage.js';
 
-export interface ToolOffer {
-  name: string;
-  description: string;
-  parameters: object;
+export interface Endpoint extends ModelTarget {
+  sdk: OpenAI;
+  /** The provider's base URL. `baseUrl` is only the setting, which may be empty. */
+  address: string;
+  secrets: Secrets;
 }
 
 export const CACHE_CONTROL = { type: 'ephemeral' };
@@ -15,7 +17,7 @@ export const CACHE_CONTROL = { type: 'ephemeral' };
 export const DONE = Object.freeze({});
 
 /** A stream, read to its end. */
-export interface Reading {
+export interface StreamResult {
   answer: AnswerEntry;
   /** Why the answer ended, in the provider's word. Missing if the stream broke off first. */
   finishReason?: string;
@@ -23,12 +25,12 @@ export interface Reading {
   fingerprint?: string;
 }
 
-/** One provider API: how a transcript is written in it, and how its stream is read. */
+/** One wire format: how a transcript is written in it, and how its stream is read. */
 export interface Dialect {
   path: string;
   /** The field of the request that holds the transcript. */
   list: string;
-  /** Reasoning is passed back only to the origin that it came from. */
+  /** Reasoning goes back only to its origin. That follows the setting, so the default provider may change its address. */
   origin(endpoint: Endpoint): string;
   /** The rest of the request. */
   options(endpoint: Endpoint, traits: Traits, tools: ToolOffer[]): object;
@@ -37,7 +39,7 @@ export interface Dialect {
   result(entry: Extract<Entry, { role: 'tool' }>): object;
   /** An item in the form that can hold a cache mark, with one if `marked`. Without it, `options` asks for caching. */
   cacheable?(item: object, marked: boolean): object;
-  read(events: AsyncIterable<unknown>, origin: string): Promise<Reading>;
+  read(events: AsyncIterable<unknown>, origin: string): Promise<StreamResult>;
 }
 
 export function dataUrl({ mediaType, base64 }: Image): string {

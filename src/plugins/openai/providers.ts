@@ -1,6 +1,8 @@
 /** All that differs between providers and models, as data. The rest of the client reads it, and names none of them. */
 
-export interface Traits {
+import type { Finish, ModelTraits } from '../../ports/model-api.js';
+
+export interface Traits extends ModelTraits {
   /** What the setting `api: auto` means. */
   api: 'chat' | 'responses';
   /** It caches a prompt only up to where the request has `cache_control`. */
@@ -13,15 +15,11 @@ export interface Traits {
   reasoningPlaceholder?: string;
   /** The thought signature for calls that have none of this model's. */
   signaturePlaceholder?: string;
-  /** It drops what does not fit its context, with no error. This says how to raise that. */
-  cutsPrompts?: string;
-  /** Nobody can host it, so its maker's price holds behind a gateway too. */
-  makersPrice: boolean;
 }
 
 export const NO_REASONING = '(none)';
 
-/** A row holds where its `address` and `model` match, and from the moment that the provider `says` these words. */
+/** A rule applies where its `address` and `model` match, or once the provider has sent the words in `says`. */
 interface TraitRule {
   address?: RegExp;
   model?: RegExp;
@@ -38,7 +36,7 @@ const DEFAULT_TRAITS: Traits = {
   makersPrice: false,
 };
 
-/** A later row wins. */
+/** A later rule wins. */
 const TRAIT_RULES: TraitRule[] = [
   // OpenAI's newest models take tools only through the Responses API.
   { address: /^https:\/\/(\w+\.)?api\.openai\.com\//, traits: { api: 'responses' } },
@@ -74,9 +72,6 @@ const TRAIT_RULES: TraitRule[] = [
     traits: { cutsPrompts: 'Start Ollama with OLLAMA_CONTEXT_LENGTH=32768 or more', makersPrice: false },
   },
 ];
-
-/** How an answer ended: whole, cut by the output limit, lost in the provider's own trouble, or rejected by it. */
-export type Finish = 'whole' | 'cut' | 'failed' | 'rejected';
 
 const FINISHES: [RegExp, Finish][] = [
   [
@@ -114,26 +109,28 @@ interface ModelAddress {
   model: string;
 }
 
-/** The rows that each model has shown to hold. A restart forgets them, which costs one refused request. */
+/** By model, the rules that its provider's words have turned on. A restart forgets them, which costs one refused request. */
 const learned = new Map<string, Set<TraitRule>>();
 
-function matchesRow(row: TraitRule, { address, model }: ModelAddress): boolean {
-  if (learned.get(`${address} ${model}`)?.has(row)) return true;
-  return Boolean(row.address ?? row.model) && (row.address?.test(address) ?? true) && (row.model?.test(model) ?? true);
-}
-
-export function findTraits(place: ModelAddress): Traits {
-  return Object.assign(
-    {},
-    DEFAULT_TRAITS,
-    ...TRAIT_RULES.filter((row) => matchesRow(row, place)).map(({ traits }) => traits),
+function ruleApplies(rule: TraitRule, { address, model }: ModelAddress): boolean {
+  if (learned.get(`${address} ${model}`)?.has(rule)) return true;
+  return (
+    Boolean(rule.address ?? rule.model) && (rule.address?.test(address) ?? true) && (rule.model?.test(model) ?? true)
   );
 }
 
-/** Takes note of what a provider said, and tells whether that changes how it is asked. */
-export function learnTraits(place: ModelAddress, said: string): boolean {
-  const name = `${place.address} ${place.model}`;
-  const rows = TRAIT_RULES.filter((row) => row.says?.test(said) && !matchesRow(row, place));
-  if (rows.length) learned.set(name, new Set([...(learned.get(name) ?? []), ...rows]));
-  return rows.length > 0;
+export function findTraits(target: ModelAddress): Traits {
+  return Object.assign(
+    {},
+    DEFAULT_TRAITS,
+    ...TRAIT_RULES.filter((rule) => ruleApplies(rule, target)).map(({ traits }) => traits),
+  );
+}
+
+/** Turns on the rules that a provider's words match, and says whether any is new. */
+export function learnTraits(target: ModelAddress, said: string): boolean {
+  const name = `${target.address} ${target.model}`;
+  const rules = TRAIT_RULES.filter((rule) => rule.says?.test(said) && !ruleApplies(rule, target));
+  if (rules.length) learned.set(name, new Set([...(learned.get(name) ?? []), ...rules]));
+  return rules.length > 0;
 }

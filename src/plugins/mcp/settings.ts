@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { PlainUrl, VariableName } from './model.js';
+import { PlainUrl, VariableName } from '../../domain/settings/model.js';
 
 const McpServer = z
   .object({
@@ -28,6 +28,18 @@ export const McpSettings = z.object({
     .default({})
     .describe('MCP servers by name.'),
 });
+export type McpSettings = z.infer<typeof McpSettings>;
+
+/** The panel's words for these fields. */
+export const FIELD_WORDS = {
+  mcpServers: ['MCP servers', 'MCP 服务器', '按名称列出的 MCP 服务器。'],
+  command: ['Command', '命令', '通过 stdio 使用 MCP 的程序，在沙箱之外运行。'],
+  args: ['Arguments', '参数', '该程序的参数。'],
+  secretVariables: ['Secret variables', '密钥变量', '它从智能体的环境中获得的变量。'],
+  'mcpServers.url': ['Address', '地址', '可流式 HTTP 服务器，用来代替命令。'],
+  'mcpServers.timeoutSeconds': ['Time limit, in seconds', '超时（秒）', '一次调用的时限。'],
+  tools: ['Tools', '工具', '执行器可以调用的工具。'],
+};
 
 const CREDENTIAL_NAME = /(^|_)(TOKEN|SECRET|PASSWORD|(API|ACCESS|PRIVATE|SECRET)_?KEY)$/i;
 
@@ -35,8 +47,8 @@ const CREDENTIAL_NAME = /(^|_)(TOKEN|SECRET|PASSWORD|(API|ACCESS|PRIVATE|SECRET)
  * Other clients' examples put a server's key in `env`, which here is stored, backed up and shown. A value that is
  * stored already passes, so that it blocks no other change.
  */
-export function refuseNewCredentials(servers: Record<string, McpServer>, stored: Record<string, McpServer>): void {
-  const issues = Object.entries(servers).flatMap(([server, { env }]) =>
+export function refuseNewCredentials({ mcpServers }: McpSettings, { mcpServers: stored }: McpSettings): void {
+  const issues = Object.entries(mcpServers).flatMap(([server, { env }]) =>
     Object.entries(env)
       .filter(([name, value]) => CREDENTIAL_NAME.test(name) && value && value !== stored[server]?.env[name])
       .map(([name]) => ({

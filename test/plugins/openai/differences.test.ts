@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { needsOperator, statedLimit } from '../../../src/agent/model/errors.js';
-import { findTraits } from '../../../src/agent/model/providers.js';
-import { CALL, chunk, counted, OK, refusal, startProvider } from './provider.js';
+import { needsOperator } from '../../../src/agent/model/errors.js';
+import { findTraits } from '../../../src/plugins/openai/providers.js';
+import { CALL, chunk, counted, OK, refusal, startProvider } from '../../agent/model/provider.js';
 
 const COMPLETED = [{ type: 'response.completed', response: { status: 'completed', output: [] } }];
 const user = (text) => ({ role: 'user', text });
@@ -59,7 +59,7 @@ test.each([
   ['as a 429 for one request', refusal(429, OVER_MINUTE, { code: 'rate_limit_exceeded' })],
 ])('“too long” %s is read with its limit', async (_, answer) => {
   const error = await (await startProvider(answer)).ask().catch((thrown) => thrown);
-  expect([error.code, statedLimit(error), needsOperator(error)]).toEqual(['tooLong', 30_000, false]);
+  expect([error.code, error.tokenLimit, needsOperator(error)]).toEqual(['tooLong', 30_000, false]);
 });
 
 test.each([
