@@ -5,10 +5,9 @@ import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { ZodError } from 'zod';
 import { messageOf, RetryableError, PermanentError } from '../domain/errors.js';
 import { parseStrictly } from '../domain/settings/strict.js';
-import { atMost, ownClient, ownSite, type Listener } from './guard.js';
-import { openApiDocument } from './openapi.js';
+import { limitBody, requireApiClient, requireSameSite } from './guard.js';
 import { createPanelApp } from './panel.js';
-import { createProbeApp } from './probes.js';
+import { createProbeApp, type ProbeOptions } from './probes.js';
 import type { Backend, Route } from './route.js';
 import { decisionRoutes } from './routes/decisions.js';
 import { lessonRoutes } from './routes/lessons.js';
@@ -20,8 +19,6 @@ import { stateRoutes } from './routes/state.js';
 import { ticketRoutes } from './routes/tickets.js';
 import { API_PATH } from './shapes.js';
 
-export { createProbeApp };
-
 export const ROUTES: Route[] = [
   ...stateRoutes,
   ...overviewRoutes,
@@ -32,10 +29,6 @@ export const ROUTES: Route[] = [
   ...decisionRoutes,
   ...lessonRoutes,
 ];
-
-export interface ApiOptions extends Backend, Listener {
-  metrics?: () => Promise<string>;
-}
 
 const [NONE, SELF] = [["'none'"], ["'self'"]];
 const HEADERS = secureHeaders({
@@ -54,50 +47,50 @@ const HEADERS = secureHeaders({
   strictTransportSecurity: false,
 });
 
-async function bodyOf(c: Context): Promise<unknown> {
+async function readJsonBody(c: Context): Promise<unknown> {
   return c.req.json().catch((error: unknown) => {
     throw new PermanentError(`The body is not JSON: ${messageOf(error)}`);
   });
 }
 
-function statusOf(error: Error): ContentfulStatusCode {
+function toHttpStatus(error: Error): ContentfulStatusCode {
   if (error instanceof HTTPException) return error.status;
   if (error instanceof PermanentError) return 400;
   return error instanceof RetryableError ? 503 : 500;
 }
 
 /** The Management API, the panel, the probes and the metrics. */
-export function createApi(options: ApiOptions): Hono {
+export function createApi(options: Backend & ProbeOptions): Hono {
   const { secrets, log } = options.services;
-  const answer = (c: Context, value: unknown, status: ContentfulStatusCode = 200) =>
+  const reply = (c: Context, value: unknown, status: ContentfulStatusCode = 200) =>
     c.body(secrets.json(value), status, { 'content-type': 'application/json', 'cache-control': 'no-store' });
 
   const app = new Hono();
   app.use(HEADERS);
   app.route('/', createProbeApp(options));
-  app.use(ownSite(options));
+  app.use(requireSameSite(options));
   app.route('/', createPanelApp());
-  app.use(`${API_PATH}/*`, ownClient(options), atMost(2));
-  app.get(`${API_PATH}/openapi.json`, (c) => c.json(openApiDocument(ROUTES)));
+  app.use(`${API_PATH}/*`, requireApiClient(options), limitBody(2));
+  app.get(`${API_PATH}/openapi.json`, async (c) => c.json((await import('./openapi.js')).buildOpenApiDocument(ROUTES)));
   for (const route of ROUTES) {
     app.on(route.method, `${API_PATH}/${route.path}`, async (c) => {
       const params = route.params?.parse(c.req.param());
       const query = route.query?.parse(c.req.query());
-      const body = route.body && parseStrictly(route.body, await bodyOf(c));
-      return answer(c, await route.handle(options, { params, query, body }));
+      const body = route.body && parseStrictly(route.body, await readJsonBody(c));
+      return reply(c, (await route.handle(options, { params, query, body })) ?? { ok: true });
     });
   }
 
-  app.notFound((c) => answer(c, { error: `There is no route ${c.req.method} ${c.req.path}.` }, 404));
+  app.notFound((c) => reply(c, { error: `There is no route ${c.req.method} ${c.req.path}.` }, 404));
   app.onError((error, c) => {
     if (error instanceof ZodError) {
       const issues = error.issues.map(({ path, message }) => ({ path, message }));
       const lines = issues.map(({ path, message }) => (path.length ? `${path.join('.')}: ${message}` : message));
-      return answer(c, { error: lines.slice(0, 3).join('; '), issues }, 400);
+      return reply(c, { error: lines.slice(0, 3).join('; '), issues }, 400);
     }
-    const status = statusOf(error);
+    const status = toHttpStatus(error);
     if (status === 500) log.error({ err: error, path: c.req.path }, 'A request to the API failed.');
-    return answer(c, { error: error.message }, status);
+    return reply(c, { error: error.message }, status);
   });
   return app;
 }

@@ -1,17 +1,13 @@
+import pTimeout from 'p-timeout';
 import { RetryableError } from '../domain/errors.js';
 
-/** `work`, or a `RetryableError` once `seconds` have passed. The work itself goes on. */
-export function within<Result>(seconds: number, what: string, work: Promise<Result>): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(
-      () => reject(new RetryableError(`${what} gave no answer within ${seconds} s.`)),
-      seconds * 1000,
-    );
-    work.finally(() => clearTimeout(timer)).then(resolve, reject);
-  });
+/** Throws a `RetryableError` that names `what` if `work` takes too long. The work itself is not cancelled. */
+export function withDeadline<Result>(seconds: number, what: string, work: Promise<Result>): Promise<Result> {
+  const message = new RetryableError(`${what} gave no answer within ${seconds} s.`);
+  return pTimeout(work, { milliseconds: seconds * 1000, message });
 }
 
-/** Waits for Temporal no longer than a person would. */
-export function told(work: Promise<void>): Promise<void> {
-  return within(8, 'Temporal', work);
+/** The SDK retries a signal for a long time, and a person is waiting for this reply. */
+export function waitForTemporal(signalling: Promise<void>): Promise<void> {
+  return withDeadline(8, 'Temporal', signalling);
 }

@@ -22,18 +22,18 @@ function forbid(message: string): never {
   throw new HTTPException(403, { message });
 }
 
-const askedHost = (c: Context) => (c.req.header('host') ?? new URL(c.req.url).host).toLowerCase();
+const readHostHeader = (c: Context) => (c.req.header('host') ?? new URL(c.req.url).host).toLowerCase();
 
-/** A name that was rebound to this machine still shows in `Host`. */
-const isAskedByLoopback = (c: Context) => isLoopback(askedHost(c).replace(/:\d+$/, ''));
+/** Guards against DNS rebinding: a foreign name that resolves to this machine still shows in `Host`. */
+const hasLoopbackHost = (c: Context) => isLoopback(readHostHeader(c).replace(/:\d+$/, ''));
 
-/** A request that came by no socket was made by this process itself. */
+/** Whether the client runs as the agent's own OS account. A request with no socket comes from this process. */
 async function isFromOwner({ env }: Context): Promise<boolean> {
   return !env || isOwnAccount((env as HttpBindings).incoming.socket);
 }
 
-/** Keeps out other sites' pages and, where no token will be asked for, other accounts. */
-export function ownSite({ host, port, token }: Listener): MiddlewareHandler {
+/** Refuses requests from other sites' pages. With no API token set, it also refuses other OS accounts. */
+export function requireSameSite({ host, port, token }: Listener): MiddlewareHandler {
   if (!token && !isLoopback(host)) {
     throw new PermanentError(
       `The API would listen on ${host} with no token. Set SUPERAGENT_API_TOKEN, or use 127.0.0.1.`,
@@ -41,9 +41,9 @@ export function ownSite({ host, port, token }: Listener): MiddlewareHandler {
   }
   const ownOrigins = token ? [] : ['127.0.0.1', 'localhost', '[::1]'].map((name) => `http://${name}:${port}`);
   return async (c, next) => {
-    if (!token && !isAskedByLoopback(c)) forbid(`Foreign Host. Use http://127.0.0.1:${port}.`);
-    const [asked, origin] = [askedHost(c), c.req.header('origin')];
-    if (origin !== undefined && ![`http://${asked}`, `https://${asked}`, ...ownOrigins].includes(origin)) {
+    if (!token && !hasLoopbackHost(c)) forbid(`Foreign Host. Use http://127.0.0.1:${port}.`);
+    const [requested, origin] = [readHostHeader(c), c.req.header('origin')];
+    if (origin !== undefined && ![`http://${requested}`, `https://${requested}`, ...ownOrigins].includes(origin)) {
       forbid('Requests from other sites are refused.');
     }
     if (!token && !(await isFromOwner(c))) forbid(OTHER_ACCOUNT);
@@ -75,8 +75,8 @@ function requireToken(c: Context, token: string, scheme: Scheme): void {
   throw new HTTPException(401, { message });
 }
 
-/** No form or image can send a custom header, and no other site's script may without a preflight. */
-export function ownClient({ token }: Listener): MiddlewareHandler {
+/** Asks for the token and, against CSRF, a custom header, which no other site can send without a preflight. */
+export function requireApiClient({ token }: Listener): MiddlewareHandler {
   return (c, next) => {
     if (c.req.header(REQUEST_HEADER) !== '1') forbid(`Send the header ${REQUEST_HEADER}: 1.`);
     if (token) requireToken(c, token, 'Bearer');
@@ -84,22 +84,22 @@ export function ownClient({ token }: Listener): MiddlewareHandler {
   };
 }
 
-/** After `ownSite`, for clients that send no header of ours: all need the token but the owner, on a loopback listener. */
-export function ownerOrToken({ host, token }: Listener, scheme: Scheme): MiddlewareHandler {
+/** For clients that cannot send the custom header. Only the owner on loopback needs no token. Use it after `requireSameSite`. */
+export function requireOwnerOrToken({ host, token }: Listener, scheme: Scheme): MiddlewareHandler {
   return async (c, next) => {
-    if (token && !(isLoopback(host) && isAskedByLoopback(c) && (await isFromOwner(c)))) requireToken(c, token, scheme);
+    if (token && !(isLoopback(host) && hasLoopbackHost(c) && (await isFromOwner(c)))) requireToken(c, token, scheme);
     return next();
   };
 }
 
-export function atMost(megabytes: number): MiddlewareHandler {
+export function limitBody(megabytes: number): MiddlewareHandler {
   return bodyLimit({
     maxSize: megabytes * 2 ** 20,
     onError: (c) => c.json({ error: `The body is over the limit of ${megabytes} MB.` }, 413),
   });
 }
 
-/** Answers a guard's refusal as the API does. */
-export function answerError(error: Error, c: Context): Response {
+/** The error handler of the servers beside the API, so that their refusals have the API's shape. */
+export function replyWithError(error: Error, c: Context): Response {
   return c.json({ error: error.message }, error instanceof HTTPException ? error.status : 503);
 }

@@ -4,7 +4,8 @@ import type { Health, SetupProblem } from '../domain/operations/health.js';
 import { sourceOf } from '../domain/trigger/thread.js';
 import { DAY_MS } from '../domain/time.js';
 import { ignoredVariables } from '../store/seeded.js';
-import { within } from './deadline.js';
+import type { Store } from '../store/store.js';
+import { withDeadline } from './deadline.js';
 import type { Backend } from './route.js';
 import type { SourceList, State } from './shapes.js';
 
@@ -12,28 +13,34 @@ const HOST_SILENCE_SECONDS = 60;
 
 const RUNNING: Health = { state: 'running' };
 
+/** Null if the setup is complete, and undefined until it is first checked. */
 type Problem = SetupProblem | null | undefined;
+type SourceState = SourceList['sources'][number];
 
-/** What a setup problem means for the part that it names. A value that nobody has given yet is no error. */
-function held(part: string, problem: Problem): Health | undefined {
+/** The health of `part`, if the setup problem is about it. A setting that is merely unset pauses it, and is no error. */
+function describeSetupProblem(part: string, problem: Problem): Health | undefined {
   if (problem?.place !== part) return undefined;
   return { state: problem.code.endsWith('Unset') ? 'paused' : 'error', code: problem.code, detail: problem.detail };
 }
 
-function runtimeHealth(problem: Problem): Health {
+function describeRuntime(problem: Problem): Health {
   if (problem === undefined) return { state: 'paused', code: 'starting', detail: 'The setup is being checked.' };
   return problem ? { state: 'paused', code: 'setupPending', detail: problem.detail } : RUNNING;
 }
 
-export function temporalHealth(temporal: Pick<Backend['temporal'], 'health'>): Promise<Health> {
-  return within(2, 'Temporal', temporal.health()).catch((error: unknown) => ({
+export function checkTemporal(temporal: Pick<Backend['temporal'], 'health'>): Promise<Health> {
+  return withDeadline(2, 'Temporal', temporal.health()).catch((error: unknown) => ({
     state: 'error',
     code: 'unreachable',
     detail: messageOf(error),
   }));
 }
 
-async function sandboxHealth({ store, env, workspaces }: Services): Promise<Health> {
+async function checkSandbox({
+  store,
+  env,
+  workspaces,
+}: Pick<Services, 'store' | 'env' | 'workspaces'>): Promise<Health> {
   const hosts = await store.status.hosts(HOST_SILENCE_SECONDS);
   for (const { sandbox, disk } of hosts) {
     if (sandbox) return { state: 'error', code: sandbox.code, detail: sandbox.detail };
@@ -58,7 +65,7 @@ async function sandboxHealth({ store, env, workspaces }: Services): Promise<Heal
   return { state, code: 'noHost', detail };
 }
 
-async function evalsHealth({ store }: Services): Promise<Health> {
+async function checkEvals(store: Store): Promise<Health> {
   const [latest] = await store.decisions.unavailable(1);
   if (!latest || Date.now() - Date.parse(latest.createdAt) > DAY_MS) return RUNNING;
   const next = latest.awaitsModel ? 'is evaluated again once the model works' : 'can be evaluated again in the panel';
@@ -66,75 +73,66 @@ async function evalsHealth({ store }: Services): Promise<Health> {
   return { state: 'error', code: 'evalUnavailable', detail };
 }
 
-/** A part only while there is something to say. The agent works on, so it is no error. */
-async function variablesHealth({ store, env }: Services): Promise<{ variables?: Health }> {
+/** Adds a `variables` part while a changed variable has no effect. The agent keeps working, so it is no error. */
+async function checkVariables(store: Store, env: NodeJS.ProcessEnv): Promise<{ variables?: Health }> {
   const detail = (await ignoredVariables(store, env)).join(' ');
   return detail ? { variables: { state: 'running', code: 'variableIgnored', detail } } : {};
 }
 
-/** What keeps work from reaching a Source though its feeds are well: a host that is locked out, or posts that wait. */
-async function outboundProblem({ store }: Services, source: string): Promise<Health | undefined> {
+/** A Source's feeds can be healthy while a host cannot sign in to it, or while posts to it fail. */
+async function findOutboundProblem(store: Store, source: string): Promise<Health | undefined> {
   const [hosts, posts] = await Promise.all([store.status.hosts(HOST_SILENCE_SECONDS), store.status.waitingPosts()]);
   for (const { queue, access } of hosts) {
-    if (access?.place === source)
-      return {
-        state: 'error',
-        code: access.code,
-        detail: store.isLocal ? access.detail : `${queue} takes no work. ${access.detail}`,
-      };
+    if (access?.place !== source) continue;
+    const detail = store.isLocal ? access.detail : `${queue} takes no work. ${access.detail}`;
+    return { state: 'error', code: access.code, detail };
   }
   const waiting = posts.filter(({ thread }) => sourceOf(thread) === source);
   if (!waiting[0]) return undefined;
   const threads = [...new Set(waiting.map(({ thread }) => thread))].slice(0, 10).join(', ');
-  return {
-    state: 'error',
-    code: 'postsWaiting',
-    detail: `Posts on ${threads} are waiting, and are tried again. ${waiting[0].why}`,
-  };
+  const detail = `Posts on ${threads} are waiting, and are tried again. ${waiting[0].why}`;
+  return { state: 'error', code: 'postsWaiting', detail };
 }
 
-/** Each Source with the feeds that are still configured. It is as well as the worst of them. */
-export async function sourceStates(services: Services): Promise<SourceList['sources']> {
+/** The health of each Source, which is that of the worst of the feeds that it is still configured with. */
+export async function checkSources(services: Pick<Services, 'store' | 'sources' | 'forges'>): Promise<SourceState[]> {
   const { store, sources, forges } = services;
   const [problem, allFeeds] = await Promise.all([store.status.setupProblem(), store.status.feeds()]);
   const waiting: Health | undefined = problem === null ? undefined : { state: 'paused', code: 'setupPending' };
 
-  async function stateOf(name: string): Promise<SourceList['sources'][number]> {
+  async function checkSource(name: string): Promise<SourceState> {
     if (!(await store.settings.get(`source:${name}`)).enabled)
       return { name, state: 'paused', code: 'disabled', feeds: [] };
     // The feeds of a Forge's Source are its repositories.
-    const listed = (await forges.find((forge) => forge.name === name)?.repositories())?.map((each) =>
-      each.toLowerCase(),
-    );
-    const feeds = allFeeds.filter(
-      ({ source, feed }) => source === name && (!listed || listed.includes(feed.toLowerCase())),
-    );
+    const listed = await forges.find((forge) => forge.name === name)?.repositories();
+    const isListed = (feed: string) => listed?.some((each) => each.toLowerCase() === feed.toLowerCase()) ?? true;
+    const feeds = allFeeds.filter(({ source, feed }) => source === name && isListed(feed));
     const worst =
       feeds.find(({ state }) => state === 'error') ??
-      (await outboundProblem(services, name)) ??
+      (await findOutboundProblem(store, name)) ??
       feeds.find(({ state }) => state === 'paused');
-    const { state, code, detail } = held(name, problem) ?? worst ?? waiting ?? RUNNING;
+    const { state, code, detail } = describeSetupProblem(name, problem) ?? worst ?? waiting ?? RUNNING;
     return { name, state, code, detail, feeds };
   }
 
-  return Promise.all(sources.map(({ name }) => stateOf(name)));
+  return Promise.all(sources.map(({ name }) => checkSource(name)));
 }
 
-export async function healthOf({ services, temporal }: Backend, problem: Problem): Promise<State['health']> {
+export async function checkHealth({ services, temporal }: Backend, problem: Problem): Promise<State['health']> {
   const [server, sources, model, sandbox, evals] = await Promise.all([
-    temporalHealth(temporal),
-    sourceStates(services),
+    checkTemporal(temporal),
+    checkSources(services),
     services.store.status.health('model'),
-    sandboxHealth(services),
-    evalsHealth(services),
+    checkSandbox(services),
+    checkEvals(services.store),
   ]);
   return {
-    runtime: runtimeHealth(problem),
+    runtime: describeRuntime(problem),
     temporal: server,
     ...Object.fromEntries(sources.map(({ name, state, code, detail }) => [name, { state, code, detail }])),
-    model: held('model', problem) ?? model ?? RUNNING,
-    sandbox: held('sandbox', problem) ?? sandbox,
+    model: describeSetupProblem('model', problem) ?? model ?? RUNNING,
+    sandbox: describeSetupProblem('sandbox', problem) ?? sandbox,
     evals,
-    ...(await variablesHealth(services)),
+    ...(await checkVariables(services.store, services.env)),
   };
 }

@@ -7,9 +7,9 @@ import type { Store } from '../store/store.js';
 
 type Sample = [value: number, labels?: Record<string, string>];
 
-const unixTime = (time: string) => Date.parse(time) / 1000;
+const toUnixTime = (time: string) => Date.parse(time) / 1000;
 
-/** The install's figures are read from the store at each scrape, so every process that serves them agrees. */
+/** Figures of the whole install are read from the store at each scrape, so that all processes report the same. */
 function addInstallMetrics(registry: Registry, store: Store): void {
   const gauge = (name: string, help: string, labelNames: string[], read: () => Promise<Sample[]>) =>
     new Gauge({
@@ -52,7 +52,7 @@ function addInstallMetrics(registry: Registry, store: Store): void {
     [Number((await store.status.setupProblem()) !== null)],
   ]);
   gauge('host_seen_timestamp_seconds', 'When each host last reported.', ['queue'], async () =>
-    (await store.status.hosts()).map(({ queue, seenAt }) => [unixTime(seenAt), { queue }]),
+    (await store.status.hosts()).map(({ queue, seenAt }) => [toUnixTime(seenAt), { queue }]),
   );
   gauge(
     'host_unfit',
@@ -68,7 +68,7 @@ function addInstallMetrics(registry: Registry, store: Store): void {
   ]);
   feedGauge('error', '1 while a feed has an error.', ({ state }) => Number(state === 'error'));
   feedGauge('poll_timestamp_seconds', 'When a feed was last polled.', ({ lastPollAt }) =>
-    lastPollAt ? unixTime(lastPollAt) : undefined,
+    lastPollAt ? toUnixTime(lastPollAt) : undefined,
   );
   feedGauge('rate_limit_remaining', 'Requests left in the rate limit.', ({ rateLimit }) => rateLimit?.remaining);
 }

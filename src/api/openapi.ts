@@ -1,51 +1,34 @@
-import { z } from 'zod';
+import { OpenAPIHono } from '@hono/zod-openapi';
+import type { z } from 'zod';
 import type { Route } from './route.js';
 import { API_PATH, Failure, REQUEST_HEADER } from './shapes.js';
 
-export function jsonSchema(schema: z.ZodType, io: 'input' | 'output'): z.core.JSONSchema.JSONSchema {
-  const { $schema: _, ...rest } = z.toJSONSchema(schema, { io, unrepresentable: 'any' });
-  return rest;
-}
+const asJson = (description: string, schema: z.ZodType) => ({
+  description,
+  content: { 'application/json': { schema } },
+});
 
-function content(schema: z.ZodType, io: 'input' | 'output') {
-  return { 'application/json': { schema: jsonSchema(schema, io) } };
-}
-
-function parameters(place: 'path' | 'query', schema: z.ZodType | undefined) {
-  const { properties = {}, required = [] } = schema ? jsonSchema(schema, 'input') : {};
-  return Object.entries(properties).map(([name, schema]) => ({
-    name,
-    in: place,
-    required: place === 'path' || required.includes(name),
-    schema,
-  }));
-}
-
-export function openApiDocument(routes: Route[]): object {
-  const paths: Record<string, Record<string, object>> = {};
+/** The library only writes the document. Its validators would let unknown keys pass, and word errors differently. */
+export function buildOpenApiDocument(routes: Route[]): object {
+  const app = new OpenAPIHono();
+  const registry = app.openAPIRegistry;
   for (const { method, path, summary, params, query, body, reply } of routes) {
-    (paths[`/${path.replace(/:(\w+)/g, '{$1}')}`] ??= {})[method.toLowerCase()] = {
+    registry.registerPath({
+      method,
+      path: `/${path.replace(/:(\w+)/g, '{$1}')}`,
       summary,
-      parameters: [...parameters('path', params), ...parameters('query', query)],
-      requestBody: body && { required: true, content: content(body, 'input') },
-      responses: {
-        200: { description: 'Done.', content: content(reply, 'output') },
-        default: { $ref: '#/components/responses/failure' },
-      },
-    };
+      request: { params, query, body: body && { ...asJson('The request.', body), required: true } },
+      responses: { 200: asJson('Done.', reply), default: asJson('What went wrong.', Failure) },
+    });
   }
-  return {
+  const header = { type: 'apiKey', in: 'header', name: REQUEST_HEADER, description: 'Always `1`.' } as const;
+  const token = { type: 'http', scheme: 'bearer', description: 'Where the operator has set one.' } as const;
+  registry.registerComponent('securitySchemes', 'header', header);
+  registry.registerComponent('securitySchemes', 'token', token);
+  return app.getOpenAPI31Document({
     openapi: '3.1.0',
     info: { title: 'durable-superagent Management API', version: '1' },
     servers: [{ url: API_PATH }],
     security: [{ header: [] }, { header: [], token: [] }],
-    paths,
-    components: {
-      responses: { failure: { description: 'What went wrong.', content: content(Failure, 'output') } },
-      securitySchemes: {
-        header: { type: 'apiKey', in: 'header', name: REQUEST_HEADER, description: 'Always `1`.' },
-        token: { type: 'http', scheme: 'bearer', description: 'Where the operator has set one.' },
-      },
-    },
-  };
+  });
 }

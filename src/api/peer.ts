@@ -1,16 +1,16 @@
-/** Which account is at the other end of a connection on this machine. Linux lists every TCP socket with its owner. */
+/** Finds the OS account at the other end of a local connection. Linux lists every TCP socket with its owner. */
 import { readFile } from 'node:fs/promises';
 import type { Socket } from 'node:net';
 import { endianness } from 'node:os';
 import ipaddr from 'ipaddr.js';
 
-type Ends = Pick<Socket, 'localAddress' | 'localPort' | 'remoteAddress' | 'remotePort'>;
+type Endpoints = Pick<Socket, 'localAddress' | 'localPort' | 'remoteAddress' | 'remotePort'>;
 
 /** The kernel writes a table page by page, and may skip a row while other sockets come and go. */
 const READS = 3;
 
 /** Whether a table's `0100007F:0C0A` is this address and port. An IPv6 socket may hold an IPv4 address. */
-function isEnd(field: string, address?: string, port?: number): boolean {
+function isEndpoint(field: string, address?: string, port?: number): boolean {
   const [hexAddress = '', hexPort = ''] = field.split(':');
   if (!address || Number.parseInt(hexPort, 16) !== port) return false;
   const bytes = Buffer.from(hexAddress, 'hex');
@@ -18,13 +18,16 @@ function isEnd(field: string, address?: string, port?: number): boolean {
   return ipaddr.process(listed.toString()).toString() === ipaddr.process(address).toString();
 }
 
-/** The user id that owns the far end of `ends`, in a table such as /proc/net/tcp. */
-export function findPeerUid(table: string, ends: Ends): number | undefined {
+/** The user id that owns the far end of a connection, in a table such as /proc/net/tcp. */
+export function findPeerUid(table: string, endpoints: Endpoints): number | undefined {
   for (const row of table.split('\n')) {
     const [, local = '', remote = '', , , , , uid, , inode] = row.trim().split(/\s+/);
     // A socket that its program has closed has no inode, and is listed as root's whoever made it.
     if (inode === '0') continue;
-    if (isEnd(local, ends.remoteAddress, ends.remotePort) && isEnd(remote, ends.localAddress, ends.localPort))
+    if (
+      isEndpoint(local, endpoints.remoteAddress, endpoints.remotePort) &&
+      isEndpoint(remote, endpoints.localAddress, endpoints.localPort)
+    )
       return Number(uid);
   }
   return undefined;

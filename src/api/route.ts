@@ -1,67 +1,80 @@
 import { HTTPException } from 'hono/http-exception';
 import { z } from 'zod';
 import type { Services } from '../agent/services.js';
-import type { Control } from '../ports/control.js';
 import type { Health, SetupProblem } from '../domain/operations/health.js';
+import type { Control } from '../ports/control.js';
+import { Done } from './shapes.js';
 
 /** What every route is handed. */
 export interface Backend {
   services: Services;
   control: Control;
-  /** Checks the setup for real, and stores what it finds. */
+  /** Checks the setup against the real services, and stores what it finds. */
   checkSetup: () => Promise<SetupProblem | null>;
   temporal: { uiUrl?: string; namespace: string; health(): Promise<Health> };
 }
 
-/** One definition gives a route's routing, its validation and its part of the OpenAPI document. */
-export interface Route<Params = unknown, Query = unknown, Body = unknown, Reply = unknown> {
-  method: 'GET' | 'POST' | 'PUT' | 'DELETE';
-  path: string;
+interface Definition<Params = unknown, Query = unknown, Body = unknown, Reply = unknown> {
   summary: string;
-  params?: z.ZodType<Params>;
-  query?: z.ZodType<Query>;
+  params?: z.ZodObject & z.ZodType<Params>;
+  query?: z.ZodObject & z.ZodType<Query>;
   body?: z.ZodType<Body>;
-  reply: z.ZodType<Reply>;
+  /** Without it, `handle` returns nothing and the reply is `{ ok: true }`. */
+  reply?: z.ZodType<Reply>;
   handle(backend: Backend, request: { params: Params; query: Query; body: Body }): Promise<NoInfer<Reply>>;
 }
 
-export function route<Params, Query, Body, Reply>(definition: Route<Params, Query, Body, Reply>): Route {
-  return definition;
+export type Route = Definition & { method: 'get' | 'post' | 'put' | 'delete'; path: string; reply: z.ZodType };
+
+/** One definition gives a route's routing, its validation and its part of the OpenAPI document. */
+export function route<Params, Query, Body, Reply = void>(
+  method: Route['method'],
+  path: string,
+  definition: Definition<Params, Query, Body, Reply>,
+): Route {
+  return { method, path, reply: Done, ...definition };
+}
+
+/** A number in a path or a query. With `z.coerce`, which accepts null, the OpenAPI document would call it optional. */
+export function inUrl(schema: z.ZodNumber): z.ZodType<number> {
+  return z.preprocess((text) => (typeof text === 'string' ? Number(text) : text), schema);
 }
 
 /** PostgreSQL refuses to compare its integers with a larger number. */
-export const Serial = z.coerce
-  .number()
-  .int()
-  .min(0)
-  .max(2 ** 31 - 1);
-export const Revision = z.int32().min(0);
+const MAX_INTEGER = 2 ** 31 - 1;
+export const Revision = z.int().min(0).max(MAX_INTEGER);
+export const Serial = inUrl(Revision);
 export const ById = z.object({ id: Serial });
 
 export const Paging = z.object({
   before: Serial.optional().describe('The `next` of the page before.'),
-  limit: z.coerce.number().int().min(1).max(500).default(100),
+  limit: inUrl(z.int().min(1).max(500)).default(100),
 });
 
-/** Reads one row more than the page holds, to learn whether another page follows. */
-export async function paged<Row>(
+/** Reads one row more than the page holds, to learn whether another page follows. `key` is the rows' sort key. */
+export async function readPage<Key extends string, Row extends Record<Key, number>>(
   { before, limit }: z.infer<typeof Paging>,
+  key: Key,
   read: (page: z.infer<typeof Paging>) => Promise<Row[]>,
-  idOf: (row: Row) => number,
 ): Promise<{ rows: Row[]; next: number | null }> {
   const rows = await read({ before, limit: limit + 1 });
-  const last = rows.length > limit ? rows[limit - 1] : undefined;
-  return { rows: rows.slice(0, limit), next: last === undefined ? null : idOf(last) };
+  return { rows: rows.slice(0, limit), next: rows.length > limit ? rows[limit - 1]![key] : null };
 }
 
-export function notFound(what: string): never {
+/** The schema from which the panel makes a form. */
+export function toFormSchema(schema: z.ZodType): z.core.JSONSchema.JSONSchema {
+  const { $schema: _, ...rest } = z.toJSONSchema(schema, { io: 'output', unrepresentable: 'any' });
+  return rest;
+}
+
+export function throwNotFound(what: string): never {
   throw new HTTPException(404, { message: `There is no ${what}.` });
 }
 
-export function conflict(message: string): never {
+export function throwConflict(message: string): never {
   throw new HTTPException(409, { message });
 }
 
-export function stale(): never {
-  conflict('Settings changed. Reload before saving.');
+export function throwStaleRevision(): never {
+  throwConflict('Settings changed. Reload before saving.');
 }

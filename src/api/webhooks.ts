@@ -2,16 +2,13 @@ import { Hono } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import type { Services } from '../agent/services.js';
 import type { Webhook } from '../ports/plugin.js';
-import { atMost } from './guard.js';
+import { limitBody } from './guard.js';
 
 const LARGEST_DELIVERY_MB = 25;
 
-/** By their paths, the webhooks that have their secret. */
-export function webhookRoutes({
-  plugins,
-  connections,
-  env,
-}: Pick<Services, 'plugins' | 'connections' | 'env'>): Map<string, Webhook> {
+/** The handler for each webhook's path. A plug-in has one only while its secret is set. */
+export function webhookRoutes(services: Pick<Services, 'plugins' | 'connections' | 'env'>): Map<string, Webhook> {
+  const { plugins, connections, env } = services;
   return new Map(
     plugins.flatMap(({ name, webhookVariable }) => {
       const webhook = webhookVariable && env[webhookVariable] && connections[name]?.webhook;
@@ -20,11 +17,11 @@ export function webhookRoutes({
   );
 }
 
-/** All that the public port serves. */
+/** The app of the public port, which serves webhooks and nothing else. */
 export function createWebhookApp(routes: Map<string, Webhook>): Hono {
   const app = new Hono();
   for (const [path, webhook] of routes) {
-    app.post(path, atMost(LARGEST_DELIVERY_MB), async (c) => {
+    app.post(path, limitBody(LARGEST_DELIVERY_MB), async (c) => {
       const { status, message } = await webhook(c.req.raw.headers, await c.req.text());
       return c.json(status < 400 ? { message } : { error: message }, status as ContentfulStatusCode);
     });

@@ -84,6 +84,10 @@ test('every version of the instructions is kept, and restoring one makes a new o
 test('the OpenAPI document describes routes from their schemas, and every reference in it resolves', async () => {
   const document = await (await openApi()).get('openapi.json');
   expect(document.paths['/tickets/{id}'].get.parameters).toMatchObject([{ name: 'id', in: 'path', required: true }]);
+  expect(document.paths['/lessons/{id}'].delete.parameters).toMatchObject([
+    { name: 'id', in: 'path', required: true, schema: { type: 'integer', minimum: 0 } },
+    { name: 'revision', in: 'query', required: false, schema: { type: 'integer' } },
+  ]);
   expect(document.paths['/prompts'].put.requestBody.content['application/json'].schema.required).toContain(
     'baseRevision',
   );

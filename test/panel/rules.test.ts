@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { axisTop } from '../../panel/src/overview/scale.js';
 import { wordsFor } from '../../panel/src/settings/labels.js';
 import { filesOf } from '../../panel/src/tickets/patch.js';
-import { jsonSchema } from '../../src/api/openapi.js';
+import { toFormSchema } from '../../src/api/route.js';
 import { Instructions } from '../../src/domain/executor/instructions.js';
 import { BLOCKS } from '../support/store.js';
 import { PLUGINS } from '../../src/plugins/list.js';
@@ -20,9 +20,7 @@ function* fieldsOf(schema, path = []) {
 
 test('every setting has its Chinese label and description, from the panel or its plug-in', () => {
   queries.setQueryData(['plugins'], { plugins: PLUGINS.map(({ name, panel }) => ({ name, ...panel })) });
-  const fields = [...Object.values(BLOCKS), Instructions].flatMap((block) => [
-    ...fieldsOf(jsonSchema(block, 'output')),
-  ]);
+  const fields = [...Object.values(BLOCKS), Instructions].flatMap((block) => [...fieldsOf(toFormSchema(block))]);
   const missing = fields.filter(({ path, field }) => !wordsFor(path)?.[field.description ? 2 : 1]);
   expect(missing.map(({ path, field }) => `${path.join('.')}: ${field.description}`)).toEqual([]);
 });

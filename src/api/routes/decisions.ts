@@ -3,14 +3,12 @@ import { evaluateAgain } from '../../agent/eval/again.js';
 import { explain } from '../../agent/eval/explain.js';
 import { Decision } from '../../domain/eval/decision.js';
 import { Explanation } from '../../domain/eval/explanation.js';
-import { told } from '../deadline.js';
-import { ById, conflict, notFound, paged, Paging, route } from '../route.js';
-import { DecisionList, Done } from '../shapes.js';
+import { waitForTemporal } from '../deadline.js';
+import { ById, throwConflict, throwNotFound, readPage, Paging, route } from '../route.js';
+import { DecisionList } from '../shapes.js';
 
 export const decisionRoutes = [
-  route({
-    method: 'GET',
-    path: 'decisions',
+  route('get', 'decisions', {
     summary: 'Decisions, newest first.',
     query: Paging.extend({
       thread: z.string().optional(),
@@ -19,32 +17,22 @@ export const decisionRoutes = [
     }),
     reply: DecisionList,
     async handle({ services: { store } }, { query }) {
-      const { rows, next } = await paged(
-        query,
-        (page) => store.decisions.list(page, query),
-        ({ id }) => id,
-      );
+      const { rows, next } = await readPage(query, 'id', (page) => store.decisions.list(page, query));
       return { decisions: rows, next };
     },
   }),
-  route({
-    method: 'POST',
-    path: 'decisions/:id/evaluate',
+  route('post', 'decisions/:id/evaluate', {
     summary: 'Evaluates an `unavailable` Decision’s messages again, once. Any other gets 409.',
     params: ById,
-    reply: Done,
     async handle({ services: { store }, control }, { params: { id } }) {
-      const found = (await store.decisions.get(id)) ?? notFound(`Decision ${id}`);
-      if (found.decision !== 'unavailable') conflict('Only an unavailable Eval can be evaluated again.');
-      if (found.evaluatedAgain) conflict('This Eval has been evaluated again already. See its newer Decision.');
+      const found = (await store.decisions.get(id)) ?? throwNotFound(`Decision ${id}`);
+      if (found.decision !== 'unavailable') throwConflict('Only an unavailable Eval can be evaluated again.');
+      if (found.evaluatedAgain) throwConflict('This Eval has been evaluated again already. See its newer Decision.');
       await store.transaction((inside) => evaluateAgain(inside, found));
-      await told(control.news());
-      return { ok: true as const };
+      await waitForTemporal(control.news());
     },
   }),
-  route({
-    method: 'POST',
-    path: 'eval',
+  route('post', 'eval', {
     summary: 'Explains why a message did or did not start work. It starts and posts nothing.',
     body: z.object({
       url: z.string().trim().min(1).max(2000).describe('The link to an issue or a comment.'),

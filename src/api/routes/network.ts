@@ -2,18 +2,16 @@ import { z } from 'zod';
 import { parseHost, allowedAddresses } from '../../domain/network/address.js';
 import { AllowedHost } from '../../domain/settings/workspace.js';
 import { RefusedHostQueries } from '../../store/refused-hosts.js';
-import { ById, notFound, route } from '../route.js';
-import { Done, RefusedHosts } from '../shapes.js';
+import { ById, throwNotFound, route } from '../route.js';
+import { RefusedHosts } from '../shapes.js';
 
 export const networkRoutes = [
-  route({
-    method: 'GET',
-    path: 'tickets/:id/refused-hosts',
+  route('get', 'tickets/:id/refused-hosts', {
     summary: 'The hosts that a Ticket’s commands were refused, newest first, but for those allowed since.',
     params: ById,
     reply: RefusedHosts,
     async handle({ services: { store } }, { params: { id } }) {
-      if (!(await store.tickets.find(id))) notFound(`Ticket ${id}`);
+      if (!(await store.tickets.find(id))) throwNotFound(`Ticket ${id}`);
       const { allowedHosts } = await store.settings.get('executor');
       const isAllowed = (entry: string): boolean => {
         const { host = '', port = 0 } = parseHost(entry) ?? {};
@@ -22,15 +20,11 @@ export const networkRoutes = [
       return { hosts: (await new RefusedHostQueries(store.marks).of(id)).filter(({ host }) => !isAllowed(host)) };
     },
   }),
-  route({
-    method: 'POST',
-    path: 'allowed-hosts',
+  route('post', 'allowed-hosts', {
     summary: 'Adds one entry to the executor block’s `allowedHosts`, and changes nothing else.',
     body: z.object({ host: AllowedHost }),
-    reply: Done,
     async handle({ services: { store } }, { body }) {
       await store.settings.allowHost(body.host);
-      return { ok: true as const };
     },
   }),
 ];

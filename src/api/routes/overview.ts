@@ -5,23 +5,23 @@ import { cut } from '../../domain/text/shorten.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import type { Stage } from '../../domain/ticket/state.js';
 import type { Store } from '../../store/store.js';
-import { route } from '../route.js';
+import { inUrl, route } from '../route.js';
 import { Attention } from '../shapes.js';
-import { ticketView } from './tickets.js';
+import { toTicketView } from './tickets.js';
 
-/** The stages that only a person ends, the most pressing first, and the Report that leads to each. */
-const NEEDS: [Stage, ReportStatus][] = [
+/** The stages in which a Ticket waits for a person, the most urgent first, each with the Report that leads to it. */
+const WAITING_STAGES: [Stage, ReportStatus][] = [
   ['awaiting-answer', 'question'],
   ['blocked', 'blocked'],
   ['failed', 'failed'],
   ['awaiting-review', 'ready'],
 ];
-const SHOWN = 10;
+const MAX_SHOWN = 10;
 
 const Report = z.object({ status: z.string(), summary: z.string() });
 
-/** The Executor's last word, unless the product itself put the Ticket in its stage. */
-async function summaryOf(store: Store, { id }: TicketRecord, status: ReportStatus): Promise<string | null> {
+/** The summary of the Executor's last Report, if that Report is what put the Ticket in its stage. */
+async function loadSummary(store: Store, { id }: TicketRecord, status: ReportStatus): Promise<string | null> {
   const latest = await store.transcripts.list({ ticket: id, transcript: MAIN_TRANSCRIPT }, { limit: 6 });
   const [calls] = latest.flatMap(({ entry }) => (entry.role === 'assistant' ? [entry.calls] : []));
   const call = calls?.findLast(({ name }) => name === 'report');
@@ -30,32 +30,28 @@ async function summaryOf(store: Store, { id }: TicketRecord, status: ReportStatu
 }
 
 export const overviewRoutes = [
-  route({
-    method: 'GET',
-    path: 'attention',
+  route('get', 'attention', {
     summary: 'What needs a person now.',
     reply: Attention,
     async handle(backend) {
       const { store } = backend.services;
       const tickets: Attention['tickets'] = [];
       let total = 0;
-      for (const [stage, status] of NEEDS) {
+      for (const [stage, status] of WAITING_STAGES) {
         total += await store.tickets.count(stage);
-        for (const ticket of await store.tickets.list({ limit: SHOWN }, { stages: [stage] })) {
-          const view = ticketView(backend, ticket);
-          tickets.push({ ...view, summary: view.halt ?? (await summaryOf(store, ticket, status)) });
+        for (const ticket of await store.tickets.list({ limit: MAX_SHOWN }, { stages: [stage] })) {
+          const view = toTicketView(backend, ticket);
+          tickets.push({ ...view, summary: view.halt ?? (await loadSummary(store, ticket, status)) });
         }
       }
       const moreTickets = Math.max(0, total - tickets.length);
       const pendingLessons = await store.lessons.countPending();
-      return { tickets, moreTickets, evals: await store.decisions.unavailable(SHOWN), pendingLessons };
+      return { tickets, moreTickets, evals: await store.decisions.unavailable(MAX_SHOWN), pendingLessons };
     },
   }),
-  route({
-    method: 'GET',
-    path: 'stats',
+  route('get', 'stats', {
     summary: 'Tickets, time to pull request, merges, tokens and cost, by day.',
-    query: z.object({ days: z.coerce.number().int().min(1).max(90).default(14) }),
+    query: z.object({ days: inUrl(z.int().min(1).max(90)).default(14) }),
     reply: Stats,
     handle: ({ services }, { query }) => services.store.stats.recent(query.days),
   }),

@@ -1,17 +1,15 @@
 import { z } from 'zod';
 import { Instructions } from '../../domain/executor/instructions.js';
-import { jsonSchema } from '../openapi.js';
-import { notFound, paged, Paging, Revision, route, stale, type Backend } from '../route.js';
+import type { Store } from '../../store/store.js';
+import { throwNotFound, readPage, Paging, Revision, route, throwStaleRevision, toFormSchema } from '../route.js';
 import { Prompts, PromptVersions } from '../shapes.js';
 
-async function save({ services }: Backend, config: Instructions, base: number): Promise<Prompts> {
-  return { config, revision: (await services.store.instructions.save(config, base)) ?? stale() };
+async function saveInstructions(store: Store, config: Instructions, base: number): Promise<Prompts> {
+  return { config, revision: (await store.instructions.save(config, base)) ?? throwStaleRevision() };
 }
 
 export const promptRoutes = [
-  route({
-    method: 'GET',
-    path: 'prompts',
+  route('get', 'prompts', {
     summary: 'The team’s sections and skills.',
     reply: Prompts,
     async handle({ services }) {
@@ -19,46 +17,34 @@ export const promptRoutes = [
       return { config, revision };
     },
   }),
-  route({
-    method: 'GET',
-    path: 'prompts/schema',
+  route('get', 'prompts/schema', {
     summary: 'The JSON Schema of `config`.',
     reply: z.unknown(),
-    handle: async () => jsonSchema(Instructions, 'output'),
+    handle: async () => toFormSchema(Instructions),
   }),
-  route({
-    method: 'PUT',
-    path: 'prompts',
+  route('put', 'prompts', {
     summary: 'Saves a new version, in force at each Executor’s next step. A stale revision gets 409.',
     body: z.object({ config: Instructions, baseRevision: Revision }),
     reply: Prompts,
-    handle: (backend, { body }) => save(backend, body.config, body.baseRevision),
+    handle: ({ services }, { body }) => saveInstructions(services.store, body.config, body.baseRevision),
   }),
-  route({
-    method: 'GET',
-    path: 'prompts/versions',
+  route('get', 'prompts/versions', {
     summary: 'Every version, newest first. Revision 0 holds the defaults.',
     query: Paging.extend({ limit: Paging.shape.limit.unwrap().default(20) }),
     reply: PromptVersions,
     async handle({ services: { store } }, { query }) {
-      const { rows, next } = await paged(
-        query,
-        (page) => store.instructions.versions(page),
-        ({ revision }) => revision,
-      );
+      const { rows, next } = await readPage(query, 'revision', (page) => store.instructions.versions(page));
       return { versions: rows, next };
     },
   }),
-  route({
-    method: 'POST',
-    path: 'prompts/restore',
+  route('post', 'prompts/restore', {
     summary: 'Saves an earlier version again, as the newest.',
     body: z.object({ revision: Revision.max(2 ** 31 - 2), baseRevision: Revision }),
     reply: Prompts,
-    async handle(backend, { body: { revision, baseRevision } }) {
-      const [version] = await backend.services.store.instructions.versions({ before: revision + 1, limit: 1 });
-      if (version?.revision !== revision) notFound(`revision ${revision}`);
-      return save(backend, version.config, baseRevision);
+    async handle({ services: { store } }, { body: { revision, baseRevision } }) {
+      const [version] = await store.instructions.versions({ before: revision + 1, limit: 1 });
+      if (version?.revision !== revision) throwNotFound(`revision ${revision}`);
+      return saveInstructions(store, version.config, baseRevision);
     },
   }),
 ];

@@ -2,62 +2,57 @@ import { z } from 'zod';
 import { messageOf } from '../../domain/errors.js';
 import type { BlockName, Settings } from '../../domain/settings/blocks.js';
 import { parseStrictly } from '../../domain/settings/strict.js';
-import { told, within } from '../deadline.js';
+import { waitForTemporal, withDeadline } from '../deadline.js';
 import type { Store } from '../../store/store.js';
-import { jsonSchema } from '../openapi.js';
-import { notFound, Revision, route, stale } from '../route.js';
+import { throwNotFound, Revision, route, throwStaleRevision, toFormSchema } from '../route.js';
 import { AllSettings, Saved } from '../shapes.js';
 
-function blocksOf({ settings }: Store) {
+function listBlocks({ settings }: Store) {
   return Object.entries(settings.definition.blocks) as [BlockName, z.ZodType<Settings[BlockName]>][];
 }
 
 export const settingsRoutes = [
-  route({
-    method: 'GET',
-    path: 'settings',
+  route('get', 'settings', {
     summary: 'Every block, with its defaults filled in.',
     reply: AllSettings,
     async handle({ services: { store } }) {
-      const blocks = await Promise.all(blocksOf(store).map(async ([name]) => [name, await store.settings.block(name)]));
+      const blocks = await Promise.all(
+        listBlocks(store).map(async ([name]) => [name, await store.settings.block(name)]),
+      );
       return { blocks: Object.fromEntries(blocks), policyVersion: (await store.policy()).version };
     },
   }),
-  route({
-    method: 'GET',
-    path: 'settings/schemas',
+  route('get', 'settings/schemas', {
     summary: 'The JSON Schema of each block. The panel’s forms are made from these.',
     reply: z.record(z.string(), z.unknown()),
     handle: async ({ services: { store } }) =>
-      Object.fromEntries(blocksOf(store).map(([name, schema]) => [name, jsonSchema(schema, 'output')])),
+      Object.fromEntries(listBlocks(store).map(([name, schema]) => [name, toFormSchema(schema)])),
   }),
-  route({
-    method: 'PUT',
-    path: 'settings/:name',
+  route('put', 'settings/:name', {
     summary: 'Saves a block. Fields left out take their defaults. An unknown key gets 400, and a stale revision 409.',
     params: z.object({ name: z.string().describe('A block’s name, as `GET settings` gives it.') }),
     body: z.object({ value: z.looseObject({}).describe('The block, as `GET settings` gives it.'), revision: Revision }),
     reply: Saved,
     async handle({ services: { store, log, plugins }, control, checkSetup }, { params, body }) {
       const [name, schema] =
-        blocksOf(store).find(([name]) => name === params.name) ?? notFound(`settings block ${params.name}`);
+        listBlocks(store).find(([name]) => name === params.name) ?? throwNotFound(`settings block ${params.name}`);
       const value = parseStrictly(schema, body.value);
       if (name === 'executor') {
         const stored = await store.settings.get(name);
         for (const { executorSettings } of plugins) executorSettings?.checkChange?.(value, stored);
       }
       const before = await store.policy();
-      const revision = (await store.settings.save(name, value, body.revision)) ?? stale();
+      const revision = (await store.settings.save(name, value, body.revision)) ?? throwStaleRevision();
       const after = await store.policy();
 
-      // The save stands whatever follows, so the answer must say so.
+      // The block is saved by now, so a later failure must not turn the reply into an error.
       const succeeds = (work: Promise<unknown>) =>
         work.then(
           () => true,
           (error: unknown) => (log.warn({ block: name }, `After a save: ${messageOf(error)}`), false),
         );
-      await succeeds(within(10, 'The check of the setup', checkSetup()));
-      const delivered = await succeeds(told(control.settingsChanged()));
+      await succeeds(withDeadline(10, 'The check of the setup', checkSetup()));
+      const delivered = await succeeds(waitForTemporal(control.settingsChanged()));
       return {
         saved: true as const,
         revision,

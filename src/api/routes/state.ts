@@ -1,31 +1,34 @@
 import { z } from 'zod';
 import { probeModels } from '../../agent/model/check.js';
 import { loadModelProblem } from '../../agent/model/health.js';
-import { mainRepository } from '../../agent/services.js';
+import { mainRepository, type Services } from '../../agent/services.js';
 import type { SetupProblem } from '../../domain/operations/health.js';
-import { told, within } from '../deadline.js';
-import { healthOf, sourceStates } from '../health.js';
-import { repositoryUrl, temporalUrl } from '../links.js';
+import { waitForTemporal, withDeadline } from '../deadline.js';
+import { checkHealth, checkSources } from '../health.js';
+import { temporalUrl } from '../links.js';
 import { route, type Backend } from '../route.js';
 import { PluginList, Setup, SourceList, State } from '../shapes.js';
 
-async function setupOf(backend: Backend, problem: SetupProblem | null | undefined): Promise<Setup> {
-  const { store, forges, plugins, env } = backend.services;
-  const repository = await mainRepository(backend.services);
-  const asked = problem === null ? forges[0]?.account() : undefined;
-  const account = asked && (await within(5, 'The Forge', asked).catch(() => undefined));
+async function describeSetup(
+  services: Pick<Services, 'store' | 'forges' | 'plugins' | 'env'>,
+  problem: SetupProblem | null | undefined,
+): Promise<Setup> {
+  const { store, forges, plugins, env } = services;
+  const repository = await mainRepository(services);
+  const request = problem === null ? forges[0]?.account() : undefined;
+  const account = request && (await withDeadline(5, 'The Forge', request).catch(() => undefined));
   const variables = plugins.flatMap((plugin) => Object.keys(plugin.variables));
   return {
     problem: problem ?? (await loadModelProblem(store)),
     checked: problem !== undefined,
     account: account?.login ?? null,
-    repositoryUrl: repository ? repositoryUrl(backend, repository) : null,
+    repositoryUrl: repository ? forges[0]!.repositoryUrl(repository) : null,
     variables: Object.fromEntries(variables.map((name) => [name, !!env[name]])),
   };
 }
 
-/** The usual check reads the provider's list of models, which does not show an empty balance. */
-async function checkForReal({ services, checkSetup }: Backend): Promise<SetupProblem | null> {
+/** The usual check only lists the provider's models, which does not show an empty balance. This one calls them. */
+async function checkSetupAndModels({ services, checkSetup }: Backend): Promise<SetupProblem | null> {
   if ((await services.store.status.setupProblem()) === null) await probeModels(services);
   return checkSetup();
 }
@@ -33,9 +36,7 @@ async function checkForReal({ services, checkSetup }: Backend): Promise<SetupPro
 const Pause = z.object({ paused: z.boolean() });
 
 export const stateRoutes = [
-  route({
-    method: 'GET',
-    path: 'state',
+  route('get', 'state', {
     summary: 'Setup, load, the pause switch and the health of each part.',
     reply: State,
     async handle(backend) {
@@ -46,42 +47,35 @@ export const stateRoutes = [
         tickets.count('queued'),
         settings.get('executor'),
         status.isPaused(),
-        healthOf(backend, problem),
+        checkHealth(backend, problem),
       ]);
       const load = { running, queued, maxWorkers };
       const setup = { problem: problem ?? (await loadModelProblem(backend.services.store)) };
-      return { setup, load, paused, health, temporalUrl: temporalUrl(backend) };
+      return { setup, load, paused, health, temporalUrl: temporalUrl(backend.temporal) };
     },
   }),
-  route({
-    method: 'POST',
-    path: 'executor/pause',
+  route('post', 'executor/pause', {
     summary: 'Starts no new turns, or starts them again.',
     body: Pause,
     reply: Pause,
     async handle({ services, control }, { body }) {
       await services.store.status.setPaused(body.paused);
-      await told(control.settingsChanged());
+      await waitForTemporal(control.settingsChanged());
       return body;
     },
   }),
-  route({
-    method: 'GET',
-    path: 'setup',
+  route('get', 'setup', {
     summary: 'What the last check of the setup found.',
     reply: Setup,
-    handle: async (backend) => setupOf(backend, await backend.services.store.status.setupProblem()),
+    handle: async ({ services }) => describeSetup(services, await services.store.status.setupProblem()),
   }),
-  route({
-    method: 'POST',
-    path: 'setup/check',
+  route('post', 'setup/check', {
     summary: 'Checks the setup again, for real.',
     reply: Setup,
-    handle: async (backend) => setupOf(backend, await within(90, 'The check of the setup', checkForReal(backend))),
+    handle: async (backend) =>
+      describeSetup(backend.services, await withDeadline(90, 'The check of the setup', checkSetupAndModels(backend))),
   }),
-  route({
-    method: 'GET',
-    path: 'plugins',
+  route('get', 'plugins', {
     summary: 'Each plug-in, with the panel’s words for it.',
     reply: PluginList,
     handle: async ({ services: { plugins, connections } }) => ({
@@ -93,11 +87,9 @@ export const stateRoutes = [
       })),
     }),
   }),
-  route({
-    method: 'GET',
-    path: 'sources',
+  route('get', 'sources', {
     summary: 'Each Source’s state, last poll and rate limit.',
     reply: SourceList,
-    handle: async ({ services }) => ({ sources: await sourceStates(services) }),
+    handle: async ({ services }) => ({ sources: await checkSources(services) }),
   }),
 ];

@@ -4,36 +4,28 @@ import { MAIN_TRANSCRIPT, subagentTranscript } from '../../domain/executor/step.
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { STAGES } from '../../domain/ticket/state.js';
 import { parseEntryKey, type StoredEntry } from '../../domain/executor/transcript.js';
+import type { Store } from '../../store/store.js';
 import type { TranscriptRef } from '../../store/transcripts.js';
-import { told, within } from '../deadline.js';
+import { waitForTemporal, withDeadline } from '../deadline.js';
 import { temporalUrl } from '../links.js';
-import { conflict, notFound, paged, Paging, route, Serial, type Backend } from '../route.js';
-import { Done, Ticket, TicketList, Transcript, TranscriptEntry } from '../shapes.js';
+import { throwConflict, throwNotFound, readPage, Paging, route, Serial, type Backend } from '../route.js';
+import { Ticket, TicketList, Transcript, TranscriptEntry } from '../shapes.js';
 import { storedName } from '../../agent/services.js';
 
-const isHalted = ({ state }: TicketRecord) => state.stage === 'blocked' || state.stage === 'failed';
-
-export function ticketView(backend: Backend, ticket: TicketRecord): Ticket {
-  const { stage, outcome, steps, pulls } = ticket.state;
-  const forge = backend.services.forges.find((each) => each.owns(ticket.repository));
-  const linked = pulls.map((pull) => ({
-    ...pull,
-    url: forge?.pullUrl(ticket.repository, pull.number) ?? '',
-  }));
-  const halt = (!['queued', 'working', 'ended'].includes(stage) && ticket.state.halt) || null;
-  return Ticket.parse({
-    ...ticket,
-    stage,
-    outcome,
-    halt,
-    steps,
-    pulls: linked,
-    historyUrl: temporalUrl(backend, ticket.id),
-  });
+export function toTicketView(
+  { services, temporal }: Pick<Backend, 'services' | 'temporal'>,
+  ticket: TicketRecord,
+): Ticket {
+  const { id, repository, state } = ticket;
+  const { stage, outcome, steps } = state;
+  const forge = services.forges.find((each) => each.owns(repository));
+  const pulls = state.pulls.map((pull) => ({ ...pull, url: forge?.pullUrl(repository, pull.number) ?? '' }));
+  const halt = (!['queued', 'working', 'ended'].includes(stage) && state.halt) || null;
+  return Ticket.parse({ ...ticket, stage, outcome, halt, steps, pulls, historyUrl: temporalUrl(temporal, id) });
 }
 
 /** Parsing leaves out what is stored for the model alone, such as pictures. */
-function entryView(ref: TranscriptRef, stored: StoredEntry): TranscriptEntry {
+function toEntryView(ref: TranscriptRef, stored: StoredEntry): TranscriptEntry {
   const view = TranscriptEntry.parse({ ...stored, ...stored.entry });
   view.calls?.forEach((call, index) => {
     if (call.name === 'delegate') call.transcript = subagentTranscript({ ...ref, ...parseEntryKey(stored), index });
@@ -43,9 +35,9 @@ function entryView(ref: TranscriptRef, stored: StoredEntry): TranscriptEntry {
 
 const params = z.object({ id: z.string().describe('The Ticket’s id, such as 12.') });
 
-async function ticketOf({ services }: Backend, { id }: z.infer<typeof params>): Promise<TicketRecord> {
+async function loadTicket({ tickets }: Pick<Store, 'tickets'>, { id }: { id: string }): Promise<TicketRecord> {
   const number = Serial.safeParse(id).data;
-  return (number && (await services.store.tickets.find(number))) || notFound(`Ticket ${id}`);
+  return (number && (await tickets.find(number))) || throwNotFound(`Ticket ${id}`);
 }
 
 const Filter = Paging.extend({
@@ -60,33 +52,25 @@ const Filter = Paging.extend({
 });
 
 export const ticketRoutes = [
-  route({
-    method: 'GET',
-    path: 'tickets',
+  route('get', 'tickets', {
     summary: 'Tickets, newest first.',
     query: Filter,
     reply: TicketList,
     async handle(backend, { query }) {
       const repository = query.repository && (await storedName(backend.services, query.repository));
-      const { rows, next } = await paged(
-        query,
-        (page) => backend.services.store.tickets.list(page, { ...query, repository, stages: query.stage }),
-        ({ id }) => id,
+      const { rows, next } = await readPage(query, 'id', (page) =>
+        backend.services.store.tickets.list(page, { ...query, repository, stages: query.stage }),
       );
-      return { tickets: rows.map((ticket) => ticketView(backend, ticket)), next };
+      return { tickets: rows.map((ticket) => toTicketView(backend, ticket)), next };
     },
   }),
-  route({
-    method: 'GET',
-    path: 'tickets/:id',
+  route('get', 'tickets/:id', {
     summary: 'One Ticket.',
     params,
     reply: Ticket,
-    handle: async (backend, request) => ticketView(backend, await ticketOf(backend, request.params)),
+    handle: async (backend, request) => toTicketView(backend, await loadTicket(backend.services.store, request.params)),
   }),
-  route({
-    method: 'GET',
-    path: 'tickets/:id/transcript',
+  route('get', 'tickets/:id/transcript', {
     summary: 'The end of a Ticket’s transcript, or the entries before or after one.',
     params,
     query: z
@@ -101,71 +85,54 @@ export const ticketRoutes = [
     async handle(backend, request) {
       const { transcripts } = backend.services.store;
       const { before, after, limit, transcript } = request.query;
-      const ref = { ticket: (await ticketOf(backend, request.params)).id, transcript };
+      const ref = { ticket: (await loadTicket(backend.services.store, request.params)).id, transcript };
       const found = await (after === undefined
         ? transcripts.list(ref, { before, limit: limit + 1 })
         : transcripts.after(ref, after, limit + 1));
-      const entries = found.slice(0, limit).map((stored) => entryView(ref, stored));
+      const entries = found.slice(0, limit).map((stored) => toEntryView(ref, stored));
       return { entries: entries.sort((a, b) => a.id - b.id), more: found.length > limit };
     },
   }),
-  route({
-    method: 'GET',
-    path: 'tickets/:id/diff',
+  route('get', 'tickets/:id/diff', {
     summary: 'The work so far, committed or not, as a patch.',
     params,
     reply: z.object({ diff: z.string() }),
-    async handle(backend, request) {
-      const { services, control } = backend;
-      const ticket = await ticketOf(backend, request.params);
+    async handle({ services, control }, request) {
+      const ticket = await loadTicket(services.store, request.params);
       const { host } = ticket.state;
       if (!host) return { diff: '' };
       const diff = services.store.isLocal ? readDiff(services, ticket) : control.diff(ticket.id, host);
-      return { diff: await within(30, 'The Ticket’s host', diff) };
+      return { diff: await withDeadline(30, 'The Ticket’s host', diff) };
     },
   }),
-  route({
-    method: 'POST',
-    path: 'tickets/:id/stop',
+  route('post', 'tickets/:id/stop', {
     summary: 'Stops a Ticket for good. One that has ended gets 409.',
     params,
-    reply: Done,
     async handle(backend, request) {
-      const { id, state } = await ticketOf(backend, request.params);
-      if (state.stage === 'ended') conflict(`Ticket ${id} has already ended (${state.outcome}).`);
-      await told(backend.control.stop(id));
-      return { ok: true as const };
+      const { id, state } = await loadTicket(backend.services.store, request.params);
+      if (state.stage === 'ended') throwConflict(`Ticket ${id} has already ended (${state.outcome}).`);
+      await waitForTemporal(backend.control.stop(id));
     },
   }),
-  route({
-    method: 'POST',
-    path: 'tickets/:id/retry',
+  route('post', 'tickets/:id/retry', {
     summary: 'Lets a blocked or failed Ticket go on. Any other gets 409.',
     params,
-    reply: Done,
     async handle(backend, request) {
-      const ticket = await ticketOf(backend, request.params);
-      const { id, state } = ticket;
-      if (!isHalted(ticket)) {
-        conflict(`Ticket ${id} is ${state.stage}. Only a blocked or failed Ticket can be retried.`);
+      const { id, state } = await loadTicket(backend.services.store, request.params);
+      if (state.stage !== 'blocked' && state.stage !== 'failed') {
+        throwConflict(`Ticket ${id} is ${state.stage}. Only a blocked or failed Ticket can be retried.`);
       }
-      await told(backend.control.retry(id));
-      return { ok: true as const };
+      await waitForTemporal(backend.control.retry(id));
     },
   }),
-
-  route({
-    method: 'POST',
-    path: 'tickets/:id/recover',
+  route('post', 'tickets/:id/recover', {
     summary: 'Starts a Ticket’s workflow again from its saved state. One that has ended and owes nothing gets 409.',
     params,
-    reply: Done,
     async handle(backend, request) {
-      const { id, state } = await ticketOf(backend, request.params);
+      const { id, state } = await loadTicket(backend.services.store, request.params);
       if (!(await backend.services.store.checkpoints.isActive(id)))
-        conflict(`Ticket ${id} has ended (${state.outcome}), and there is nothing to recover.`);
-      await told(backend.control.recover(id));
-      return { ok: true as const };
+        throwConflict(`Ticket ${id} has ended (${state.outcome}), and there is nothing to recover.`);
+      await waitForTemporal(backend.control.recover(id));
     },
   }),
 ];

@@ -5,7 +5,7 @@ import { pipeline } from 'node:stream';
 import { Hono } from 'hono';
 import { proxy } from 'hono/proxy';
 import { Agent } from 'undici';
-import { answerError, ownerOrToken, ownSite } from '../../api/guard.js';
+import { replyWithError, requireOwnerOrToken, requireSameSite } from '../../api/guard.js';
 import { isOwnAccount } from '../../api/peer.js';
 import { listen } from '../http.js';
 import type { Lifetime } from '../../process/lifetime.js';
@@ -51,7 +51,7 @@ export async function forwardUi(
   });
   lifetime.defer(() => dispatcher.destroy());
   const customFetch = (request: Request) => fetch(request, { dispatcher, redirect: 'manual' } as RequestInit);
-  const app = new Hono().onError(answerError).use(ownSite(listener), ownerOrToken(listener, 'Basic'));
+  const app = new Hono().onError(replyWithError).use(requireSameSite(listener), requireOwnerOrToken(listener, 'Basic'));
   app.all('*', ({ req }) => {
     const { pathname, search } = new URL(req.url);
     // The token is for this guard alone.
