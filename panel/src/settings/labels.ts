@@ -36,7 +36,9 @@ export function choiceName(choice: string): string {
 export function wordsFor(path: Path) {
   const key = String(path.at(-1));
   // Two plug-ins may use one key, so the one whose block or Policy section is shown comes first.
-  const shown = plugins().find(({ name }) => path.includes(name) || location.hash.endsWith(`/source:${name}`));
+  const shown = plugins().find(
+    ({ name }) => path.includes(name) || globalThis.location?.hash.endsWith(`/source:${name}`),
+  );
   const tables = [shown?.fields, FIELD_WORDS, ...plugins().map(({ fields }) => fields)];
   const lookUp = (name: string) => tables.map((table) => table?.[name]).find(Boolean);
   return path.map((ancestor) => lookUp(`${ancestor}.${key}`)).find(Boolean) ?? lookUp(key) ?? pluginNamed(key)?.title;
