@@ -12,7 +12,7 @@ const FILES = ['src', 'panel/src']
   .map((file) => ({ path: relative(ROOT, file), text: readFileSync(file, 'utf8') }));
 
 /** The parts that put the agent together: from the environment, for `serve`, and for a local run. */
-const WIRING = ['src/process/', 'src/workers/', 'src/operations/local-run/'];
+const WIRING = ['src/process/', 'src/workers/', 'src/operations/local-run/', 'src/cli/commands/run.ts'];
 
 const isUnder = (path: string, places: string[]) => places.some((place) => path.startsWith(place));
 
@@ -34,7 +34,6 @@ test('only the wiring imports a plug-in, and no plug-in imports another', () => 
   const imports = FILES.flatMap((file) => importedPlugins(file).map((to) => ({ from: file.path, to })));
   expect(imports).toContainEqual({ from: 'src/plugins/list.ts', to: 'src/plugins/github/plugin.js' });
   const ownFolder = (to: string) => `src/plugins/${to.split('/')[2]}/`;
-  expect(imports.filter(({ from, to }) => !isUnder(from, [...WIRING, 'src/plugins/list.ts', ownFolder(to)]))).toEqual(
-    [],
-  );
+  const strays = imports.filter(({ from, to }) => !isUnder(from, [...WIRING, 'src/plugins/list.ts', ownFolder(to)]));
+  expect(strays).toEqual([]);
 });

@@ -5,8 +5,8 @@ import { resolveStateDir } from '../process/state-dir.js';
 
 /** The `serve` process of a state directory, as another process sees it. */
 export interface RunningAgent extends LockHolder {
-  /** A request to its Management API. An answer that is an error is a `PermanentError`, and no answer a `RetryableError`. */
-  ask<Reply>(method: 'GET' | 'POST', path: string, body?: object, timeoutMs?: number): Promise<Reply>;
+  /** Throws a `PermanentError` for an error reply, and a `RetryableError` if there is no reply. */
+  callApi<Reply>(method: 'GET' | 'POST', path: string, body?: object, timeoutMs?: number): Promise<Reply>;
 }
 
 export function findAgent(env = readEnvironment()): RunningAgent | undefined {
@@ -19,7 +19,7 @@ export function findAgent(env = readEnvironment()): RunningAgent | undefined {
   };
   return {
     ...holder,
-    async ask(method, path, body, timeoutMs = 15_000) {
+    async callApi(method, path, body, timeoutMs = 15_000) {
       if (!holder.url) throw new RetryableError('The agent is still starting. Try again in a moment.');
       if (holder.role === 'host')
         throw new PermanentError('This process only runs Tickets. Ask the one with --role api.');

@@ -5,13 +5,13 @@ import { readEnvironment, collectSecrets } from '../process/environment.js';
 import { useOperatorProxy } from '../process/outbound.js';
 import { createProgram } from './program.js';
 
-/** A failure that we foresaw is its message. Any other shows where it came from. */
-function describe(error: unknown): string {
-  const isForeseen = error instanceof PermanentError || error instanceof RetryableError;
-  return (!isForeseen && error instanceof Error && error.stack) || messageOf(error);
+/** An expected failure prints its message alone. Any other is a bug, and prints its stack. */
+function formatError(error: unknown): string {
+  const isExpected = error instanceof PermanentError || error instanceof RetryableError;
+  return (!isExpected && error instanceof Error && error.stack) || messageOf(error);
 }
 
-// A reader such as `head` may leave before the end.
+// Ignore EPIPE from a reader that exits early, such as `head`.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 let secrets = collectSecrets(process.env);
@@ -25,10 +25,10 @@ try {
   });
   await program.parseAsync();
 } catch (error) {
-  console.error(secrets.mask(describe(error)));
+  console.error(secrets.mask(formatError(error)));
   process.exitCode = 1;
 }
 
-// Whatever a library has left open must not keep a finished command alive, but its output must be out first.
+// Flush the output and exit, so that a handle that a library left open does not keep the process alive.
 await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
 process.exit();

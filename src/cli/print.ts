@@ -1,5 +1,5 @@
-/** Rows as aligned columns. Control characters go, so that users' text cannot steer the terminal. */
-export function table(rows: (string | number)[][]): string {
+/** Aligns rows in columns. It removes control characters, so that users' text cannot send escape codes. */
+export function formatTable(rows: (string | number)[][]): string {
   const cells = rows.map((row) => row.map((cell) => String(cell).replace(/[\p{Cc}\p{Bidi_Control}]+/gu, ' ')));
   const widths = (cells[0] ?? []).map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)));
   const line = (row: string[]) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ');

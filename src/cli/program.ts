@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
-import { Command } from 'commander';
+import type { Command } from 'commander';
+import { createCommand } from './command.js';
 import { backup } from './commands/backup.js';
 import { doctor } from './commands/doctor.js';
 import { drain } from './commands/drain.js';
@@ -14,9 +15,8 @@ import { status } from './commands/status.js';
 import { stop } from './commands/stop.js';
 import { ticket } from './commands/ticket.js';
 import { watchdog } from './commands/watchdog.js';
-import { examples } from './examples.js';
 
-/** Each imports its heavy parts inside its action, so that the light ones start quickly. */
+/** Each command imports what is slow to load inside its action, so that the others start quickly. */
 const COMMANDS = [
   init,
   doctor,
@@ -36,10 +36,8 @@ const COMMANDS = [
 
 export function createProgram(): Command {
   const { version, description } = createRequire(import.meta.url)('../../package.json');
-  const program = new Command('superagent').description(description).version(version).showHelpAfterError();
-  for (const command of COMMANDS) program.addCommand(command().showHelpAfterError());
-  return program.addHelpText(
-    'after',
-    examples({ init: 'set it up, step by step', serve: 'run it', 'help ticket': 'more on one command' }),
-  );
+  const examples = { init: 'set it up, step by step', serve: 'run it', 'help ticket': 'more on one command' };
+  const program = createCommand('superagent', examples).description(description).version(version);
+  for (const command of COMMANDS) program.addCommand(command);
+  return program;
 }

@@ -7,7 +7,7 @@ import { PLUGINS } from '../plugins/list.js';
 import type { Plugin } from '../ports/plugin.js';
 import type { DatabasePlace } from '../store/database.js';
 import type { SettingsDefinition } from '../store/settings.js';
-import { collectSecrets } from './environment.js';
+import { collectSecrets, readEnvironment } from './environment.js';
 import { declaredSettings } from './plugins.js';
 import { type Listener } from './ports.js';
 import { resolveStateDir, stateFiles } from './state-dir.js';
@@ -42,7 +42,7 @@ function chooseTemporal(variables: Variables, env: NodeJS.ProcessEnv): Config['t
   return { address, namespace, uiUrl: uiUrl ?? `http://${host}:${ui.port}`, embedded: { server, ui } };
 }
 
-export function loadConfig(env: NodeJS.ProcessEnv): Config {
+export function loadConfig(env: NodeJS.ProcessEnv = readEnvironment()): Config {
   const variables = parseVariables(env);
   const { SUPERAGENT_HOST: host, SUPERAGENT_API_TOKEN: token, DATABASE_URL: url } = variables;
   if (!isLoopback(host) && !token) {

@@ -3,6 +3,7 @@ import { blocksWith, type Blocks } from '../domain/settings/blocks.js';
 import { MODEL_SEEDS, type Seeded } from '../domain/settings/seeded.js';
 import { AccountList } from '../domain/settings/values.js';
 import { PLUGINS } from '../plugins/list.js';
+import type { InitStep } from '../ports/plugin-setup.js';
 import type { Conventions, Plugin, Variable } from '../ports/plugin.js';
 
 export function declaredVariables(plugins: Plugin[] = PLUGINS): Record<string, Variable> {
@@ -11,6 +12,10 @@ export function declaredVariables(plugins: Plugin[] = PLUGINS): Record<string, V
     ...plugins.flatMap(({ variables }) => Object.entries(variables)),
     ...lists.map((name) => [name, { schema: AccountList }] as const),
   ]);
+}
+
+export async function declaredInitSteps(): Promise<InitStep[]> {
+  return (await Promise.all(PLUGINS.map(async (plugin) => (await plugin.initSteps?.()) ?? []))).flat();
 }
 
 export function declaredConventions(): Conventions {

@@ -11,7 +11,7 @@ const opened = [];
 afterEach(() => Promise.all(opened.splice(0).map((store) => store.close())));
 
 /** The real API on a real store. What lies behind Temporal is recorded, not done. */
-export async function openApi({ env = {}, sources = [{ name: 'github' }], ...options } = {}) {
+export async function startApi({ env = {}, sources = [{ name: 'github' }], ...options } = {}) {
   const secrets = new Secrets();
   const store = await openStore({ file: ':memory:' }, secrets);
   opened.push(store);

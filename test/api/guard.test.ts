@@ -4,7 +4,7 @@ import { serve } from '@hono/node-server';
 import { expect, jest, test } from '@jest/globals';
 import { createProbeApp } from '../../src/api/probes.js';
 import { createWebhookApp } from '../../src/api/webhooks.js';
-import { addTicket, openApi } from './backend.js';
+import { addTicket, startApi } from './backend.js';
 
 // `app.request` calls the app in this process: the names in these headers are never looked up or reached.
 const TOKEN = 'a-long-enough-token';
@@ -23,7 +23,7 @@ test.each([
   [{ origin: 'http://localhost:3000' }, 403],
   [{ origin: 'null' }, 403],
 ])('on loopback, %j gets %i', async (headers, status) => {
-  const { call } = await openApi();
+  const { call } = await startApi();
   expect((await call('GET', 'state', undefined, headers)).status).toBe(status);
 });
 
@@ -35,12 +35,12 @@ test.each([
   [{ authorization: 'Bearer short' }, 401],
   [{ authorization: TOKEN }, 401],
 ])('with a token set, %j gets %i', async (headers, status) => {
-  const { call } = await openApi({ token: TOKEN });
+  const { call } = await startApi({ token: TOKEN });
   expect((await call('GET', 'state', undefined, headers)).status).toBe(status);
 });
 
 test('refuses to serve beyond loopback with no token', async () => {
-  await expect(openApi({ host: '0.0.0.0' })).rejects.toThrow(/SUPERAGENT_API_TOKEN/);
+  await expect(startApi({ host: '0.0.0.0' })).rejects.toThrow(/SUPERAGENT_API_TOKEN/);
 });
 
 test.each([
@@ -53,14 +53,14 @@ test.each([
   [{ token: TOKEN, host: '0.0.0.0' }, { ...bearer, host: 'pod.example' }, 200],
 ])('the metrics of the API and of a host, listening with %j, answer %j with %i', async (listener, headers, status) => {
   const options = { host: '127.0.0.1', port: 3082, metrics: async () => 'up 1\n', ...listener };
-  for (const app of [(await openApi(options)).app, createProbeApp(options)]) {
+  for (const app of [(await startApi(options)).app, createProbeApp(options)]) {
     const response = await app.request('/metrics', { headers });
     expect([response.status, (await response.text()) === 'up 1\n']).toEqual([status, status === 200]);
   }
 });
 
 test('probes need no header, no token and no known Host', async () => {
-  const { app, temporal } = await openApi({ token: TOKEN });
+  const { app, temporal } = await startApi({ token: TOKEN });
   const probe = (path) => app.request(path, { headers: { host: 'pod.example' } });
   expect((await probe('/readyz')).status).toBe(200);
   temporal.health = () => Promise.reject(new Error('down'));
@@ -68,7 +68,7 @@ test('probes need no header, no token and no known Host', async () => {
 });
 
 test('no page can be framed or load anything from elsewhere, and no file outside the panel is served', async () => {
-  const { app } = await openApi();
+  const { app } = await startApi();
   const policy = (await app.request('/')).headers.get('content-security-policy');
   expect(policy).toMatch(/default-src 'none'.*frame-ancestors 'none'/);
   expect(policy).not.toMatch(/unsafe|data:|\*/);
@@ -76,7 +76,7 @@ test('no page can be framed or load anything from elsewhere, and no file outside
 });
 
 test('a secret that was stored before it was known is masked in replies and errors', async () => {
-  const { get, store, secrets, control } = await openApi();
+  const { get, store, secrets, control } = await startApi();
   store.isLocal = false;
   const id = await addTicket(store, { host: 'host-one' }, 'Rotate hunter2-hunter2');
   secrets.add('hunter2-hunter2');
@@ -98,7 +98,7 @@ async function statusOfUnfinished(app, path, headers, start) {
 }
 
 test('a body past the limit gets 413 before it has all come, announced or not', async () => {
-  const { app } = await openApi();
+  const { app } = await startApi();
   const [path, own] = ['/orchestrator/api/executor/pause', { 'x-orchestrator-request': '1' }];
   expect(await statusOfUnfinished(app, path, { ...own, 'content-length': 3e6 }, '{')).toBe(413);
   expect(await statusOfUnfinished(app, path, own, ' '.repeat(3e6))).toBe(413);

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { chooseTicketLessons } from '../../src/agent/lessons/choose.js';
-import { addTicket, openApi } from './backend.js';
+import { addTicket, startApi } from './backend.js';
 
 const lesson = (text, fields) => ({
   repository: 'acme/widgets',
@@ -12,7 +12,7 @@ const lesson = (text, fields) => ({
 });
 
 test('people edit, disable, approve and delete lessons', async () => {
-  const { call, get, store } = await openApi();
+  const { call, get, store } = await startApi();
   const tabs = await store.lessons.add(lesson('Use tabs.'));
   const squash = await store.lessons.add(lesson('Squash.', { pending: true }));
   await call('PUT', `lessons/${tabs.id}`, { ...tabs, text: ' Use\r\n# spaces. ', enabled: false, author: 'other' });
@@ -29,7 +29,7 @@ test('people edit, disable, approve and delete lessons', async () => {
 });
 
 test('a change, an approval or a deletion of a revision that is gone gets 409, and changes nothing', async () => {
-  const { call, get, store } = await openApi();
+  const { call, get, store } = await startApi();
   const { id, revision } = await store.lessons.add(lesson('Use tabs.', { pending: true }));
   const { json: saved } = await call('PUT', `lessons/${id}`, { text: 'First.', revision });
   const stale = await Promise.all([
@@ -45,7 +45,7 @@ test('a change, an approval or a deletion of a revision that is gone gets 409, a
 test.each([[{ revision: 1 }], [{ text: ' ' }], [{ text: 'x'.repeat(601) }], [{ enabled: 'no' }], [{ enable: false }]])(
   'the change %j gets 400, and changes nothing',
   async (body) => {
-    const { call, get, store } = await openApi();
+    const { call, get, store } = await startApi();
     const tabs = await store.lessons.add(lesson('Use tabs.'));
     expect(await call('PUT', `lessons/${tabs.id}`, body)).toMatchObject({ status: 400, json: { issues: [{}] } });
     expect((await get('lessons')).lessons).toEqual([tabs]);
@@ -53,7 +53,7 @@ test.each([[{ revision: 1 }], [{ text: ' ' }], [{ text: 'x'.repeat(601) }], [{ e
 );
 
 test('the export holds the enabled lessons, by repository', async () => {
-  const { get, store } = await openApi();
+  const { get, store } = await startApi();
   await store.lessons.add(lesson('Use tabs.'));
   await store.lessons.add(lesson('Not yet.', { pending: true }));
   await store.lessons.add(lesson('Squash.'));
@@ -67,7 +67,7 @@ test('the export holds the enabled lessons, by repository', async () => {
 });
 
 test('a Ticket keeps the record of a lesson that has since been deleted', async () => {
-  const { call, get, store } = await openApi();
+  const { call, get, store } = await startApi();
   const tabs = await store.lessons.add(lesson('Use tabs.'));
   const id = await addTicket(store);
   await chooseTicketLessons({ store }, await store.tickets.get(id), '');

@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
 import { formatUsage } from '../../src/domain/usage/cost.js';
 import { createMetrics } from '../../src/api/metrics.js';
-import { addTicket, openApi } from './backend.js';
+import { addTicket, startApi } from './backend.js';
 
 test('the API, the metrics and the command line show a cost beside the cached share, until a call has no price', async () => {
-  const { get, store } = await openApi();
+  const { get, store } = await startApi();
   const id = await addTicket(store);
   const metrics = createMetrics(async () => '', store);
   async function shown() {
@@ -19,7 +19,7 @@ test('the API, the metrics and the command line show a cost beside the cached sh
 });
 
 test('health and the metrics name a host that is locked out or runs another build, and posts that wait', async () => {
-  const { get, store } = await openApi({ env: { SUPERAGENT_SANDBOX: 'off' } });
+  const { get, store } = await startApi({ env: { SUPERAGENT_SANDBOX: 'off' } });
   await store.status.setSetupProblem(null);
   await store.status.setCode({ taskQueue: 'new', at: Date.now(), since: Date.now() });
   const refused = { place: 'github', code: 'tokenRefused', values: {}, detail: 'Bad credentials.' };

@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { RefusedHostQueries } from '../../src/store/refused-hosts.js';
-import { addTicket, openApi } from './backend.js';
+import { addTicket, startApi } from './backend.js';
 
 test('a refused host is listed with its Ticket until it is allowed, which keeps every other setting', async () => {
-  const { get, call, store } = await openApi();
+  const { get, call, store } = await startApi();
   const [id, other] = [await addTicket(store), await addTicket(store)];
   for (const host of ['a.test:443', '[fc00::1]:80']) await new RefusedHostQueries(store.marks).add(id, host);
   const refused = async (ticket) => (await get(`tickets/${ticket}/refused-hosts`)).hosts.map(({ host }) => host).sort();

@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
 import { RetryableError } from '../../src/domain/errors.js';
-import { openApi } from './backend.js';
+import { startApi } from './backend.js';
 import { BLOCKS } from '../support/store.js';
 
 test('every block comes with its defaults, and can be saved as it came', async () => {
-  const { call, get } = await openApi();
+  const { call, get } = await startApi();
   const { blocks } = await get('settings');
   expect(Object.keys(blocks)).toEqual(Object.keys(BLOCKS));
   expect(blocks.executor).toMatchObject({ revision: 0, value: { maxWorkers: 3 } });
@@ -15,7 +15,7 @@ test('every block comes with its defaults, and can be saved as it came', async (
 });
 
 test('a save checks the setup, tells the workflows, and says whether the Policy changed', async () => {
-  const { call, get, control, checkSetup } = await openApi();
+  const { call, get, control, checkSetup } = await startApi();
   const { policyVersion } = await get('settings');
   const { json } = await call('PUT', 'settings/eval', { value: { mode: 'auto' }, revision: 0 });
   expect(json).toEqual({
@@ -30,14 +30,14 @@ test('a save checks the setup, tells the workflows, and says whether the Policy 
 });
 
 test('a save that Temporal cannot be told of is still called saved', async () => {
-  const { call, control, checkSetup } = await openApi();
+  const { call, control, checkSetup } = await startApi();
   for (const step of [checkSetup, control.settingsChanged]) step.mockRejectedValue(new RetryableError('down'));
   const { json } = await call('PUT', 'settings/eval', { value: {}, revision: 0 });
   expect(json).toMatchObject({ saved: true, context_delivery: 'pending' });
 });
 
 test('of two saves on one revision, one is refused', async () => {
-  const { call } = await openApi();
+  const { call } = await startApi();
   const save = (maxWorkers) => call('PUT', 'settings/executor', { value: { maxWorkers }, revision: 0 });
   const refused = (await Promise.all([save(1), save(2)])).filter(({ status }) => status !== 200);
   expect(refused).toEqual([{ status: 409, json: { error: 'Settings changed. Reload before saving.' } }]);
@@ -54,7 +54,7 @@ test.each([
   ['eval', '{"value":', 400, undefined],
   ['constructor', { value: {}, revision: 0 }, 404, undefined],
 ])('saving %s as %j gets %i and changes nothing', async (name, body, status, path) => {
-  const { call, get } = await openApi();
+  const { call, get } = await startApi();
   const before = await get('settings');
   const answer = await call('PUT', `settings/${name}`, body);
   expect([answer.status, typeof answer.json.error, answer.json.issues?.[0].path]).toEqual([status, 'string', path]);
@@ -62,7 +62,7 @@ test.each([
 });
 
 test('every version of the instructions is kept, and restoring one makes a new one', async () => {
-  const { call, get } = await openApi();
+  const { call, get } = await startApi();
   const save = (scope, baseRevision) => call('PUT', 'prompts', { config: { sections: { scope } }, baseRevision });
   const restore = (revision, baseRevision) => call('POST', 'prompts/restore', { revision, baseRevision });
   await save('First.', 0);
@@ -82,7 +82,7 @@ test('every version of the instructions is kept, and restoring one makes a new o
 });
 
 test('the OpenAPI document describes routes from their schemas, and every reference in it resolves', async () => {
-  const document = await (await openApi()).get('openapi.json');
+  const document = await (await startApi()).get('openapi.json');
   expect(document.paths['/tickets/{id}'].get.parameters).toMatchObject([{ name: 'id', in: 'path', required: true }]);
   expect(document.paths['/lessons/{id}'].delete.parameters).toMatchObject([
     { name: 'id', in: 'path', required: true, schema: { type: 'integer', minimum: 0 } },
@@ -97,7 +97,7 @@ test('the OpenAPI document describes routes from their schemas, and every refere
 });
 
 test('a credential in an MCP server’s plain variables is refused, unless it is stored already', async () => {
-  const { call, store } = await openApi();
+  const { call, store } = await startApi();
   const block = (env) => ({ mcpServers: { tracker: { command: 'server', tools: [], env } } });
   await store.settings.save('executor', block({ OLD_TOKEN: 'stored' }), 0);
   const save = (env) => call('PUT', 'settings/executor', { value: block(env), revision: 1 });

@@ -1,12 +1,12 @@
 import { afterEach, expect, jest, test } from '@jest/globals';
 import { Model } from '../support/model.js';
-import { openApi } from './backend.js';
+import { startApi } from './backend.js';
 import { BLOCKS } from '../support/store.js';
 
 afterEach(() => void jest.restoreAllMocks());
 
 test('the runtime runs only once a check has found nothing missing', async () => {
-  const { get, store } = await openApi();
+  const { get, store } = await startApi();
   expect((await get('state')).health.runtime).toMatchObject({ state: 'paused', code: 'starting' });
   const problem = { place: 'github', code: 'repositoryUnset', values: {}, detail: 'Name one.' };
   await store.status.setSetupProblem(problem);
@@ -20,7 +20,7 @@ test('the runtime runs only once a check has found nothing missing', async () =>
 });
 
 test('a failing feed is its Source’s error for as long as it is configured', async () => {
-  const { call, get, store } = await openApi();
+  const { call, get, store } = await startApi();
   await store.status.setSetupProblem(null);
   const configure = (repository, revision) =>
     call('PUT', 'settings/source:github', { value: { config: { repository } }, revision });
@@ -37,7 +37,7 @@ test('a failing feed is its Source’s error for as long as it is configured', a
 });
 
 test('a host’s trouble shows until that host has been silent for a minute', async () => {
-  const { get, store } = await openApi({ env: { SUPERAGENT_SANDBOX: 'off' } });
+  const { get, store } = await startApi({ env: { SUPERAGENT_SANDBOX: 'off' } });
   await store.status.setHost({ queue: 'a', sandbox: null, disk: 'Only 1 MB is free.' });
   expect((await get('state')).health.sandbox).toMatchObject({ state: 'error', code: 'diskLow' });
   jest.spyOn(Date, 'now').mockReturnValue(Date.now() + 61_000);
@@ -45,7 +45,7 @@ test('a host’s trouble shows until that host has been silent for a minute', as
 });
 
 test('a full disk shows although the host could not store its report', async () => {
-  const { get, store, workspaces } = await openApi();
+  const { get, store, workspaces } = await startApi();
   await store.status.setHost({ queue: 'a', sandbox: null, disk: null });
   const detail = 'Only 0 MiB are free.';
   workspaces.diskProblem = async () => detail;
@@ -53,13 +53,13 @@ test('a full disk shows although the host could not store its report', async () 
 });
 
 test('the state is answered while Temporal is not', async () => {
-  const { get, temporal } = await openApi();
+  const { get, temporal } = await startApi();
   temporal.health = () => new Promise(() => {});
   expect((await get('state')).health.temporal).toMatchObject({ state: 'error', code: 'unreachable' });
 });
 
 test('a pause is stored before the workflows are told', async () => {
-  const { call, get, control } = await openApi();
+  const { call, get, control } = await startApi();
   let seen;
   control.settingsChanged.mockImplementation(async () => (seen = (await get('state')).paused));
   await call('POST', 'executor/pause', { paused: true });
@@ -67,7 +67,7 @@ test('a pause is stored before the workflows are told', async () => {
 });
 
 test('setup says which variables are set, and not to what', async () => {
-  const { call } = await openApi({ env: { GITHUB_TOKEN: 'abc' } });
+  const { call } = await startApi({ env: { GITHUB_TOKEN: 'abc' } });
   const { json } = await call('POST', 'setup/check');
   expect(json).toMatchObject({
     problem: null,
@@ -79,7 +79,7 @@ test('setup says which variables are set, and not to what', async () => {
 test('a check of the setup asks the model for real, and a model that has stopped is the setup problem', async () => {
   const model = await Model.start();
   try {
-    const { call, get, store } = await openApi({ env: { OPENAI_API_KEY: model.key, OPENAI_BASE_URL: model.url } });
+    const { call, get, store } = await startApi({ env: { OPENAI_API_KEY: model.key, OPENAI_BASE_URL: model.url } });
     await store.settings.save('executor', BLOCKS.executor.parse({ model: 'worker-model' }), 0);
     await store.status.setSetupProblem(null);
     model.faults.push({ role: 'executor', status: 402 });

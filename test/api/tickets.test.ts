@@ -2,13 +2,13 @@ import { expect, test } from '@jest/globals';
 import { subagentTranscript } from '../../src/domain/executor/step.js';
 import { newPull } from '../../src/domain/ticket/state.js';
 import { ticketWorkflowId } from '../../src/workflows/messages.js';
-import { addDecision, addTicket, openApi } from './backend.js';
+import { addDecision, addTicket, startApi } from './backend.js';
 
 const pulls = [newPull({ number: 7, branch: 'agent/work', own: true })];
 const ids = (rows) => rows.map(({ id }) => id);
 
 test('Tickets are paged newest first, and filtered by stage and by text', async () => {
-  const { get, call, store } = await openApi();
+  const { get, call, store } = await startApi();
   for (const stage of ['queued', 'failed', 'blocked', 'queued']) await addTicket(store, { stage }, `100% ${stage}`);
   expect(await get('tickets?limit=2')).toMatchObject({ tickets: [{ id: 4 }, { id: 3 }], next: 3 });
   expect(await get('tickets?limit=2&before=3')).toMatchObject({ tickets: [{ id: 2 }, { id: 1 }], next: null });
@@ -25,7 +25,7 @@ test.each([
   ['https://api.example/api/v3', 'https://api.example'],
   ['https://api.acme.ghe.com', 'https://acme.ghe.com'],
 ])('with the API at %s, a Ticket links to %s', async (GITHUB_API_URL, site) => {
-  const { get, store } = await openApi({ env: { GITHUB_API_URL } });
+  const { get, store } = await startApi({ env: { GITHUB_API_URL } });
   const id = await addTicket(store, { pulls });
   expect(await get(`tickets/${id}`)).toMatchObject({
     pulls: [{ number: 7, reviewRounds: 0, url: `${site}/acme/widgets/pull/7` }],
@@ -41,7 +41,7 @@ test.each([
   ['retry', 'working', 409],
   ['recover', 'working', 200],
 ])('%s of a Ticket that is %s gets %i', async (action, stage, status) => {
-  const { call, store, control } = await openApi();
+  const { call, store, control } = await startApi();
   const id = await addTicket(store, { stage });
   for (const unknown of ['99', 'x', '1.5', '9'.repeat(30)])
     expect((await call('POST', `tickets/${unknown}/${action}`)).status).toBe(404);
@@ -50,7 +50,7 @@ test.each([
 });
 
 test('a transcript is paged both ways, without what is stored for the model alone', async () => {
-  const { get, store } = await openApi();
+  const { get, store } = await startApi();
   const ref = { ticket: await addTicket(store), transcript: 'main' };
   for (const text of 'abcde') await store.transcripts.append(ref, text, { role: 'user', text, unforeseen: ['AAAA'] });
   const page = async (query) => {
@@ -68,7 +68,7 @@ test('a transcript is paged both ways, without what is stored for the model alon
 });
 
 test('a delegate call names its subagent’s transcript', async () => {
-  const { get, store } = await openApi();
+  const { get, store } = await startApi();
   const ref = { ticket: await addTicket(store), transcript: 'main' };
   const calls = ['bash', 'delegate'].map((name) => ({ id: name, name, arguments: '{}' }));
   await store.transcripts.append(ref, 'answer:4', { role: 'assistant', text: '', calls });
@@ -77,7 +77,7 @@ test('a delegate call names its subagent’s transcript', async () => {
 });
 
 test('what needs a person comes with the Report that led there, and never with an older one', async () => {
-  const { get, store } = await openApi();
+  const { get, store } = await startApi();
   const call = { id: 'c', name: 'report', arguments: JSON.stringify({ status: 'question', summary: 'Which page?' }) };
   for (const stage of ['failed', 'working', 'awaiting-answer']) {
     const ref = { ticket: await addTicket(store, { stage }), transcript: 'main' };
@@ -90,7 +90,7 @@ test('what needs a person comes with the Report that led there, and never with a
 });
 
 test('the figures count each Ticket’s pull request, merge and tokens', async () => {
-  const { get, store } = await openApi();
+  const { get, store } = await startApi();
   for (const outcome of ['merged', 'merged', 'closed']) await addTicket(store, { stage: 'ended', outcome, pulls });
   await addTicket(store, { stage: 'ended', outcome: 'dropped' });
   await store.usage.add({ inputTokens: 10, cachedTokens: 4, outputTokens: 2, cost: 0.5 });
@@ -110,7 +110,7 @@ test('the figures count each Ticket’s pull request, merge and tokens', async (
 });
 
 test('an unavailable Eval is an error until it is evaluated again, which happens once', async () => {
-  const { call, get, store, control } = await openApi();
+  const { call, get, store, control } = await startApi();
   await addDecision(store, { decision: 'unavailable' });
   await addDecision(store, { wouldAccept: true });
   expect(ids((await get('decisions?wouldAccept=true')).decisions)).toEqual([2]);

@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import type { Command } from 'commander';
 import type { State } from '../../src/api/shapes.js';
-import { table } from '../../src/cli/print.js';
+import { formatTable } from '../../src/cli/print.js';
 import { createProgram } from '../../src/cli/program.js';
-import { statusOf } from '../../src/cli/status-code.js';
+import { summarizeHealth } from '../../src/cli/status-code.js';
 
 const withChildren = (command: Command): Command[] => [command, ...command.commands.flatMap(withChildren)];
 
@@ -25,9 +25,9 @@ test.each([
 ])('the health %j has the status %s', (states, status) => {
   const entries = Object.entries({ runtime: 'running', temporal: 'running', ...states });
   const health = Object.fromEntries(entries.map(([part, state]) => [part, { state }])) as State['health'];
-  expect(statusOf({ health })).toBe(status);
+  expect(summarizeHealth({ health })).toBe(status);
 });
 
 test('a title cannot steer the terminal or forge a row', () => {
-  expect(table([[1, 'a\u001B[2Jb\n2  forged']])).toBe('1  a [2Jb 2  forged');
+  expect(formatTable([[1, 'a\u001B[2Jb\n2  forged']])).toBe('1  a [2Jb 2  forged');
 });

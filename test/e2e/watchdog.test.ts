@@ -7,7 +7,7 @@ import { expect, test } from '@jest/globals';
 import { findAgent } from '../../src/cli/agent.js';
 import { loadConfig } from '../../src/process/config.js';
 import { findLockHolder } from '../../src/process/lock.js';
-import { lookAt } from '../../src/operations/watchdog/look.js';
+import { createObserver } from '../../src/operations/watchdog/observe.js';
 import { kill } from '../support/processes.js';
 import { inWorld, revision, until } from '../support/world.js';
 
@@ -18,7 +18,7 @@ test(
   inWorld(async (w) => {
     const { pull } = await w.delivered('watched', revision('after.md'));
     const own = Object.fromEntries(Object.entries(w.env).map(([name, value]) => [name, String(value)]));
-    const look = lookAt(loadConfig(own), () => findAgent(own), console);
+    const look = createObserver(loadConfig(own), () => findAgent(own), console);
     await until('its work can be seen from outside', async () => (await look(10)).feeds[0].name === 'acme/widgets');
 
     const alerts: unknown[] = [];

@@ -1,6 +1,5 @@
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
-import { Command } from 'commander';
 import { z } from 'zod';
 import { formatUsage } from '../../domain/usage/cost.js';
 import { messageOf, PermanentError } from '../../domain/errors.js';
@@ -10,25 +9,27 @@ import { decodeUtf8 } from '../../domain/text/utf8.js';
 import { readEnvironment } from '../../process/environment.js';
 import { parseStrictly } from '../../domain/settings/strict.js';
 import { declaredSettings } from '../../process/plugins.js';
-import { examples } from '../examples.js';
-import { printJson, table } from '../print.js';
+import { createCommand } from '../command.js';
+import { printJson, formatTable } from '../print.js';
 import { terminal } from '../terminal.js';
 
-const LONGEST_TASK = 65_536;
+const MAX_TASK_LENGTH = 65_536;
 
-async function taskOf(words: string[]): Promise<string> {
+async function readTask(words: string[]): Promise<string> {
   const given = words.join(' ');
   const task = (given === '-' ? decodeUtf8('The task', await buffer(process.stdin)) : given)
     .replaceAll('\r\n', '\n')
     .trim();
   if (!task)
     throw new PermanentError('The task is empty. Say what is to be done: superagent run "Fix the typo in README.md"');
-  if (task.length > LONGEST_TASK)
-    throw new PermanentError(`The task has ${task.length} characters, and the limit is ${LONGEST_TASK}. Shorten it.`);
+  if (task.length > MAX_TASK_LENGTH)
+    throw new PermanentError(
+      `The task has ${task.length} characters, and the limit is ${MAX_TASK_LENGTH}. Shorten it.`,
+    );
   return task;
 }
 
-async function settingsIn(file: string | undefined): Promise<Seeds['executor']> {
+async function readSettingsFile(file: string | undefined): Promise<Seeds['executor']> {
   if (!file) return {};
   try {
     return parseStrictly(declaredSettings().blocks.executor, JSON.parse(decodeUtf8('It', await readFile(file))));
@@ -38,8 +39,8 @@ async function settingsIn(file: string | undefined): Promise<Seeds['executor']> 
   }
 }
 
-function summarize({ outcome, branch, leftover, usage }: RunResult): string {
-  return table([
+function formatResult({ outcome, branch, leftover, usage }: RunResult): string {
+  return formatTable([
     ['Outcome', outcome === 'question' ? 'question: run it again, with the answer in the task' : outcome],
     ['Branch', branch ?? 'none: nothing was committed'],
     ...(leftover ? [['Leftover', leftover]] : []),
@@ -47,17 +48,17 @@ function summarize({ outcome, branch, leftover, usage }: RunResult): string {
   ]);
 }
 
-async function action(words: string[], options: { json?: boolean; settings?: string }): Promise<void> {
+async function runTask(words: string[], options: { json?: boolean; settings?: string }): Promise<void> {
   const { LocalRepository } = await import('../../plugins/local/repository.js');
   const repository = await LocalRepository.at(process.cwd());
-  const [task, settings] = [await taskOf(words), await settingsIn(options.settings)];
+  const [task, settings] = [await readTask(words), await readSettingsFile(options.settings)];
   const env = readEnvironment();
   if (await repository.hasChanges()) terminal.note('Work starts from HEAD, without your uncommitted changes.');
   const { runLocally } = await import('../../operations/local-run/run.js');
 
   const stopping = new AbortController();
   stopping.signal.addEventListener('abort', () => terminal.note('Stopping, and keeping the work so far.'));
-  // The handlers stay: under npm one Ctrl-C arrives twice, and the second must not cut the end short.
+  // Not `once`: under npm one Ctrl-C arrives twice, and the second must not interrupt the saving of the work.
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stopping.abort());
   const result = await runLocally({ task, repository, env, settings, terminal, signal: stopping.signal });
 
@@ -65,22 +66,16 @@ async function action(words: string[], options: { json?: boolean; settings?: str
     terminal.note('A local run ends here. To go on, run it again: from its branch, if it left one.');
   if (result.leftover) terminal.note(`Some work is on no branch. See ${result.leftover}/work.patch`);
   if (options.json) printJson(result);
-  else console.log(summarize(result));
+  else console.log(formatResult(result));
   process.exitCode = EXIT_CODES[result.outcome];
 }
 
-export function run(): Command {
-  return new Command('run')
-    .description('do one task on this git repository, with no account anywhere but the model’s, and leave a branch')
-    .argument('<task...>', 'what is to be done, or - to read it from standard input')
-    .option('--json', 'print the outcome, patch and usage as JSON')
-    .option('--settings <file>', 'a JSON file with fields of the executor settings block')
-    .addHelpText(
-      'after',
-      examples({
-        'run "Fix the failing date test"': 'needs a model’s key, and SUPERAGENT_MODEL',
-        'run --json - < issue.txt': 'for a script that scores the patch',
-      }),
-    )
-    .action(action);
-}
+export const run = createCommand('run', {
+  'run "Fix the failing date test"': 'needs a model’s key, and SUPERAGENT_MODEL',
+  'run --json - < issue.txt': 'for a script that scores the patch',
+})
+  .description('do one task on this git repository, with no account anywhere but the model’s, and leave a branch')
+  .argument('<task...>', 'what is to be done, or - to read it from standard input')
+  .option('--json', 'print the outcome, patch and usage as JSON')
+  .option('--settings <file>', 'a JSON file with fields of the executor settings block')
+  .action(runTask);

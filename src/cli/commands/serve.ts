@@ -1,18 +1,15 @@
 import { rmSync } from 'node:fs';
-import { Command } from 'commander';
-import { readEnvironment } from '../../process/environment.js';
+import { loadConfig } from '../../process/config.js';
 import { takeLock } from '../../process/lock.js';
 import { listenerUrl } from '../../process/ports.js';
 import type { Role } from '../../process/role.js';
 import { stateFiles } from '../../process/state-dir.js';
-import { examples } from '../examples.js';
-import { roleOption } from '../role-option.js';
+import { createCommand, roleOption } from '../command.js';
 
-async function run({ role }: { role: Role }): Promise<void> {
-  const { loadConfig } = await import('../../process/config.js');
+async function runServe({ role }: { role: Role }): Promise<void> {
   const { runInForeground } = await import('../../process/foreground.js');
   const { createLog } = await import('../../process/log.js');
-  const config = loadConfig(readEnvironment());
+  const config = loadConfig();
   const log = createLog(config);
   await runInForeground(log, async (lifetime) => {
     const lock = takeLock(config.stateDir);
@@ -24,17 +21,11 @@ async function run({ role }: { role: Role }): Promise<void> {
   });
 }
 
-export function serve(): Command {
-  return new Command('serve')
-    .description('run the agent in the foreground, until Ctrl-C or SIGTERM')
-    .addOption(roleOption().default('all'))
-    .addHelpText(
-      'after',
-      examples({
-        serve: 'everything, with an embedded Temporal and SQLite',
-        'serve --role api': 'the API, the Sources and the workflows of a cluster',
-        'serve --role host': 'one of the hosts that run its Tickets',
-      }),
-    )
-    .action(run);
-}
+export const serve = createCommand('serve', {
+  serve: 'everything, with an embedded Temporal and SQLite',
+  'serve --role api': 'the API, the Sources and the workflows of a cluster',
+  'serve --role host': 'one of the hosts that run its Tickets',
+})
+  .description('run the agent in the foreground, until Ctrl-C or SIGTERM')
+  .addOption(roleOption().default('all'))
+  .action(runServe);

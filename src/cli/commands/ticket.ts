@@ -1,44 +1,44 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import type { Ticket, TicketList } from '../../api/shapes.js';
 import { formatCost, formatUsage } from '../../domain/usage/cost.js';
 import { requireAgent } from '../agent.js';
-import { examples } from '../examples.js';
-import { printJson, table } from '../print.js';
+import { createCommand } from '../command.js';
+import { printJson, formatTable } from '../print.js';
 
-/** An id as people meet it: `12`, `#12`, or the workflow's `worker-12`. */
-function ticketId(text: string): number {
+/** Accepts an id in each form that people see: `12`, `#12`, or the workflow's `worker-12`. */
+function parseTicketId(text: string): number {
   const digits = /^(?:#|worker-)?(\d{1,15})$/i.exec(text.trim())?.[1];
   if (!digits) throw new InvalidArgumentError('Give the number that `superagent ticket list` shows.');
   return Number(digits);
 }
 
-const stageOf = ({ stage, outcome }: Ticket) => (outcome ? `${stage} (${outcome})` : stage);
+const formatStage = ({ stage, outcome }: Ticket) => (outcome ? `${stage} (${outcome})` : stage);
 
-async function list({ json, ...filter }: { json?: boolean } & Partial<Record<'stage' | 'before', string>>) {
-  const page = await requireAgent().ask<TicketList>('GET', `tickets?${new URLSearchParams(filter).toString()}`);
+async function listTickets({ json, ...filter }: { json?: boolean } & Partial<Record<'stage' | 'before', string>>) {
+  const page = await requireAgent().callApi<TicketList>('GET', `tickets?${new URLSearchParams(filter).toString()}`);
   if (json) return printJson(page);
   if (!page.tickets.length) return console.log('No Tickets.');
   const rows = page.tickets.map((ticket) => [
     ticket.id,
-    stageOf(ticket),
+    formatStage(ticket),
     ticket.name,
     ticket.thread,
     formatCost(ticket.usage.cost),
     ticket.title,
   ]);
-  console.log(table([['ID', 'STAGE', 'NAME', 'THREAD', 'COST', 'TITLE'], ...rows]));
+  console.log(formatTable([['ID', 'STAGE', 'NAME', 'THREAD', 'COST', 'TITLE'], ...rows]));
   if (page.next) console.log(`\nFor older ones, add --before ${page.next}`);
 }
 
-async function show(id: number, { json }: { json?: boolean }) {
-  const ticket = await requireAgent().ask<Ticket>('GET', `tickets/${id}`);
+async function showTicket(id: number, { json }: { json?: boolean }) {
+  const ticket = await requireAgent().callApi<Ticket>('GET', `tickets/${id}`);
   if (json) return printJson(ticket);
   const { mandate, usage, pulls, historyUrl } = ticket;
   console.log(
-    table([
+    formatTable([
       [`Ticket ${id}`, ticket.title],
       ['Name', ticket.name],
-      ['Stage', stageOf(ticket)],
+      ['Stage', formatStage(ticket)],
       ['Thread', ticket.thread],
       ['Asked by', `${mandate.requester} (${mandate.strength}), under Policy version ${mandate.policyVersion}`],
       ['Scope', mandate.scope],
@@ -49,39 +49,46 @@ async function show(id: number, { json }: { json?: boolean }) {
   );
 }
 
-const post = (action: string, done: string) => async (id: number) => {
-  await requireAgent().ask('POST', `tickets/${id}/${action}`);
+const postAction = (action: string, done: string) => async (id: number) => {
+  await requireAgent().callApi('POST', `tickets/${id}/${action}`);
   console.log(`Ticket ${id} ${done}.`);
 };
 
-export function ticket(): Command {
-  const command = new Command('ticket').description('list, show, stop, retry or recover Tickets');
-  const uses: Record<string, string> = {};
-  const add = (name: string, description: string, example: string, does: string) => {
-    uses[`ticket ${name} ${example}`] = does;
-    const help = examples({ [`ticket ${name} ${example}`]: does });
-    return command.command(name).description(description).addHelpText('after', help);
-  };
-  const id = ['<id>', 'the Ticket’s number', ticketId] as const;
+const ID = ['<id>', 'the Ticket’s number', parseTicketId] as const;
 
-  add('list', 'list Tickets, newest first', '--stage blocked,failed', 'those that are stuck')
-    .option('--stage <stages>', 'only these stages, separated by commas')
-    .option('--search <text>', 'only those with this in their title, name or Thread')
-    .option('--before <id>', 'only those older than this one')
-    .option('--json', 'print them as JSON')
-    .action(list);
-  add('show', 'show one Ticket', '12', 'its Mandate, pull requests and usage')
-    .argument(...id)
-    .option('--json', 'print it as JSON')
-    .action(show);
-  add('stop', 'stop a Ticket for good', '12', 'kills its jobs; nothing more is pushed')
-    .argument(...id)
-    .action(post('stop', 'is stopping'));
-  add('retry', 'let a blocked or failed Ticket go on', '12', 'once the cause is mended')
-    .argument(...id)
-    .action(post('retry', 'goes on'));
-  add('recover', 'start a stuck Ticket’s workflow again from its saved state', '12', 'nothing is lost or done twice')
-    .argument(...id)
-    .action(post('recover', 'goes on from its saved state'));
-  return command.addHelpText('after', examples(uses));
+const EXAMPLES = {
+  'ticket list --stage blocked,failed': 'those that are stuck',
+  'ticket show 12': 'its Mandate, pull requests and usage',
+  'ticket stop 12': 'kills its jobs; nothing more is pushed',
+  'ticket retry 12': 'once the cause is mended',
+  'ticket recover 12': 'nothing is lost or done twice',
+};
+
+export const ticket = createCommand('ticket', EXAMPLES).description('list, show, stop, retry or recover Tickets');
+
+function addSubcommand(name: string, description: string) {
+  const examples = Object.entries(EXAMPLES).filter(([args]) => args.startsWith(`ticket ${name} `));
+  const command = createCommand(name, Object.fromEntries(examples)).description(description);
+  ticket.addCommand(command);
+  return command;
 }
+
+addSubcommand('list', 'list Tickets, newest first')
+  .option('--stage <stages>', 'only these stages, separated by commas')
+  .option('--search <text>', 'only those with this in their title, name or Thread')
+  .option('--before <id>', 'only those older than this one')
+  .option('--json', 'print them as JSON')
+  .action(listTickets);
+addSubcommand('show', 'show one Ticket')
+  .argument(...ID)
+  .option('--json', 'print it as JSON')
+  .action(showTicket);
+addSubcommand('stop', 'stop a Ticket for good')
+  .argument(...ID)
+  .action(postAction('stop', 'is stopping'));
+addSubcommand('retry', 'let a blocked or failed Ticket go on')
+  .argument(...ID)
+  .action(postAction('retry', 'goes on'));
+addSubcommand('recover', 'start a stuck Ticket’s workflow again from its saved state')
+  .argument(...ID)
+  .action(postAction('recover', 'goes on from its saved state'));

@@ -2,7 +2,6 @@ import * as clack from '@clack/prompts';
 import type { Services } from '../../agent/services.js';
 import { messageOf, PermanentError } from '../../domain/errors.js';
 import { listChecks } from '../../operations/doctor/checks.js';
-import { PLUGINS } from '../../plugins/list.js';
 import type { Changes, InitStep } from '../../ports/plugin-setup.js';
 import { ignoredVariables } from '../../store/seeded.js';
 import { loadConfig } from '../../process/config.js';
@@ -76,7 +75,7 @@ export async function guide(): Promise<void> {
   clack.intro('superagent init');
   let env = readEnvironment();
   const left: string[] = [];
-  for (const step of await listSteps(PLUGINS)) {
+  for (const step of await listSteps()) {
     const result = await runStep(step, env);
     env = result.env;
     if (!result.passed) left.push(step.title);

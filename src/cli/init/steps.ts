@@ -1,5 +1,5 @@
 import type { InitStep } from '../../ports/plugin-setup.js';
-import type { Plugin } from '../../ports/plugin.js';
+import { declaredInitSteps } from '../../process/plugins.js';
 
 const NO_SANDBOX = 'Run without a sandbox? The model’s commands could then read all that you can, .env included.';
 
@@ -14,7 +14,7 @@ const CORE_STEPS: InitStep[] = [
   { title: 'Temporal', check: 'temporal', ask: async () => ({}) },
 ];
 
-export async function listSteps(plugins: Plugin[]): Promise<InitStep[]> {
-  const steps = (await Promise.all(plugins.map(async (plugin) => (await plugin.initSteps?.()) ?? []))).flat();
+export async function listSteps(): Promise<InitStep[]> {
+  const steps = await declaredInitSteps();
   return [...steps.filter(({ optional }) => !optional), ...steps.filter(({ optional }) => optional), ...CORE_STEPS];
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-/** The first thing that keeps the agent from working. `detail` names the cause and the cure. */
+/** The first thing that keeps the agent from working. `detail` names the cause and the fix. */
 export const SetupProblem = z.object({
   place: z.string(),
   code: z.string(),

@@ -7,7 +7,7 @@ export type RunOutcome = keyof typeof EXIT_CODES;
 
 export interface RunResult {
   outcome: RunOutcome;
-  /** The agent's last words: its result, its question, or why it gave up. */
+  /** The agent's last message: its result, its question, or why it gave up. */
   summary: string;
   /** The new branch in the user's repository, if anything was committed. */
   branch: string | null;
@@ -18,8 +18,8 @@ export interface RunResult {
   usage: Usage & { steps: number };
 }
 
-/** What a Ticket's stage means where no review or CI will ever come. Nothing, while it has work to do. */
-export function runOutcomeOf({ stage, outcome }: Pick<TicketState, 'stage' | 'outcome'>): RunOutcome | undefined {
+/** A local run has no review or CI to wait for, so any stage but `queued` and `working` ends it. */
+export function toRunOutcome({ stage, outcome }: Pick<TicketState, 'stage' | 'outcome'>): RunOutcome | undefined {
   switch (stage) {
     case 'queued':
     case 'working':

@@ -2,7 +2,7 @@ import type { TicketRecord } from '../ticket/record.js';
 import { DAY_MS } from '../time.js';
 import { isMessage, type Trigger } from '../trigger/trigger.js';
 
-/** What is older than this has had its `days`. Nothing is older than the empty string. */
+/** The time before which records are removed. With no limit it is the empty string, which sorts before every time. */
 export function cutoff(days: number | null, now = Date.now()): string {
   return days === null ? '' : new Date(now - days * DAY_MS).toISOString();
 }
@@ -12,12 +12,12 @@ export function triggersNeededBy({ mandate, state }: TicketRecord): string[] {
   return [...mandate.request, ...state.inbox.map(({ id }) => id), ...(state.replyTo ? [state.replyTo.id] : [])];
 }
 
-/** An edit can make a request of a message of any age, so only its stored id tells that one was made before. */
+/** A request's id is never removed, since an edit can bring back a message of any age and only the id shows a repeat. */
 export function isRequest(trigger: Trigger): boolean {
   return isMessage(trigger) && trigger.addressee === 'agent';
 }
 
-/** Whether a Source is showing again what retention has removed. `horizon` is when the latest of those was stored. */
+/** Whether a Trigger may be one that retention has removed. `horizon` is when the newest removed one was stored. */
 export function isForgotten(trigger: Trigger, horizon: string | undefined): boolean {
   const canRecur = isMessage(trigger) ? !isRequest(trigger) && !trigger.handedBackBy : trigger.kind === 'check';
   return canRecur && horizon !== undefined && Date.parse(trigger.at) <= Date.parse(horizon);

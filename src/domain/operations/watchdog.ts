@@ -1,7 +1,7 @@
 /** When an agent counts as dead or stalled, and what its watchdog does then. */
 import type { Health } from './health.js';
 
-/** What an agent that answers shows of its work. Ages are in seconds. */
+/** What a responsive agent reports about its work. Ages are in seconds. */
 export interface Vitals {
   /** Why Temporal cannot be reached, and whether it is the agent's own. */
   temporalDown?: { detail: string; embedded: boolean };
@@ -10,13 +10,13 @@ export interface Vitals {
   /** Workflow tasks that have been scheduled and not completed. */
   workflowTasks: { workflow: string; age: number }[];
   /** Whether Tickets are queued while none works, though nothing forbids it. */
-  queueStands: boolean;
+  queueStuck: boolean;
 }
 
-/** `stopped` is by `superagent stop`. A `silent` agent has its lock and does not answer. */
-export type Look = 'stopped' | 'gone' | 'starting' | 'silent' | Vitals;
+/** The result of one check. `stopped`: by `superagent stop`. `gone`: dead. `silent`: running, but not answering. */
+export type Observation = 'stopped' | 'gone' | 'starting' | 'silent' | Vitals;
 
-export interface Patience {
+export interface Timing {
   lookSeconds: number;
   silentSeconds: number;
   stallSeconds: number;
@@ -25,25 +25,25 @@ export interface Patience {
 export interface Symptom {
   cause: 'dead' | 'frozen' | 'stuckStarting' | 'temporalDown' | 'noPoll' | 'stuckTask' | 'stuckQueue';
   detail: string;
-  /** For how many seconds it must be seen at every look. */
+  /** For how many seconds it must be seen at every check before it is an incident. */
   after: number;
   restartHelps: boolean;
 }
 
-export interface Watch {
-  /** When each symptom of the last look was first seen. */
+export interface WatchdogState {
+  /** When each symptom of the last check was first seen. */
   since: Partial<Record<Symptom['cause'], number>>;
   incident?: { symptom: Symptom; restarts: number; restartAt: number; lastSeenAt: number };
 }
 
 /** The first start may have to install Temporal. */
 const START_SECONDS = 900;
-/** An agent that is well for this many looks has recovered. One that fails sooner is in the same incident. */
-const WELL_LOOKS = 12;
-const LONGEST_BACKOFF_SECONDS = 900;
+/** An incident ends after this many healthy checks in a row. A failure before then is part of it. */
+const RECOVERY_CHECKS = 12;
+const MAX_BACKOFF_SECONDS = 900;
 
-/** A host that cannot reach its Forge, or runs another build, is given no work. No restart mends either. */
-export function isQueueStanding(state: {
+/** Whether queued Tickets wait for no reason. A locked-out or outdated host is a reason, and a restart would not help. */
+export function isQueueStuck(state: {
   paused: boolean;
   load: { queued: number; running: number };
   sources: Health[];
@@ -55,17 +55,17 @@ export function isQueueStanding(state: {
   return hostsAreFit && !state.paused && state.load.queued > 0 && !state.load.running;
 }
 
-export function symptomsOf(look: Look, { lookSeconds, silentSeconds, stallSeconds }: Patience): Symptom[] {
+export function findSymptoms(seen: Observation, { lookSeconds, silentSeconds, stallSeconds }: Timing): Symptom[] {
   const symptom = (cause: Symptom['cause'], after: number, detail: string, restartHelps = true): Symptom[] => [
     { cause, after, detail, restartHelps },
   ];
-  if (look === 'stopped') return [];
+  if (seen === 'stopped') return [];
   // `superagent restart` leaves the lock free for a moment.
-  if (look === 'gone') return symptom('dead', lookSeconds, 'The agent is not running.');
-  if (look === 'starting') return symptom('stuckStarting', START_SECONDS, 'The agent does not finish starting.');
-  if (look === 'silent') return symptom('frozen', silentSeconds, 'The agent runs and does not answer.');
-  const { temporalDown, feeds, workflowTasks, queueStands } = look;
-  // Nothing moves without Temporal, so the rest would only be its echo.
+  if (seen === 'gone') return symptom('dead', lookSeconds, 'The agent is not running.');
+  if (seen === 'starting') return symptom('stuckStarting', START_SECONDS, 'The agent does not finish starting.');
+  if (seen === 'silent') return symptom('frozen', silentSeconds, 'The agent runs and does not answer.');
+  const { temporalDown, feeds, workflowTasks, queueStuck } = seen;
+  // Nothing moves without Temporal, so any other symptom would only follow from this one.
   if (temporalDown) return symptom('temporalDown', 2 * silentSeconds, temporalDown.detail, temporalDown.embedded);
   // These ages also grow while the machine sleeps, so the agent gets a while to catch up.
   const feed = feeds.find(({ overdue }) => overdue > stallSeconds);
@@ -73,24 +73,29 @@ export function symptomsOf(look: Look, { lookSeconds, silentSeconds, stallSecond
   return [
     ...(task ? symptom('stuckTask', silentSeconds, `The workflow ${task.workflow} cannot complete its task.`) : []),
     ...(feed ? symptom('noPoll', stallSeconds, `${feed.name} is not being polled.`) : []),
-    ...(queueStands ? symptom('stuckQueue', stallSeconds, 'Tickets are queued, and none starts.') : []),
+    ...(queueStuck ? symptom('stuckQueue', stallSeconds, 'Tickets are queued, and none starts.') : []),
   ];
 }
 
-/** The watch after one more look, at `now` seconds, and whether to restart the agent. */
-export function judge(watch: Watch, look: Look, now: number, patience: Patience): { watch: Watch; restart: boolean } {
-  if (look === 'stopped') return { watch: { since: {} }, restart: false };
-  const symptoms = symptomsOf(look, patience);
-  const since = Object.fromEntries(symptoms.map(({ cause }) => [cause, watch.since[cause] ?? now]));
+/** The state after one more check, at `now` seconds, and whether to restart the agent. */
+export function decideRestart(
+  state: WatchdogState,
+  seen: Observation,
+  now: number,
+  timing: Timing,
+): { state: WatchdogState; restart: boolean } {
+  if (seen === 'stopped') return { state: { since: {} }, restart: false };
+  const symptoms = findSymptoms(seen, timing);
+  const since = Object.fromEntries(symptoms.map(({ cause }) => [cause, state.since[cause] ?? now]));
   const symptom = symptoms.find(({ cause, after }) => now - (since[cause] ?? now) >= after);
-  const open = watch.incident && { ...watch.incident, ...(symptoms.length > 0 && { lastSeenAt: now }) };
+  const open = state.incident && { ...state.incident, ...(symptoms.length > 0 && { lastSeenAt: now }) };
   if (!symptom) {
-    const isOver = !open || now - open.lastSeenAt >= WELL_LOOKS * patience.lookSeconds;
-    return { watch: isOver ? { since } : { since, incident: open }, restart: false };
+    const isOver = !open || now - open.lastSeenAt >= RECOVERY_CHECKS * timing.lookSeconds;
+    return { state: isOver ? { since } : { since, incident: open }, restart: false };
   }
   const incident = open ?? { symptom, restarts: 0, restartAt: now, lastSeenAt: now };
-  if (!symptom.restartHelps || now < incident.restartAt) return { watch: { since, incident }, restart: false };
+  if (!symptom.restartHelps || now < incident.restartAt) return { state: { since, incident }, restart: false };
   const restarts = incident.restarts + 1;
-  const restartAt = now + Math.min(patience.lookSeconds * 2 ** restarts, LONGEST_BACKOFF_SECONDS);
-  return { watch: { since: {}, incident: { ...incident, restarts, restartAt } }, restart: true };
+  const restartAt = now + Math.min(timing.lookSeconds * 2 ** restarts, MAX_BACKOFF_SECONDS);
+  return { state: { since: {}, incident: { ...incident, restarts, restartAt } }, restart: true };
 }

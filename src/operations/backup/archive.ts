@@ -13,13 +13,13 @@ const MANIFEST = 'manifest.json';
 const Manifest = z.object({
   format: z.literal(1),
   takenAt: z.iso.datetime(),
-  /** Symbolic links lead anywhere, so they are made after all files, and nothing is written through one. */
+  /** Symbolic links, each with its target. They are made last, so that no file is extracted through one. */
   links: z.array(z.tuple([z.string(), z.string()])),
 });
 export type Manifest = z.infer<typeof Manifest>;
 
 /** The file appears only once it is whole, and only its owner can read it. */
-export async function pack(folder: string, manifest: Manifest, file: string): Promise<void> {
+export async function writeArchive(folder: string, manifest: Manifest, file: string): Promise<void> {
   await writeFile(join(folder, MANIFEST), JSON.stringify(manifest));
   const draft = `${file}.${crypto.randomUUID()}.partial`;
   try {
@@ -33,11 +33,11 @@ export async function pack(folder: string, manifest: Manifest, file: string): Pr
 }
 
 /** Throws unless the whole file is there and matches its checksum. */
-export async function verify(file: string): Promise<void> {
+export async function verifyArchive(file: string): Promise<void> {
   await pipeline(createReadStream(file), createGunzip(), new Writable({ write: (_chunk, _encoding, done) => done() }));
 }
 
-export async function unpack(file: string, folder: string): Promise<Manifest> {
+export async function extractArchive(file: string, folder: string): Promise<Manifest> {
   await extract({
     file,
     cwd: folder,

@@ -8,7 +8,7 @@ import { TreeCopy } from '../../workspace/environment/tree-copy.js';
 import type { Config } from '../../process/config.js';
 import { takeLock } from '../../process/lock.js';
 import { stateFiles } from '../../process/state-dir.js';
-import { pack } from './archive.js';
+import { writeArchive } from './archive.js';
 import { copyDatabases } from './databases.js';
 import { BACKUP_LOCK, holdTickets } from '../../workers/backup-hold.js';
 
@@ -19,7 +19,7 @@ export function requireEmbedded({ database, temporal }: Config): void {
   );
 }
 
-function requirePlace(file: string, stateDir: string): void {
+function requireValidTarget(file: string, stateDir: string): void {
   if (!existsSync(dirname(file))) throw new PermanentError(`There is no folder ${dirname(file)}. Make it first.`);
   if (statSync(file, { throwIfNoEntry: false })?.isFile() === false)
     throw new PermanentError(`${file} is not a file. Name the file to write, such as superagent.tar.gz.`);
@@ -27,8 +27,8 @@ function requirePlace(file: string, stateDir: string): void {
     throw new PermanentError(`${file} lies in the state directory, and would be lost with it. Name a file elsewhere.`);
 }
 
-/** Copies the state into `copy`. A Ticket's directory is as the databases know it, but for commands then running. */
-async function snapshot(config: Config, copy: TreeCopy): Promise<void> {
+/** Each Ticket is paused until its directory is copied, so the copy matches the databases but for running commands. */
+async function copyState(config: Config, copy: TreeCopy): Promise<void> {
   const { stateDir } = config;
   try {
     holdTickets(stateDir, 'all');
@@ -45,7 +45,7 @@ async function snapshot(config: Config, copy: TreeCopy): Promise<void> {
   await copyMirrors(config, copy);
 }
 
-/** Writes all of the embedded state to a file, whether or not the agent runs. Gives the files that it could not read. */
+/** Writes all of the embedded state to a file, whether or not the agent runs. Returns the files that it could not read. */
 export async function backUp(config: Config, name: string): Promise<string[]> {
   const { stateDir } = config;
   const file = resolve(name);
@@ -53,16 +53,16 @@ export async function backUp(config: Config, name: string): Promise<string[]> {
   const { database, temporal } = stateFiles(stateDir);
   if (![database, temporal].every(existsSync))
     throw new PermanentError(`${stateDir} holds no state to back up. Check SUPERAGENT_STATE_DIR.`);
-  requirePlace(file, stateDir);
+  requireValidTarget(file, stateDir);
   const lock = takeLock(stateDir, BACKUP_LOCK);
-  // In the state directory no sandbox can see it, and a file system that can share blocks copies none.
+  // The copy is made in the state directory, where no sandbox sees it and the file system can use reflinks.
   const copy = new TreeCopy(join(stateDir, 'backup.copy'));
   try {
     await removeTree(copy.root);
     await mkdir(copy.root, { mode: 0o700 });
     const takenAt = new Date().toISOString();
-    await snapshot(config, copy);
-    await pack(copy.root, { format: 1, takenAt, links: [...copy.links] }, file);
+    await copyState(config, copy);
+    await writeArchive(copy.root, { format: 1, takenAt, links: [...copy.links] }, file);
     return copy.missed.filter((path) => !path.includes('.git/objects/'));
   } catch (error) {
     throw new PermanentError(`No backup was written: ${messageOf(error)}. Check the space and the permissions there.`);

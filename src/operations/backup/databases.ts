@@ -2,8 +2,8 @@ import Sqlite from 'better-sqlite3';
 import { stateFiles } from '../../process/state-dir.js';
 
 /**
- * Copies both databases as they were at one instant, which is what a crash would leave, and the agent survives those.
- * The content's writers wait while the two read transactions begin, and not while they are copied.
+ * Copies both databases as of one instant. That is the state a crash would leave, from which the agent recovers.
+ * Writes to the agent's database are blocked only while the two read transactions begin. Returns the Tickets.
  */
 export async function copyDatabases(stateDir: string, to: string): Promise<{ id: number; name: string }[]> {
   const [from, copy] = [stateFiles(stateDir), stateFiles(to)];
@@ -15,7 +15,7 @@ export async function copyDatabases(stateDir: string, to: string): Promise<{ id:
     writers.exec('rollback');
     await temporal.backup(copy.temporal);
     await content.backup(copy.database);
-    // Those at work come first, since they are the ones that wait.
+    // Working Tickets come first, since each is paused until its directory has been copied.
     const tickets = "select id, name from tickets order by stage <> 'working', stage = 'ended', id";
     return content.prepare<[], { id: number; name: string }>(tickets).all();
   } finally {
@@ -23,7 +23,7 @@ export async function copyDatabases(stateDir: string, to: string): Promise<{ id:
   }
 }
 
-export function areSound(stateDir: string): boolean {
+export function passIntegrityCheck(stateDir: string): boolean {
   const { database, temporal } = stateFiles(stateDir);
   return [database, temporal].every((file) => {
     const opened = new Sqlite(file, { fileMustExist: true });

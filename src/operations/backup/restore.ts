@@ -9,19 +9,19 @@ import { removeTree } from '../../workspace/environment/ticket-folder.js';
 import type { Config } from '../../process/config.js';
 import { findLockHolder, takeLock } from '../../process/lock.js';
 import { stateFiles } from '../../process/state-dir.js';
-import { unpack, verify } from './archive.js';
+import { extractArchive, verifyArchive } from './archive.js';
 import { requireEmbedded } from './backup.js';
-import { areSound } from './databases.js';
+import { passIntegrityCheck } from './databases.js';
 
 const STAGING = 'restore.copy';
-/** What a new volume, a look at it, or a restore that was killed leaves. */
-const NO_STATE = /^(lost\+found|\.DS_Store|stopped|restore\.copy|(serve|watchdog)\.(lock|json|log))$/;
+/** Files that an empty state directory may have: from a new volume, a command run on it, or a killed restore. */
+const IGNORED_FILES = /^(lost\+found|\.DS_Store|stopped|restore\.copy|(serve|watchdog)\.(lock|json|log))$/;
 
 async function requireEmpty(stateDir: string): Promise<void> {
   const holder = findLockHolder(stateDir);
   if (holder)
     throw new PermanentError(`${stateDir} is in use by process ${holder.pid}. Restore into an empty directory.`);
-  const found = existsSync(stateDir) && (await readdir(stateDir)).find((name) => !NO_STATE.test(name));
+  const found = existsSync(stateDir) && (await readdir(stateDir)).find((name) => !IGNORED_FILES.test(name));
   if (found)
     throw new PermanentError(
       `${stateDir} is not empty: it has ${found}. Move it away, or set SUPERAGENT_STATE_DIR to another.`,
@@ -29,11 +29,15 @@ async function requireEmpty(stateDir: string): Promise<void> {
 }
 
 /**
- * The agent that was backed up may have finished the turns that were running. With the key of such a turn's last post
- * claimed, the restored one looks for that post before it sends it. The mark has it look for answers to later requests.
- * Opening the store also refuses a newer one.
+ * The original agent kept working after the backup. So that the restored one repeats none of its posts, this claims the
+ * keys of each active Ticket's next posts, which makes it search for them before sending, and records the restore, which
+ * makes it search for answers to later requests. Opening the store also refuses a database from a newer release.
  */
-async function markAsRestored({ secrets, settings }: Config, staging: string, takenAt: string): Promise<void> {
+async function markAsRestored(
+  { secrets, settings }: Pick<Config, 'secrets' | 'settings'>,
+  staging: string,
+  takenAt: string,
+): Promise<void> {
   const store = await openStore({ file: stateFiles(staging).database }, secrets, settings);
   try {
     await store.marks.set(RESTORED, { takenAt, restoredAt: new Date().toISOString() } satisfies Restore);
@@ -48,36 +52,36 @@ async function markAsRestored({ secrets, settings }: Config, staging: string, ta
   }
 }
 
-/** Fills an empty state directory from a backup, or changes nothing. Gives the time at which the backup was taken. */
+/** Fills an empty state directory from a backup, or changes nothing. Returns the time at which the backup was taken. */
 export async function restoreBackup(config: Config, file: string): Promise<string> {
   const { stateDir } = config;
   requireEmbedded(config);
   if (!existsSync(file)) throw new PermanentError(`There is no file ${file}.`);
   await requireEmpty(stateDir);
-  const refuse = (error: unknown): never => {
+  const fail = (error: unknown): never => {
     if (error instanceof PermanentError) throw error;
-    const isOurs = ['ENOSPC', 'EDQUOT', 'EACCES', 'EROFS'].includes((error as NodeJS.ErrnoException).code ?? '');
-    const what = isOurs ? 'could not be unpacked' : 'is damaged, or is not a backup';
+    const isDiskProblem = ['ENOSPC', 'EDQUOT', 'EACCES', 'EROFS'].includes((error as NodeJS.ErrnoException).code ?? '');
+    const what = isDiskProblem ? 'could not be unpacked' : 'is damaged, or is not a backup';
     throw new PermanentError(`${file} ${what} (${messageOf(error)}). Nothing was changed.`);
   };
-  await verify(file).catch(refuse);
+  await verifyArchive(file).catch(fail);
 
-  const made = await mkdir(stateDir, { recursive: true, mode: 0o700 }).catch(refuse);
+  const made = await mkdir(stateDir, { recursive: true, mode: 0o700 }).catch(fail);
   const before = await readdir(stateDir);
   const lock = takeLock(stateDir);
   const staging = join(stateDir, STAGING);
   try {
     await removeTree(staging);
     await mkdir(staging, { mode: 0o700 });
-    const { takenAt } = await unpack(file, staging);
-    if (!areSound(staging)) throw new Error('a database fails its check');
+    const { takenAt } = await extractArchive(file, staging);
+    if (!passIntegrityCheck(staging)) throw new Error('a database fails its check');
     await markAsRestored(config, staging, takenAt);
     for (const name of await readdir(staging)) await rename(join(staging, name), join(stateDir, name));
     return takenAt;
   } catch (error) {
     const added = (await readdir(stateDir)).filter((name) => !before.includes(name));
     for (const path of made ? [made] : added.map((name) => join(stateDir, name))) await removeTree(path);
-    return refuse(error);
+    return fail(error);
   } finally {
     await removeTree(staging);
     lock.release();

@@ -5,11 +5,11 @@ import { loadConfig, type Config } from '../../process/config.js';
 import { collectSecrets } from '../../process/environment.js';
 import { freePort } from '../../process/ports.js';
 
-/** These tie a process to a running agent's state. In a user's project, they may also mean something else. */
-const NOT_FOR_A_RUN = /^(DATABASE_URL$|TEMPORAL_|SUPERAGENT_(HOST|PORT)$)/;
+/** These would connect the run to a running agent's state, or may belong to the user's own project. */
+const IGNORED_VARIABLES = /^(DATABASE_URL$|TEMPORAL_|SUPERAGENT_(HOST|PORT)$)/;
 
 /** A configuration that shares nothing with an agent on the same machine: no Source, and its own state and ports. */
-export async function localConfig(
+export async function createLocalConfig(
   given: NodeJS.ProcessEnv,
   stateDir: string,
   settings: Seeds['executor'],
@@ -17,10 +17,12 @@ export async function localConfig(
   const ports = new Set<number>();
   while (ports.size < 2) ports.add(await freePort());
   const [server, ui] = [...ports].map(String);
-  const ofSources = declaredVariables(PLUGINS.filter(({ source }) => source));
+  const sourceVariables = declaredVariables(PLUGINS.filter(({ source }) => source));
   const config = loadConfig({
     SUPERAGENT_LOG_LEVEL: 'warn',
-    ...Object.fromEntries(Object.entries(given).filter(([name]) => !NOT_FOR_A_RUN.test(name) && !(name in ofSources))),
+    ...Object.fromEntries(
+      Object.entries(given).filter(([name]) => !IGNORED_VARIABLES.test(name) && !(name in sourceVariables)),
+    ),
     SUPERAGENT_STATE_DIR: stateDir,
     SUPERAGENT_TEMPORAL_PORT: server,
     SUPERAGENT_TEMPORAL_UI_PORT: ui,

@@ -1,23 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { runOutcomeOf, type RunOutcome } from '../../domain/operations/local-run.js';
+import { toRunOutcome, type RunOutcome } from '../../domain/operations/local-run.js';
 import { MAIN_TRANSCRIPT } from '../../domain/executor/step.js';
 import { oneLine } from '../../domain/text/shorten.js';
 import type { Entry } from '../../domain/executor/transcript.js';
 import { answerTicket, type LocalAgent } from './start.js';
 
-const LOOK_MS = 100;
+const POLL_MS = 100;
 
-/** The person who runs it. */
+/** The terminal of the person who started the run. */
 export interface Terminal {
   /** A line of progress. */
   note(line: string): void;
   /** A message from the agent. */
   show(text: string): void;
   /** Their answer to the message just shown. Nothing, if nobody is there or they give none. */
-  ask(signal: AbortSignal): Promise<string | undefined>;
+  readAnswer(signal: AbortSignal): Promise<string | undefined>;
 }
 
-function linesOf(entry: Entry): string[] {
+function describeCalls(entry: Entry): string[] {
   if (entry.role !== 'assistant') return [];
   return entry.calls.map(({ name, arguments: json }) => {
     const { command, path, title, status, task, ...others } = JSON.parse(json) as Record<string, unknown>;
@@ -26,7 +26,7 @@ function linesOf(entry: Entry): string[] {
   });
 }
 
-/** Shows a Ticket's steps, and passes on the answers to its questions, until it rests or `signal` aborts. */
+/** Shows a Ticket's steps, and passes on the answers to its questions, until it stops working or `signal` aborts. */
 export async function followTicket(
   agent: LocalAgent,
   ticket: number,
@@ -34,28 +34,31 @@ export async function followTicket(
   signal: AbortSignal,
 ): Promise<RunOutcome> {
   const { store } = agent.services;
-  let shown = 0;
-  let heard = 0;
+  let lastShownEntry = 0;
+  let shownMessages = 0;
   let answeredAt = -1;
   while (!signal.aborted) {
     const { state } = await store.tickets.get(ticket);
     // Read before the steps, and shown after them, so that no message comes before the step that sent it.
-    const messages = agent.source.sentTexts().slice(heard);
-    heard += messages.length;
-    for (const { id, entry } of await store.transcripts.after({ ticket, transcript: MAIN_TRANSCRIPT }, shown)) {
-      for (const line of linesOf(entry)) terminal.note(line);
-      shown = id;
+    const messages = agent.source.sentTexts().slice(shownMessages);
+    shownMessages += messages.length;
+    for (const { id, entry } of await store.transcripts.after(
+      { ticket, transcript: MAIN_TRANSCRIPT },
+      lastShownEntry,
+    )) {
+      for (const line of describeCalls(entry)) terminal.note(line);
+      lastShownEntry = id;
     }
-    // Until it queues again, its stage is still that of the question which was answered.
-    const outcome = state.queuings > answeredAt ? runOutcomeOf(state) : undefined;
+    // After an answer, the stage still says `awaiting-answer` until the Ticket is queued again.
+    const outcome = state.queuings > answeredAt ? toRunOutcome(state) : undefined;
     for (const text of messages) terminal.show(text);
     if (outcome === 'question') {
-      const answer = await terminal.ask(signal);
+      const answer = await terminal.readAnswer(signal);
       if (!answer) return signal.aborted ? 'stopped' : outcome;
       await answerTicket(agent, ticket, answer);
       answeredAt = state.queuings;
     } else if (outcome) return outcome;
-    await sleep(LOOK_MS);
+    await sleep(POLL_MS);
   }
   return 'stopped';
 }

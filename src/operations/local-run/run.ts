@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, PermanentError } from '../../domain/errors.js';
 import type { RunResult } from '../../domain/operations/local-run.js';
 import type { Seeds } from '../../domain/settings/blocks.js';
@@ -10,15 +11,15 @@ import { createLocalSource } from '../../plugins/local/source.js';
 import { removeTree } from '../../workspace/environment/ticket-folder.js';
 import { Lifetime } from '../../process/lifetime.js';
 import { createLog } from '../../process/log.js';
-import { localConfig } from './config.js';
+import { createLocalConfig } from './config.js';
 import { followTicket, type Terminal } from './follow.js';
-import { keepWork, stopTicket } from './keep.js';
+import { saveWork, stopTicket } from './save-work.js';
 import { openTicket, startLocalAgent } from './start.js';
 
-/** For a start that Ctrl-C has cut short to reach a point where all that it began can be ended. */
-const SETTLE_MS = 5000;
+/** After Ctrl-C during the start, how long the start may go on, so that all it has begun can be shut down. */
+const START_GRACE_MS = 5000;
 
-const NOT_BEGUN: RunResult = {
+const NOT_STARTED: RunResult = {
   outcome: 'stopped',
   summary: '',
   branch: null,
@@ -33,7 +34,7 @@ export interface Run {
   env: NodeJS.ProcessEnv;
   settings: Seeds['executor'];
   terminal: Terminal;
-  /** Stops the Ticket. Its work so far is kept. */
+  /** Stops the Ticket. Its work so far is saved. */
   signal: AbortSignal;
 }
 
@@ -41,33 +42,33 @@ export interface Run {
 export async function runLocally({ task, repository, env, settings, terminal, signal }: Run): Promise<RunResult> {
   const stateDir = await mkdtemp(join(tmpdir(), 'superagent-run-'));
   const stopped = signal.aborted ? Promise.resolve() : once(signal, 'abort');
-  let holdsWork = false;
+  let hasUnsavedWork = false;
   let lifetime: Lifetime | undefined;
   try {
-    const config = await localConfig(env, stateDir, settings);
+    const config = await createLocalConfig(env, stateDir, settings);
     const log = createLog(config);
     lifetime = new Lifetime(log);
     if (config.sandbox === 'off') terminal.note('SUPERAGENT_SANDBOX is off: commands run unconfined.');
     const source = createLocalSource(repository.name);
     const agent = await Promise.race([
       startLocalAgent(config, { source, repository, log }, lifetime),
-      stopped.then(() => new Promise<undefined>((resolve) => setTimeout(resolve, SETTLE_MS, undefined))),
+      stopped.then(() => sleep(START_GRACE_MS, undefined)),
     ]);
-    if (!agent || signal.aborted) return NOT_BEGUN;
+    if (!agent || signal.aborted) return NOT_STARTED;
 
     const id = await openTicket(agent, task);
-    holdsWork = true;
+    hasUnsavedWork = true;
     terminal.note(`Working from ${repository.head.slice(0, 10)}. Temporal’s web UI: ${config.temporal.uiUrl}`);
     const following = Promise.race([followTicket(agent, id, terminal, signal), lifetime.failure]);
     const outcome = await following.finally(() => stopTicket(agent, id));
-    const kept = await keepWork(agent, { id, stateDir }, terminal);
-    holdsWork = kept.leftover === stateDir;
+    const saved = await saveWork(agent, { id, stateDir }, terminal);
+    hasUnsavedWork = saved.leftover === stateDir;
     const { usage, state } = await agent.services.store.tickets.get(id);
-    return { outcome, summary: source.sentTexts().at(-1) ?? '', ...kept, usage: { ...usage, steps: state.steps } };
+    return { outcome, summary: source.sentTexts().at(-1) ?? '', ...saved, usage: { ...usage, steps: state.steps } };
   } catch (error) {
-    throw holdsWork ? new PermanentError(`${messageOf(error)}\nThe work so far is under ${stateDir}.`) : error;
+    throw hasUnsavedWork ? new PermanentError(`${messageOf(error)}\nThe work so far is under ${stateDir}.`) : error;
   } finally {
     await lifetime?.end();
-    if (!holdsWork) await removeTree(stateDir);
+    if (!hasUnsavedWork) await removeTree(stateDir);
   }
 }

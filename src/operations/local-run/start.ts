@@ -36,7 +36,7 @@ async function requireReady(services: Services): Promise<void> {
   await store.status.setSetupProblem(null);
 }
 
-/** The workflows, Workers and sandbox of `serve`, around the terminal and a local repository. */
+/** Starts the same workflows and sandbox as `serve`, with the terminal as Source and a local repository as Forge. */
 export async function startLocalAgent(
   config: Config,
   { source, repository, log }: Pick<LocalAgent, 'source' | 'repository'> & { log: Log },
@@ -55,8 +55,8 @@ export async function startLocalAgent(
   return { services, control, source, repository, origin };
 }
 
-/** What the user types needs no gate and no router. */
-async function hear({ services: { store }, source }: LocalAgent, text: string) {
+/** Stores what the user typed as a Trigger that is already routed, since it needs no gate and no router. */
+async function storeMessage({ services: { store }, source }: LocalAgent, text: string) {
   const message = source.createMessage(text);
   await store.transaction(async ({ triggers }) => {
     await triggers.add([message]);
@@ -65,9 +65,9 @@ async function hear({ services: { store }, source }: LocalAgent, text: string) {
   return message;
 }
 
-/** Starts the Ticket for a task, and gives its id. */
+/** Starts the Ticket for a task, and returns its id. */
 export async function openTicket(agent: LocalAgent, task: string): Promise<number> {
-  const request = await hear(agent, task);
+  const request = await storeMessage(agent, task);
   const { id: key, thread } = request;
   const title = oneLine(agent.services.secrets.mask(task), 120);
   const accepted = { decision: 'accept', reason: 'The user asked for it at the terminal.' } as const;
@@ -86,7 +86,7 @@ export async function openTicket(agent: LocalAgent, task: string): Promise<numbe
 
 export async function answerTicket(agent: LocalAgent, ticket: number, text: string): Promise<void> {
   const { store } = agent.services;
-  const { id, thread } = await hear(agent, text);
+  const { id, thread } = await storeMessage(agent, text);
   await store.subscriptions.addDeliveries(ticket, [{ id, kind: 'person', thread }]);
   await agent.control.deliver(await store.tickets.get(ticket), [id]);
 }

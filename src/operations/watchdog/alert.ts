@@ -2,8 +2,13 @@ import { RetryableError } from '../../domain/errors.js';
 import type { Symptom } from '../../domain/operations/watchdog.js';
 import type { Config } from '../../process/config.js';
 
-/** Posts an incident as JSON. `text` is what Slack, Mattermost and Teams show. The address is a secret, and not told. */
-export async function sendAlert(url: string, { hostName, secrets }: Config, symptom: Symptom): Promise<void> {
+/** Posts an incident as JSON. `text` is what Slack, Mattermost and Teams show. Errors leave out the secret URL. */
+export async function sendAlert(
+  url: string,
+  config: Pick<Config, 'hostName' | 'secrets'>,
+  symptom: Symptom,
+): Promise<void> {
+  const { hostName, secrets } = config;
   const { cause, restartHelps } = symptom;
   const detail = secrets.mask(symptom.detail);
   const text = `superagent on ${hostName}: ${detail}${restartHelps ? ' The watchdog is restarting it.' : ''}`;

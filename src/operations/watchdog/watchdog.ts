@@ -1,43 +1,49 @@
 import { messageOf } from '../../domain/errors.js';
 import type { Log } from '../../ports/log.js';
-import { judge, type Patience, type Symptom, type Watch } from '../../domain/operations/watchdog.js';
+import { decideRestart, type Timing, type Symptom, type WatchdogState } from '../../domain/operations/watchdog.js';
 import type { Config } from '../../process/config.js';
 import type { Lifetime } from '../../process/lifetime.js';
 import { takeLock } from '../../process/lock.js';
 import { sendAlert } from './alert.js';
-import { lookAt, type Watched } from './look.js';
+import { createObserver, type AgentHandle } from './observe.js';
 
-export interface Keeper {
-  find(): Watched | undefined;
+export interface AgentProcess {
+  find(): AgentHandle | undefined;
   restart(): Promise<void>;
 }
 
-/** Looks at the agent for this lifetime, and does what `judge` says. */
-export function watchAgent(config: Config, patience: Patience, keeper: Keeper, log: Log, lifetime: Lifetime): void {
+/** Checks the agent until the lifetime ends, and restarts it when `decideRestart` says so. */
+export function watchAgent(
+  config: Config,
+  timing: Timing,
+  agentProcess: AgentProcess,
+  log: Log,
+  lifetime: Lifetime,
+): void {
   const lock = takeLock(config.stateDir, 'watchdog');
   lifetime.defer(() => lock.release());
   const alertUrl = config.env.SUPERAGENT_ALERT_URL;
-  const look = lookAt(config, () => keeper.find(), log);
-  let watch: Watch = { since: {} };
-  /** An alert that was not taken is offered again at each look, also after its incident. */
+  const observe = createObserver(config, () => agentProcess.find(), log);
+  let state: WatchdogState = { since: {} };
+  /** An alert that could not be delivered is sent again at each check, even after its incident has ended. */
   let unsent: Symptom | undefined;
 
-  async function alert(): Promise<void> {
+  async function sendPendingAlert(): Promise<void> {
     if (!unsent || !alertUrl) return;
     await sendAlert(alertUrl, config, unsent);
     unsent = undefined;
   }
 
-  lifetime.every(patience.lookSeconds * 1000, 'look after the agent', async () => {
-    const before = watch.incident;
-    const seen = await look(Math.min(patience.silentSeconds, 10));
-    // This clock stands still while the machine sleeps.
-    const verdict = judge(watch, seen, performance.now() / 1000, patience);
-    const { incident } = (watch = verdict.watch);
+  lifetime.every(timing.lookSeconds * 1000, 'look after the agent', async () => {
+    const before = state.incident;
+    const seen = await observe(Math.min(timing.silentSeconds, 10));
+    // `performance.now()` pauses while the machine is suspended, so that time counts as no stall.
+    const decision = decideRestart(state, seen, performance.now() / 1000, timing);
+    const { incident } = (state = decision.state);
     if (incident && !before) log.error({ cause: incident.symptom.cause }, (unsent = incident.symptom).detail);
     if (before && !incident) log.info({}, 'The incident is over.');
-    if (verdict.restart) log.warn({ restarts: incident?.restarts }, 'Restarting the agent.');
-    for (const result of await Promise.allSettled([alert(), verdict.restart && keeper.restart()]))
+    if (decision.restart) log.warn({ restarts: incident?.restarts }, 'Restarting the agent.');
+    for (const result of await Promise.allSettled([sendPendingAlert(), decision.restart && agentProcess.restart()]))
       if (result.status === 'rejected') log.error({}, messageOf(result.reason));
   });
   log.info({}, `Watching ${config.stateDir}.${alertUrl ? '' : ' Set SUPERAGENT_ALERT_URL to be told of incidents.'}`);

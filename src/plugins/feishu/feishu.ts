@@ -30,7 +30,7 @@ export function createFeishu({ env, secrets, ...given }: PluginContext<FeishuSet
     findSent: (post, since) => findSent(services, post, since),
     identify: async (entry) => people.identify(entry),
     members: (_entry, id) => people.members(id),
-    // Nothing ties a Feishu account to one on GitHub.
+    // Nothing ties a Feishu account to one on a Forge.
     canWrite: async () => false,
     async variables({ thread }): Promise<Record<string, string>> {
       if (sourceOf(thread) !== 'feishu') return {};

@@ -12,7 +12,7 @@ import type { LocalAgent } from './start.js';
 
 const STOP_MS = 5000;
 const PUSH_MS = 120_000;
-/** What a Ticket's diff says in place of a binary file, or of its own end. */
+/** Matches a diff that cannot be applied in full: it leaves out a binary file, or was cut short. */
 const INCOMPLETE = /^(Binary files .* differ|\[… .*)$/m;
 
 export async function stopTicket({ services, control }: LocalAgent, id: number): Promise<void> {
@@ -22,7 +22,7 @@ export async function stopTicket({ services, control }: LocalAgent, id: number):
 }
 
 /** Saves a stopped Ticket's work: its commits as a branch, and the rest in a folder, which may be `stateDir` itself. */
-export async function keepWork(
+export async function saveWork(
   { services, repository, origin }: LocalAgent,
   { id, stateDir }: { id: number; stateDir: string },
   terminal: Terminal,
@@ -45,14 +45,14 @@ export async function keepWork(
       refusal = messageOf(error);
     }
   }
-  const kept = (await origin.readHead(branch))
+  const saved = (await origin.readHead(branch))
     ? { branch: await repository.addBranch(origin, branch), patch: await origin.readPatch(branch) }
     : { branch: null, patch: '' };
-  if (!(await workspace.hasUnpushedWork())) return { ...kept, leftover: null };
+  if (!(await workspace.hasUnpushedWork())) return { ...saved, leftover: null };
 
   if (refusal) terminal.note(refusal);
   const all = await workspace.diff(BASE);
   const leftover = !all || INCOMPLETE.test(all) ? stateDir : await mkdtemp(join(tmpdir(), 'superagent-leftover-'));
   await writeFile(join(leftover, 'work.patch'), all);
-  return { ...kept, leftover };
+  return { ...saved, leftover };
 }

@@ -3,21 +3,21 @@ import type { AllSettings, SourceList, State } from '../../api/shapes.js';
 import { messageOf } from '../../domain/errors.js';
 import type { Log } from '../../ports/log.js';
 import type { SourceSettings } from '../../domain/settings/blocks.js';
-import { isQueueStanding, type Look, type Vitals } from '../../domain/operations/watchdog.js';
+import { isQueueStuck, type Observation, type Vitals } from '../../domain/operations/watchdog.js';
 import type { Config } from '../../process/config.js';
 import type { LockHolder } from '../../process/lock.js';
 import { stateFiles } from '../../process/state-dir.js';
 import { connectClient } from '../../workers/temporal/client.js';
 import { WorkflowTasks } from './workflow-tasks.js';
 
-export interface Watched extends LockHolder {
-  ask<Reply>(method: 'GET', path: string): Promise<Reply>;
+export interface AgentHandle extends LockHolder {
+  callApi<Reply>(method: 'GET', path: string): Promise<Reply>;
 }
 
-const IDLE: Vitals = { feeds: [], workflowTasks: [], queueStands: false };
+const IDLE: Vitals = { feeds: [], workflowTasks: [], queueStuck: false };
 
-/** The feeds that are polled. One in error is waiting for its service, which no restart mends. */
-function feedsOf({ sources }: SourceList, { blocks }: AllSettings): Vitals['feeds'] {
+/** Leaves out feeds in error: they wait for their service, and a restart would not help. */
+function listPolledFeeds({ sources }: SourceList, { blocks }: AllSettings): Vitals['feeds'] {
   return sources.flatMap(({ name, feeds }) => {
     const { pollSeconds } = blocks[`source:${name}`]?.value.config as SourceSettings['config'];
     return feeds.flatMap(({ feed, state, lastPollAt }) =>
@@ -28,38 +28,43 @@ function feedsOf({ sources }: SourceList, { blocks }: AllSettings): Vitals['feed
   });
 }
 
-async function vitalsOf(agent: Watched, { temporal }: Config, tasks: WorkflowTasks): Promise<Vitals> {
-  const { health, load, paused } = await agent.ask<State>('GET', 'state');
+async function readVitals(agent: AgentHandle, temporal: Config['temporal'], tasks: WorkflowTasks): Promise<Vitals> {
+  const { health, load, paused } = await agent.callApi<State>('GET', 'state');
   const down = (detail = 'Temporal does not answer.') => ({ detail, embedded: !!temporal.embedded });
   if (health.temporal.state === 'error') return { ...IDLE, temporalDown: down(health.temporal.detail) };
   if (health.runtime.state !== 'running') return IDLE;
   const connected = await connectClient(temporal, 0);
   const { client } = connected;
   const [sources, settings, workflowTasks] = await Promise.all([
-    agent.ask<SourceList>('GET', 'sources'),
-    agent.ask<AllSettings>('GET', 'settings'),
+    agent.callApi<SourceList>('GET', 'sources'),
+    agent.callApi<AllSettings>('GET', 'settings'),
     client.withDeadline(Date.now() + 15_000, () => tasks.read(client)).finally(() => connected.close()),
   ]);
   return {
-    feeds: feedsOf(sources, settings),
+    feeds: listPolledFeeds(sources, settings),
     workflowTasks,
-    queueStands: isQueueStanding({ ...sources, sandbox: health.sandbox, load, paused }),
+    queueStuck: isQueueStuck({ ...sources, sandbox: health.sandbox, load, paused }),
   };
 }
 
-/** Gives a way to look at the agent from outside: by its lock, its API and Temporal. */
-export function lookAt(config: Config, find: () => Watched | undefined, log: Log): (seconds: number) => Promise<Look> {
+/** Returns a function that checks the agent from outside: by its lock, its API and Temporal. */
+export function createObserver(
+  config: Pick<Config, 'stateDir' | 'temporal'>,
+  find: () => AgentHandle | undefined,
+  log: Log,
+): (timeoutSeconds: number) => Promise<Observation> {
   const tasks = new WorkflowTasks();
-  return async (seconds) => {
+  return async (timeoutSeconds) => {
     const agent = find();
     if (!agent) return existsSync(stateFiles(config.stateDir).stopped) ? 'stopped' : 'gone';
     if (!agent.url) return 'starting';
-    const alive = await fetch(`${agent.url}/healthz`, { signal: AbortSignal.timeout(seconds * 1000) }).catch(() => {});
+    const signal = AbortSignal.timeout(timeoutSeconds * 1000);
+    const alive = await fetch(`${agent.url}/healthz`, { signal }).catch(() => {});
     if (!alive?.ok) return 'silent';
     await alive.body?.cancel();
     if (agent.role === 'host') return IDLE;
     // Not being able to tell, as when PostgreSQL is down or the token is wrong, is no reason to restart.
-    return vitalsOf(agent, config, tasks).catch((error: unknown) => {
+    return readVitals(agent, config.temporal, tasks).catch((error: unknown) => {
       log.warn({}, `The agent answers, but its work could not be seen: ${messageOf(error)}`);
       return IDLE;
     });
