@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { axisTop } from '../../panel/src/overview/scale.js';
-import { wordsFor } from '../../panel/src/settings/labels.js';
-import { filesOf } from '../../panel/src/tickets/patch.js';
+import { findFieldWords } from '../../panel/src/settings/labels.js';
+import { splitPatch } from '../../panel/src/tickets/patch.js';
 import { toFormSchema } from '../../src/api/route.js';
 import { Instructions } from '../../src/domain/executor/instructions.js';
 import { BLOCKS } from '../support/store.js';
@@ -21,7 +21,7 @@ function* fieldsOf(schema, path = []) {
 test('every setting has its Chinese label and description, from the panel or its plug-in', () => {
   queries.setQueryData(['plugins'], { plugins: PLUGINS.map(({ name, panel }) => ({ name, ...panel })) });
   const fields = [...Object.values(BLOCKS), Instructions].flatMap((block) => [...fieldsOf(toFormSchema(block))]);
-  const missing = fields.filter(({ path, field }) => !wordsFor(path)?.[field.description ? 2 : 1]);
+  const missing = fields.filter(({ path, field }) => !findFieldWords(path)?.[field.description ? 2 : 1]);
   expect(missing.map(({ path, field }) => `${path.join('.')}: ${field.description}`)).toEqual([]);
 });
 
@@ -46,7 +46,7 @@ test('a patch is split by file, and a changed line that looks like a header stay
     'Binary files differ',
     '',
   ];
-  expect(filesOf(patch.join('\n'))).toMatchObject([
+  expect(splitPatch(patch.join('\n'))).toMatchObject([
     { name: 'a b.sql', lines: [{ kind: 'aside' }, { kind: 'removed' }, { kind: 'added' }] },
     { name: 'logo.png', lines: [{ text: 'Binary files differ' }] },
   ]);

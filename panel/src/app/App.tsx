@@ -23,7 +23,7 @@ export function App() {
   }, [page, state]);
   useEffect(() => {
     scrollTo(0, 0);
-    // As after a page load, the keyboard goes on from the content and not from the link that led here.
+    // Move the keyboard's focus from the menu to the new page, as a page load would.
     if (document.activeElement?.closest('.menu')) main.current?.focus({ preventScroll: true });
   }, [page, item, query.before]);
   useEffect(() => {

@@ -22,7 +22,7 @@ declare module '@tanstack/react-query' {
   }
 }
 
-// The browser's idea of being offline says nothing of a server on this machine.
+// Always send requests: a browser that is offline can still reach a server on this machine.
 export const queries = new QueryClient({
   defaultOptions: {
     queries: { retry: false, networkMode: 'always', refetchInterval: 3000 },
@@ -45,7 +45,7 @@ export async function call<Reply>(method: string, path: string, body?: unknown):
     body: body === undefined ? undefined : JSON.stringify(body),
     signal: AbortSignal.timeout(method === 'GET' ? 35_000 : 600_000),
   }).catch(unreachable);
-  // What is not JSON came from a proxy in front of an agent that is away.
+  // An answer that is not JSON came from a reverse proxy, which means that the agent is down.
   const reply = await response.json().catch(unreachable);
   if (!response.ok) throw new ApiError(reply.error, response.status, reply.issues);
   return reply;
@@ -75,7 +75,7 @@ export function useAgentState() {
   return useLive<State>('state', 2000);
 }
 
-/** A change, which is pending until all that is on the page has been read again. */
+/** A write to the API. It stays pending until the page's data has been read again. */
 export function useAction<Reply, Input = void>(act: (input: Input) => Promise<Reply>) {
   return useMutation({ mutationFn: act, onSettled: () => queries.invalidateQueries() });
 }

@@ -38,7 +38,7 @@ interface LoadedProps<Data> {
   children: (data: Data) => ReactNode;
 }
 
-/** What was last read stays on the page while the server is away. */
+/** Renders a query's data once it has loaded. The last data stays on the page while the server is down. */
 export function Loaded<Data>({ query: { data, error }, children }: LoadedProps<Data>) {
   if (data !== undefined) return children(data);
   return error ? <Empty title={error.message} /> : <Loading />;

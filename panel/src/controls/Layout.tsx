@@ -74,7 +74,7 @@ export function Tabs({ label, tabs, current, href }: TabsProps) {
 }
 
 /** The tab that the address names, or the first. */
-export function tabOf<Name extends string>(tabs: Record<Name, unknown>, asked: string | undefined): Name {
+export function chooseTab<Name extends string>(tabs: Record<Name, unknown>, asked: string | undefined): Name {
   const names = Object.keys(tabs) as Name[];
   return names.find((name) => name === asked) ?? names[0]!;
 }

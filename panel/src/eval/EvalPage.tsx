@@ -4,7 +4,7 @@ import { useLive, withQuery } from '../app/api';
 import { t, type Words } from '../app/language';
 import { mainForge } from '../app/plugins';
 import { Empty, Loaded } from '../controls/Feedback';
-import { Card, Heading, Pager, tabOf, Tabs } from '../controls/Layout';
+import { Card, Heading, Pager, chooseTab, Tabs } from '../controls/Layout';
 import { useSettings } from '../settings/blocks';
 import { DecisionRow } from './DecisionRow';
 import { WhyNoAnswer } from './WhyNoAnswer';
@@ -31,7 +31,7 @@ const MODES: Record<string, Words> = {
 
 export function EvalPage() {
   const { query } = useAddress();
-  const show = tabOf(FILTERS, query.show);
+  const show = chooseTab(FILTERS, query.show);
   const list = useLive<DecisionList>(
     withQuery('decisions', { ...FILTERS[show].query, before: query.before, limit: 30 }),
   );

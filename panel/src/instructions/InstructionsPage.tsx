@@ -3,7 +3,7 @@ import { useAddress } from '../app/address';
 import { call, useLive } from '../app/api';
 import { t } from '../app/language';
 import { Loaded } from '../controls/Feedback';
-import { Heading, tabOf, Tabs } from '../controls/Layout';
+import { Heading, chooseTab, Tabs } from '../controls/Layout';
 import { BlockForm } from '../settings/BlockForm';
 import { Editor } from '../settings/Editor';
 import type { Schema } from '../settings/schema';
@@ -29,7 +29,7 @@ function Edit({ prompts: { config, revision } }: { prompts: Prompts }) {
 }
 
 export function InstructionsPage() {
-  const view = tabOf(VIEWS, useAddress().query.view);
+  const view = chooseTab(VIEWS, useAddress().query.view);
   const lead = t(
     'What the team tells every Executor. A change is in force at its next step, and every version is kept.',
     '团队对每个执行器的要求。改动在下一步即生效，每个版本都会保留。',

@@ -8,13 +8,13 @@ import { t } from '../app/language';
 import { Badge, Failed, Loaded } from '../controls/Feedback';
 import { Card, Pager } from '../controls/Layout';
 import { When } from '../controls/Text';
-import { labelOf } from '../settings/labels';
+import { fieldLabel } from '../settings/labels';
 
 const PAGE = 10;
 
-function textsOf({ sections, skills }: Instructions): Map<string, string> {
+function listTexts({ sections, skills }: Instructions): Map<string, string> {
   return new Map([
-    ...Object.entries(sections).map(([key, text]) => [labelOf([key]), text] as const),
+    ...Object.entries(sections).map(([key, text]) => [fieldLabel([key]), text] as const),
     ...skills.map(
       ({ name, description, body }) => [t(`Skill ${name}`, `技能 ${name}`), `${description}\n\n${body}`] as const,
     ),
@@ -39,7 +39,7 @@ function Difference({ before = '', after = '' }: { before?: string; after?: stri
 
 /** What a version changed. The first has nothing before it, and is shown as it is. */
 function Changes({ from, to }: { from: Instructions | undefined; to: Instructions }) {
-  const [before, after] = [textsOf(from ?? to), textsOf(to)];
+  const [before, after] = [listTexts(from ?? to), listTexts(to)];
   const names = [...new Set([...after.keys(), ...before.keys()])];
   const changed = names.filter((name) => !from || before.get(name) !== after.get(name));
   if (!changed.length) return <p className="quiet">{t('No text changed.', '文本没有变化。')}</p>;

@@ -17,7 +17,7 @@ function Editor({ lesson, close }: { lesson: Lesson; close: () => void }) {
   const [base] = useState(lesson);
   const save = useAction((revision: number) => call('PUT', `lessons/${lesson.id}`, { text, revision }));
   const submit = ({ revision }: Lesson) => save.mutate(revision, { onSuccess: close });
-  // The list is read again while someone types. Only a change of the text is in their way.
+  // The list is read again while someone types. Only a change of this lesson's text conflicts with their edit.
   const isRewritten = lesson.text !== base.text;
   return (
     <Form className="stack" onSubmit={() => submit(isRewritten ? base : lesson)}>

@@ -5,7 +5,7 @@ import { useAddress } from '../app/address';
 import { call, useAction, useLive } from '../app/api';
 import { t, type Words } from '../app/language';
 import { Empty, Failed, Loaded } from '../controls/Feedback';
-import { Card, Heading, tabOf, Tabs } from '../controls/Layout';
+import { Card, Heading, chooseTab, Tabs } from '../controls/Layout';
 import { useSettings } from '../settings/blocks';
 import { LessonRow } from './LessonRow';
 
@@ -48,7 +48,7 @@ function Rows({ lessons }: { lessons: Lesson[] }) {
 }
 
 export function LessonsPage() {
-  const show = tabOf(FILTERS, useAddress().query.show);
+  const show = chooseTab(FILTERS, useAddress().query.show);
   const [search, setSearch] = useState('');
   const list = useLive<LessonList>('lessons');
   const memory = useSettings().data?.blocks.executor.value.memory;

@@ -17,7 +17,7 @@ export interface Measure {
   units?: number[];
 }
 
-/** Across, all is in percent; down, in pixels. So a plot fills any width, and its text keeps its size. */
+/** Horizontal positions are in percent, and vertical ones in pixels. So a plot fills any width, and its text keeps its size. */
 const [TOP, BASE] = [16, 104];
 
 export function Plot({ measure, stats: { days, total } }: { measure: Measure; stats: Stats }) {

@@ -5,7 +5,7 @@ import { useLive } from '../app/api';
 import { compact, count, dollars, duration, percent } from '../app/format';
 import { t, type Words } from '../app/language';
 import { Loaded } from '../controls/Feedback';
-import { tabOf, Tabs } from '../controls/Layout';
+import { chooseTab, Tabs } from '../controls/Layout';
 import { Plot, type Measure } from './Plot';
 
 const period = (days: number): [string, { name: Words }] => [`${days}`, { name: [`${days} days`, `${days} 天`] }];
@@ -67,7 +67,7 @@ const MEASURES: Measure[] = [
 ];
 
 export function Trends() {
-  const days = tabOf(PERIODS, useAddress().query.days);
+  const days = chooseTab(PERIODS, useAddress().query.days);
   return (
     <section className="stack">
       <div className="spread">

@@ -1,9 +1,9 @@
 import { t } from '../app/language';
 import { Notice } from '../controls/Feedback';
-import { labelOf, wordsFor } from './labels';
+import { fieldLabel, findFieldWords } from './labels';
 import type { Conflict, Side } from './merge';
 
-function textOf(value: unknown): string {
+function formatValue(value: unknown): string {
   if (value === undefined) return t('(removed)', '（已移除）');
   if (value === null || value === '') return t('(empty)', '（空）');
   return typeof value === 'string' ? value : JSON.stringify(value, null, 2);
@@ -12,7 +12,9 @@ function textOf(value: unknown): string {
 /** Shows both versions of what two people changed, and asks which is to stay. */
 export function ConflictChoice({ conflict, choose }: { conflict: Conflict; choose: (side: Side) => void }) {
   const { path } = conflict;
-  const place = path.map((key, depth) => (wordsFor([key]) ? labelOf(path.slice(0, depth + 1)) : key)).join(' › ');
+  const place = path
+    .map((key, depth) => (findFieldWords([key]) ? fieldLabel(path.slice(0, depth + 1)) : key))
+    .join(' › ');
   const sides: [Side, string][] = [
     ['theirs', t('Keep theirs', '保留对方的')],
     ['mine', t('Use mine', '使用我的')],
@@ -29,7 +31,7 @@ export function ConflictChoice({ conflict, choose }: { conflict: Conflict; choos
         </p>
         {sides.map(([side, name]) => (
           <div key={side} className="conflict-side">
-            <p tabIndex={0}>{textOf(conflict[side])}</p>
+            <p tabIndex={0}>{formatValue(conflict[side])}</p>
             <button type="button" onClick={() => choose(side)}>
               {name}
             </button>

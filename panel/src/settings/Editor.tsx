@@ -17,7 +17,7 @@ addEventListener('beforeunload', (event) => {
   if (drafts.size) event.preventDefault();
 });
 
-/** A merge that waits for choices. They are made about one version, so a still newer one does not join in. */
+/** A merge whose conflicts the user has yet to settle. It keeps the server's version that it began with. */
 interface Merging<Value> {
   theirs: Version<Value>;
   choices: Record<string, Side>;

@@ -2,8 +2,8 @@ import { useId, useState, type ReactNode } from 'react';
 import type { Issue } from '../app/api';
 import { t } from '../app/language';
 import { Input } from './Input';
-import { describe, labelOf, LONG_TEXTS, newKeyLabel } from './labels';
-import { blank, kindOf, unwrapped, type Path, type Schema } from './schema';
+import { describe, fieldLabel, LONG_TEXTS, newKeyLabel } from './labels';
+import { blank, chooseControl, stripNull, type Path, type Schema } from './schema';
 
 export interface FieldProps {
   schema: Schema;
@@ -11,7 +11,7 @@ export interface FieldProps {
   value: unknown;
   change: (value: unknown) => void;
   issues: Issue[];
-  /** For an item, whose key is not a setting's name. */
+  /** The label of a list item or named entry, which has no words of its own. */
   label?: string;
   remove?: () => void;
 }
@@ -107,10 +107,10 @@ export function Fields({ schema, path, value, change, issues, only }: FieldProps
 export function Field(props: FieldProps): ReactNode {
   const id = useId();
   const { path, value, change, remove } = props;
-  const schema = unwrapped(props.schema);
-  const kind = kindOf(schema);
+  const schema = stripNull(props.schema);
+  const kind = chooseControl(schema);
   const isGroup = kind === 'group' || kind === 'list';
-  const label = props.label ?? labelOf(path);
+  const label = props.label ?? fieldLabel(path);
   const description = props.label ? undefined : describe(path, schema.description);
   const issues = props.issues.filter((issue) => path.every((key, depth) => issue.path[depth] === key));
   const own = issues.filter((issue) => !isGroup || issue.path.length === path.length);

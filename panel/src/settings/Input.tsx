@@ -2,7 +2,7 @@ import { useState, type ComponentProps } from 'react';
 import { t } from '../app/language';
 import { choiceName } from './labels';
 import { isSame } from './merge';
-import { kindOf, type Schema } from './schema';
+import { chooseControl, type Schema } from './schema';
 
 type Marks = Pick<ComponentProps<'input'>, 'id' | 'aria-invalid' | 'aria-describedby'>;
 
@@ -26,7 +26,7 @@ const NOTATIONS: Record<string, { write(value: unknown): string; read(text: stri
   lines: { write: (lines?: string[]) => lines?.join('\n') ?? '', read: linesOf },
   accounts: {
     write: (accounts?: { id: string }[]) => accounts?.map(({ id }) => id).join('\n') ?? '',
-    read: accountsOf,
+    read: parseAccounts,
   },
   json: {
     write: (value) => (typeof value === 'string' ? value : (JSON.stringify(value, null, 2) ?? '')),
@@ -40,12 +40,12 @@ const NOTATIONS: Record<string, { write(value: unknown): string; read(text: stri
   },
 };
 
-export function accountsOf(text: string): { id: string }[] {
+export function parseAccounts(text: string): { id: string }[] {
   return (text.match(/[^\s,，、]+/g) ?? []).map((id) => ({ id }));
 }
 
 function Typed({ schema, isLong, value, change, marks }: InputProps) {
-  const kind = kindOf(schema);
+  const kind = chooseControl(schema);
   const notation = NOTATIONS[kind]!;
   const read = (text: string) => (text === '' && schema.nullable ? null : notation.read(text));
   // What was typed stays as typed, such as a new empty line, for as long as it still means the value.
@@ -74,7 +74,7 @@ export function Input(props: InputProps) {
       <input {...marks} type="checkbox" role="switch" checked={!!value} onChange={(e) => change(e.target.checked)} />
     );
   }
-  if (kindOf(schema) !== 'choice') return <Typed {...props} />;
+  if (chooseControl(schema) !== 'choice') return <Typed {...props} />;
   return (
     <select {...marks} value={(value as string | null) ?? ''} onChange={(e) => change(e.target.value || null)}>
       {(schema.nullable || value === undefined) && <option value="">{t('Unset', '未设置')}</option>}

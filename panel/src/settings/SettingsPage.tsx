@@ -3,7 +3,7 @@ import { useLive } from '../app/api';
 import { t, type Words } from '../app/language';
 import { pluginNamed } from '../app/plugins';
 import { Loaded } from '../controls/Feedback';
-import { Heading, tabOf, Tabs } from '../controls/Layout';
+import { Heading, chooseTab, Tabs } from '../controls/Layout';
 import { BlockForm } from './BlockForm';
 import { saveBlock, useSettings, type Blocks } from './blocks';
 import { Editor } from './Editor';
@@ -23,7 +23,7 @@ function Block({ schemas, blocks }: { schemas: Record<string, Schema>; blocks: B
       { name: NAMES[name] ?? pluginNamed(name.replace(/^source:/, ''))?.title ?? ([name, name] as const) },
     ]),
   );
-  const name = tabOf(tabs, useAddress().item) as keyof Blocks;
+  const name = chooseTab(tabs, useAddress().item) as keyof Blocks;
   return (
     <>
       <Tabs label={t('Blocks', '设置分组')} tabs={tabs} current={name} href={(to) => `#/settings/${to}`} />

@@ -33,7 +33,7 @@ export function choiceName(choice: string): string {
 }
 
 /** By `ancestor.key` where a name has two meanings, and otherwise by the key. */
-export function wordsFor(path: Path) {
+export function findFieldWords(path: Path) {
   const key = String(path.at(-1));
   // Two plug-ins may use one key, so the one whose block or Policy section is shown comes first.
   const shown = plugins().find(
@@ -44,8 +44,8 @@ export function wordsFor(path: Path) {
   return path.map((ancestor) => lookUp(`${ancestor}.${key}`)).find(Boolean) ?? lookUp(key) ?? pluginNamed(key)?.title;
 }
 
-export function labelOf(path: Path): string {
-  const [english, chinese] = wordsFor(path) ?? [];
+export function fieldLabel(path: Path): string {
+  const [english, chinese] = findFieldWords(path) ?? [];
   const spelt = String(path.at(-1))
     .replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`)
     .replace(/^./, (first) => first.toUpperCase());
@@ -54,7 +54,7 @@ export function labelOf(path: Path): string {
 
 /** The English is the schema's own, so that it is written once. */
 export function describe(path: Path, english: string | undefined): string | undefined {
-  const [, , chinese, missingEnglish] = wordsFor(path) ?? [];
+  const [, , chinese, missingEnglish] = findFieldWords(path) ?? [];
   return (isChinese() && chinese) || english || missingEnglish;
 }
 

@@ -20,7 +20,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 const SEQUENCES = ['args'];
 
 /** What an item is known by, so that it is still found after an edit. Logins compare without case. */
-function nameOf(item: unknown): string {
+function itemName(item: unknown): string {
   const name = isRecord(item) ? (item.id ?? item.chatId ?? item.name ?? item.url ?? item) : item;
   if (typeof name !== 'string') return JSON.stringify(name);
   return isRecord(item) ? name.replace(/^@/, '').toLowerCase() : name;
@@ -29,8 +29,8 @@ function nameOf(item: unknown): string {
 function byName(list: unknown[]): Map<string, unknown> {
   const items = new Map<string, unknown>();
   for (const item of list) {
-    let name = nameOf(item);
-    for (let count = 2; items.has(name); count++) name = `${nameOf(item)} (${count})`;
+    let name = itemName(item);
+    for (let count = 2; items.has(name); count++) name = `${itemName(item)} (${count})`;
     items.set(name, item);
   }
   return items;
@@ -38,7 +38,7 @@ function byName(list: unknown[]): Map<string, unknown> {
 
 type Services = Map<string, unknown>;
 
-/** The keys of both sides, in their order unless I have changed it. */
+/** The keys of both sides, in the order of `theirs` unless `mine` has reordered them. */
 function keysInOrder(base: Services, mine: Services, theirs: Services): string[] {
   const shared = (one: Services, other: Services) => [...one.keys()].filter((key) => other.has(key));
   const [first, second] = isSame(shared(base, mine), shared(mine, base)) ? [theirs, mine] : [mine, theirs];

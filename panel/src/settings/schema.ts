@@ -16,7 +16,7 @@ export type Path = (string | number)[];
 export type Kind = 'choice' | 'switch' | 'number' | 'text' | 'lines' | 'accounts' | 'list' | 'group' | 'json';
 
 /** The schema without its `null`, and whether it had one. */
-export function unwrapped(schema: Schema): Schema & { nullable?: boolean } {
+export function stripNull(schema: Schema): Schema & { nullable?: boolean } {
   const { anyOf, ...outer } = schema;
   const choices = anyOf ?? [schema.type].flat().map((type) => ({ type }));
   const others = choices.filter(({ type }) => type !== 'null');
@@ -24,7 +24,7 @@ export function unwrapped(schema: Schema): Schema & { nullable?: boolean } {
 }
 
 /** Which control edits a value. JSON serves for any shape that has no better one. */
-export function kindOf({ type, items, enum: choices }: Schema): Kind {
+export function chooseControl({ type, items, enum: choices }: Schema): Kind {
   if (type === 'string') return choices ? 'choice' : 'text';
   if (type === 'boolean') return 'switch';
   if (type === 'number' || type === 'integer') return 'number';

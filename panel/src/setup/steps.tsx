@@ -5,7 +5,7 @@ import { mainForge, plugins, type Plugin } from '../app/plugins';
 import { partName } from '../controls/Health';
 import { Snippet } from '../controls/Text';
 import { changeBlock, type Blocks } from '../settings/blocks';
-import { accountsOf } from '../settings/Input';
+import { parseAccounts } from '../settings/Input';
 import { merge, mergeOrThrow } from '../settings/merge';
 import { Question, type Edit } from './Question';
 
@@ -61,7 +61,7 @@ function People({ blocks }: StepProps) {
     changeBlock('policy', ({ sources }) => {
       const people = sources[mainForge()]!;
       // In a list of logins, the only conflict is over how one is spelt.
-      const versions = { base: accountsOf(base), mine: accountsOf(mine), theirs: people.allowed };
+      const versions = { base: parseAccounts(base), mine: parseAccounts(mine), theirs: people.allowed };
       people.allowed = merge(versions, () => 'theirs').value;
     });
   return (
@@ -84,7 +84,7 @@ function Model({ blocks }: StepProps) {
       'executor',
       (value) => void (value.model = model = mergeOrThrow({ ...edit, theirs: value.model })),
     );
-    // A router model that was chosen apart is left alone.
+    // A router model that was chosen separately is left alone.
     const follows = (router: { model: string }) => ['', edit.base].includes(router.model);
     if (follows(blocks.eval.value))
       await changeBlock('eval', (value) => void (value.model = follows(value) ? model : value.model));

@@ -3,7 +3,7 @@ import type { Ticket } from '../../../src/api/shapes';
 import { useLive } from '../app/api';
 import { t } from '../app/language';
 import { Empty, Loaded } from '../controls/Feedback';
-import { filesOf, type FilePatch } from './patch';
+import { splitPatch, type FilePatch } from './patch';
 
 function File({ file: { name, lines }, index }: { file: FilePatch; index: number }) {
   const [open, setOpen] = useState(lines.length < 400 && index < 20);
@@ -27,13 +27,13 @@ function File({ file: { name, lines }, index }: { file: FilePatch; index: number
 }
 
 export function Diff({ ticket }: { ticket: Ticket }) {
-  // Each reading runs git on the Ticket's host, so it is repeated only while there can be news.
+  // Each reading runs git on the Ticket's host, so it is repeated only while the diff can change.
   const query = useLive<{ diff: string }>(`tickets/${ticket.id}/diff`, ticket.stage === 'working' && 10_000);
   return (
     <Loaded query={query}>
       {({ diff }) =>
         diff.trim() ? (
-          filesOf(diff).map((file, index) => <File key={file.name} file={file} index={index} />)
+          splitPatch(diff).map((file, index) => <File key={file.name} file={file} index={index} />)
         ) : (
           <Empty title={t('No changes to show.', '没有可显示的改动。')} />
         )

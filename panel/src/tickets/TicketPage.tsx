@@ -5,7 +5,7 @@ import { useLive } from '../app/api';
 import { count, dollars, percent, threadName } from '../app/format';
 import { t } from '../app/language';
 import { Loaded, Notice } from '../controls/Feedback';
-import { Card, Facts, Heading, tabOf, Tabs } from '../controls/Layout';
+import { Card, Facts, Heading, chooseTab, Tabs } from '../controls/Layout';
 import { Outside, When } from '../controls/Text';
 import { strengthName } from '../eval/DecisionRow';
 import { LessonsGiven } from '../lessons/LessonsGiven';
@@ -66,7 +66,7 @@ function Record({ ticket: { id, mandate, pulls, usage, steps, createdAt } }: { t
 
 export function TicketPage({ id }: { id: string }) {
   const { query } = useAddress();
-  const view = tabOf(VIEWS, query.view);
+  const view = chooseTab(VIEWS, query.view);
   return (
     <>
       <a className="quiet back" href="#/tickets">

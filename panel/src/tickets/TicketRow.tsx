@@ -8,7 +8,7 @@ import { StageBadge } from './StageBadge';
 interface TicketRowProps {
   ticket: Ticket;
   note?: string | null;
-  /** In place of its pull request and its usage. */
+  /** Shown in place of the Ticket's pull request and usage. */
   action?: ReactNode;
 }
 

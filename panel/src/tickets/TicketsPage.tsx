@@ -5,7 +5,7 @@ import { useAddress } from '../app/address';
 import { useLive, withQuery } from '../app/api';
 import { t, type Words } from '../app/language';
 import { Empty, Loaded } from '../controls/Feedback';
-import { Card, Heading, Pager, tabOf, Tabs } from '../controls/Layout';
+import { Card, Heading, Pager, chooseTab, Tabs } from '../controls/Layout';
 import { TicketPage } from './TicketPage';
 import { TicketRow } from './TicketRow';
 
@@ -18,7 +18,7 @@ const FILTERS = {
 
 function Tickets() {
   const { query } = useAddress();
-  const show = tabOf(FILTERS, query.show);
+  const show = chooseTab(FILTERS, query.show);
   const [search, setSearch] = useState(query.search ?? '');
   const filter = { stage: FILTERS[show].stages.join(), search, before: query.before, limit: 30 };
   const list = useLive<TicketList>(withQuery('tickets', filter));

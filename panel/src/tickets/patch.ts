@@ -10,7 +10,7 @@ const KINDS: Partial<Record<string, FilePatch['lines'][number]['kind']>> = {
 };
 
 /** A git patch, file by file. It may have been cut anywhere, so no hunk's line count is relied on. */
-export function filesOf(patch: string): FilePatch[] {
+export function splitPatch(patch: string): FilePatch[] {
   const parts = patch.split(/(?<=\n)(?=diff --git )/).filter((part) => part.trim());
   return parts.map((part) => {
     const lines = part.replace(/\n$/, '').split('\n');
