@@ -52,12 +52,12 @@ export function createControl(runs: Runs): Control {
   }
 
   const control: Control = {
-    news: () => signal(ROUTER, newsSignal),
+    notifyRouter: () => signal(ROUTER, newsSignal),
 
-    askSlots: () => signal(SLOTS, newsSignal),
+    notifySlots: () => signal(SLOTS, newsSignal),
 
     async settingsChanged() {
-      await Promise.all([signal(ROUTER, settingsSignal), control.askSlots()]);
+      await Promise.all([signal(ROUTER, settingsSignal), control.notifySlots()]);
     },
 
     async deliver({ id, title }, triggers) {
@@ -94,9 +94,9 @@ export function createControl(runs: Runs): Control {
       const options = { ...start, workflowId: key.replaceAll(':', '-'), workflowExecutionTimeout: '30s' } as const;
       try {
         await client.workflow.execute('diff', { ...options, args: [id, host, key] });
-        return (await store.marks.get<string>(key)) ?? '';
+        return (await store.diffs.get(key)) ?? '';
       } finally {
-        await store.marks.delete(key);
+        await store.diffs.delete(key);
       }
     },
   };

@@ -24,7 +24,7 @@ export function forgeActivities({ services }: Dependencies): ForgeActivities {
       const pull = await forge.pull(repository, number);
       const { checksPassed, approvers } = await forge.mergeStatus(repository, number, pull.head);
       const { allowed, bots, reviewers } = await (
-        await Roster.today(services)
+        await Roster.load(services)
       ).lists(sourceFor(services, forge.threadName(repository, number)));
       const approved = approvers.some((id) => allowed.has(id) && !bots.has(id) && !reviewers.has(id));
       if (!mayMerge({ ...pull, checksPassed, approved })) return false;

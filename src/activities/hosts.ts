@@ -12,7 +12,7 @@ export interface HostActivities {
 }
 
 /** Of the hosts that have just reported: those that take new Tickets, and those that can work on none. */
-export async function hostsAtHand(store: Store, taskQueue: string): Promise<{ open: string[]; unfit: string[] }> {
+export async function listHosts(store: Store, taskQueue: string): Promise<{ open: string[]; unfit: string[] }> {
   const [hosts, draining] = await Promise.all([store.status.hosts(QUIET_SECONDS), store.status.draining()]);
   const unfit = hosts.filter(({ access, code }) => access !== null || code !== taskQueue).map(({ queue }) => queue);
   const open = hosts.filter(
@@ -24,7 +24,7 @@ export async function hostsAtHand(store: Store, taskQueue: string): Promise<{ op
 export function hostActivities({ services: { store }, taskQueue }: Dependencies): HostActivities {
   return {
     async chooseHost() {
-      const { open } = await hostsAtHand(store, taskQueue);
+      const { open } = await listHosts(store, taskQueue);
       // Tickets that start together see the same loads, so ties are broken by chance.
       const loads = await Promise.all(
         open.map(async (host) => ({ host, load: (await store.tickets.count('working', host)) + Math.random() })),
@@ -37,7 +37,7 @@ export function hostActivities({ services: { store }, taskQueue }: Dependencies)
     async isHostLost(host) {
       const { hostLostSeconds } = await store.settings.get('executor');
       // After a long stop of the cluster or its database every host has been silent, and may be only moments behind.
-      if (Date.now() - ((await store.status.code())?.since ?? Date.now()) < hostLostSeconds * 1000) return false;
+      if (Date.now() - ((await store.status.leader())?.since ?? Date.now()) < hostLostSeconds * 1000) return false;
       return !(await store.status.hosts(hostLostSeconds)).some(({ queue }) => queue === host);
     },
   };

@@ -1,6 +1,6 @@
 import { Serial } from '../domain/serial.js';
 import type { Dependencies } from './dependencies.js';
-import { evalActivities, type EvalActivities } from './evals.js';
+import { evalActivities, type EvalActivities } from './eval.js';
 import { executorActivities, type ExecutorActivities } from './executor.js';
 import { forgeActivities, type ForgeActivities } from './forge.js';
 import { hostActivities, type HostActivities } from './hosts.js';

@@ -1,6 +1,6 @@
 import { cancellationSignal, sleep } from '@temporalio/activity';
 import { loadWorkspace } from '../agent/services.js';
-import { messageTo, post } from '../agent/post.js';
+import { loadTicketMessage, post } from '../agent/post.js';
 import { cutoff, unpushedWarning } from '../domain/operations/retention.js';
 import type { Serial } from '../domain/serial.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
@@ -23,18 +23,18 @@ export function retentionActivities({ services }: Dependencies, directories: Ser
 
   /** Warns on the Ticket's Thread, once for each end, and says whether that warning has run its time. */
   async function hasWarned(ticket: TicketRecord, days: number): Promise<boolean> {
-    const key = `unpushed:${ticket.id}:${ticket.endedAt}`;
-    const earlier = await store.effects.get(`${key}:told`);
-    if (earlier) return earlier.claimedAt.toISOString() < cutoff(days);
+    const key = `${ticket.id}:${ticket.endedAt}`;
+    const warnedAt = await store.unpushedWarnings.get(key);
+    if (warnedAt) return warnedAt < cutoff(days);
     const warning = {
-      key,
+      key: `unpushed:${key}`,
       ticket: ticket.id,
-      to: await messageTo(services, ticket),
+      to: await loadTicketMessage(services, ticket),
       text: unpushedWarning(ticket, days),
       interim: true,
     };
     await post(services, warning, cancellationSignal());
-    await store.effects.finish(`${key}:told`, ticket.id, true);
+    await store.unpushedWarnings.add(key, new Date().toISOString());
     return false;
   }
 

@@ -1,11 +1,11 @@
 import { announcePolicy } from '../agent/eval/announce-policy.js';
-import { afterRestore } from '../agent/eval/restored.js';
+import { correctAfterRestore } from '../agent/eval/restored.js';
 import { Roster } from '../agent/eval/roster.js';
-import { routingOf } from '../agent/eval/route.js';
+import { routeTrigger } from '../agent/eval/route.js';
 import type { OpenEval } from '../domain/eval/decision.js';
-import { addToBatch, emptyBatch, holdsThread, type Batch } from '../domain/eval/batch.js';
+import { addToBatch, emptyBatch, blocksThread, type Batch } from '../domain/eval/batch.js';
 import { STOP_LANE } from '../domain/eval/lanes.js';
-import { evalsInHand } from '../domain/eval/queue.js';
+import { limitOpenEvals } from '../domain/eval/queue.js';
 import { CALLED_OFF, isAllowedPerson, isPlainStop, PLAIN_STOP, type Routing } from '../domain/eval/routing.js';
 import { messageOf, RetryableError, PermanentError } from '../domain/errors.js';
 import { sourceOf } from '../domain/trigger/thread.js';
@@ -31,7 +31,7 @@ const nowhere = (why: string): Routing => ({ deliveries: [], explicit: false, wh
 
 function heldThreads(open: OpenEval[]): string[] {
   return open.flatMap(({ candidate, phase }) =>
-    phase !== 'decided' && holdsThread(candidate) ? candidate.thread : [],
+    phase !== 'decided' && blocksThread(candidate) ? candidate.thread : [],
   );
 }
 
@@ -40,19 +40,19 @@ export function routingActivities({ services, control, longWork }: Dependencies)
 
   /** A stop passes a Thread's hold, and does not wait for its Source. Anyone else's `stop` is an ordinary message. */
   async function gatherStops(batch: Batch): Promise<void> {
-    const roster = await Roster.hurried(services);
+    const roster = await Roster.loadForStop(services);
     for (const trigger of await store.triggers.unrouted(STOP_LANE, [], BATCH_SIZE)) {
       const senders = await roster.senders(trigger).catch((error: unknown) => {
         if (!(error instanceof PermanentError)) throw error;
       });
       if (!senders || !isAllowedPerson(senders)) await store.triggers.moveToLane(trigger.id, sourceOf(trigger.thread));
-      else addToBatch(batch, trigger, await afterRestore(services, trigger, PLAIN_STOP).catch(() => PLAIN_STOP));
+      else addToBatch(batch, trigger, await correctAfterRestore(services, trigger, PLAIN_STOP).catch(() => PLAIN_STOP));
     }
   }
 
   /** A Thread whose Trigger meets an outage waits, with its later ones, and other Threads go on. */
   async function gather(lane: string, batch: Batch): Promise<void> {
-    const roster = await Roster.today(services);
+    const roster = await Roster.load(services);
     const waiting = heldThreads(await store.evals.list());
     for (let triggers: Trigger[]; !batch.reasons.length;) {
       triggers = await store.triggers.unrouted(lane, waiting, BATCH_SIZE);
@@ -62,7 +62,7 @@ export function routingActivities({ services, control, longWork }: Dependencies)
         if (waiting.includes(trigger.thread)) continue;
         try {
           const isVoid = calledOff.has(trigger.id) && isMessage(trigger) && !isPlainStop(trigger);
-          addToBatch(batch, trigger, isVoid ? nowhere(CALLED_OFF) : await routingOf(services, roster, trigger));
+          addToBatch(batch, trigger, isVoid ? nowhere(CALLED_OFF) : await routeTrigger(services, roster, trigger));
         } catch (error) {
           if (error instanceof PermanentError) addToBatch(batch, trigger, nowhere(error.message));
           else if (error instanceof RetryableError) {
@@ -97,7 +97,7 @@ export function routingActivities({ services, control, longWork }: Dependencies)
     async readRouterWork(known) {
       const open = await store.evals.list();
       const lanes = await store.triggers.waitingLanes(heldThreads(open));
-      return { lanes, evals: evalsInHand(open).filter(({ candidate }) => !known.includes(candidate.key)) };
+      return { lanes, evals: limitOpenEvals(open).filter(({ candidate }) => !known.includes(candidate.key)) };
     },
 
     routeTriggers: (lane) => longWork.run(`route:${lane}`, () => routeTriggers(lane)),

@@ -1,19 +1,19 @@
 import { nextGrants, type Capacity } from '../domain/ticket/slots.js';
 import type { Store } from '../store/store.js';
 import type { Dependencies } from './dependencies.js';
-import { hostsAtHand } from './hosts.js';
+import { listHosts } from './hosts.js';
 
 export interface SlotActivities {
   /** Gives out the slots that are free, and tells each Ticket that has one and has not begun. */
   grantSlots(): Promise<{ working: number; queued: number }>;
   /** A Ticket has joined the queue or given up its slot. */
-  askSlots(): Promise<void>;
+  notifySlots(): Promise<void>;
 }
 
 export async function readCapacity(store: Store, taskQueue: string): Promise<Capacity> {
   const { maxWorkers } = await store.settings.get('executor');
   const closed = (await store.status.isPaused()) || (await store.status.setupProblem()) !== null;
-  const { open, unfit } = await hostsAtHand(store, taskQueue);
+  const { open, unfit } = await listHosts(store, taskQueue);
   return { maxWorkers, closed, takesNew: open.length > 0, unfitHosts: unfit };
 }
 
@@ -30,6 +30,6 @@ export function slotActivities({ services: { store }, control, taskQueue }: Depe
       return { working, queued: claimants.length - working };
     },
 
-    askSlots: () => control.askSlots(),
+    notifySlots: () => control.notifySlots(),
   };
 }

@@ -2,12 +2,12 @@ import { cancellationSignal, sleep } from '@temporalio/activity';
 import { z } from 'zod';
 import { loadCall } from '../agent/executor/run-call.js';
 import { forgeFor, loadRequest, sourceFor } from '../agent/services.js';
-import { messageTo, post } from '../agent/post.js';
+import { loadTicketMessage, post } from '../agent/post.js';
 import { messageOf, PermanentError } from '../domain/errors.js';
 import { cut } from '../domain/text/shorten.js';
-import { postPlace } from '../domain/ticket/outbox.js';
+import { describePostThread } from '../domain/ticket/outbox.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
-import type { OwedPost } from '../domain/ticket/state.js';
+import type { PendingPost } from '../domain/ticket/state.js';
 import type { Dependencies } from './dependencies.js';
 
 export interface SourceActivities {
@@ -16,14 +16,14 @@ export interface SourceActivities {
   acknowledge(triggers: string[], evalKey?: string): Promise<void>;
   answer(key: string, trigger: string, text: string, interim?: boolean): Promise<void>;
   /** If the Source refuses it, gives the reason and the start of the text. */
-  post(ticket: number, post: OwedPost): Promise<{ refusal?: string }>;
+  post(ticket: number, post: PendingPost): Promise<{ refusal?: string }>;
 }
 
 export function sourceActivities({ services, longWork }: Dependencies): SourceActivities {
   const { store, secrets } = services;
 
   /** A call is a `reply` or a `report`. A model may give either one the other's argument too. */
-  async function wordsOf({ say }: OwedPost): Promise<string> {
+  async function wordsOf({ say }: PendingPost): Promise<string> {
     if (typeof say === 'string') return say;
     const call = await loadCall(services, say);
     return z
@@ -32,7 +32,7 @@ export function sourceActivities({ services, longWork }: Dependencies): SourceAc
       .parse(JSON.parse(call.arguments)[call.name === 'reply' ? 'text' : 'summary']);
   }
 
-  async function send(ticket: TicketRecord, owed: OwedPost, words: string, signal: AbortSignal): Promise<void> {
+  async function send(ticket: TicketRecord, owed: PendingPost, words: string, signal: AbortSignal): Promise<void> {
     const forge = forgeFor(services, ticket.repository);
     const urls = await Promise.all(owed.links.map(async (pull) => (await forge.pull(ticket.repository, pull)).url));
     const missing = urls.filter((url) => !words.includes(url)).join('\n');
@@ -41,7 +41,7 @@ export function sourceActivities({ services, longWork }: Dependencies): SourceAc
     const to =
       typeof owed.to === 'number'
         ? forge.threadName(ticket.repository, owed.to)
-        : await (owed.to ? messageTo(services, ticket, owed.to.id) : loadRequest(services, ticket));
+        : await (owed.to ? loadTicketMessage(services, ticket, owed.to.id) : loadRequest(services, ticket));
     await post(services, { key: owed.key, ticket: ticket.id, to, text, interim: owed.interim }, signal);
   }
 
@@ -74,7 +74,7 @@ export function sourceActivities({ services, longWork }: Dependencies): SourceAc
         if (cancellationSignal().aborted && (await store.tickets.get(id)).state.outcome === 'stopped')
           longWork.abandonOne(owed.key);
         if (!(error instanceof PermanentError)) throw error;
-        const why = `This could not be posted on ${postPlace(owed, ticket)}. ${messageOf(error)}`;
+        const why = `This could not be posted on ${describePostThread(owed, ticket)}. ${messageOf(error)}`;
         services.log.warn({ ticket: id }, why);
         return { refusal: `${cut(secrets.mask(why), 400)}\n\n${cut(secrets.mask(words), 600)}` };
       }

@@ -39,14 +39,14 @@ export function workspaceActivities({ services, longWork }: Dependencies, direct
       forgeFor(services, ticket.repository).remote(ticket.repository),
       loadWorkspace(services, ticket),
     ]);
-    const lost = `lost-directory:${id}:${ticket.state.steps}`;
+    const lost = `${id}:${ticket.state.steps}`;
     if (await directories.run(String(id), () => directory.isPrepared())) {
       await workspaces.refresh(remote, signal);
     } else {
-      if (ticket.state.steps > 0) await store.effects.finish(lost, id, true);
+      if (ticket.state.steps > 0) await store.lostDirectories.add(lost, true);
       await directory.prepare({ remote, ...startOf(ticket) }, signal);
     }
-    return { lostDirectory: !!(await store.effects.get(lost)) };
+    return { lostDirectory: !!(await store.lostDirectories.get(lost)) };
   }
 
   return {
@@ -63,6 +63,6 @@ export function workspaceActivities({ services, longWork }: Dependencies, direct
       await workspaces.killAll(ticket);
     },
 
-    storeDiff: async (ticket, key) => store.marks.set(key, await readDiff(services, await store.tickets.get(ticket))),
+    storeDiff: async (ticket, key) => store.diffs.set(key, await readDiff(services, await store.tickets.get(ticket))),
   };
 }

@@ -2,7 +2,7 @@ import type { TicketRecord } from '../domain/ticket/record.js';
 import type { Trigger } from '../domain/trigger/trigger.js';
 
 /** A note for one Ticket. It goes by way of the router, on that Ticket's own Thread. */
-export function noteFor(
+export function createNote(
   { id: ticket, thread, repository }: TicketRecord,
   id: string,
   from: string,

@@ -3,11 +3,13 @@ import { messageOf, RetryableError, PermanentError } from '../domain/errors.js';
 import { countWords, cutWords } from '../domain/text/shorten.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
 import { isMessage, type Trigger } from '../domain/trigger/trigger.js';
-import { once, type Write } from './once.js';
+import { writeOnce, type Write } from './write-once.js';
 import { loadRequest, sourceFor, type Services } from './services.js';
 
 /** Health names a post that met an outage until it is out or, if nobody tries again, for this long. */
 const RETRIED_WITHIN_MS = 90_000;
+
+export type PostServices = Pick<Services, 'secrets' | 'sources' | 'store'>;
 
 export interface Outgoing {
   key: string;
@@ -24,13 +26,13 @@ function threadOf(to: Outgoing['to']): string {
 }
 
 /** An effect's key as the outside world sees it: short, plain, and unlike any other install's. */
-export function publicKey({ store }: Services, key: string): string {
+export function publicKey({ store }: Pick<Services, 'store'>, key: string): string {
   return createHash('sha256').update(`${store.installId}:${key}`).digest('hex').slice(0, 32);
 }
 
 /** Posts exactly once. */
 export async function post(
-  services: Services,
+  services: PostServices,
   { key, ticket, to, text, interim }: Outgoing,
   signal: AbortSignal,
 ): Promise<void> {
@@ -46,26 +48,27 @@ export async function post(
     interim,
     text: source.maxWords ? cutWords(masked, source.maxWords) : masked,
   };
-  const { effects, status, posts } = services.store;
+  const { effects, waitingPosts, posts } = services.store;
   const write: Write<string> = {
     key,
     ticket,
     send: (request) => source.send(message, request),
-    look: (since) => source.findSent(message, since),
+    find: (since) => source.findSent(message, since),
   };
-  const messageId = await once(effects, write, signal).catch(async (error: unknown) => {
+  const messageId = await writeOnce(effects, write, signal).catch(async (error: unknown) => {
     const waitMs = error instanceof RetryableError ? (error.retryAfterMs ?? 0) + RETRIED_WITHIN_MS : 0;
-    await status.setWaitingPost(key, waitMs ? { thread, why: messageOf(error), until: Date.now() + waitMs } : null);
+    if (waitMs) await waitingPosts.set(key, { thread, why: messageOf(error), until: Date.now() + waitMs });
+    else await waitingPosts.delete(key);
     throw error;
   });
-  await status.setWaitingPost(key, null);
+  await waitingPosts.delete(key);
   const reviewThread = (answers && isMessage(answers) && answers.inline?.root) || null;
   await posts.add({ thread, messageId, ticket, reviewThread });
 }
 
 /** A message that was sent to the Ticket: the one named, or the latest person's that its Executor has read. */
-export async function messageTo(
-  services: Services,
+export async function loadTicketMessage(
+  services: Pick<Services, 'store'>,
   ticket: TicketRecord,
   id = ticket.state.replyTo?.id,
 ): Promise<Trigger> {
@@ -77,7 +80,7 @@ export async function messageTo(
   throw new PermanentError(`${id} is not a message that was sent to this Ticket. Leave the id out for the latest one.`);
 }
 
-export function refuseIfTooLong(services: Services, to: Trigger, text: string): void {
+export function refuseIfTooLong(services: Pick<Services, 'sources'>, to: Trigger, text: string): void {
   const { maxWords } = sourceFor(services, to.thread);
   if (maxWords && countWords(text) > maxWords) {
     throw new PermanentError(

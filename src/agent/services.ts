@@ -58,7 +58,9 @@ export async function loadRequest({ store }: Pick<Services, 'store'>, { id, mand
   return request;
 }
 
-export async function loadWorkspace(services: Services, ticket: TicketRecord): Promise<Workspace> {
+export type WorkspaceServices = Pick<Services, 'forges' | 'sources' | 'store' | 'workspaces'>;
+
+export async function loadWorkspace(services: WorkspaceServices, ticket: TicketRecord): Promise<Workspace> {
   const { id, name, repository, thread } = ticket;
   const [settings, author, request] = await Promise.all([
     services.store.settings.get('executor'),

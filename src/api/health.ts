@@ -49,7 +49,7 @@ async function checkSandbox({
   // With SQLite this is the only host, and a full disk would keep it from storing that its disk is full.
   const ownDisk = store.isLocal && (await workspaces.diskProblem(await store.settings.get('executor')));
   if (ownDisk) return { state: 'error', code: 'diskLow', detail: ownDisk };
-  const code = await store.status.code();
+  const code = await store.status.leader();
   const outdated = hosts.filter((host) => code && host.code !== code.taskQueue).map(({ queue }) => queue);
   if (outdated.length) {
     const detail = `${outdated.join(', ')} runs another build than the API, and gets no work until it is upgraded. Its Tickets wait.`;
@@ -122,7 +122,7 @@ export async function checkHealth({ services, temporal }: Backend, problem: Prob
   const [server, sources, model, sandbox, evals] = await Promise.all([
     checkTemporal(temporal),
     checkSources(services),
-    services.store.status.health('model'),
+    services.store.status.modelHealth(),
     checkSandbox(services),
     checkEvals(services.store),
   ]);

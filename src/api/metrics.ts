@@ -1,5 +1,5 @@
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
-import { hostsAtHand } from '../activities/hosts.js';
+import { listHosts } from '../activities/hosts.js';
 import { cachedShare } from '../domain/usage/cost.js';
 import type { FeedStatus } from '../domain/operations/health.js';
 import { STAGES } from '../domain/ticket/state.js';
@@ -59,8 +59,8 @@ function addInstallMetrics(registry: Registry, store: Store): void {
     '1 for each host that cannot reach the repositories or runs another build.',
     ['queue'],
     async () => {
-      const code = await store.status.code();
-      return code ? (await hostsAtHand(store, code.taskQueue)).unfit.map((queue) => [1, { queue }]) : [];
+      const code = await store.status.leader();
+      return code ? (await listHosts(store, code.taskQueue)).unfit.map((queue) => [1, { queue }]) : [];
     },
   );
   gauge('posts_waiting', 'Posts that a Source has not taken, and that are tried again.', [], async () => [

@@ -23,7 +23,7 @@ export function messageOf(error: unknown): string {
   return typeof error === 'object' && error !== null && 'message' in error ? String(error.message) : String(error);
 }
 
-const PASSING_CODES = [
+const TRANSIENT_CODES = [
   // The network and a full disk, by Node's and undici's codes.
   /^(ECONN\w+|EPIPE|ETIMEDOUT|EAI_AGAIN|ENOTFOUND|E(HOST|NET)(UNREACH|DOWN)|ENOSPC|EDQUOT|EMFILE|ENFILE)$/,
   /^UND_ERR_(SOCKET|\w+_TIMEOUT)$/,
@@ -32,7 +32,7 @@ const PASSING_CODES = [
   /^(08...|53...|57P0.|58030|40001|40P01|25006)$/,
 ];
 /** DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED, ABORTED and UNAVAILABLE. */
-const PASSING_GRPC_CODES = [4, 8, 10, 14];
+const TRANSIENT_GRPC_CODES = [4, 8, 10, 14];
 /** The whole messages of the errors that `pg` and gRPC throw with no code and no type when a connection fails. */
 const LOST_CONNECTION = [
   'Connection terminated',
@@ -49,8 +49,8 @@ export function isRetryable(error: unknown): boolean {
   const { code, cause, errors } = error as { code?: unknown; cause?: unknown; errors?: unknown };
   return (
     error instanceof RetryableError ||
-    (typeof code === 'string' && PASSING_CODES.some((pattern) => pattern.test(code))) ||
-    (typeof code === 'number' && 'metadata' in error && PASSING_GRPC_CODES.includes(code)) ||
+    (typeof code === 'string' && TRANSIENT_CODES.some((pattern) => pattern.test(code))) ||
+    (typeof code === 'number' && 'metadata' in error && TRANSIENT_GRPC_CODES.includes(code)) ||
     LOST_CONNECTION.includes(messageOf(error)) ||
     [cause, errors].flat().some(isRetryable)
   );

@@ -20,7 +20,7 @@ export function getHostName({ database, hostName }: Pick<Config, 'database' | 'h
 /** Stores every few seconds that this host is alive, and whether it can take a Ticket. Returns a function that does so at once. */
 export function reportHost(
   services: Pick<Services, 'store' | 'workspaces' | 'forges' | 'secrets'>,
-  control: Pick<Control, 'askSlots'>,
+  control: Pick<Control, 'notifySlots'>,
   { queue, code }: Required<Pick<HostStatus, 'queue' | 'code'>>,
   lifetime: Lifetime,
 ): () => Promise<HostStatus> {
@@ -39,7 +39,7 @@ export function reportHost(
     const status: HostStatus = { queue, code, sandbox, disk, access };
     await store.status.setHost(status);
     const fitness = `${sandbox?.code} ${disk !== null} ${access === null}`;
-    if (fitness !== lastFitness) await control.askSlots();
+    if (fitness !== lastFitness) await control.notifySlots();
     lastFitness = fitness;
     return status;
   });

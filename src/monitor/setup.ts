@@ -14,8 +14,6 @@ export interface SetupStep {
   check(): Promise<SetupProblem | null>;
 }
 
-const PASSED_BEFORE = 'setup-passed';
-
 /** An empty allowed list is a setup problem, unless it was saved empty on purpose after setup had passed. */
 export async function checkAllowed({
   store,
@@ -23,7 +21,7 @@ export async function checkAllowed({
 }: Pick<Services, 'store' | 'sources'>): Promise<SetupProblem | null> {
   const policy = await store.policy();
   if (sources.some(({ name }) => policy.sources[name]?.allowed.length)) return null;
-  if ((await store.settings.block('policy')).revision > 0 && (await store.marks.get(PASSED_BEFORE))) return null;
+  if ((await store.settings.block('policy')).revision > 0 && (await store.install.get('setupPassed'))) return null;
   const detail = 'Nobody may ask for work yet. Set SUPERAGENT_ALLOWED to your login, or add it to the allowed list.';
   return { place: 'policy', code: 'allowedUnset', values: {}, detail };
 }
@@ -53,7 +51,7 @@ export async function watchSetup(
   lifetime: Lifetime,
 ): Promise<() => Promise<SetupProblem | null>> {
   // The variables may have changed since the stored result.
-  await store.marks.delete('setup');
+  await store.install.delete('setupProblem');
   const removed = await followAllowedVariables(store);
   if (removed.length)
     log.warn({}, `No longer allowed, since their variable no longer names them: ${removed.join(', ')}.`);
@@ -68,10 +66,10 @@ export async function watchSetup(
     if (isFullCheckDue) [remaining, repeats, isFullCheckDue] = [steps, 0, false];
     for (const step of remaining) {
       const problem = await runStep(step);
-      const passed = `${PASSED_BEFORE}:${step.place}`;
-      if (!problem && step.optional) await store.marks.set(passed, true);
+      if (!problem && step.optional) await store.passedChecks.set(step.place, true);
       // Once setup has passed, an outage is not a setup problem: work waits it out, and health shows it.
-      if (problem && !(isOutage(problem) && (announced === null || (await store.marks.get(passed))))) return problem;
+      if (problem && !(isOutage(problem) && (announced === null || (await store.passedChecks.get(step.place)))))
+        return problem;
       remaining = remaining.slice(1);
     }
     return null;
@@ -80,7 +78,7 @@ export async function watchSetup(
   async function record(problem: SetupProblem | null): Promise<void> {
     await store.status.setSetupProblem(problem);
     if (announced !== undefined && problem?.detail === announced?.detail) return;
-    if (!problem) await store.marks.set(PASSED_BEFORE, true);
+    if (!problem) await store.install.set('setupPassed', true);
     await control.settingsChanged();
     if (problem) log.warn({ place: problem.place, code: problem.code }, `Waiting for setup. ${problem.detail}`);
     else log.info({}, 'Set up, and listening for requests.');

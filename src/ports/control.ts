@@ -1,9 +1,9 @@
 /** What can be asked of the workflows from outside them. What is asked is stored first, and a signal then says so. */
 export interface Control {
   /** There are new Triggers or Evals. */
-  news(): Promise<void>;
+  notifyRouter(): Promise<void>;
   /** The queue, or the room for it, may have changed. */
-  askSlots(): Promise<void>;
+  notifySlots(): Promise<void>;
   /** Settings, the pause switch or the setup have changed. */
   settingsChanged(): Promise<void>;
   /** Tells a Ticket of stored inputs, and starts its workflow if none is running. */

@@ -8,6 +8,7 @@ import { replaceDefaultNetwork } from './migrations/005-network.js';
 import { addLessonRevisions } from './migrations/006-lesson-revisions.js';
 import { addCheckpoints } from './migrations/007-checkpoints.js';
 import { replaceDefaultProtectedPaths } from './migrations/008-protected-paths.js';
+import { splitMarksAndEffects } from './migrations/009-one-concept-per-table.js';
 
 /** In order. A released migration never changes. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, postgres: boolean) => Promise<void>> = {
@@ -19,6 +20,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, postgres: boolean) => Pro
   '006-lesson-revisions': addLessonRevisions,
   '007-checkpoints': addCheckpoints,
   '008-protected-paths': replaceDefaultProtectedPaths,
+  '009-one-concept-per-table': splitMarksAndEffects,
 };
 
 async function applied(db: Kysely<unknown>): Promise<string[]> {

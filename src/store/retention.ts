@@ -4,17 +4,24 @@ import { MAIN_TRANSCRIPT } from '../domain/executor/step.js';
 import { entryKey } from '../domain/executor/transcript.js';
 import type { Trigger } from '../domain/trigger/trigger.js';
 import { Queries } from './database.js';
-import { MarkQueries } from './marks.js';
-import { REFUSED_HOST } from './refused-hosts.js';
+import { KeyValueQueries } from './key-values.js';
 import type { Tables } from './tables.js';
 import { toTicket } from './tickets.js';
 import { TranscriptQueries } from './transcripts.js';
-import { HORIZON } from './triggers.js';
 
 type Part = 'directory' | 'transcript';
 
 /** Rows to a transaction. SQLite has one writer, and Tickets wait meanwhile. */
 const BATCH = 500;
+
+const EXPIRING_TABLES = [
+  'eval_results',
+  'decision_actions',
+  'hosts',
+  'waiting_posts',
+  'diffs',
+  'refused_hosts',
+] as const;
 
 const isRemoved = (part: Part) =>
   sql<boolean>`coalesce(${sql.ref(`${part}_removed_for`)}, '') = coalesce(ended_at, 'live')`;
@@ -52,6 +59,8 @@ export class RetentionQueries extends Queries {
       await db.updateTable('triggers').set({ kept: 1 }).where('id', 'in', needed).execute();
       // The warning about its directory may still be running its time.
       await db.deleteFrom('effects').where('ticket', '=', ticket).where('key', 'not like', 'unpushed:%').execute();
+      await db.deleteFrom('ticket_lessons').where('key', '=', String(ticket)).execute();
+      await db.deleteFrom('lost_directories').where('key', 'like', `${ticket}:%`).execute();
       await this.#removeEntries(db, ticket, record.state.steps);
     });
   }
@@ -90,9 +99,9 @@ export class RetentionQueries extends Queries {
         .limit(BATCH)
         .execute();
       if (!rows.length) return false;
-      const marks = new MarkQueries(db, this.secrets);
-      const times = [(await marks.get<string>(HORIZON)) ?? '', ...rows.map(({ created_at }) => created_at)];
-      await marks.set(HORIZON, times.sort().at(-1));
+      const install = new KeyValueQueries(db, this.secrets, 'install');
+      const times = [(await install.get('triggerHorizon')) ?? '', ...rows.map(({ created_at }) => created_at)];
+      await install.set('triggerHorizon', times.sort().at(-1) ?? '');
       const ids = rows.map(({ id }) => id);
       for (const request of rows.map(({ body }): Trigger => JSON.parse(body)).filter(isRequest)) {
         const body = this.json({ ...request, text: '' });
@@ -109,14 +118,8 @@ export class RetentionQueries extends Queries {
     const { db } = this;
     const accepted = db.selectFrom('tickets').select('key');
     await db.deleteFrom('decisions').where('created_at', '<', before).where('key', 'not in', accepted).execute();
-    await db
-      .deleteFrom('effects')
-      .where('claimed_at', '<', before)
-      .where((eb) => eb.or(['assessment', 'eval', 'answer'].map((kind) => eb('key', 'like', `${kind}:%`))))
-      .where('ticket', 'is', null)
-      .execute();
-    for (const prefix of ['host:', 'waiting-post:', 'diff:', REFUSED_HOST]) {
-      await db.deleteFrom('marks').where('key', 'like', `${prefix}%`).where('updated_at', '<', before).execute();
-    }
+    const evalLines = db.deleteFrom('effects').where('key', 'like', 'answer:%').where('ticket', 'is', null);
+    await evalLines.where('claimed_at', '<', before).execute();
+    for (const table of EXPIRING_TABLES) await db.deleteFrom(table).where('updated_at', '<', before).execute();
   }
 }

@@ -2,15 +2,15 @@
 import { seedChanges, valuesIn, type Seeded, type SeedValues } from '../domain/settings/seeded.js';
 import type { Transaction } from './store.js';
 
-type Queries = Pick<Transaction, 'settings' | 'marks' | 'policies'>;
+type Queries = Pick<Transaction, 'settings' | 'appliedVariables' | 'droppedLogins' | 'policies'>;
 
-const markOf = ({ block, field }: Seeded, what = 'applied') => `variable-${what}:${block}:${field}`;
+const fieldKey = ({ block, field }: Seeded) => `${block}:${field}`;
 const without = (values: string[], others: string[]) => values.filter((value) => !others.includes(value));
 
-async function valuesOf({ settings, marks, policies }: Queries, seeded: Seeded): Promise<SeedValues> {
+async function valuesOf({ settings, appliedVariables, policies }: Queries, seeded: Seeded): Promise<SeedValues> {
   const given = valuesIn(settings.definition.seeds[seeded.block], seeded);
   const saved = valuesIn(await settings.get(seeded.block), seeded);
-  const applied = await marks.get<string[]>(markOf(seeded));
+  const applied = await appliedVariables.get(fieldKey(seeded));
   if (applied) return { given, saved, applied };
   // Nothing is remembered from before an upgrade, but the first Policy version is always the variable's.
   const first = seeded.source && given.length ? valuesIn(await policies.get(1), seeded) : given;
@@ -23,7 +23,7 @@ export async function noteAppliedVariables(store: Queries): Promise<void> {
     const { given, saved, applied } = await valuesOf(store, seeded);
     const inForce = given.filter((value) => saved.includes(value));
     const kept = seeded.source || !inForce.length ? applied : [];
-    await store.marks.set(markOf(seeded), [...new Set([...kept, ...inForce])]);
+    await store.appliedVariables.set(fieldKey(seeded), [...new Set([...kept, ...inForce])]);
   }
 }
 
@@ -38,7 +38,7 @@ export async function followAllowedVariables(store: Queries): Promise<string[]> 
     const { value, revision } = structuredClone(await store.settings.block('policy'));
     const values = await valuesOf(store, seeded);
     const { removed, ignored } = seedChanges(values);
-    const dropped = (await store.marks.get<string[]>(markOf(seeded, 'dropped'))) ?? [];
+    const dropped = (await store.droppedLogins.get(fieldKey(seeded))) ?? [];
     const leaving = removed.filter((login) => values.saved.includes(login));
     const returning = ignored.filter((login) => dropped.includes(login));
     if (leaving.length || returning.length) {
@@ -47,10 +47,10 @@ export async function followAllowedVariables(store: Queries): Promise<string[]> 
       people.allowed = [...staying, ...returning.map((id) => ({ id }))];
       if (!(await store.settings.save('policy', value, revision)))
         return [...left, ...(await followAllowedVariables(store))];
-      await store.marks.set(markOf(seeded, 'dropped'), [...without(dropped, returning), ...leaving]);
+      await store.droppedLogins.set(fieldKey(seeded), [...without(dropped, returning), ...leaving]);
       left.push(...leaving);
     }
-    await store.marks.set(markOf(seeded), without(values.applied, removed));
+    await store.appliedVariables.set(fieldKey(seeded), without(values.applied, removed));
   }
   return left;
 }

@@ -1,5 +1,5 @@
 import type { FeedStatus, Health, SetupProblem } from '../domain/operations/health.js';
-import type { MarkQueries } from './marks.js';
+import type { KeyValueTables } from './store.js';
 
 /** What a host that runs Tickets says of itself every few seconds. */
 export interface HostStatus {
@@ -15,7 +15,7 @@ export interface HostStatus {
 }
 
 /** The workflow code that Tickets are to run on. A process that has it says so every few seconds. */
-export interface CodeInCharge {
+export interface Leader {
   taskQueue: string;
   /** When that was last said, and since when it has been said without a gap. */
   at: number;
@@ -29,81 +29,88 @@ export interface WaitingPost {
   until: number;
 }
 
-/** How the install is doing, as every host sees it. */
+const REFUSED_HOSTS_SHOWN = 20;
+
+/** How the install is doing. It is in the database so that every host sees the same. */
 export class StatusQueries {
-  constructor(private readonly marks: MarkQueries) {}
+  constructor(private readonly tables: KeyValueTables) {}
 
   async isPaused(): Promise<boolean> {
-    return (await this.marks.get<boolean>('paused')) ?? false;
+    return (await this.tables.install.get('paused')) ?? false;
   }
 
   setPaused(paused: boolean): Promise<void> {
-    return this.marks.set('paused', paused);
+    return this.tables.install.set('paused', paused);
   }
 
   /** Null when all is set up, and undefined before the first check. */
   setupProblem(): Promise<SetupProblem | null | undefined> {
-    return this.marks.get('setup');
+    return this.tables.install.get('setupProblem');
   }
 
   setSetupProblem(problem: SetupProblem | null): Promise<void> {
-    return this.marks.set('setup', problem);
+    return this.tables.install.set('setupProblem', problem);
   }
 
-  health(part: string): Promise<Health | undefined> {
-    return this.marks.get(`health:${part}`);
+  modelHealth(): Promise<Health | undefined> {
+    return this.tables.install.get('modelHealth');
   }
 
-  /** Cheap to call at every step: it writes only a change. */
-  async setHealth(part: string, health: Health): Promise<void> {
-    if (JSON.stringify(await this.health(part)) !== JSON.stringify(health))
-      await this.marks.set(`health:${part}`, health);
+  /** Writes only a change, so it is cheap to call at every step. */
+  async setModelHealth(health: Health): Promise<void> {
+    if (JSON.stringify(await this.modelHealth()) !== JSON.stringify(health))
+      await this.tables.install.set('modelHealth', health);
   }
 
-  code(): Promise<CodeInCharge | undefined> {
-    return this.marks.get('code');
+  leader(): Promise<Leader | undefined> {
+    return this.tables.install.get('leader');
   }
 
-  setCode(code: CodeInCharge): Promise<void> {
-    return this.marks.set('code', code);
+  setLeader(leader: Leader): Promise<void> {
+    return this.tables.install.set('leader', leader);
   }
 
-  /** The posts whose last attempt met an outage, and whose next is still to come. */
+  /** The posts whose last attempt met an outage, and whose next attempt is still to come. */
   async waitingPosts(): Promise<WaitingPost[]> {
-    const marks = await this.marks.under<WaitingPost>('waiting-post:');
-    return marks.map(({ value }) => value).filter(({ until }) => until > Date.now());
+    return (await this.tables.waitingPosts.list()).map(({ value }) => value).filter(({ until }) => until > Date.now());
   }
 
-  setWaitingPost(key: string, post: WaitingPost | null): Promise<void> {
-    return post ? this.marks.set(`waiting-post:${key}`, post) : this.marks.delete(`waiting-post:${key}`);
-  }
-
-  feeds(): Promise<FeedStatus[]> {
-    return this.marks.under<FeedStatus>('feed:').then((marks) => marks.map(({ value }) => value));
+  async feeds(): Promise<FeedStatus[]> {
+    return (await this.tables.feeds.list()).map(({ value }) => value);
   }
 
   setFeed(status: FeedStatus): Promise<void> {
-    return this.marks.set(`feed:${status.source}:${status.feed}`, status);
+    return this.tables.feeds.set(`${status.source}:${status.feed}`, status);
   }
 
   /** The hosts that have reported in the last `seconds`. */
   async hosts(seconds = Infinity): Promise<(HostStatus & { seenAt: string })[]> {
-    return (await this.marks.under<HostStatus>('host:'))
+    return (await this.tables.hosts.list())
       .map(({ value, updatedAt }) => ({ ...value, seenAt: updatedAt }))
       .filter(({ seenAt }) => Date.now() - Date.parse(seenAt) < seconds * 1000);
   }
 
-  /** The hosts that are about to stop. `superagent drain` says so again for as long as it waits. */
-  async draining(): Promise<string[]> {
-    const marks = await this.marks.under<number>('drain:');
-    return marks.filter(({ value: until }) => until > Date.now()).map(({ name }) => name);
-  }
-
-  drain(queue: string, ms: number): Promise<void> {
-    return this.marks.set(`drain:${queue}`, Date.now() + ms);
-  }
-
   setHost(status: HostStatus): Promise<void> {
-    return this.marks.set(`host:${status.queue}`, status);
+    return this.tables.hosts.set(status.queue, status);
+  }
+
+  /** The hosts that are about to stop. `superagent drain` renews its row for as long as it waits. */
+  async draining(): Promise<string[]> {
+    return (await this.tables.drains.list()).filter(({ value: until }) => until > Date.now()).map(({ key }) => key);
+  }
+
+  drain(host: string, ms: number): Promise<void> {
+    return this.tables.drains.set(host, Date.now() + ms);
+  }
+
+  /** The latest `host:port` entries that a Ticket's commands were refused, newest first. */
+  async refusedHosts(ticket: number): Promise<{ host: string; at: string }[]> {
+    const rows = await this.tables.refusedHosts.list(`${ticket}:`);
+    const hosts = rows.map(({ key, updatedAt }) => ({ host: key.slice(`${ticket}:`.length), at: updatedAt }));
+    return hosts.sort((a, b) => b.at.localeCompare(a.at)).slice(0, REFUSED_HOSTS_SHOWN);
+  }
+
+  addRefusedHost(ticket: number, entry: string): Promise<void> {
+    return this.tables.refusedHosts.set(`${ticket}:${entry}`, true);
   }
 }

@@ -8,8 +8,8 @@ import { DecisionQueries } from './decisions.js';
 import { EffectQueries } from './effects.js';
 import { EvalQueries } from './evals.js';
 import { InstructionQueries } from './instructions.js';
+import { KeyValueQueries } from './key-values.js';
 import { LessonQueries } from './lessons.js';
-import { MarkQueries } from './marks.js';
 import { unknownMigration } from './migrate.js';
 import { PolicyQueries } from './policies.js';
 import { PostQueries } from './posts.js';
@@ -24,11 +24,35 @@ import { TranscriptQueries } from './transcripts.js';
 import { TriggerQueries } from './triggers.js';
 import { UsageQueries } from './usage.js';
 
-function queries(db: Kysely<Tables>, secrets: Secrets, settings: SettingsDefinition) {
-  const marks = new MarkQueries(db, secrets);
+function keyValueTables(db: Kysely<Tables>, secrets: Secrets) {
   return {
-    marks,
-    status: new StatusQueries(marks),
+    install: new KeyValueQueries(db, secrets, 'install'),
+    cursors: new KeyValueQueries(db, secrets, 'cursors'),
+    feeds: new KeyValueQueries(db, secrets, 'feeds'),
+    hosts: new KeyValueQueries(db, secrets, 'hosts'),
+    drains: new KeyValueQueries(db, secrets, 'drains'),
+    waitingPosts: new KeyValueQueries(db, secrets, 'waiting_posts'),
+    diffs: new KeyValueQueries(db, secrets, 'diffs'),
+    refusedHosts: new KeyValueQueries(db, secrets, 'refused_hosts'),
+    members: new KeyValueQueries(db, secrets, 'members'),
+    appliedVariables: new KeyValueQueries(db, secrets, 'applied_variables'),
+    droppedLogins: new KeyValueQueries(db, secrets, 'dropped_logins'),
+    passedChecks: new KeyValueQueries(db, secrets, 'passed_checks'),
+    evalResults: new KeyValueQueries(db, secrets, 'eval_results'),
+    decisionActions: new KeyValueQueries(db, secrets, 'decision_actions'),
+    ticketLessons: new KeyValueQueries(db, secrets, 'ticket_lessons'),
+    lostDirectories: new KeyValueQueries(db, secrets, 'lost_directories'),
+    unpushedWarnings: new KeyValueQueries(db, secrets, 'unpushed_warnings'),
+  };
+}
+
+export type KeyValueTables = ReturnType<typeof keyValueTables>;
+
+function queries(db: Kysely<Tables>, secrets: Secrets, settings: SettingsDefinition) {
+  const tables = keyValueTables(db, secrets);
+  return {
+    ...tables,
+    status: new StatusQueries(tables),
     settings: new SettingsQueries(db, secrets, settings),
     policies: new PolicyQueries(db, secrets),
     instructions: new InstructionQueries(db, secrets),
@@ -69,11 +93,11 @@ export interface Store extends Transaction {
 export async function openStore(place: DatabasePlace, secrets: Secrets, settings: SettingsDefinition): Promise<Store> {
   const db = await openDatabase(place);
   const store = queries(db, secrets, settings);
-  await store.effects.finish('install', null, randomUUID().slice(0, 8));
+  await store.install.add('id', randomUUID().slice(0, 8));
   return {
     ...store,
     isLocal: 'file' in place,
-    installId: String((await store.effects.get<string>('install'))?.result),
+    installId: String(await store.install.get('id')),
     retention: new RetentionQueries(db, secrets),
     async policy() {
       const [{ rules, sources }, { mode }] = await Promise.all([

@@ -1,26 +1,23 @@
-import { laneOf, STOP_LANE } from '../domain/eval/lanes.js';
+import { chooseLane, STOP_LANE } from '../domain/eval/lanes.js';
 import { PLAIN_STOP } from '../domain/eval/routing.js';
 import { isForgotten } from '../domain/operations/retention.js';
 import { flatMapInSlices } from '../domain/text/time-slices.js';
 import type { Trigger } from '../domain/trigger/trigger.js';
 import { now, Queries } from './database.js';
-import { MarkQueries } from './marks.js';
+import { KeyValueQueries } from './key-values.js';
 
 /** Rows to a statement, well under either database's limit on parameters, and quick to write at any length. */
 const BATCH = 100;
-
-/** The mark that says when the latest Trigger that retention removed had been stored. */
-export const HORIZON = 'trigger-horizon';
 
 export class TriggerQueries extends Queries {
   /** Stores those that are new. */
   async add(triggers: Trigger[]): Promise<void> {
     if (!triggers.length) return;
-    const horizon = await new MarkQueries(this.db, this.secrets).get<string>(HORIZON);
+    const horizon = await new KeyValueQueries(this.db, this.secrets, 'install').get('triggerHorizon');
     const fresh = triggers.filter((trigger) => !isForgotten(trigger, horizon));
     const rows = await flatMapInSlices(fresh, (trigger) => {
       const { id, repository, thread } = trigger;
-      return { id, repository, thread, lane: laneOf(trigger), body: this.json(trigger), created_at: now() };
+      return { id, repository, thread, lane: chooseLane(trigger), body: this.json(trigger), created_at: now() };
     });
     for (let start = 0; start < rows.length; start += BATCH) {
       await this.db

@@ -69,7 +69,7 @@ async function serveApi(agent: Agent, config: Config, isHost: boolean, lifetime:
   const queue = getHostName(config);
   await store.policy();
   // The stored error may be about a key that has been replaced since.
-  await store.status.setHealth('model', { state: 'running' });
+  await store.status.setModelHealth({ state: 'running' });
   const startRecovery = await becomeLeader(agent, config, lifetime);
   const report = isHost ? reportHost(services, control, { queue, code: temporal.taskQueue }, lifetime) : undefined;
   const checkSetup = await watchSetup(services, control, listSetupSteps(services, report), lifetime);

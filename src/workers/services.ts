@@ -4,7 +4,6 @@ import { messageOf, PermanentError } from '../domain/errors.js';
 import type { Log } from '../ports/log.js';
 import type { Connection } from '../ports/plugin.js';
 import type { Intake } from '../ports/source.js';
-import { RefusedHostQueries } from '../store/refused-hosts.js';
 import { openStore, type Store } from '../store/store.js';
 import type { Host } from '../workspace/host.js';
 import { createWorkspaces } from '../workspace/workspaces.js';
@@ -49,10 +48,9 @@ export async function createServices(
   const { env, secrets, plugins } = config;
   const connected = listConnected({ ...(await connectPlugins(config, { store, log, intake })), ...more });
   for (const connection of Object.values(connected.connections)) lifetime.defer(async () => connection.close?.());
-  const refused = new RefusedHostQueries(store.marks);
   const workspaces = createWorkspaces({
     ...describeHost(config, log),
-    onRefusedHost: (ticket, entry) => refused.add(ticket, entry),
+    onRefusedHost: (ticket, entry) => store.status.addRefusedHost(ticket, entry),
   });
   lifetime.defer(() => workspaces.close());
   const addTriggers: Services['addTriggers'] = (triggers) => intake.add(triggers);

@@ -12,7 +12,7 @@ import {
 import type { Activities } from '../activities/index.js';
 
 /** The failure types that `guardActivities` gives to what waiting will not mend. */
-const LASTING = ['PermanentError', 'LimitError', 'NeedsOperator', 'Fault'];
+const PERMANENT_FAILURES = ['PermanentError', 'LimitError', 'NeedsOperator', 'Fault'];
 
 /** The time limits of one attempt. One that runs into its limit is given up, and tried again. */
 export const TIME_LIMIT = {
@@ -27,14 +27,19 @@ export const TIME_LIMIT = {
  * An activity that tells the story under `summary`. It waits out any outage, and fails on what is lasting.
  * A missed heartbeat brings a new attempt, which takes over the work if the worker was only slow: see `LongWork`.
  */
-export function run(summary: string, options: ActivityOptions = {}): Activities {
+export function activities(summary: string, options: ActivityOptions = {}): Activities {
   return proxyActivities<Activities>({
     summary,
     ...TIME_LIMIT.usual,
     heartbeatTimeout: '4s',
     cancellationType: 'TRY_CANCEL',
     ...options,
-    retry: { initialInterval: '500ms', maximumInterval: '10s', nonRetryableErrorTypes: LASTING, ...options.retry },
+    retry: {
+      initialInterval: '500ms',
+      maximumInterval: '10s',
+      nonRetryableErrorTypes: PERMANENT_FAILURES,
+      ...options.retry,
+    },
   });
 }
 
@@ -42,7 +47,7 @@ export function run(summary: string, options: ActivityOptions = {}): Activities 
 export const UNTIL_DONE = { retry: { nonRetryableErrorTypes: [] } } satisfies ActivityOptions;
 
 export function retryForever(summary: string, options: ActivityOptions = {}): Activities {
-  return run(summary, { ...options, ...UNTIL_DONE });
+  return activities(summary, { ...options, ...UNTIL_DONE });
 }
 
 type Call = (...args: unknown[]) => Promise<unknown>;
@@ -60,7 +65,7 @@ async function callStore(name: keyof Activities, args: unknown[]): Promise<unkno
   } catch (error) {
     if (isCancellation(error)) throw error;
     // A local activity writes to the history at each retry, which a long outage would fill. An ordinary one does not.
-    const patient = run('Wait for the database', { retry: { nonRetryableErrorTypes: ['PermanentError'] } });
+    const patient = activities('Wait for the database', { retry: { nonRetryableErrorTypes: ['PermanentError'] } });
     return (patient[name] as Call)(...args);
   }
 }
@@ -74,7 +79,7 @@ export const store = new Proxy({} as Activities, {
 });
 
 /** What went wrong, for people. Throws again anything but a failure, such as a stop or continue-as-new. */
-export function reasonOf(error: unknown): string {
+export function describeFailure(error: unknown): string {
   if (isCancellation(error) || !(error instanceof TemporalFailure)) throw error;
   return rootCause(error) ?? error.message;
 }
@@ -84,11 +89,11 @@ export function failureType(error: unknown): unknown {
 }
 
 /** For what is good to do and no reason to fail, such as a reaction on a Thread that has been locked. */
-export async function ifPossible(work: Promise<unknown>): Promise<void> {
+export async function logFailure(work: Promise<unknown>): Promise<void> {
   try {
     await work;
   } catch (error) {
-    log.warn(reasonOf(error));
+    log.warn(describeFailure(error));
   }
 }
 

@@ -6,7 +6,7 @@ import {
   type ActivityOptions,
 } from '@temporalio/workflow';
 import type { Activities } from '../activities/index.js';
-import { run, store } from './activities.js';
+import { activities, store } from './activities.js';
 import { hostTaskQueue, SOLE_HOST } from './messages.js';
 
 /** The host that has a Ticket's directory is gone for good. */
@@ -24,15 +24,15 @@ function wasNotTaken(error: unknown): boolean {
 export async function onHost<Result>(
   host: string,
   summary: string,
-  call: (activities: Activities) => Promise<Result>,
+  call: (on: Activities) => Promise<Result>,
   options: ActivityOptions = {},
 ): Promise<Result> {
-  if (host === SOLE_HOST) return call(run(summary, options));
+  if (host === SOLE_HOST) return call(activities(summary, options));
   const taskQueue = hostTaskQueue(host, workflowInfo().taskQueue);
   // Each try is in the history, so a host that stays away is tried ever more rarely.
   for (let waitMs = 15_000; ; waitMs = Math.min(waitMs * 1.5, 600_000)) {
     try {
-      return await call(run(summary, { ...options, taskQueue, scheduleToStartTimeout: Math.round(waitMs) }));
+      return await call(activities(summary, { ...options, taskQueue, scheduleToStartTimeout: Math.round(waitMs) }));
     } catch (error) {
       if (!wasNotTaken(error)) throw error;
       if (await store.isHostLost(host)) throw new HostLost(`The host ${host} is gone.`);

@@ -1,5 +1,5 @@
 import { setHandler } from '@temporalio/workflow';
-import { run, TIME_LIMIT } from './activities.js';
+import { activities, TIME_LIMIT } from './activities.js';
 import { feedbackSignal } from './messages.js';
 
 /** Nobody waits for a lesson, so it sits out a provider's outage of any length in few attempts. */
@@ -11,7 +11,7 @@ export async function lessons(ticket: number): Promise<void> {
   setHandler(feedbackSignal, () => void (due = true));
   while (due) {
     due = false;
-    const { more } = await run('Distil the feedback', { ...TIME_LIMIT.long, retry: PATIENTLY }).distil(ticket);
+    const { more } = await activities('Distil the feedback', { ...TIME_LIMIT.long, retry: PATIENTLY }).distil(ticket);
     due ||= more;
   }
 }

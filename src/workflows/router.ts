@@ -1,9 +1,9 @@
 import { condition, continueAsNew, setCurrentDetails, setHandler } from '@temporalio/workflow';
 import type { Candidate, OpenEval } from '../domain/eval/decision.js';
-import { holdsThread } from '../domain/eval/batch.js';
+import { blocksThread } from '../domain/eval/batch.js';
 import { nextEvals } from '../domain/eval/queue.js';
 import { inBackground, retryForever, store } from './activities.js';
-import { acknowledge, answer, evaluate } from './evaluate.js';
+import { acknowledge, answer, evaluate } from './eval.js';
 import { isHistoryLong } from './history.js';
 import { newsSignal, settingsSignal } from './messages.js';
 
@@ -64,7 +64,7 @@ export async function router(): Promise<never> {
     const { line, interim } = await evaluate(candidate, () => policyVersion, phase === 'decided');
     evals.set(candidate, 'answering');
     startEvals();
-    news ||= holdsThread(candidate);
+    news ||= blocksThread(candidate);
     if (line) await answer(candidate, line, interim);
     await store.closeEval(candidate.key);
     evals.delete(candidate);

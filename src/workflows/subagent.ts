@@ -3,8 +3,8 @@ import type { LongOutage } from '../activities/outage.js';
 import type { Limits } from '../domain/settings/limits.js';
 import { subagentTranscript, type CallRef, type Notice } from '../domain/executor/step.js';
 import type { Turn } from '../domain/ticket/state.js';
-import { countAnswer, countCall, haltOf, isRepeating } from '../domain/ticket/turn.js';
-import { reasonOf, run, TIME_LIMIT } from './activities.js';
+import { countAnswer, countCall, checkTurnLimits, isRepeating } from '../domain/ticket/turn.js';
+import { describeFailure, activities, TIME_LIMIT } from './activities.js';
 import { isHistoryLong } from './history.js';
 import { onHost } from './host.js';
 
@@ -28,15 +28,15 @@ export async function subagent(delegation: Delegation, turn: Turn): Promise<Suba
   let notice: Notice | undefined;
   try {
     for (;;) {
-      const halt = haltOf(turn, limits);
+      const halt = checkTurnLimits(turn, limits);
       if (halt) return { turn, problem: halt.why };
       if (isHistoryLong('ticket') && !notice) await continueAsNew<typeof subagent>(delegation, turn);
 
       const ref = { ticket: call.ticket, transcript: subagentTranscript(call), step: turn.steps + 1 };
       const updates = notice ? [{ notice }] : [];
       if (notice) await onHost(host, 'Remind the subagent', (on) => on.tell(ref, updates));
-      const model = run(`Model: step ${ref.step}`, TIME_LIMIT.long);
-      const answer = await model.askModel(ref, { reportOutage: !turn.outageTold });
+      const model = activities(`Model: step ${ref.step}`, TIME_LIMIT.long);
+      const answer = await model.askModel(ref, { reportOutage: !turn.outageAnnounced });
       if ('waitMs' in answer) return { turn, outage: answer };
       const { calls, ms } = answer;
       turn = countAnswer(turn, calls.length, ms);
@@ -56,6 +56,6 @@ export async function subagent(delegation: Delegation, turn: Turn): Promise<Suba
       if (reported) return { turn };
     }
   } catch (error) {
-    return { turn, problem: reasonOf(error) };
+    return { turn, problem: describeFailure(error) };
   }
 }

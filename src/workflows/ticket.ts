@@ -1,10 +1,10 @@
 import { CancellationScope } from '@temporalio/workflow';
 import { announceCap } from '../domain/ticket/caps.js';
-import { waking } from '../domain/ticket/inbox.js';
-import { end, endAtRest, decideOutcome, hasOverdueJobs, restsUntil } from '../domain/ticket/stage.js';
+import { findWakingInputs } from '../domain/ticket/inbox.js';
+import { endTicket, endBetweenTurns, decideOutcome, hasOverdueJobs, nextDeadline } from '../domain/ticket/stage.js';
 import type { Outcome } from '../domain/ticket/state.js';
 import { beginTurn } from '../domain/ticket/turn.js';
-import { ifPossible, retryForever, run, store } from './activities.js';
+import { logFailure, retryForever, activities, store } from './activities.js';
 import { killJobs, killOverdueJobs, releaseIdleResources } from './ticket/jobs.js';
 import { takeSlot } from './ticket/slot.js';
 import { TicketRun, type CarriedSignal } from './ticket/ticket-run.js';
@@ -34,11 +34,11 @@ async function runLoop(ticket: TicketRun): Promise<Outcome> {
     if (state.cleanUp) await cleanUp(ticket);
     else if (capped) await ticket.save(capped);
     else if (state.turn) await continueTurn(ticket, state.turn);
-    else if (outcome && !state.outcome) await ticket.save(endAtRest(state, outcome, limits));
+    else if (outcome && !state.outcome) await ticket.save(endBetweenTurns(state, outcome, limits));
     else if (outcome && (state.outbox.length || ticket.hasEvents())) await ticket.waitForEvents('Wait for its posts');
     else if (outcome) return outcome;
     else if (hasOverdueJobs(state, Date.now())) await killOverdueJobs(ticket);
-    else if (!waking(state, limits).length) await rest(ticket);
+    else if (!findWakingInputs(state, limits).length) await rest(ticket);
     else if (await takeSlot(ticket)) await ticket.save(beginTurn(state, limits));
   }
 }
@@ -49,11 +49,11 @@ async function rest(ticket: TicketRun): Promise<void> {
   const { id, stage, pulls } = ticket.state;
   if (ticket.limits.autoMerge && stage === 'awaiting-review') {
     for (const { number } of pulls.filter(({ own, ready, state }) => own && ready && state === 'open'))
-      await ifPossible(run(`Merge #${number} if it is approved`).mergeIfApproved(id, number));
+      await logFailure(activities(`Merge #${number} if it is approved`).mergeIfApproved(id, number));
   }
   await ticket.waitForEvents(
     stage === 'working' ? 'Wait for its jobs' : `Rest: ${stage}`,
-    restsUntil(ticket.state, ticket.limits),
+    nextDeadline(ticket.state, ticket.limits),
   );
 }
 
@@ -61,7 +61,7 @@ async function rest(ticket: TicketRun): Promise<void> {
 async function cleanUp(ticket: TicketRun): Promise<void> {
   const { id, cleanUp } = ticket.state;
   await killJobs(ticket);
-  if (cleanUp?.unread.length) await ifPossible(run('Hand back unread messages').handBack(id, cleanUp.unread));
+  if (cleanUp?.unread.length) await logFailure(activities('Hand back unread messages').handBack(id, cleanUp.unread));
   await store.learnFrom(id);
   await ticket.save({ ...ticket.state, cleanUp: null });
 }
@@ -71,6 +71,6 @@ async function stop(ticket: TicketRun): Promise<void> {
   if (outcome === 'stopped' && !owed) return;
   // The first kill does not wait for the database, as it would beside a local activity: that holds back the workflow
   // task which schedules the kill. The second finds a command that began as the stop arrived.
-  await Promise.all([killJobs(ticket), ticket.save(end(ticket.state, 'stopped'), retryForever('Save the stop'))]);
+  await Promise.all([killJobs(ticket), ticket.save(endTicket(ticket.state, 'stopped'), retryForever('Save the stop'))]);
   await cleanUp(ticket);
 }

@@ -1,11 +1,10 @@
 import { expect, test } from '@jest/globals';
-import { RefusedHostQueries } from '../../src/store/refused-hosts.js';
 import { addTicket, startApi } from './backend.js';
 
 test('a refused host is listed with its Ticket until it is allowed, which keeps every other setting', async () => {
   const { get, call, store } = await startApi();
   const [id, other] = [await addTicket(store), await addTicket(store)];
-  for (const host of ['a.test:443', '[fc00::1]:80']) await new RefusedHostQueries(store.marks).add(id, host);
+  for (const host of ['a.test:443', '[fc00::1]:80']) await store.status.addRefusedHost(id, host);
   const refused = async (ticket) => (await get(`tickets/${ticket}/refused-hosts`)).hosts.map(({ host }) => host).sort();
   expect([await refused(id), await refused(other)]).toEqual([['[fc00::1]:80', 'a.test:443'], []]);
 

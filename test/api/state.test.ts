@@ -24,7 +24,7 @@ test('a failing feed is its Source’s error for as long as it is configured', a
   await store.status.setSetupProblem(null);
   const configure = (repository, revision) =>
     call('PUT', 'settings/source:github', { value: { config: { repository } }, revision });
-  await store.marks.set('feed:github:acme/old', {
+  await store.feeds.set('github:acme/old', {
     source: 'github',
     feed: 'acme/old',
     state: 'error',

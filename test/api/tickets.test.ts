@@ -121,6 +121,6 @@ test('an unavailable Eval is an error until it is evaluated again, which happens
   expect(await store.evals.list()).toMatchObject([
     { candidate: { key: 'again:1', triggers: ['c1'], strength: 'explicit' } },
   ]);
-  expect(control.news).toHaveBeenCalledTimes(1);
+  expect(control.notifyRouter).toHaveBeenCalledTimes(1);
   expect((await get('state')).health.evals.state).toBe('running');
 });

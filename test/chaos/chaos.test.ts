@@ -29,7 +29,7 @@ test(
       const copy = join(w.root, 'careless');
       cpSync('dist', join(copy, 'dist'), { recursive: true });
       for (const name of ['node_modules', 'prompts', 'package.json']) symlinkSync(resolve(name), join(copy, name));
-      const once = join(copy, 'dist/agent/once.js');
+      const once = join(copy, 'dist/agent/write-once.js');
       writeFileSync(once, readFileSync(once, 'utf8').replace('write.look(earlier.claimedAt)', 'Promise.resolve()'));
       w.bin = join(copy, 'dist/cli/main.js');
 

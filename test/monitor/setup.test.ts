@@ -101,12 +101,12 @@ test('an empty allowed list is a problem, unless it was emptied after the setup 
 
 test('a host tells the slots when its disk fills or frees, and not of every figure', async () => {
   const { store } = await given();
-  const control = { askSlots: jest.fn() };
+  const control = { notifySlots: jest.fn() };
   const disks = [undefined, '900 MB left', '800 MB left', undefined];
   const workspaces = { check: async () => null, diskProblem: async () => disks.shift() } as unknown as Workspaces;
   const report = reportHost({ store, workspaces }, control, { queue: 'host-one', code: 'this-build' }, lifetime);
   const told = [];
-  while (disks.length) told.push((await report(), control.askSlots.mock.calls.length));
+  while (disks.length) told.push((await report(), control.notifySlots.mock.calls.length));
   expect(told).toEqual([1, 2, 2, 3]);
   expect(await store.status.hosts()).toMatchObject([{ queue: 'host-one', sandbox: null, disk: null }]);
 });

@@ -29,7 +29,7 @@ const OLD_STATE = {
   jobsUntil: null,
   activeAt: 5,
 };
-const OLD_TURN = { prepared: true, steps: 2, workedMs: 900, replied: false, silences: 0, repeats: [['abc', 1]] };
+const TURN = { prepared: true, steps: 2, workedMs: 900, replied: false, repeats: [['abc', 1]] };
 
 const fromPerson = (id) => ({ id, kind: 'person', thread: THREAD });
 
@@ -74,15 +74,31 @@ onBothEngines((engine) => {
 
   test('each state of 0.1.0 becomes a checkpoint, with its slot or its place in the queue', async () => {
     const { tickets, checkpoints } = await upgraded([
-      { stage: 'working', turn: OLD_TURN, jobs: ['4-0'] },
+      {
+        stage: 'working',
+        turn: { ...TURN, silences: 1 },
+        jobs: ['4-0'],
+        inbox: [{ ...fromPerson('m0'), spent: true }],
+      },
       { stage: 'queued', queuings: 2, inbox: [fromPerson('m1')] },
       { unsaved: true },
       {},
       { stage: 'ended', outcome: 'merged' },
     ]);
-    const { seen: _, ...kept } = OLD_STATE;
-    const added = { applied: 0, outbox: [], untold: [], cleanUp: null };
-    expect((await tickets.get(1)).state).toMatchObject({ stage: 'working', turn: OLD_TURN, jobs: ['4-0'] });
+    const { seen: _, ci: _ci, ...kept } = OLD_STATE;
+    const added = {
+      applied: 0,
+      outbox: [],
+      pendingUpdates: [],
+      cleanUp: null,
+      ci: { heads: [], passed: null, capAnnounced: false },
+    };
+    expect((await tickets.get(1)).state).toMatchObject({
+      stage: 'working',
+      turn: { ...TURN, answersWithoutCall: 1 },
+      jobs: ['4-0'],
+      inbox: [{ id: 'm0', startedTurn: true }],
+    });
     expect((await tickets.get(3)).state).toMatchObject({ stage: 'queued', inbox: [{ kind: 'request' }] });
     expect((await tickets.get(4)).state).toMatchObject({ ...kept, ...added });
     expect(await checkpoints.active()).toEqual([1, 2, 3, 4]);
@@ -107,9 +123,9 @@ onBothEngines((engine) => {
   });
 
   test('a Trigger that 0.1.0 had yet to route is in its Source’s lane, and its histories are to be read', async () => {
-    const { triggers, marks } = await upgraded([], ['waiting']);
+    const { triggers, install } = await upgraded([], ['waiting']);
     expect(ids(await triggers.unrouted('github', [], 10))).toEqual(['waiting']);
-    expect(await marks.get('unread-histories')).toBe(true);
+    expect(await install.get('hasOldHistories')).toBe(true);
   });
 
   test('a process of 0.1.0 that is still running cannot save a Ticket', async () => {

@@ -79,7 +79,7 @@ onBothEngines((engine) => {
     await sql`insert into kysely_migration values ('999-future', '2099-01-01')`.execute(db);
     const content = async () => [
       await db.introspection.getTables({ withInternalKyselyTables: true }),
-      await db.selectFrom('effects').selectAll().execute(),
+      await db.selectFrom('install').selectAll().execute(),
       (await sql`select * from kysely_migration`.execute(db)).rows,
     ];
     const before = await content();

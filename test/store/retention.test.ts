@@ -102,12 +102,14 @@ onBothEngines((engine) => {
   test('old Decisions and keys go, but not a Ticket’s or the install’s', async () => {
     const { ticket } = await worked('live', 'waiting');
     for (const key of ['eval-live', 'ignored']) await store.decisions.add(key, decision({ reason: key }));
-    await store.effects.finish('eval:ignored', null, true);
+    await store.decisionActions.add('ignored', { stop: [] });
+    await store.effects.finish('answer:ignored', null, true);
     await store.effects.finish('post:1:1', ticket, true);
     await store.status.setHost({ queue: 'host-gone' });
     await store.retention.removeRecords(BEFORE);
     expect(await store.decisions.list({ limit: 10 })).toMatchObject([{ reason: 'eval-live' }]);
-    expect(await store.effects.get('eval:ignored')).toBeUndefined();
+    expect(await store.decisionActions.get('ignored')).toBeUndefined();
+    expect(await store.effects.get('answer:ignored')).toBeUndefined();
     expect(await store.effects.get('post:1:1')).toBeDefined();
     expect(await store.status.hosts()).toEqual([]);
     expect((await engine.open()).installId).toBe(store.installId);

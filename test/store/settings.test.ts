@@ -52,13 +52,13 @@ onBothEngines((engine) => {
     expect((await store.policies.pins('github')).size).toBe(0);
   });
 
-  test('marks are found by a prefix that is plain text, and hold no secret', async () => {
-    const { marks } = await engine.open();
-    for (const key of ['a%:1', 'ab:2', 'A%:3']) await marks.set(key, 'first');
-    await marks.set('a%:1', { said: `key ${SECRET}` });
-    expect(await marks.under('a%:')).toMatchObject([{ name: '1', value: { said: 'key [secret]' } }]);
-    await marks.delete('ab:2');
-    expect(await marks.get('ab:2')).toBeUndefined();
+  test('cursors are found by a prefix that is plain text, and hold no secret', async () => {
+    const { cursors } = await engine.open();
+    for (const key of ['a%:1', 'ab:2', 'A%:3']) await cursors.set(key, 'first');
+    await cursors.set('a%:1', { said: `key ${SECRET}` });
+    expect(await cursors.list('a%:')).toMatchObject([{ key: 'a%:1', value: { said: 'key [secret]' } }]);
+    await cursors.delete('ab:2');
+    expect(await cursors.get('ab:2')).toBeUndefined();
   });
 
   test('the status tells “not yet checked” from “no problem”, and a drain runs out', async () => {
@@ -66,9 +66,9 @@ onBothEngines((engine) => {
     expect([await status.setupProblem(), await status.isPaused()]).toEqual([undefined, false]);
     setDate('2026-01-01T00:00:00Z');
     await Promise.all([status.setSetupProblem(null), status.setPaused(true), status.drain('host-a', 1000)]);
-    await Promise.all([status.setHealth('model', { state: 'error' }), status.setHost({ queue: 'host-a' })]);
+    await Promise.all([status.setModelHealth({ state: 'error' }), status.setHost({ queue: 'host-a' })]);
     expect([await status.setupProblem(), await status.isPaused()]).toEqual([null, true]);
-    expect(await status.health('model')).toEqual({ state: 'error' });
+    expect(await status.modelHealth()).toEqual({ state: 'error' });
     expect(await status.hosts()).toEqual([{ queue: 'host-a', seenAt: '2026-01-01T00:00:00.000Z' }]);
     expect(await status.draining()).toEqual(['host-a']);
     setDate('2026-01-01T00:00:02Z');

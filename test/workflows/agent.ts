@@ -11,8 +11,8 @@ import { createActivities } from '../../src/activities/index.js';
 import { createIntake } from '../../src/activities/intake.js';
 import { LongWork } from '../../src/activities/long-work.js';
 import { createExecutor } from '../../src/agent/executor/executor.js';
-import { takeCharge } from '../../src/monitor/recovery/keeper.js';
-import { missingStanding, startStanding } from '../../src/monitor/recovery/standing.js';
+import { becomeLeader } from '../../src/monitor/recovery/leader.js';
+import { findMissingSingletons, startSingletons } from '../../src/monitor/recovery/singletons.js';
 import { findTemporal } from '../../src/workers/temporal/program.js';
 import { BUNDLE } from '../../src/workers/workflow-code.js';
 import { hostTaskQueue, SEARCH_ATTRIBUTES, SOLE_HOST, ticketWorkflowId } from '../../src/workflows/messages.js';
@@ -144,19 +144,19 @@ class TestAgent {
   }
 
   /** What the product does every few seconds. Gives the ids of the workflows that it started. */
-  async startMissingStanding() {
+  async startMissingSingletons() {
     const runs = { client: this.client, store: this.store, taskQueue };
-    const missing = await missingStanding(runs, []);
-    await startStanding(runs, [], missing);
+    const missing = await findMissingSingletons(runs, []);
+    await startSingletons(runs, [], missing);
     return missing;
   }
 
-  /** One of the keeper's rounds, for the test to run when it likes. */
-  async keeperRound(name) {
+  /** One of the leader's rounds, for the test to run when it likes. */
+  async leaderRound(name) {
     const rounds = new Map();
     const { services, control, client } = this;
     const agent = { services: { ...services, sources: [] }, control, temporal: { client, taskQueue } };
-    const keep = await takeCharge(
+    const keep = await becomeLeader(
       agent,
       { stateDir: join(tmpdir(), randomUUID()) },
       { every: (_, what, work) => rounds.set(what, work) },

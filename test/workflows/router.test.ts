@@ -30,7 +30,7 @@ const ANSWERED_ONCE = { answers: ['It is done already.'], modelCalls: 1 };
 test('a router that is terminated during an Eval is started again, and answers once', async () => {
   const finish = await openEval();
   await agent.client.workflow.getHandle('router').terminate();
-  expect(await agent.startMissingStanding()).toContain('router');
+  expect(await agent.startMissingSingletons()).toContain('router');
   expect(await finish()).toEqual(ANSWERED_ONCE);
 });
 
@@ -39,7 +39,7 @@ test('a router continues as new though an Eval is open, and the next run answers
   const router = agent.client.workflow.getHandle('router');
   const { runId } = await router.describe();
   while ((await router.describe()).runId === runId)
-    await Promise.all(Array.from({ length: 50 }, () => agent.control.news()));
+    await Promise.all(Array.from({ length: 50 }, () => agent.control.notifyRouter()));
   expect((await agent.client.workflow.getHandle('router', runId).describe()).status.name).toBe('CONTINUED_AS_NEW');
   expect(await finish()).toEqual(ANSWERED_ONCE);
 });

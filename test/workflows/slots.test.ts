@@ -27,7 +27,7 @@ test('the queue keeps its order when the slots and a queued Ticket are started a
   await oldest.reaches('queued');
 
   await agent.client.workflow.getHandle('slots').terminate();
-  await agent.startMissingStanding();
+  await agent.startMissingSingletons();
   await agent.control.recover(second.id);
   gate.open();
 
@@ -64,14 +64,14 @@ test('the slot of a Ticket that is stopped between its grant and its turn goes t
 });
 
 test('a slot that is given up as its Ticket’s run is replaced goes to the next', async () => {
-  const sendOwedSignals = await agent.keeperRound('send the signals that are owed');
+  const sendMissedSignals = await agent.leaderRound('send missed signals');
   const { ticket, gate } = await holdTheSlot();
   const next = await agent.ask([report('ready')]);
   await next.reaches('queued');
   // The first run never gets to say that its slot is free.
   const { runId } = await ticket.handle.describe();
   let wasLost = false;
-  agent.overrides.askSlots = (proceed, { info }) => {
+  agent.overrides.notifySlots = (proceed, { info }) => {
     if (info.workflowExecution.runId !== runId) return proceed();
     wasLost = true;
     return agent.gate().opened;
@@ -80,6 +80,6 @@ test('a slot that is given up as its Ticket’s run is replaced goes to the next
   await until('it has saved', () => wasLost);
   await agent.control.recover(ticket.id);
   expect(await ticket.handle.result()).toBe('completed');
-  await sendOwedSignals();
+  await sendMissedSignals();
   await next.reaches('completed');
 });

@@ -1,16 +1,14 @@
 import { LIVE_STAGES } from '../../domain/ticket/state.js';
-import { noteFor } from '../note.js';
+import { createNote } from '../note.js';
 import type { Services } from '../services.js';
 import { Roster } from './roster.js';
-
-const POLICY_TOLD = 'policy-told';
 
 /** Tells live Tickets of a Policy version that affects them, once. */
 export async function announcePolicy(services: Services): Promise<void> {
   const { store } = services;
-  const roster = await Roster.today(services);
+  const roster = await Roster.load(services);
   const { version, rules } = roster.policy;
-  const told = await store.marks.get<number>(POLICY_TOLD);
+  const told = await store.install.get('announcedPolicy');
   if (told === version) return;
   const before = await store.policies.get(told ?? version);
   const live = await store.tickets.inStages(LIVE_STAGES);
@@ -21,9 +19,11 @@ export async function announcePolicy(services: Services): Promise<void> {
       );
       return old === rule ? [] : [rule ? `The rule ${id} now reads: ${rule}` : `The rule ${id} is no longer in force.`];
     });
-    if (!(await roster.upholds(ticket))) changes.push(`${ticket.mandate.requester} could no longer start this work.`);
+    if (!(await roster.mandateHolds(ticket)))
+      changes.push(`${ticket.mandate.requester} could no longer start this work.`);
     const text = `The Policy has changed. ${changes.join(' ')} Your Mandate stands; weigh this before you go further.`;
-    if (changes.length) await services.addTriggers([noteFor(ticket, `policy:${version}:${ticket.id}`, 'Policy', text)]);
+    if (changes.length)
+      await services.addTriggers([createNote(ticket, `policy:${version}:${ticket.id}`, 'Policy', text)]);
   }
-  await store.marks.set(POLICY_TOLD, version);
+  await store.install.set('announcedPolicy', version);
 }

@@ -3,11 +3,11 @@ import { PermanentError } from '../../domain/errors.js';
 import { oneLine } from '../../domain/text/shorten.js';
 import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Services } from '../services.js';
-import { assess } from './assess.js';
+import { evaluate } from './evaluate.js';
 import { Roster } from './roster.js';
-import { routingOf } from './route.js';
+import { routeTrigger } from './route.js';
 
-async function lookUp({ sources }: Services, url: string): Promise<Trigger> {
+async function lookUpMessage({ sources }: Services, url: string): Promise<Trigger> {
   for (const source of sources) {
     const trigger = await source.lookUp?.(url.trim());
     if (trigger) return trigger;
@@ -17,7 +17,7 @@ async function lookUp({ sources }: Services, url: string): Promise<Trigger> {
   );
 }
 
-async function pastOf({ store }: Services, { id, thread }: Trigger): Promise<Explanation['past']> {
+async function loadPast({ store }: Services, { id, thread }: Trigger): Promise<Explanation['past']> {
   const routing = await store.triggers.routing(id);
   if (!routing) return null;
   const decisions = await store.decisions.list({ limit: 200 }, { thread });
@@ -33,23 +33,23 @@ export async function explain(
   url: string,
   { askModel }: { askModel: boolean },
 ): Promise<Explanation> {
-  const trigger = await lookUp(services, url);
+  const trigger = await lookUpMessage(services, url);
   const { id, thread, sender, text } = trigger;
-  const roster = await Roster.today(services);
-  const { evaluate, explicit, deliveries, why } = await routingOf(services, roster, trigger);
-  const candidate = evaluate && askModel && { key: id, thread, triggers: [id], ...evaluate };
-  const settled =
-    candidate && (await assess(services, roster, candidate, [trigger], new AbortController().signal)).settlement;
+  const roster = await Roster.load(services);
+  const { evaluate: admitted, explicit, deliveries, why } = await routeTrigger(services, roster, trigger);
+  const candidate = admitted && askModel && { key: id, thread, triggers: [id], ...admitted };
+  const checked =
+    candidate && (await evaluate(services, roster, candidate, [trigger], new AbortController().signal)).checked;
   return {
     message: { thread, sender: sender.login, url: trigger.url, excerpt: oneLine(services.secrets.mask(text), 200) },
-    past: await pastOf(services, trigger),
+    past: await loadPast(services, trigger),
     gate: {
-      strength: evaluate?.strength ?? (explicit ? 'explicit' : null),
+      strength: admitted?.strength ?? (explicit ? 'explicit' : null),
       why,
       tickets: deliveries.map(({ ticket }) => ticket),
     },
-    router: settled
-      ? { decision: settled.decision, wouldAccept: settled.wouldAccept, reason: settled.reason, rules: settled.rules }
+    router: checked
+      ? { decision: checked.decision, wouldAccept: checked.wouldAccept, reason: checked.reason, rules: checked.rules }
       : null,
     policyVersion: roster.policy.version,
   };

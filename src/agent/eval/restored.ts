@@ -1,6 +1,7 @@
 import {
   FOR_FORGOTTEN_TICKET,
   type ForgottenPost,
+  type Restore,
   asAnswered,
   isAnswered,
   leadsToWork,
@@ -14,13 +15,6 @@ import type { ThreadHistory } from '../../ports/source.js';
 import { sourceFor, type Services } from '../services.js';
 import { publicKey } from '../post.js';
 
-/** The mark that a restore leaves. */
-export const RESTORED = 'restored';
-export interface Restore {
-  takenAt: string;
-  restoredAt: string;
-}
-
 /** Allows for a Source's clock that is ahead of ours. */
 const CLOCK_SLACK_MS = 10 * 60_000;
 /** For how long people may go on writing to a Ticket that the store has forgotten. */
@@ -32,7 +26,7 @@ const lineKey = (trigger: string) => `answer:${trigger}`;
 const isStop = (trigger: Trigger, text: string) =>
   isMessage(trigger) && isPlainStop({ ...trigger, addressee: 'agent', text });
 
-async function forgottenPosts(
+async function findForgottenPosts(
   services: Services,
   trigger: Trigger,
   messages: Messages,
@@ -51,7 +45,7 @@ async function forgottenPosts(
   return posts;
 }
 
-async function messagesOn(services: Services, { thread }: Trigger): Promise<Messages> {
+async function loadMessages(services: Services, { thread }: Trigger): Promise<Messages> {
   try {
     return (await sourceFor(services, thread).history(thread, Infinity)).messages;
   } catch (error) {
@@ -68,27 +62,27 @@ function hadTicket(trigger: Trigger, messages: Messages, posts: ForgottenPost[],
 
 /**
  * `routing`, corrected by what the Thread shows of the time between a backup and its restore.
- * `isUnheard` says that it is an allowed person's Trigger on a Thread that has no Ticket in the store.
+ * `hasNoTicket` says that it is an allowed person's Trigger on a Thread that has no Ticket in the store.
  */
-export async function afterRestore(
+export async function correctAfterRestore(
   services: Services,
   trigger: Trigger,
   routing: Routing,
-  isUnheard = false,
+  hasNoTicket = false,
 ): Promise<Routing> {
   const mayBeFollowUp =
-    isUnheard &&
+    hasNoTicket &&
     !routing.explicit &&
     isMessage(trigger) &&
     trigger.addressee === 'nobody' &&
     trigger.text.trim() !== '';
   if (!(mayBeFollowUp || leadsToWork(routing)) || (isMessage(trigger) && trigger.handedBackBy)) return routing;
-  const restore = await services.store.marks.get<Restore>(RESTORED);
-  const reach = mayBeFollowUp ? IDLE_TICKET_MS : CLOCK_SLACK_MS;
-  if (!restore || Date.parse(trigger.at) > Date.parse(restore.restoredAt) + reach) return routing;
+  const restore = await services.store.install.get('restore');
+  const windowMs = mayBeFollowUp ? IDLE_TICKET_MS : CLOCK_SLACK_MS;
+  if (!restore || Date.parse(trigger.at) > Date.parse(restore.restoredAt) + windowMs) return routing;
 
-  const messages = await messagesOn(services, trigger);
-  const posts = await forgottenPosts(services, trigger, messages, restore);
+  const messages = await loadMessages(services, trigger);
+  const posts = await findForgottenPosts(services, trigger, messages, restore);
   const order = messages.map(({ id }) => id);
   if (!isAnswered(trigger, posts, order))
     return mayBeFollowUp && hadTicket(trigger, messages, posts, restore) ? FOR_FORGOTTEN_TICKET : routing;

@@ -8,11 +8,13 @@ import { isMessage, type Sender, type Trigger } from '../../domain/trigger/trigg
 import type { Source } from '../../ports/source.js';
 import { loadRequest, sourceFor, type Services } from '../services.js';
 
-const HURRIED_MS = 500;
+const STOP_WAIT_MS = 500;
+
+export type RosterServices = Pick<Services, 'log' | 'sources' | 'store'>;
 
 type Lists = Record<'allowed' | 'bots' | 'reviewers', Set<string>>;
 
-function accountsOf(trigger: Trigger): [Sender, ...Sender[]] {
+function listAccounts(trigger: Trigger): [Sender, ...Sender[]] {
   return isMessage(trigger) && trigger.edit?.editor ? [trigger.sender, trigger.edit.editor] : [trigger.sender];
 }
 
@@ -21,17 +23,17 @@ export class Roster {
   readonly #lists = new Map<Source, Promise<Lists>>();
 
   constructor(
-    private readonly services: Services,
+    private readonly services: RosterServices,
     readonly policy: Policy,
-    private readonly hurried = false,
+    private readonly isForStop = false,
   ) {}
 
-  static async today(services: Services): Promise<Roster> {
+  static async load(services: RosterServices): Promise<Roster> {
     return new Roster(services, await services.store.policy());
   }
 
   /** For a stop. Where a Source does not answer at once, an entry stands for the accounts that it last did. */
-  static async hurried(services: Services): Promise<Roster> {
+  static async loadForStop(services: RosterServices): Promise<Roster> {
     return new Roster(services, await services.store.policy(), true);
   }
 
@@ -49,7 +51,7 @@ export class Roster {
       listedBot: bots.has(id),
       reviewer: reviewers.has(id),
     });
-    const [author, ...editors] = accountsOf(trigger);
+    const [author, ...editors] = listAccounts(trigger);
     return [standing(author), ...editors.map(standing)];
   }
 
@@ -57,14 +59,14 @@ export class Roster {
   async trusts(trigger: Trigger): Promise<boolean> {
     const source = sourceFor(this.services, trigger.thread);
     const { allowed } = await this.lists(source);
-    const others = accountsOf(trigger).filter(({ id }) => !allowed.has(id));
+    const others = listAccounts(trigger).filter(({ id }) => !allowed.has(id));
     if (!others.length) return true;
     const rule = this.policy.sources[source.name]?.followUps ?? 'writers';
     if (rule !== 'writers') return rule === 'anyone';
     return (await Promise.all(others.map((sender) => source.canWrite(trigger.repository, sender)))).every(Boolean);
   }
 
-  async upholds(ticket: TicketRecord): Promise<boolean> {
+  async mandateHolds(ticket: TicketRecord): Promise<boolean> {
     try {
       const request = await loadRequest(this.services, ticket);
       return mandateHolds(ticket.mandate, request, await this.senders(request), this.policy);
@@ -75,9 +77,9 @@ export class Roster {
   }
 
   async #resolve(source: Source): Promise<Lists> {
-    const { policies, marks } = this.services.store;
+    const { policies, members: knownMembers } = this.services.store;
     const pins = await policies.pins(source.name);
-    const keyOf = (entry: string) => `members:${source.name}:${entry}`;
+    const keyOf = (entry: string) => `${source.name}:${entry}`;
     const idsOf = async ({ id: name }: { id: string }): Promise<string[]> => {
       const entry = name.toLowerCase();
       try {
@@ -85,7 +87,7 @@ export class Roster {
         if (!id) throw new PermanentError('There is no account or team by that name.');
         if (!pins.has(entry)) await policies.pin(source.name, entry, id);
         const [key, members] = [keyOf(entry), await source.members(name, id)];
-        if (!isDeepStrictEqual(await marks.get(key), members)) await marks.set(key, members);
+        if (!isDeepStrictEqual(await knownMembers.get(key), members)) await knownMembers.set(key, members);
         return members;
       } catch (error) {
         if (!(error instanceof PermanentError)) throw error;
@@ -98,13 +100,13 @@ export class Roster {
     };
     const idsAtOnce = async (account: { id: string }): Promise<string[]> => {
       const entry = account.id.toLowerCase();
-      const ids = await Promise.race([idsOf(account).catch(() => undefined), sleep(HURRIED_MS, undefined)]);
-      return ids ?? (pins.has(entry) ? await marks.get<string[]>(keyOf(entry)) : undefined) ?? [];
+      const ids = await Promise.race([idsOf(account).catch(() => undefined), sleep(STOP_WAIT_MS, undefined)]);
+      return ids ?? (pins.has(entry) ? await knownMembers.get(keyOf(entry)) : undefined) ?? [];
     };
     const resolve = async (list: keyof Lists) =>
       new Set(
         (
-          await Promise.all(this.policy.sources[source.name]?.[list].map(this.hurried ? idsAtOnce : idsOf) ?? [])
+          await Promise.all(this.policy.sources[source.name]?.[list].map(this.isForStop ? idsAtOnce : idsOf) ?? [])
         ).flat(),
       );
     const [allowed, bots, reviewers] = await Promise.all([resolve('allowed'), resolve('bots'), resolve('reviewers')]);

@@ -1,12 +1,12 @@
-import { isAllowedPerson, route, type Routing, type Subscriber } from '../../domain/eval/routing.js';
+import { isAllowedPerson, decideRouting, type Routing, type Subscriber } from '../../domain/eval/routing.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
 import { isRememberCommand } from '../lessons/remember.js';
 import type { Services } from '../services.js';
-import { afterRestore } from './restored.js';
+import { correctAfterRestore } from './restored.js';
 import type { Roster } from './roster.js';
 
-async function subscribersOf({ store }: Services, roster: Roster, trigger: Trigger): Promise<Subscriber[]> {
+async function loadSubscribers({ store }: Services, roster: Roster, trigger: Trigger): Promise<Subscriber[]> {
   const root = isMessage(trigger) && trigger.inline?.root;
   const speakers = root ? await store.posts.speakers(trigger.thread, root) : [];
   const cameLater = async ({ mandate }: TicketRecord) => {
@@ -20,17 +20,20 @@ async function subscribersOf({ store }: Services, roster: Roster, trigger: Trigg
     cameLater: await cameLater(ticket),
     outcome: ticket.state.outcome,
     spokeThere: speakers.includes(ticket.id),
-    mandateHolds: !ticket.state.outcome || (await roster.upholds(ticket)),
+    mandateHolds: !ticket.state.outcome || (await roster.mandateHolds(ticket)),
   }));
   return Promise.all(subscribers);
 }
 
 /** Gathers the facts that routing needs. It starts and posts nothing. */
-export async function routingOf(services: Services, roster: Roster, trigger: Trigger): Promise<Routing> {
-  const [senders, subscribers] = await Promise.all([roster.senders(trigger), subscribersOf(services, roster, trigger)]);
+export async function routeTrigger(services: Services, roster: Roster, trigger: Trigger): Promise<Routing> {
+  const [senders, subscribers] = await Promise.all([
+    roster.senders(trigger),
+    loadSubscribers(services, roster, trigger),
+  ]);
   // Trust can cost a request to the Source, so it is asked only where it counts.
   const trusted = subscribers.length > 0 && isMessage(trigger) && !trigger.sender.bot && (await roster.trusts(trigger));
   const remember = await isRememberCommand(services, trigger, senders[0]);
-  const routing = route(trigger, { policy: roster.policy, senders, trusted, remember, subscribers });
-  return afterRestore(services, trigger, routing, subscribers.length === 0 && isAllowedPerson(senders));
+  const routing = decideRouting(trigger, { policy: roster.policy, senders, trusted, remember, subscribers });
+  return correctAfterRestore(services, trigger, routing, subscribers.length === 0 && isAllowedPerson(senders));
 }

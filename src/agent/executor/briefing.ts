@@ -3,7 +3,7 @@ import { clip, quote } from '../../domain/text/excerpt.js';
 import { PermanentError } from '../../domain/errors.js';
 import { MAIN_TRANSCRIPT, subagentTranscript, type CallRef } from '../../domain/executor/step.js';
 import { threadLabel } from '../../domain/trigger/thread.js';
-import { branchOf } from '../../domain/ticket/name.js';
+import { firstBranch } from '../../domain/ticket/name.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { entryKey } from '../../domain/executor/transcript.js';
 import type { Trigger } from '../../domain/trigger/trigger.js';
@@ -54,7 +54,7 @@ function describeDirectory(
   const guest = state.pulls.find(({ own }) => !own);
   const branch = guest
     ? `at the head of pull request #${guest.number}, which is someone else’s. Its branch is ${JSON.stringify(guest.branch)}. Publish only if you were asked for changes`
-    : `on ${branchOf(name)}`;
+    : `on ${firstBranch(name)}`;
   const forbidden = blocked.length ? ` Do not run: ${blocked.join(', ')}.` : '';
   return `A checkout of ${repository}, ${branch}. The default branch is ${defaultBranch}.${forbidden}`;
 }

@@ -3,11 +3,9 @@ import { lessonBudgetBytes, selectLessons } from '../../domain/lessons/relevance
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import type { Services } from '../services.js';
 
-const lessonsKey = (ticket: number) => `lessons:${ticket}`;
-
 /** The lessons in a Ticket's briefing, as they were then. */
 export async function loadTicketLessons({ store }: Pick<Services, 'store'>, ticket: number): Promise<Lesson[]> {
-  return (await store.effects.get<Lesson[]>(lessonsKey(ticket)))?.result ?? [];
+  return (await store.ticketLessons.get(String(ticket))) ?? [];
 }
 
 /** Chooses a new Ticket's lessons, once, and gives them as a list for its briefing. */
@@ -21,6 +19,6 @@ export async function chooseTicketLessons(
   const { memory, contextTokens } = await store.settings.get('executor');
   const enabled = memory === 'off' ? [] : (await store.lessons.list(repository)).filter((lesson) => lesson.enabled);
   const subject = [title, mandate.scope, request].join('\n');
-  await store.effects.finish(lessonsKey(id), id, selectLessons(enabled, subject, lessonBudgetBytes(contextTokens)));
+  await store.ticketLessons.add(String(id), selectLessons(enabled, subject, lessonBudgetBytes(contextTokens)));
   return (await loadTicketLessons(services, id)).map(formatBullet).join('');
 }

@@ -40,7 +40,7 @@ function parseNumber(named: z.infer<typeof reference>): number {
 
 /** Those that are allowed people's feedback, each with its author's own words for its text. */
 async function selectFeedback(services: Services, ticket: TicketRecord, triggers: Trigger[]): Promise<Message[]> {
-  const roster = await Roster.today(services);
+  const roster = await Roster.load(services);
   const messages: Message[] = [];
   for (const trigger of triggers) {
     const [sender] = await roster.senders(trigger);

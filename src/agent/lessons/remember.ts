@@ -1,5 +1,6 @@
 import type { Standing } from '../../domain/eval/gate.js';
-import { ignored, type Settlement } from '../../domain/eval/settle.js';
+import type { CheckedVerdict } from '../../domain/eval/decision.js';
+import { ignored } from '../../domain/eval/verdict.js';
 import { mayTeach, parseRememberCommand } from '../../domain/lessons/feedback.js';
 import { LessonText, type NewLesson } from '../../domain/lessons/lesson.js';
 import { extractOwnWords, QUOTED } from '../../domain/lessons/own-words.js';
@@ -28,14 +29,14 @@ export async function isRememberCommand(
 }
 
 /** The lessons that such messages give, and the one line that answers them. It asks no model, and stores nothing. */
-export async function assessLessons(
+export async function evaluateLessons(
   services: Services,
   roster: Roster,
   messages: [Trigger, ...Trigger[]],
-): Promise<{ settlement: Settlement; lessons?: NewLesson[] }> {
+): Promise<{ checked: CheckedVerdict; lessons?: NewLesson[] }> {
   const { memory } = await services.store.settings.get('executor');
   if (memory === 'off')
-    return { settlement: ignored('Memory is off.', 'Not stored: memory is off. An operator can turn it on.') };
+    return { checked: ignored('Memory is off.', 'Not stored: memory is off. An operator can turn it on.') };
   const othersBefore = await loadOthersTexts(services, roster, [messages[0].thread]);
   const pending = memory === 'review';
   const lessons: NewLesson[] = [];
@@ -50,10 +51,10 @@ export async function assessLessons(
     else problem = error?.issues[0]?.message;
   }
   if (!lessons.length)
-    return { settlement: ignored(problem ?? 'The sender is no longer allowed.', problem && `Not stored. ${problem}`) };
+    return { checked: ignored(problem ?? 'The sender is no longer allowed.', problem && `Not stored. ${problem}`) };
   const stored = pending ? 'Noted. New Tickets get it once it is approved.' : 'Noted. New Tickets here will know it.';
   const line = problem ? `Stored ${lessons.length} of ${messages.length}. ${problem}` : stored;
-  return { settlement: { ...ignored('An allowed person gave a lesson.', line), decision: 'remember' }, lessons };
+  return { checked: { ...ignored('An allowed person gave a lesson.', line), decision: 'remember' }, lessons };
 }
 
 /** Saying a lesson again brings it back if it was disabled. */

@@ -8,8 +8,6 @@ import { isOperatorCode } from './errors.js';
 /** The health of each model that is failing or on its fallback, by `Models.name`. One model's answer must not hide another's failure. */
 type Troubles = Record<string, Health>;
 
-const MARK = 'model-troubles';
-
 export const HEALTHY: Health = { state: 'running' };
 
 export function describeFailure(error: unknown): Health {
@@ -25,16 +23,16 @@ export function describeFailure(error: unknown): Health {
 }
 
 export async function loadTroubles(store: Store): Promise<Troubles> {
-  return (await store.marks.get<Troubles>(MARK)) ?? {};
+  return (await store.install.get('modelTroubles')) ?? {};
 }
 
 async function changeTroubles(store: Store, keep: (name: string) => boolean, added: Troubles = {}): Promise<void> {
   const before = await loadTroubles(store);
   const after = { ...Object.fromEntries(Object.entries(before).filter(([name]) => keep(name))), ...added };
-  if (!isDeepStrictEqual(before, after)) await store.marks.set(MARK, after);
+  if (!isDeepStrictEqual(before, after)) await store.install.set('modelTroubles', after);
   const all = Object.values(after);
   const worst = all.find(({ code }) => isOperatorCode(code)) ?? all.find(({ state }) => state === 'error') ?? all[0];
-  await store.status.setHealth('model', worst ?? HEALTHY);
+  await store.status.setModelHealth(worst ?? HEALTHY);
 }
 
 /** Records how a model did. The `model` part of health is the worst of them. */
@@ -54,7 +52,7 @@ export function forgetOtherModels(store: Store, models: { name: string }[]): Pro
 
 /** The setup problem of a model that has stopped working since the setup was last checked. */
 export async function loadModelProblem(store: Store): Promise<SetupProblem | null> {
-  const health = await store.status.health('model');
+  const health = await store.status.modelHealth();
   if (!health?.code || !isOperatorCode(health.code)) return null;
   return { place: 'model', code: health.code, values: {}, detail: health.detail ?? '' };
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { PermanentError } from '../../domain/errors.js';
 import { isMessage } from '../../domain/trigger/trigger.js';
 import { handBackMessages } from '../hand-back.js';
-import { messageTo } from '../post.js';
+import { loadTicketMessage } from '../post.js';
 import { defineTool } from './tool.js';
 
 export const handBack = defineTool({
@@ -12,7 +12,7 @@ export const handBack = defineTool({
   parameters: z.object({ reason: z.string(), message: z.string().nullish() }),
   summarize: ({ reason }) => reason,
   async run({ message: id }, { services, ticket }) {
-    const message = await messageTo(services, ticket, id || undefined);
+    const message = await loadTicketMessage(services, ticket, id || undefined);
     if (!isMessage(message)) throw new PermanentError('Only a message can be handed back.');
     if (message.handedBackBy)
       throw new PermanentError('That message was handed back once already. Do it, or say why you will not.');

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { PermanentError } from '../../domain/errors.js';
 import { countWords } from '../../domain/text/shorten.js';
-import { noteFor } from '../note.js';
+import { createNote } from '../note.js';
 import { defineTool } from './tool.js';
 import { forgeFor } from '../services.js';
 
@@ -21,7 +21,7 @@ export const note = defineTool({
       ({ ticket: { id, state }, role }) => id !== ticket.id && role !== 'context' && !state.outcome,
     );
     if (!other) throw new PermanentError(`No other Ticket is at work on #${number}.`);
-    await services.addTriggers([noteFor(other.ticket, `note:${callKey}`, `Ticket ${ticket.id}`, text)]);
+    await services.addTriggers([createNote(other.ticket, `note:${callKey}`, `Ticket ${ticket.id}`, text)]);
     return { text: 'Passed on. It is read at that Ticket’s next step.' };
   },
 });

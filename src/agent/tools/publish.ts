@@ -4,9 +4,9 @@ import { PermanentError } from '../../domain/errors.js';
 import { oneLine } from '../../domain/text/shorten.js';
 import { issueNumber, threadLabel } from '../../domain/trigger/thread.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
-import { pullOf } from '../../domain/ticket/state.js';
+import { findPull } from '../../domain/ticket/state.js';
 import type { Pull } from '../../ports/forge.js';
-import { once } from '../once.js';
+import { writeOnce } from '../write-once.js';
 import { forgeFor, loadWorkspace, type Services } from '../services.js';
 import { publicKey } from '../post.js';
 import { defineTool } from './tool.js';
@@ -54,7 +54,7 @@ export const publish = defineTool({
     const forge = forgeFor(services, repository);
     const remote = await forge.remote(repository);
     const { pull: existing, ...target } = await chooseTarget(services, ticket, remote.defaultBranch);
-    const known = pullOf(state, existing?.number);
+    const known = findPull(state, existing?.number);
     const own = known?.own ?? true;
     // A rule that covers the Ticket's own branch is the Forge's to hold, when it takes the push or refuses it.
     if (
@@ -81,11 +81,12 @@ export const publish = defineTool({
       draft: draft ?? undefined,
     };
     if (existing && own) await forge.updatePull(repository, existing.number, text);
-    const look = () =>
+    const find = () =>
       forge.findPull(repository, branch).then((found) => (found?.state === 'open' ? found : undefined));
     const send = async (request: AbortSignal) =>
-      (await look()) ?? forge.openPull(repository, { ...text, branch, base: target.base }, request);
-    const pull = existing ?? (await once(store.effects, { key: `pull:${callKey}`, ticket: id, send, look }, signal));
+      (await find()) ?? forge.openPull(repository, { ...text, branch, base: target.base }, request);
+    const pull =
+      existing ?? (await writeOnce(store.effects, { key: `pull:${callKey}`, ticket: id, send, find }, signal));
     if (own) await store.subscriptions.add(id, forge.threadName(repository, pull.number), 'own');
 
     return {

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { RetryableError } from '../../domain/errors.js';
-import { postPlace } from '../../domain/ticket/outbox.js';
+import { describePostThread } from '../../domain/ticket/outbox.js';
 import { threadLabel } from '../../domain/trigger/thread.js';
-import { messageTo, post, refuseIfTooLong } from '../post.js';
+import { loadTicketMessage, post, refuseIfTooLong } from '../post.js';
 import type { ToolResult } from '../../ports/tool.js';
 import { defineTool } from './tool.js';
 
@@ -12,16 +12,16 @@ export const reply = defineTool({
   parameters: z.object({ text: z.string().trim().min(1), to: z.string().nullish() }),
   summarize: ({ text }) => text,
   async run({ text, to: id }, { services, ticket, call, callKey, signal }) {
-    const to = await messageTo(services, ticket, id || undefined);
+    const to = await loadTicketMessage(services, ticket, id || undefined);
     refuseIfTooLong(services, to, text);
     const key = `reply:${callKey}`;
     // An answer to someone else, such as a review bot, leaves the person still waiting for theirs.
-    const answersPerson = to.sender.id === (await messageTo(services, ticket)).sender.id;
+    const answersPerson = to.sender.id === (await loadTicketMessage(services, ticket)).sender.id;
     const owed = (why: string): ToolResult => ({
       text: `Not posted yet: ${why} It is kept, and goes out by itself when it can, so do not send it again.`,
       effect: { kind: 'replyOwed', key, to: { id: to.id, thread: to.thread }, call, answersPerson },
     });
-    if (ticket.state.outbox.some((earlier) => postPlace(earlier, ticket) === threadLabel(to.thread)))
+    if (ticket.state.outbox.some((earlier) => describePostThread(earlier, ticket) === threadLabel(to.thread)))
       return owed('an earlier message there has yet to go out.');
     try {
       await post(services, { key, ticket: ticket.id, to, text }, signal);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { MAIN_TRANSCRIPT } from '../../domain/executor/step.js';
-import { postOf } from '../../domain/ticket/stage.js';
-import { messageTo, refuseIfTooLong } from '../post.js';
+import { planReportPost } from '../../domain/ticket/stage.js';
+import { loadTicketMessage, refuseIfTooLong } from '../post.js';
 import { defineTool } from './tool.js';
 
 export const Report = z.object({
@@ -18,8 +18,10 @@ export const report = defineTool({
   summarize: ({ status }) => status,
   async run({ status, summary }, { services, ticket, call }) {
     const asked = ticket.mandate.strength === 'explicit';
-    const post = call.transcript === MAIN_TRANSCRIPT && status !== 'progress' && postOf(ticket.state, status, asked);
-    if (post) refuseIfTooLong(services, await messageTo(services, ticket), summary + ' link'.repeat(post.links.length));
+    const post =
+      call.transcript === MAIN_TRANSCRIPT && status !== 'progress' && planReportPost(ticket.state, status, asked);
+    if (post)
+      refuseIfTooLong(services, await loadTicketMessage(services, ticket), summary + ' link'.repeat(post.links.length));
     return { text: 'Recorded.', effect: { kind: 'reported', status } };
   },
 });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { evaluateAgain } from '../../agent/eval/again.js';
+import { evaluateAgain } from '../../agent/eval/evaluate-again.js';
 import { explain } from '../../agent/eval/explain.js';
 import { Decision } from '../../domain/eval/decision.js';
 import { Explanation } from '../../domain/eval/explanation.js';
@@ -29,7 +29,7 @@ export const decisionRoutes = [
       if (found.decision !== 'unavailable') throwConflict('Only an unavailable Eval can be evaluated again.');
       if (found.evaluatedAgain) throwConflict('This Eval has been evaluated again already. See its newer Decision.');
       await store.transaction((inside) => evaluateAgain(inside, found));
-      await waitForTemporal(control.news());
+      await waitForTemporal(control.notifyRouter());
     },
   }),
   route('post', 'eval', {

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { parseHost, allowedAddresses } from '../../domain/network/address.js';
 import { AllowedHost } from '../../domain/settings/workspace.js';
-import { RefusedHostQueries } from '../../store/refused-hosts.js';
 import { ById, throwNotFound, route } from '../route.js';
 import { RefusedHosts } from '../shapes.js';
 
@@ -17,7 +16,7 @@ export const networkRoutes = [
         const { host = '', port = 0 } = parseHost(entry) ?? {};
         return allowedAddresses({ host, port }, { network: 'allowlist', allowedHosts }) === 'any';
       };
-      return { hosts: (await new RefusedHostQueries(store.marks).of(id)).filter(({ host }) => !isAllowed(host)) };
+      return { hosts: (await store.status.refusedHosts(id)).filter(({ host }) => !isAllowed(host)) };
     },
   }),
   route('post', 'allowed-hosts', {

@@ -3,6 +3,12 @@ import type { Input } from '../ticket/state.js';
 import type { Sender } from '../trigger/trigger.js';
 import type { Routing } from './routing.js';
 
+/** When the backup was taken, and when it was restored. */
+export interface Restore {
+  takenAt: string;
+  restoredAt: string;
+}
+
 export interface Dated {
   id: string;
   at: string;

@@ -21,11 +21,11 @@ export function emptyBatch(): Batch {
 }
 
 /** An explicit request may make a Ticket, and the Thread's later Triggers are then that Ticket's. So they wait. */
-export function holdsThread({ purpose, strength }: Pick<Candidate, 'purpose' | 'strength'>): boolean {
+export function blocksThread({ purpose, strength }: Pick<Candidate, 'purpose' | 'strength'>): boolean {
   return purpose === 'start' && strength === 'explicit';
 }
 
-function record(reasons: Reasons, why: string, id: string): void {
+function addReason(reasons: Reasons, why: string, id: string): void {
   const known = reasons.find((reason) => reason.why === why);
   if (known) known.ids.push(id);
   else reasons.push({ why, ids: [id] });
@@ -45,12 +45,12 @@ export function addToBatch(
       candidate.strength === evaluate.strength &&
       candidate.triggers.length < MESSAGES_TO_AN_EVAL,
   );
-  if (!shared && here.some(holdsThread)) return;
+  if (!shared && here.some(blocksThread)) return;
 
   for (const { ticket, input } of deliveries)
     batch.deliveries.set(ticket, [...(batch.deliveries.get(ticket) ?? []), input]);
   if (shared) shared.triggers.push(id);
   else if (evaluate) batch.candidates.push({ key: id, thread, triggers: [id], sender: sender.id, ...evaluate });
   else if (explicit) batch.resumes.push(id);
-  record(batch.reasons, why, id);
+  addReason(batch.reasons, why, id);
 }

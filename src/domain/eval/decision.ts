@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import type { Usage } from '../executor/transcript.js';
+import type { NewLesson } from '../lessons/lesson.js';
 import { Strength } from '../ticket/mandate.js';
 
 /** What the gate admitted: one Thread, one sender, one strength. */
@@ -57,8 +59,29 @@ export const Decision = z.object({
 });
 export type Decision = z.infer<typeof Decision>;
 
+export interface CheckedVerdict extends Pick<
+  Decision,
+  'decision' | 'wouldAccept' | 'reason' | 'rules' | 'awaitsModel'
+> {
+  /** The Tickets to stop, or the one to attach to. */
+  tickets: number[];
+  /** One line for the sender. */
+  line?: string;
+}
+
+export interface EvalResult {
+  /** As today's Policy has it. */
+  strength: Candidate['strength'];
+  verdict?: Verdict;
+  checked: CheckedVerdict;
+  lessons?: NewLesson[];
+  /** The router's call. It counts for the Decision's Ticket, or else for the one whose follow-up it read. */
+  usage?: Usage;
+  watched?: number;
+}
+
 /** What is left to do once a Decision is stored. */
-export interface Conclusion {
+export interface DecisionActions {
   deliver?: { ticket: number; triggers: string[] };
   stop: number[];
   line?: string;

@@ -2,7 +2,7 @@ import type { Input, Role } from '../ticket/state.js';
 import { isMessage, type Message, type Trigger } from '../trigger/trigger.js';
 import type { Standing } from './gate.js';
 
-export interface Hearer {
+export interface Recipient {
   role: Role;
   /** The Thread is the one that the Ticket came from. */
   isOrigin: boolean;
@@ -27,14 +27,14 @@ function isAutomatedReview(message: Message, sender: Standing): boolean {
 }
 
 /** What a Trigger on a subscribed Thread means to one Ticket. `trusted` is what `followUps` says of its sender. */
-export function inputFor(trigger: Trigger, sender: Standing, trusted: boolean, hearer: Hearer): Input {
+export function toInput(trigger: Trigger, sender: Standing, trusted: boolean, recipient: Recipient): Input {
   const { id, pull } = trigger;
   const context: Input = { id, kind: 'context', trusted: trusted && !isAutomated(sender) };
   if (trigger.kind === 'note') return { id, kind: 'note' };
-  if (hearer.role === 'context') return context;
+  if (recipient.role === 'context') return context;
 
   if (isMessage(trigger)) {
-    if (!hearer.owns) return context;
+    if (!recipient.owns) return context;
     if (pull && isAutomatedReview(trigger, sender))
       return { id, kind: 'review', pull, review: trigger.review?.id ?? id };
     const isForTheAgent = trigger.addressee !== 'other' && !isBareApproval(trigger);
@@ -45,9 +45,9 @@ export function inputFor(trigger: Trigger, sender: Standing, trusted: boolean, h
       if (pull && trigger.result === 'failed') return { id, kind: 'failure', pull, head: trigger.head };
       return pull && trigger.allPassed ? { id, kind: 'success', pull, head: trigger.head } : context;
     case 'conflict':
-      return pull && hearer.role === 'own' ? { id, kind: 'failure', pull, head: trigger.head } : context;
+      return pull && recipient.role === 'own' ? { id, kind: 'failure', pull, head: trigger.head } : context;
     default:
       // Work can be asked for on a Thread that is closed already.
-      return (pull || hearer.isOrigin) && !hearer.cameLater ? { id, kind: trigger.kind, pull } : context;
+      return (pull || recipient.isOrigin) && !recipient.cameLater ? { id, kind: trigger.kind, pull } : context;
   }
 }

@@ -5,6 +5,6 @@ import { isPlainStop } from './routing.js';
 
 export const STOP_LANE = 'stops';
 
-export function laneOf(trigger: Trigger): string {
+export function chooseLane(trigger: Trigger): string {
   return isMessage(trigger) && !trigger.handedBackBy && isPlainStop(trigger) ? STOP_LANE : sourceOf(trigger.thread);
 }

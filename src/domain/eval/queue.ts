@@ -4,7 +4,7 @@ import type { Candidate, OpenEval } from './decision.js';
 const AT_ONCE = { explicit: 32, inferred: 16 };
 
 /** How many waiting Evals of each strength the router holds. The rest wait in the store. */
-const IN_HAND = 60;
+const MAX_LOADED = 60;
 
 /** The waiting Evals that may start now. A Thread has one at a time, and a plain stop waits for nothing. */
 export function nextEvals(waiting: Candidate[], running: Candidate[]): Candidate[] {
@@ -20,11 +20,11 @@ export function nextEvals(waiting: Candidate[], running: Candidate[]): Candidate
 }
 
 /** The open Evals that the router should have in hand: the oldest of each kind, so that no flood keeps out another. */
-export function evalsInHand(open: OpenEval[]): OpenEval[] {
+export function limitOpenEvals(open: OpenEval[]): OpenEval[] {
   const counts = new Map<string, number>();
   return open.filter(({ candidate: { purpose, strength }, phase }) => {
     const kind = `${purpose === 'stop'} ${strength} ${phase === 'decided'}`;
     counts.set(kind, (counts.get(kind) ?? 0) + 1);
-    return Number(counts.get(kind)) <= IN_HAND;
+    return Number(counts.get(kind)) <= MAX_LOADED;
   });
 }

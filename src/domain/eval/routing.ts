@@ -3,7 +3,7 @@ import type { Policy } from '../settings/policy.js';
 import type { Input, Outcome, Role } from '../ticket/state.js';
 import { isMessage, type Trigger } from '../trigger/trigger.js';
 import { gateTrigger, type GateFacts } from './gate.js';
-import { inputFor, isAutomated } from './input.js';
+import { toInput, isAutomated } from './input.js';
 
 export interface Subscriber {
   ticket: number;
@@ -56,7 +56,7 @@ export function isPlainStop(trigger: Trigger): boolean {
 }
 
 /** A stopped Ticket hears nothing, and its stop does not bring back an older one that had ended. */
-function listening(subscribers: Subscriber[]): Subscriber[] {
+function findRecipients(subscribers: Subscriber[]): Subscriber[] {
   const stopped = subscribers.find(({ outcome, role }) => outcome === 'stopped' && role !== 'context');
   return subscribers.filter(
     ({ ticket, outcome }) => !outcome || (outcome !== 'stopped' && ticket > (stopped?.ticket ?? 0)),
@@ -64,7 +64,7 @@ function listening(subscribers: Subscriber[]): Subscriber[] {
 }
 
 /** The newest Ticket for which a message is a follow-up. For a guest, most talk is not. */
-function ownerOf(trigger: Trigger, subscribers: Subscriber[]): Subscriber | undefined {
+function findOwner(trigger: Trigger, subscribers: Subscriber[]): Subscriber | undefined {
   if (!isMessage(trigger)) return undefined;
   const calls = ({ spokeThere }: Subscriber) => trigger.addressee === 'agent' || spokeThere;
   return subscribers.find(
@@ -73,7 +73,10 @@ function ownerOf(trigger: Trigger, subscribers: Subscriber[]): Subscriber | unde
 }
 
 /** Which Tickets hear a Trigger, and whether it goes to Eval. */
-export function route(trigger: Trigger, { policy, senders, trusted, remember, subscribers }: RoutingFacts): Routing {
+export function decideRouting(
+  trigger: Trigger,
+  { policy, senders, trusted, remember, subscribers }: RoutingFacts,
+): Routing {
   const toEval = (hasTicket: boolean, deliveries: Routing['deliveries'], before = ''): Routing => {
     const { strength, why } = gateTrigger(trigger, senders, hasTicket, policy);
     const evaluate = strength ? ({ purpose: 'start', strength } as const) : undefined;
@@ -83,27 +86,29 @@ export function route(trigger: Trigger, { policy, senders, trusted, remember, su
     return toEval(true, [], `Ticket ${trigger.handedBackBy} handed it back. `);
   if (isPlainStop(trigger) && isAllowedPerson(senders)) return PLAIN_STOP;
 
-  const hearers = listening(subscribers).filter(({ ticket }) => trigger.kind !== 'note' || trigger.ticket === ticket);
+  const recipients = findRecipients(subscribers).filter(
+    ({ ticket }) => trigger.kind !== 'note' || trigger.ticket === ticket,
+  );
   if (remember) {
     // Live Tickets were briefed without it, and read it at their next turn.
     const input = { id: trigger.id, kind: 'context', trusted: true } as const;
     return {
-      deliveries: hearers.flatMap(({ ticket, outcome }) => (outcome ? [] : { ticket, input })),
+      deliveries: recipients.flatMap(({ ticket, outcome }) => (outcome ? [] : { ticket, input })),
       evaluate: { purpose: 'remember', strength: 'explicit' },
       explicit: true,
       why: 'An allowed person gave a lesson.',
     };
   }
-  const owner = ownerOf(trigger, hearers);
-  const deliveries = hearers.flatMap((hearer) => {
-    const input = inputFor(trigger, senders[0], trusted, { ...hearer, owns: hearer === owner });
+  const owner = findOwner(trigger, recipients);
+  const deliveries = recipients.flatMap((recipient) => {
+    const input = toInput(trigger, senders[0], trusted, { ...recipient, owns: recipient === owner });
     // An ended Ticket keeps track of its pull requests, and of what people say to it.
-    const matters = isMessage(trigger) ? hearer === owner && !isAutomated(senders[0]) : input.kind === trigger.kind;
-    return hearer.outcome && !matters ? [] : [{ ticket: hearer.ticket, input }];
+    const matters = isMessage(trigger) ? recipient === owner && !isAutomated(senders[0]) : input.kind === trigger.kind;
+    return recipient.outcome && !matters ? [] : [{ ticket: recipient.ticket, input }];
   });
   if (!owner) {
-    const heard = deliveries.map(({ ticket }) => `Ticket ${ticket} heard it. `).join('');
-    return toEval(false, deliveries, heard);
+    const received = deliveries.map(({ ticket }) => `Ticket ${ticket} heard it. `).join('');
+    return toEval(false, deliveries, received);
   }
 
   const wakes = deliveries.some(({ input }) => input.kind === 'person');

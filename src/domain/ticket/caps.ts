@@ -1,17 +1,17 @@
 import type { Limits } from '../settings/limits.js';
 import { withPost } from './outbox.js';
-import { pullOf, withPull, type Input, type TicketState } from './state.js';
+import { findPull, withPull, type Input, type TicketState } from './state.js';
 
 type Review = Extract<Input, { kind: 'review' }>;
 type Result = Extract<Input, { head: string }>;
 
-export const NO_FAILURES: TicketState['ci'] = { heads: [], passed: null, capTold: false };
+export const NO_FAILURES: TicketState['ci'] = { heads: [], passed: null, capAnnounced: false };
 
 /** Where automated input stands: too old or not the Ticket's concern, past its cap, or to be acted on. */
 export type Allowance = 'stale' | 'capped' | 'allowed';
 
 export function reviewAllowance(state: TicketState, { pull: number, review }: Review, limits: Limits): Allowance {
-  const pull = pullOf(state, number);
+  const pull = findPull(state, number);
   if (pull?.state !== 'open') return 'stale';
   return pull.roundOpen || pull.reviews.includes(review) || pull.reviewRounds < limits.reviewRounds
     ? 'allowed'
@@ -20,19 +20,19 @@ export function reviewAllowance(state: TicketState, { pull: number, review }: Re
 
 /** Automated review reaches the Executor. It opens a round, unless one is open or its review has had one. */
 export function countReview(state: TicketState, { pull: number, review }: Review): TicketState {
-  const pull = pullOf(state, number);
+  const pull = findPull(state, number);
   if (!pull || pull.reviews.includes(review)) return state;
   const reviewRounds = pull.reviewRounds + (pull.roundOpen ? 0 : 1);
   return withPull(state, number, { reviewRounds, roundOpen: true, reviews: [...pull.reviews, review].slice(-50) });
 }
 
-export function isCurrent(state: TicketState, { pull: number, head }: Result): boolean {
-  const pull = pullOf(state, number);
+export function isAboutCurrentHead(state: TicketState, { pull: number, head }: Result): boolean {
+  const pull = findPull(state, number);
   return pull?.state === 'open' && !pull.replaced.includes(head) && (pull.own || pull.pushed.includes(head));
 }
 
 export function failureAllowance(state: TicketState, failure: Result, limits: Limits): Allowance {
-  if (!isCurrent(state, failure)) return 'stale';
+  if (!isAboutCurrentHead(state, failure)) return 'stale';
   return state.ci.heads.includes(failure.head) || state.ci.heads.length < limits.ciRounds ? 'allowed' : 'capped';
 }
 
@@ -40,10 +40,10 @@ export function failureAllowance(state: TicketState, failure: Result, limits: Li
  * A green head resets the count only once a later head fails.
  * A quick check can pass before a slow one is even listed, and that must not buy another fix.
  */
-export function noteResult(state: TicketState, result: Result): TicketState {
+export function recordCheckResult(state: TicketState, result: Result): TicketState {
   const { ci } = state;
   if (result.kind === 'success') return { ...state, ci: { ...ci, passed: result.head } };
-  if (!ci.passed || !isCurrent(state, result)) return state;
+  if (!ci.passed || !isAboutCurrentHead(state, result)) return state;
   return { ...state, ci: ci.passed === result.head ? { ...ci, passed: null } : NO_FAILURES };
 }
 
@@ -57,14 +57,14 @@ export function announceCap(state: TicketState, limits: Limits): TicketState | u
     if (
       input.kind === 'review' &&
       reviewAllowance(state, input, limits) === 'capped' &&
-      !pullOf(state, input.pull)?.capTold
+      !findPull(state, input.pull)?.capAnnounced
     ) {
       const text = `I have reached the limit of ${limits.reviewRounds} automated review rounds, so a person should take over from here. I still answer people.`;
-      return withPost(withPull(state, input.pull, { capTold: true }), { say: text, to: input.pull });
+      return withPost(withPull(state, input.pull, { capAnnounced: true }), { say: text, to: input.pull });
     }
-    if (input.kind === 'failure' && failureAllowance(state, input, limits) === 'capped' && !state.ci.capTold) {
+    if (input.kind === 'failure' && failureAllowance(state, input, limits) === 'capped' && !state.ci.capAnnounced) {
       const text = `I have reached the limit of ${limits.ciRounds} fixes in a row for failed checks and conflicts, so a person should take a look. Write here and I will try again.`;
-      return withPost({ ...state, ci: { ...state.ci, capTold: true } }, { say: text, to: input.pull });
+      return withPost({ ...state, ci: { ...state.ci, capAnnounced: true } }, { say: text, to: input.pull });
     }
   }
   return undefined;

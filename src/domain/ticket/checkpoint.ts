@@ -14,7 +14,7 @@ const input = z.object({
   /** For one that comes from a Trigger, the Trigger's. */
   id: z.string(),
   /** It has begun a turn. If that turn fails before reading it, it does not begin another. */
-  spent: z.literal(true).optional(),
+  startedTurn: z.literal(true).optional(),
 });
 
 /** What an event means to one Ticket. */
@@ -50,19 +50,19 @@ export const PullState = z.object({
   roundOpen: z.boolean(),
   /** The reviews that belong to a counted round. */
   reviews: texts,
-  capTold: z.boolean(),
+  capAnnounced: z.boolean(),
 });
 
 const Message = z.object({ id: z.string(), thread: z.string() });
 
 /** The product's own words, or the stored call that holds the Executor's. */
-const Words = z.union([z.string(), z.object({ ticket: count, transcript: z.string(), step: count, index: count })]);
+const PostText = z.union([z.string(), z.object({ ticket: count, transcript: z.string(), step: count, index: count })]);
 
-export const OwedPost = z.object({
+export const PendingPost = z.object({
   key: z.string(),
   /** The message that it answers, or a pull request's number. Null: the request. */
   to: z.union([Message, count]).nullable(),
-  say: Words,
+  say: PostText,
   /** Pull requests whose links follow the words. */
   links: z.array(count),
   /** It only says that the Ticket waits, and is no answer. */
@@ -72,7 +72,7 @@ export const OwedPost = z.object({
 /** How a turn ends. */
 export const Ending = z.object({
   status: z.enum(REPORT_STATUSES).exclude(['progress']),
-  say: Words,
+  say: PostText,
   /** The model's key, balance or name was refused. The Ticket goes on by itself once the model works. */
   awaitsModel: z.literal(true).optional(),
 });
@@ -95,11 +95,11 @@ export const Turn = z.object({
   /** The Executor has replied since it last read a person's message. */
   replied: z.boolean(),
   /** Answers in a row without a tool call. */
-  silences: count,
+  answersWithoutCall: count,
   /** The latest calls' fingerprints, each with how often it has come since the last new one. */
   repeats: z.array(z.tuple([z.string(), count])),
   /** People have been told that it waits for the model's provider. */
-  outageTold: z.boolean(),
+  outageAnnounced: z.boolean(),
   /** It began with an automatic retry, and no step has succeeded since. */
   probing: z.boolean(),
   step: OpenStep.nullable(),
@@ -134,15 +134,15 @@ export const TicketState = z.object({
   applied: count,
   inbox: z.array(Input),
   /** Taken from the inbox for the latest step, and perhaps not yet in the transcript. */
-  untold: z.array(Update),
+  pendingUpdates: z.array(Update),
   /** Posts that have yet to go out, oldest first. */
-  outbox: z.array(OwedPost),
+  outbox: z.array(PendingPost),
   /** Set by an end until its processes are killed, and its unread messages handed back. */
   cleanUp: z.object({ unread: texts }).nullable(),
   pulls: z.array(PullState),
   issueClosed: z.boolean(),
   /** The failed heads since the count was last reset, and a later head that has passed. */
-  ci: z.object({ heads: texts, passed: z.string().nullable(), capTold: z.boolean() }),
+  ci: z.object({ heads: texts, passed: z.string().nullable(), capAnnounced: z.boolean() }),
   /** Background jobs, and when they are killed if no turn has begun by then. */
   jobs: texts,
   jobsUntil: z.number().nullable(),

@@ -1,16 +1,23 @@
 import type { Limits } from '../settings/limits.js';
 import type { Notice, Update } from '../executor/step.js';
-import { countFailure, countReview, failureAllowance, NO_FAILURES, noteResult, reviewAllowance } from './caps.js';
-import { pullOf, withPull, type Input, type TicketState } from './state.js';
+import {
+  countFailure,
+  countReview,
+  failureAllowance,
+  NO_FAILURES,
+  recordCheckResult,
+  reviewAllowance,
+} from './caps.js';
+import { findPull, withPull, type Input, type TicketState } from './state.js';
 
 /** Of each kind but people's messages, which are never dropped. The rest can be read on the Thread. */
-const KEPT = 50;
+const INPUTS_KEPT = 50;
 
 export function isFromPerson({ kind }: Input): boolean {
   return kind === 'request' || kind === 'retry' || kind === 'person';
 }
 
-function apply(state: TicketState, input: Input): TicketState {
+function applyInput(state: TicketState, input: Input): TicketState {
   switch (input.kind) {
     case 'person':
       return { ...state, ci: NO_FAILURES };
@@ -18,41 +25,41 @@ function apply(state: TicketState, input: Input): TicketState {
       return input.automatic ? state : { ...state, ci: NO_FAILURES };
     case 'failure':
     case 'success':
-      return noteResult(state, input);
+      return recordCheckResult(state, input);
     case 'job':
       return { ...state, jobs: state.jobs.filter((job) => job !== input.id) };
     case 'closed':
     case 'merged':
     case 'reopened':
       if (!input.pull) return { ...state, issueClosed: input.kind === 'closed' };
-      if (pullOf(state, input.pull)?.state === 'merged') return state;
+      if (findPull(state, input.pull)?.state === 'merged') return state;
       return withPull(state, input.pull, { state: input.kind === 'reopened' ? 'open' : input.kind });
     default:
       return state;
   }
 }
 
-function concerns(state: TicketState, input: Input): boolean {
+function isRelevant(state: TicketState, input: Input): boolean {
   if (input.kind === 'job') return state.jobs.includes(input.id);
   if (input.kind !== 'retry') return true;
   return input.automatic ? !!state.awaitsModel : state.stage === 'blocked' || state.stage === 'failed';
 }
 
-export function receive(state: TicketState, input: Input): TicketState {
-  if (state.outcome === 'stopped' || !concerns(state, input)) return state;
+export function addInput(state: TicketState, input: Input): TicketState {
+  if (state.outcome === 'stopped' || !isRelevant(state, input)) return state;
   const alike = state.inbox.filter(({ kind }) => kind === input.kind);
-  const dropped = alike.length >= KEPT && !isFromPerson(input) ? alike[0] : undefined;
+  const dropped = alike.length >= INPUTS_KEPT && !isFromPerson(input) ? alike[0] : undefined;
   const inbox = [...state.inbox.filter((waiting) => waiting !== dropped), input];
-  return { ...apply(state, input), inbox };
+  return { ...applyInput(state, input), inbox };
 }
 
 export function withNotice(state: TicketState, notice: Notice, detail?: string): TicketState {
-  return receive(state, { id: notice, kind: 'notice', notice, ...(detail && { detail }) });
+  return addInput(state, { id: notice, kind: 'notice', notice, ...(detail && { detail }) });
 }
 
 /** Whether an input begins a turn or, during one, reaches the Executor at its next step. */
-export function wakes(state: TicketState, input: Input, limits: Limits): boolean {
-  if (state.outcome === 'stopped' || (input.spent && !state.turn)) return false;
+export function wakesTicket(state: TicketState, input: Input, limits: Limits): boolean {
+  if (state.outcome === 'stopped' || (input.startedTurn && !state.turn)) return false;
   if (isFromPerson(input)) return true;
   if (['blocked', 'failed', 'ended'].includes(state.stage)) return false;
   switch (input.kind) {
@@ -70,11 +77,11 @@ export function wakes(state: TicketState, input: Input, limits: Limits): boolean
   }
 }
 
-export function waking(state: TicketState, limits: Limits): Input[] {
-  return state.inbox.filter((input) => wakes(state, input, limits));
+export function findWakingInputs(state: TicketState, limits: Limits): Input[] {
+  return state.inbox.filter((input) => wakesTicket(state, input, limits));
 }
 
-function updatesFor(input: Input): Update[] {
+function toUpdates(input: Input): Update[] {
   switch (input.kind) {
     case 'request':
       return [];
@@ -90,9 +97,9 @@ function updatesFor(input: Input): Update[] {
 }
 
 /** What the Executor is told before its next step, and the state once it has been. Rounds and fixes count here. */
-export function read(before: TicketState, limits: Limits): { state: TicketState; updates: Update[] } {
+export function takeUpdates(before: TicketState, limits: Limits): { state: TicketState; updates: Update[] } {
   const { turn, inbox } = before;
-  if (!turn || (turn.steps > 0 && !waking(before, limits).length)) return { state: before, updates: [] };
+  if (!turn || (turn.steps > 0 && !findWakingInputs(before, limits).length)) return { state: before, updates: [] };
   const withPerson = inbox.some(isFromPerson);
   const updates: Update[] = [];
   let state: TicketState = { ...before, inbox: [] };
@@ -107,7 +114,7 @@ export function read(before: TicketState, limits: Limits): { state: TicketState;
       if (allowance === 'stale' || (allowance === 'capped' && !withPerson)) continue;
     }
     if (input.kind === 'person') state = { ...state, replyTo: { id: input.id, thread: input.thread } };
-    updates.push(...updatesFor(input));
+    updates.push(...toUpdates(input));
   }
   return { state: withPerson ? { ...state, forPerson: true, turn: { ...turn, replied: false } } : state, updates };
 }

@@ -10,18 +10,18 @@ export function safeName(suggestion: string): string {
 }
 
 /** `name`, `name-2`, `name-3`: the first that is not taken. */
-export async function freeName(name: string, isTaken: (name: string) => Promise<boolean>): Promise<string> {
+export async function findFreeName(name: string, isTaken: (name: string) => Promise<boolean>): Promise<string> {
   for (let count = 1; ; count++) {
     const candidate = count === 1 ? name : `${name}-${count}`;
     if (!(await isTaken(candidate))) return candidate;
   }
 }
 
-export function branchOf(name: string): string {
+export function firstBranch(name: string): string {
   return `agent/${name}`;
 }
 
 /** The branch of a Ticket's first, second, … pull request. No safe name holds two dashes in a row. */
 export function nthBranch(name: string, count: number): string {
-  return count === 1 ? branchOf(name) : `${branchOf(name)}--${count}`;
+  return count === 1 ? firstBranch(name) : `${firstBranch(name)}--${count}`;
 }

@@ -1,5 +1,5 @@
 import { threadLabel } from '../trigger/thread.js';
-import type { OwedPost, TicketState } from './state.js';
+import type { PendingPost, TicketState } from './state.js';
 
 /** The key of what a Ticket's workflow says, by its number. */
 export function ticketPostKey(ticket: number, number: number): string {
@@ -9,7 +9,7 @@ export function ticketPostKey(ticket: number, number: number): string {
 /** Owes a post: by default, in answer to the latest person's message that the Executor has read. */
 export function withPost(
   state: TicketState,
-  { say, to = state.replyTo, links = [], interim }: Pick<OwedPost, 'say'> & Partial<Omit<OwedPost, 'key'>>,
+  { say, to = state.replyTo, links = [], interim }: Pick<PendingPost, 'say'> & Partial<Omit<PendingPost, 'key'>>,
 ): TicketState {
   const posts = state.posts + 1;
   return {
@@ -20,6 +20,6 @@ export function withPost(
 }
 
 /** What people call the Thread that a post goes to. */
-export function postPlace({ to }: OwedPost, ticket: { thread: string }): string {
+export function describePostThread({ to }: PendingPost, ticket: { thread: string }): string {
   return typeof to === 'number' ? `#${to}` : threadLabel(to?.thread ?? ticket.thread);
 }

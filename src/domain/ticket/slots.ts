@@ -33,7 +33,7 @@ export function slotClaim({ stage, turn, jobs, inbox, steps, queuings, queuedAt 
   // A turn's last words can wait long for their Source, and need no slot for that.
   const held = stage === 'working' && (!turn?.ending || (turn.ending.status === 'waiting' && jobs.length > 0));
   if (!held && stage !== 'queued') return null;
-  const followUp = !held && steps > 0 && inbox.some(({ kind, spent }) => kind === 'person' && !spent);
+  const followUp = !held && steps > 0 && inbox.some(({ kind, startedTurn }) => kind === 'person' && !startedTurn);
   return { held, queuing: queuings, since: queuedAt, followUp };
 }
 

@@ -2,22 +2,22 @@ import type { Limits } from '../settings/limits.js';
 import type { ReportStatus } from '../executor/step.js';
 import { cut } from '../text/shorten.js';
 import { DAY_MS } from '../time.js';
-import { waking, withNotice } from './inbox.js';
+import { findWakingInputs, withNotice } from './inbox.js';
 import { ticketPostKey, withPost } from './outbox.js';
 import type { Ending, Outcome, PullState, Stage, TicketState } from './state.js';
 
 export type FinalStatus = Exclude<ReportStatus, 'progress'>;
 
 /** A guest that pushed nothing has no stake in the pull request. */
-function holdsWork({ own, pushed }: PullState): boolean {
+function hasTicketsWork({ own, pushed }: PullState): boolean {
   return own || pushed.length > 0;
 }
 
 function openPulls(state: TicketState): PullState[] {
-  return state.pulls.filter((pull) => pull.state === 'open' && holdsWork(pull));
+  return state.pulls.filter((pull) => pull.state === 'open' && hasTicketsWork(pull));
 }
 
-function outcomeOf(pulls: PullState[]): Outcome {
+function decidePullsOutcome(pulls: PullState[]): Outcome {
   if (!pulls.length) return 'completed';
   return pulls.some(({ state }) => state === 'merged') ? 'merged' : 'closed';
 }
@@ -27,7 +27,11 @@ export function waitingStage(state: TicketState): Stage {
 }
 
 /** Whether a Report's summary is posted, and with the links of which pull requests. */
-export function postOf(state: TicketState, status: FinalStatus, asked: boolean): { links: number[] } | undefined {
+export function planReportPost(
+  state: TicketState,
+  status: FinalStatus,
+  asked: boolean,
+): { links: number[] } | undefined {
   if (status === 'waiting' || (status === 'dropped' && !asked)) return undefined;
   if (status !== 'ready') return { links: [] };
   const links = state.pulls.filter(({ announced }) => !announced).map(({ number }) => number);
@@ -35,17 +39,19 @@ export function postOf(state: TicketState, status: FinalStatus, asked: boolean):
 }
 
 /** Whether a turn that ends with `status` ends its Ticket, and how. */
-export function outcomeAfter(state: TicketState, status: FinalStatus): Outcome | undefined {
+export function decideTurnOutcome(state: TicketState, status: FinalStatus): Outcome | undefined {
   if (status === 'dropped') return 'dropped';
-  return status === 'ready' && !openPulls(state).length ? outcomeOf(state.pulls.filter(holdsWork)) : undefined;
+  return status === 'ready' && !openPulls(state).length
+    ? decidePullsOutcome(state.pulls.filter(hasTicketsWork))
+    : undefined;
 }
 
 /** A turn's last words go into the outbox. From here on it holds no slot, unless it waits for jobs. */
-export function closeTurn(before: TicketState, ending: Ending, asked: boolean): TicketState {
+export function recordEnding(before: TicketState, ending: Ending, asked: boolean): TicketState {
   if (!before.turn) return before;
   const halt = typeof ending.say === 'string' ? cut(ending.say, 1000) || undefined : undefined;
   // People have been told already that it waits for the model.
-  const post = before.turn.probing && ending.awaitsModel ? undefined : postOf(before, ending.status, asked);
+  const post = before.turn.probing && ending.awaitsModel ? undefined : planReportPost(before, ending.status, asked);
   const state = { ...before, halt, turn: { ...before.turn, step: null, ending } };
   return post ? withPost(state, { say: ending.say, interim: ending.awaitsModel, ...post }) : state;
 }
@@ -74,8 +80,8 @@ export function endTurn(before: TicketState, limits: Limits, now: number): Ticke
     case 'failed':
       return { ...state, stage: status };
     default: {
-      const outcome = outcomeAfter(state, status);
-      return outcome ? end(state, outcome) : { ...state, stage: 'awaiting-review' };
+      const outcome = decideTurnOutcome(state, status);
+      return outcome ? endTicket(state, outcome) : { ...state, stage: 'awaiting-review' };
     }
   }
 }
@@ -91,7 +97,7 @@ export function afterPost(before: TicketState, key: string, refusal?: string): T
   const state = { ...withNotice(sent, 'postRefused', refusal), halt: refusal };
   const { turn, stage } = state;
   const isLatest = key === ticketPostKey(state.id, state.posts);
-  if (turn?.ending && (outcomeAfter(state, turn.ending.status) || (isLatest && turn.ending.status === 'question')))
+  if (turn?.ending && (decideTurnOutcome(state, turn.ending.status) || (isLatest && turn.ending.status === 'question')))
     return { ...state, turn: { ...turn, ending: { status: 'blocked', say: refusal } } };
   const isUnseen = stage === 'ended' || stage === 'waiting' || (isLatest && stage === 'awaiting-answer');
   return isUnseen ? { ...state, stage: 'blocked', outcome: null } : state;
@@ -106,7 +112,7 @@ function idleUntil(state: TicketState, limits: Limits): number {
 }
 
 /** When a resting Ticket has something to do though it hears nothing. One that waits for its jobs is not idle. */
-export function restsUntil(state: TicketState, limits: Limits): number {
+export function nextDeadline(state: TicketState, limits: Limits): number {
   const { stage, jobsUntil } = state;
   if (jobsUntil === null) return idleUntil(state, limits);
   return stage === 'working' ? jobsUntil : Math.min(jobsUntil, idleUntil(state, limits));
@@ -114,19 +120,19 @@ export function restsUntil(state: TicketState, limits: Limits): number {
 
 /** How a Ticket with no turn running ends, if it does. A person who is waiting to be heard comes first. */
 export function decideOutcome(state: TicketState, limits: Limits, now: number): Outcome | undefined {
-  const causes = waking(state, limits);
+  const causes = findWakingInputs(state, limits);
   if (causes.some(({ kind }) => kind === 'person' || kind === 'retry')) return undefined;
   if (state.outcome) return state.outcome;
   // Work that a person asked for after a merge may wait for its jobs. Only a fresh close cuts that short.
   if (state.stage === 'working' && !state.inbox.some(({ kind }) => kind === 'closed' || kind === 'merged'))
     return undefined;
-  if (state.pulls.length && state.pulls.every((pull) => pull.state !== 'open')) return outcomeOf(state.pulls);
+  if (state.pulls.length && state.pulls.every((pull) => pull.state !== 'open')) return decidePullsOutcome(state.pulls);
   if (!state.pulls.length && state.issueClosed) return 'closed';
   return !causes.length && now >= idleUntil(state, limits) ? 'closed' : undefined;
 }
 
 /** The ended state. The people's messages that it never read go back to Eval. A stop hands back and posts nothing. */
-export function end(state: TicketState, outcome: Outcome): TicketState {
+export function endTicket(state: TicketState, outcome: Outcome): TicketState {
   const unread = state.inbox.filter(({ kind }) => kind === 'person').map(({ id }) => id);
   const inbox = state.inbox.filter(({ kind }) => ['context', 'note', 'merged', 'closed', 'reopened'].includes(kind));
   const over = { stage: 'ended' as const, outcome, turn: null, jobs: [], jobsUntil: null, awaitsModel: undefined };
@@ -135,9 +141,9 @@ export function end(state: TicketState, outcome: Outcome): TicketState {
 }
 
 /** Ends a Ticket that has no turn running. Only idleness does so while its pull request is open, and it says so there. */
-export function endAtRest(state: TicketState, outcome: Outcome, { idleDays }: Limits): TicketState {
+export function endBetweenTurns(state: TicketState, outcome: Outcome, { idleDays }: Limits): TicketState {
   const say = `Nothing has happened here for ${idleDays} ${idleDays === 1 ? 'day' : 'days'}, so I have stopped following this pull request and its checks. Write here to wake me.`;
-  return end(
+  return endTicket(
     openPulls(state).reduce((owing, { number }) => withPost(owing, { say, to: number }), state),
     outcome,
   );

@@ -10,7 +10,7 @@ export type Role = 'own' | 'guest' | 'context';
 export type TicketState = z.infer<typeof schema.TicketState>;
 export type Input = z.infer<typeof schema.Input>;
 export type PullState = z.infer<typeof schema.PullState>;
-export type OwedPost = z.infer<typeof schema.OwedPost>;
+export type PendingPost = z.infer<typeof schema.PendingPost>;
 export type Turn = z.infer<typeof schema.Turn>;
 export type OpenStep = z.infer<typeof schema.OpenStep>;
 export type Ending = z.infer<typeof schema.Ending>;
@@ -30,12 +30,12 @@ export function newTicketState(id: number, now: number): TicketState {
     replyTo: null,
     applied: 0,
     inbox: [{ id: 'request', kind: 'request' }],
-    untold: [],
+    pendingUpdates: [],
     outbox: [],
     cleanUp: null,
     pulls: [],
     issueClosed: false,
-    ci: { heads: [], passed: null, capTold: false },
+    ci: { heads: [], passed: null, capAnnounced: false },
     jobs: [],
     jobsUntil: null,
     activeAt: now,
@@ -44,11 +44,11 @@ export function newTicketState(id: number, now: number): TicketState {
 }
 
 export function newPull(pull: Pick<PullState, 'number' | 'branch' | 'own'>): PullState {
-  const review = { reviewRounds: 0, roundOpen: false, reviews: [], capTold: false };
+  const review = { reviewRounds: 0, roundOpen: false, reviews: [], capAnnounced: false };
   return { ...pull, state: 'open', ready: false, announced: !pull.own, pushed: [], replaced: [], ...review };
 }
 
-export function pullOf(state: TicketState, number: number | undefined): PullState | undefined {
+export function findPull(state: TicketState, number: number | undefined): PullState | undefined {
   return state.pulls.find((pull) => pull.number === number);
 }
 

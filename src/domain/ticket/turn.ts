@@ -1,9 +1,9 @@
 import type { Limits } from '../settings/limits.js';
 import type { CallOutcome, CallRef, Effect } from '../executor/step.js';
-import { isFromPerson, read, waking, withNotice } from './inbox.js';
-import { newPull, pullOf, withPull, type Ending, type TicketState, type Turn } from './state.js';
+import { isFromPerson, takeUpdates, findWakingInputs, withNotice } from './inbox.js';
+import { newPull, findPull, withPull, type Ending, type TicketState, type Turn } from './state.js';
 
-const SILENCES = 3;
+const MAX_ANSWERS_WITHOUT_CALL = 3;
 const REPEATS = { warn: 7, halt: 10, remembered: 8 };
 const HEADS_KEPT = 20;
 
@@ -12,9 +12,9 @@ export const NEW_TURN: Turn = {
   steps: 0,
   workedMs: 0,
   replied: false,
-  silences: 0,
+  answersWithoutCall: 0,
   repeats: [],
-  outageTold: false,
+  outageAnnounced: false,
   probing: false,
   step: null,
   ending: null,
@@ -25,7 +25,7 @@ export function withTurn(state: TicketState, change: Partial<Turn>): TicketState
 }
 
 export function beginTurn(state: TicketState, limits: Limits): TicketState {
-  const causes = waking(state, limits);
+  const causes = findWakingInputs(state, limits);
   // A job's end carries on the work of the turn that started it.
   const forPerson = causes.some(isFromPerson) || (state.forPerson && causes.some(({ kind }) => kind === 'job'));
   return {
@@ -34,7 +34,7 @@ export function beginTurn(state: TicketState, limits: Limits): TicketState {
     outcome: null,
     forPerson,
     jobsUntil: null,
-    inbox: state.inbox.map((input) => ({ ...input, spent: true })),
+    inbox: state.inbox.map((input) => ({ ...input, startedTurn: true })),
 
     awaitsModel: undefined,
     turn: { ...NEW_TURN, probing: causes.every((cause) => cause.kind === 'retry' && cause.automatic) },
@@ -42,14 +42,19 @@ export function beginTurn(state: TicketState, limits: Limits): TicketState {
 }
 
 export function countAnswer(turn: Turn, calls: number, ms: number): Turn {
-  return { ...turn, steps: turn.steps + 1, workedMs: turn.workedMs + ms, silences: calls ? 0 : turn.silences + 1 };
+  return {
+    ...turn,
+    steps: turn.steps + 1,
+    workedMs: turn.workedMs + ms,
+    answersWithoutCall: calls ? 0 : turn.answersWithoutCall + 1,
+  };
 }
 
 /** Opens the next step, with what the Executor is to be told before it. */
 export function beginStep(before: TicketState, limits: Limits): TicketState {
-  const { state, updates } = read(before, limits);
+  const { state, updates } = takeUpdates(before, limits);
   const step = { calls: null, done: 0, ending: null };
-  return withTurn({ ...state, steps: state.steps + 1, untold: updates }, { step });
+  return withTurn({ ...state, steps: state.steps + 1, pendingUpdates: updates }, { step });
 }
 
 export function afterAnswer(state: TicketState, calls: string[], ms: number): TicketState {
@@ -75,7 +80,7 @@ function applyEffect(state: TicketState, effect: Effect | undefined): TicketStat
       return { ...state, jobs: state.jobs.filter((job) => job !== effect.job) };
     case 'published': {
       const { pull: number, branch, own, head, previous } = effect;
-      const pull = pullOf(state, number) ?? newPull({ number, branch, own });
+      const pull = findPull(state, number) ?? newPull({ number, branch, own });
       if (pull.pushed.at(-1) === head) return state;
       const others = (heads: (string | undefined)[]) =>
         [...new Set(heads)].filter((sha): sha is string => !!sha && sha !== head).slice(-HEADS_KEPT);
@@ -128,9 +133,15 @@ export interface Halt {
 }
 
 /** Why the turn may take no further step, if that is so. */
-export function haltOf({ steps, workedMs, silences, repeats }: Turn, limits: Limits): Halt | undefined {
-  if (silences >= SILENCES)
-    return { status: 'failed', why: `The model answered ${SILENCES} times in a row without using a tool.` };
+export function checkTurnLimits(
+  { steps, workedMs, answersWithoutCall, repeats }: Turn,
+  limits: Limits,
+): Halt | undefined {
+  if (answersWithoutCall >= MAX_ANSWERS_WITHOUT_CALL)
+    return {
+      status: 'failed',
+      why: `The model answered ${MAX_ANSWERS_WITHOUT_CALL} times in a row without using a tool.`,
+    };
   if (repeats.some(([, count]) => count >= REPEATS.halt)) {
     return { status: 'blocked', why: `I made the same call ${REPEATS.halt} times with the same result.` };
   }
@@ -142,7 +153,7 @@ export function haltOf({ steps, workedMs, silences, repeats }: Turn, limits: Lim
 }
 
 /** The end of a turn that the product itself cuts short. */
-export function halted({ status, why }: Halt, awaitsModel = false): Ending {
+export function describeHalt({ status, why }: Halt, awaitsModel = false): Ending {
   const opening =
     status === 'blocked' ? 'I have paused, and the work is unfinished.' : 'This failed, and the work is unfinished.';
   if (awaitsModel)

@@ -47,15 +47,15 @@ export async function becomeLeader(
 
   await requireMatchingTemporal(client, store, config);
   await importOldHistories(runs);
-  await store.status.setCode({ taskQueue, at: Date.now(), since: Date.now() });
+  await store.status.setLeader({ taskQueue, at: Date.now(), since: Date.now() });
   await startSingletons(runs, sources);
 
   /** In a rolling upgrade the process that started last leads, and the others start and stop no workflow. */
   async function renewLeadership(): Promise<void> {
-    const [code, now] = [await store.status.code(), Date.now()];
+    const [code, now] = [await store.status.leader(), Date.now()];
     const isSilent = !code || now - code.at > SILENT_MS;
     isLeader = code?.taskQueue === taskQueue || (isSilent && !(await store.isNewerThanProgram()));
-    if (isLeader) await store.status.setCode({ taskQueue, at: now, since: code && !isSilent ? code.since : now });
+    if (isLeader) await store.status.setLeader({ taskQueue, at: now, since: code && !isSilent ? code.since : now });
   }
 
   const startTickets = serially(async () => {
@@ -85,14 +85,15 @@ export async function becomeLeader(
     if (claimants.every(({ held }) => held)) return;
     const isDue =
       claimants.some(({ granted }) => granted) || nextGrants(claimants, await readCapacity(store, taskQueue)).length;
-    if (isDue) await control.askSlots();
+    if (isDue) await control.notifySlots();
   }
 
   async function compareAll(): Promise<void> {
     await startTickets();
     for (const id of await store.checkpoints.restingWithInputs())
       await control.deliver(await store.tickets.get(id), []);
-    if ((await store.triggers.waitingLanes([])).length || (await store.evals.list()).length) await control.news();
+    if ((await store.triggers.waitingLanes([])).length || (await store.evals.list()).length)
+      await control.notifyRouter();
   }
 
   return async () => {

@@ -1,4 +1,4 @@
-import { evaluateAgain } from '../../agent/eval/again.js';
+import { evaluateAgain } from '../../agent/eval/evaluate-again.js';
 import { probeModels } from '../../agent/model/check.js';
 import type { Services } from '../../agent/services.js';
 import type { Control } from '../../ports/control.js';
@@ -35,7 +35,7 @@ export function watchModel(services: Services, control: Control): () => Promise<
     for (const id of tickets) await control.retry(id, { automatic: true });
     for (const decision of evals.toReversed())
       await store.transaction((inside) => evaluateAgain(inside, decision, true));
-    await control.news();
+    await control.notifyRouter();
     pauseMs = Math.min(pauseMs * 2, PAUSE_MS.most);
     [resumedAt, dueAt] = [Date.now(), Date.now() + pauseMs];
   };

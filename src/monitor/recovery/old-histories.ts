@@ -13,8 +13,6 @@ import { entryKey, parseEntryKey } from '../../domain/executor/transcript.js';
 import type { Transaction } from '../../store/store.js';
 import { ROUTER_ID, SLOTS_ID, ticketIdOf, ticketWorkflowId } from '../../workflows/messages.js';
 
-/** Migration 007 sets this mark, and the import clears it. */
-const UNREAD = 'unread-histories';
 const OLD_TASK_QUEUE = 'superagent';
 
 interface OldPost {
@@ -96,7 +94,8 @@ async function reopenLastStep(
   for (const index of answer.entry.calls.keys()) {
     const call = { ...main, step, index };
     const entries = await store.transcripts.after({ ticket: id, transcript: subagentTranscript(call) }, 0, 2);
-    if (entries[1] && !(await store.transcripts.get(main, entryKey.result(call)))) steps = parseEntryKey(entries[1]).step - 2;
+    if (entries[1] && !(await store.transcripts.get(main, entryKey.result(call))))
+      steps = parseEntryKey(entries[1]).step - 2;
   }
   const open = { ...turn, prepared: true, steps: Math.max(0, steps), step: { calls: null, done: 0, ending: null } };
   return { ...state, steps: step, turn: open };
@@ -164,7 +163,7 @@ async function ticketsToImport({ client, store }: Runs): Promise<TicketRecord[]>
 }
 
 export async function importOldHistories(runs: Runs): Promise<void> {
-  if (!(await runs.store.marks.get(UNREAD))) return;
+  if (!(await runs.store.install.get('hasOldHistories'))) return;
   const evals = findEvals(await readHistory(runs, ROUTER_ID));
   const queue = findQueueTimes(await readHistory(runs, SLOTS_ID));
   const tickets: [TicketRecord, HistoryEvent[]][] = [];
@@ -173,12 +172,12 @@ export async function importOldHistories(runs: Runs): Promise<void> {
 
   await runs.store.transaction(async (store) => {
     // Two processes may start at once.
-    if (!(await store.marks.take(UNREAD))) return;
+    if (!(await store.install.delete('hasOldHistories'))) return;
     for (const [ticket, events] of tickets)
       await store.checkpoints.save(await importTicket(store, ticket, events, queue));
     // Finished Evals are opened again too. Their effects have keys, so nothing is repeated.
     for (const { key, thread, triggers, strength, purpose } of evals) {
-      const isDecided = !!(await store.effects.get(`eval:${key}`));
+      const isDecided = !!(await store.decisionActions.get(key));
       await store.evals.open({ key, thread, triggers, strength, purpose }, isDecided ? 'decided' : 'admitted');
       for (const id of triggers)
         if (!(await store.triggers.routing(id))) await store.triggers.markRouted([id], 'It went to Eval.');

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
-import { RESTORED, type Restore } from '../../agent/eval/restored.js';
 import { messageOf, PermanentError } from '../../domain/errors.js';
 import { ticketPostKey } from '../../domain/ticket/outbox.js';
 import { openStore } from '../../store/store.js';
@@ -40,7 +39,7 @@ async function markAsRestored(
 ): Promise<void> {
   const store = await openStore({ file: stateFiles(staging).database }, secrets, settings);
   try {
-    await store.marks.set(RESTORED, { takenAt, restoredAt: new Date().toISOString() } satisfies Restore);
+    await store.install.set('restore', { takenAt, restoredAt: new Date().toISOString() });
     for (const id of await store.checkpoints.active()) {
       const { state } = await store.tickets.get(id);
       const next = ['queued', 'working'].includes(state.stage) ? [state.posts, state.posts + 1] : [];

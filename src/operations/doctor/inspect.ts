@@ -13,7 +13,7 @@ export const NO_DATABASE = { file: ':memory:' };
 /** An intake that stores nothing, so that a check from outside the agent moves no cursor. */
 function readOnlyIntake(store: Store): Intake {
   const nothing = async () => {};
-  const intake = createIntake(store, { news: nothing });
+  const intake = createIntake(store, { notifyRouter: nothing });
   return { ...intake, add: nothing, saveCursor: nothing, report: nothing };
 }
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { forgeFor, loadWorkspace } from '../../agent/services.js';
 import { messageOf, PermanentError } from '../../domain/errors.js';
 import type { RunResult } from '../../domain/operations/local-run.js';
-import { branchOf } from '../../domain/ticket/name.js';
+import { firstBranch } from '../../domain/ticket/name.js';
 import { BASE } from '../../plugins/local/repository.js';
 import { waitFor } from '../../process/wait.js';
 import type { Terminal } from './follow.js';
@@ -29,7 +29,7 @@ export async function saveWork(
 ): Promise<Pick<RunResult, 'branch' | 'patch' | 'leftover'>> {
   const ticket = await services.store.tickets.get(id);
   const workspace = await loadWorkspace(services, ticket);
-  const branch = branchOf(ticket.name);
+  const branch = firstBranch(ticket.name);
   await workspace.killAll();
 
   let refusal: string | undefined;

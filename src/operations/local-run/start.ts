@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { createControl } from '../../activities/control.js';
 import { createIntake } from '../../activities/intake.js';
-import { conclude } from '../../agent/eval/conclude.js';
+import { storeDecision } from '../../agent/eval/store-decision.js';
 import { checkModels } from '../../agent/model/check.js';
 import type { Services } from '../../agent/services.js';
 import type { Control } from '../../ports/control.js';
@@ -45,7 +45,7 @@ export async function startLocalAgent(
   const store = await openConfiguredStore(config, lifetime);
   const origin = await repository.createOrigin(join(config.stateDir, 'origin.git'));
   const forge = createLocalForge(repository, origin);
-  const intake = createIntake(store, { news: () => control.news() });
+  const intake = createIntake(store, { notifyRouter: () => control.notifyRouter() });
   const services = await createServices(config, { store, log, intake, more: { local: { source, forge } } }, lifetime);
   await requireReady(services);
   const temporal = await openTemporal(config, log, lifetime);
@@ -71,12 +71,12 @@ export async function openTicket(agent: LocalAgent, task: string): Promise<numbe
   const { id: key, thread } = request;
   const title = oneLine(agent.services.secrets.mask(task), 120);
   const accepted = { decision: 'accept', reason: 'The user asked for it at the terminal.' } as const;
-  const { deliver } = await conclude(agent.services, {
+  const { deliver } = await storeDecision(agent.services, {
     candidate: { key, thread, triggers: [key], strength: 'explicit', purpose: 'start' },
     request,
     strength: 'explicit',
     verdict: { ...accepted, title, name: title.split(' ', 6).join(' '), scope: 'All that the request asks for.' },
-    settlement: { ...accepted, wouldAccept: false, rules: [], tickets: [] },
+    checked: { ...accepted, wouldAccept: false, rules: [], tickets: [] },
     policyVersion: (await agent.services.store.policy()).version,
   });
   const id = Number(deliver?.ticket);

@@ -3,7 +3,7 @@ import { appendFile, copyFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { execa } from 'execa';
 import { PermanentError } from '../../domain/errors.js';
-import { freeName } from '../../domain/ticket/name.js';
+import { findFreeName } from '../../domain/ticket/name.js';
 
 /** In the stand-in for a remote, the branch that holds the user's HEAD. */
 export const BASE = 'base';
@@ -82,7 +82,7 @@ export class LocalRepository {
     await git(this.root, '-c', 'protocol.file.allow=always', 'fetch', ...quietly, origin.path, `refs/heads/${branch}`);
     // Beside a branch named `agent` there can be none named `agent/…`.
     const isBlocked = await tryGit(this.root, 'show-ref', '--verify', `refs/heads/${branch.replace(/\/.*/, '')}`);
-    const name = await freeName(isBlocked ? branch.replace('/', '-') : branch, (taken) => this.hasBranch(taken));
+    const name = await findFreeName(isBlocked ? branch.replace('/', '-') : branch, (taken) => this.hasBranch(taken));
     await git(this.root, 'branch', '--no-track', name, String(await origin.readHead(branch)));
     return name;
   }

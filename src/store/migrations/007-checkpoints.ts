@@ -15,6 +15,14 @@ interface OldState {
   seen: string[];
 }
 
+/** A quote inside a JSON string is escaped, so these patterns match only keys. */
+function renameFields(json: string): string {
+  return json
+    .replaceAll('"capTold":', '"capAnnounced":')
+    .replaceAll('"silences":', '"answersWithoutCall":')
+    .replaceAll('"spent":', '"startedTurn":');
+}
+
 async function changeTables({ schema }: Database, postgres: boolean): Promise<void> {
   const add = (table: string, column: string, type: 'text' | 'bigint', standard?: string | number) =>
     schema
@@ -69,13 +77,22 @@ async function convertTicket(db: Database, row: Row): Promise<void> {
   const unsaved = { stage: 'queued', outcome: null, queuings: 0, steps: 0, turn: null, inbox: [], seen: [] };
   const { seen, ...old }: OldState = row.checkpoint ? JSON.parse(String(row.checkpoint)) : unsaved;
   const inputs = old.outcome === 'stopped' ? 0 : await numberUnapplied(db, id, seen);
-  const turn = old.turn && { ...old.turn, outageTold: false, probing: false, step: null, ending: null };
-  const checkpoint = { ...old, turn, queuedAt: since, applied: 0, untold: [], outbox: [], cleanUp: null, runs: [] };
+  const turn = old.turn && { ...old.turn, outageAnnounced: false, probing: false, step: null, ending: null };
+  const checkpoint = {
+    ...old,
+    turn,
+    queuedAt: since,
+    applied: 0,
+    pendingUpdates: [],
+    outbox: [],
+    cleanUp: null,
+    runs: [],
+  };
   const held = old.stage === 'working';
   const followUp = !held && old.steps > 0 && old.inbox.some(({ kind, spent }) => kind === 'person' && !spent);
   const claim = held || old.stage === 'queued' ? { held, queuing: old.queuings, since, followUp } : null;
   const changes = {
-    checkpoint: row.checkpoint && JSON.stringify(checkpoint),
+    checkpoint: row.checkpoint && renameFields(JSON.stringify(checkpoint)),
     inputs,
     active: Number(!old.outcome || inputs > 0),
     slot_claim: claim && JSON.stringify(claim),

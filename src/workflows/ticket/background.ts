@@ -1,7 +1,7 @@
 import type { TicketHeading } from '../../activities/tickets.js';
-import { postPlace } from '../../domain/ticket/outbox.js';
-import type { OwedPost, TicketState } from '../../domain/ticket/state.js';
-import { ifPossible, inBackground, retryForever, TIME_LIMIT } from '../activities.js';
+import { describePostThread } from '../../domain/ticket/outbox.js';
+import type { PendingPost, TicketState } from '../../domain/ticket/state.js';
+import { logFailure, inBackground, retryForever, TIME_LIMIT } from '../activities.js';
 import { onHost } from '../host.js';
 
 /** What goes on beside a Ticket's loop: watching jobs and sending posts. It only collects results, for the loop to apply. */
@@ -23,7 +23,7 @@ export class BackgroundWork {
     const isNew = (name: string) => !this.#started.has(name) && !!this.#started.add(name);
     if (host) for (const job of jobs.filter(isNew)) inBackground(this.#watch(id, host, job));
     for (const post of outbox.filter(({ key }) => isNew(key))) {
-      const thread = postPlace(post, this.heading);
+      const thread = describePostThread(post, this.heading);
       const sent = this.#send(id, post, thread, this.#lastPost.get(thread));
       this.#lastPost.set(thread, sent);
       inBackground(sent);
@@ -32,11 +32,11 @@ export class BackgroundWork {
 
   /** A job that cannot be watched counts as ended too: the Executor is then told that it was lost. */
   async #watch(ticket: number, host: string, job: string): Promise<void> {
-    await ifPossible(onHost(host, `Wait for job ${job}`, (on) => on.awaitJob(ticket, job), TIME_LIMIT.watch));
+    await logFailure(onHost(host, `Wait for job ${job}`, (on) => on.awaitJob(ticket, job), TIME_LIMIT.watch));
     this.endedJobs.push(job);
   }
 
-  async #send(ticket: number, post: OwedPost, thread: string, previous: Promise<void> | undefined): Promise<void> {
+  async #send(ticket: number, post: PendingPost, thread: string, previous: Promise<void> | undefined): Promise<void> {
     await previous;
     const { refusal } = await retryForever(`Post on ${thread}`).post(ticket, post);
     this.posted.push({ key: post.key, refusal });

@@ -1,7 +1,7 @@
 import { withNotice } from '../../domain/ticket/inbox.js';
 import { withPost } from '../../domain/ticket/outbox.js';
 import { waitingStage } from '../../domain/ticket/stage.js';
-import { ifPossible, UNTIL_DONE } from '../activities.js';
+import { logFailure, UNTIL_DONE } from '../activities.js';
 import { onHost } from '../host.js';
 import type { TicketRun } from './ticket-run.js';
 
@@ -9,7 +9,7 @@ const KILLED = 'The commands that I was waiting for ran past their time limit, s
 
 /** It is given up only when the host is gone for good. */
 export async function killJobs({ state: { id, host } }: TicketRun): Promise<void> {
-  if (host) await ifPossible(onHost(host, 'End its processes', (on) => on.killJobs(id), UNTIL_DONE));
+  if (host) await logFailure(onHost(host, 'End its processes', (on) => on.killJobs(id), UNTIL_DONE));
 }
 
 export async function killOverdueJobs(ticket: TicketRun): Promise<void> {

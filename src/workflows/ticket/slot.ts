@@ -9,7 +9,7 @@ export async function takeSlot(ticket: TicketRun): Promise<boolean> {
   if (stage === 'queued' ? granted === queuings : stage === 'working' && !limits.paused) return true;
   if (stage !== 'queued')
     await ticket.save({ ...state, stage: 'queued', outcome: null, queuings: queuings + 1, queuedAt: Date.now() });
-  await store.askSlots();
+  await store.notifySlots();
   await ticket.waitForEvents('Wait for a slot', (jobs.length && jobsUntil) || undefined);
   return false;
 }

@@ -5,7 +5,7 @@ import { MAIN_TRANSCRIPT, subagentTranscript, type CallRef, type StepRef } from 
 import { withPost } from '../../domain/ticket/outbox.js';
 import type { Ending, OpenStep, TicketState, Turn } from '../../domain/ticket/state.js';
 import { afterAnswer, afterCall, NEW_TURN, withTurn } from '../../domain/ticket/turn.js';
-import { run, store, TIME_LIMIT } from '../activities.js';
+import { activities, store, TIME_LIMIT } from '../activities.js';
 import { onHost } from '../host.js';
 import { ticketWorkflowId } from '../messages.js';
 import type { Delegation, subagent, SubagentResult } from '../subagent.js';
@@ -19,8 +19,8 @@ function latestStep({ id, steps }: TicketState): StepRef {
 
 export async function tell(ticket: TicketRun, host: string): Promise<void> {
   const { state } = ticket;
-  await onHost(host, 'Tell the Executor what is new', (on) => on.tell(latestStep(state), state.untold));
-  ticket.state = { ...state, untold: [] };
+  await onHost(host, 'Tell the Executor what is new', (on) => on.tell(latestStep(state), state.pendingUpdates));
+  ticket.state = { ...state, pendingUpdates: [] };
 }
 
 /**
@@ -37,8 +37,8 @@ export async function continueStep(ticket: TicketRun, host: string, step: OpenSt
 
 async function askModel(ticket: TicketRun): Promise<void> {
   const ref = latestStep(ticket.state);
-  const reportOutage = !ticket.state.turn?.outageTold;
-  const answer = await run(`Model: step ${ref.step}`, TIME_LIMIT.long).askModel(ref, { reportOutage });
+  const reportOutage = !ticket.state.turn?.outageAnnounced;
+  const answer = await activities(`Model: step ${ref.step}`, TIME_LIMIT.long).askModel(ref, { reportOutage });
   if ('waitMs' in answer) return announceOutage(ticket, answer);
   const summaries = answer.calls.map(({ summary }) => summary);
   ticket.state = afterAnswer(ticket.state, summaries, answer.ms);
@@ -46,7 +46,7 @@ async function askModel(ticket: TicketRun): Promise<void> {
 
 /** Someone who asked for the work is told, once in a turn, that it waits. */
 async function announceOutage(ticket: TicketRun, { waitMs }: LongOutage): Promise<void> {
-  const told = withTurn(ticket.state, { outageTold: true });
+  const told = withTurn(ticket.state, { outageAnnounced: true });
   await ticket.save(told.forPerson && ticket.heading.asked ? withPost(told, { say: WAITING, interim: true }) : told);
   ticket.startBackgroundWork();
   await sleep(waitMs, { summary: 'Wait for the model’s provider' });
@@ -61,14 +61,14 @@ async function useTool(ticket: TicketRun, host: string, call: CallRef, summary: 
 }
 
 async function delegate(ticket: TicketRun, host: string, call: CallRef, summary: string): Promise<void> {
-  const { steps, workedMs, outageTold } = ticket.state.turn ?? NEW_TURN;
+  const { steps, workedMs, outageAnnounced } = ticket.state.turn ?? NEW_TURN;
   const delegation = { call, host, limits: ticket.limits };
-  let result = await runSubagent(delegation, { ...NEW_TURN, steps, workedMs, outageTold }, summary);
+  let result = await runSubagent(delegation, { ...NEW_TURN, steps, workedMs, outageAnnounced }, summary);
   if (result.outage) {
     await announceOutage(ticket, result.outage);
-    result = await runSubagent(delegation, { ...result.turn, outageTold: true }, summary);
+    result = await runSubagent(delegation, { ...result.turn, outageAnnounced: true }, summary);
   }
-  await run('Take the subagent’s summary').finishDelegation(call, result.problem);
+  await activities('Take the subagent’s summary').finishDelegation(call, result.problem);
   ticket.state = withTurn(ticket.state, { steps: result.turn.steps, workedMs: result.turn.workedMs });
 }
 

@@ -9,7 +9,7 @@ import {
 import type { OpenedTicket, TicketHeading } from '../../activities/tickets.js';
 import type { Limits } from '../../domain/settings/limits.js';
 import { slotClaim } from '../../domain/ticket/slots.js';
-import { receive } from '../../domain/ticket/inbox.js';
+import { addInput } from '../../domain/ticket/inbox.js';
 import { afterPost } from '../../domain/ticket/stage.js';
 import type { Input, Outcome, TicketState } from '../../domain/ticket/state.js';
 import { store } from '../activities.js';
@@ -139,7 +139,7 @@ export class TicketRun {
     if (this.#retry) inputs.push({ id: 'retry', kind: 'retry' });
     this.#retry = false;
     inputs.push(...this.#background.endedJobs.splice(0).map((id): Input => ({ id, kind: 'job' })));
-    if (inputs.length) this.state = { ...inputs.reduce(receive, this.state), applied, activeAt: Date.now() };
+    if (inputs.length) this.state = { ...inputs.reduce(addInput, this.state), applied, activeAt: Date.now() };
   }
 
   /** Writes the checkpoint. Activities, the slots and the API read it too. */
@@ -152,7 +152,7 @@ export class TicketRun {
     this.#saved = state;
     if (state.stage !== before.stage) index(this.heading, state);
     describe(this.heading, state);
-    if (slotClaim(before) && !slotClaim(state)) await store.askSlots();
+    if (slotClaim(before) && !slotClaim(state)) await store.notifySlots();
   }
 
   /** Whether the next step belongs in a new run. */

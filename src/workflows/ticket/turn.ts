@@ -1,9 +1,9 @@
 import { withNotice } from '../../domain/ticket/inbox.js';
 import { ticketPostKey } from '../../domain/ticket/outbox.js';
-import { closeTurn, endTurn, outcomeAfter } from '../../domain/ticket/stage.js';
+import { recordEnding, endTurn, decideTurnOutcome } from '../../domain/ticket/stage.js';
 import { withPull, type Ending, type Turn } from '../../domain/ticket/state.js';
-import { beginStep, halted, haltOf, withTurn } from '../../domain/ticket/turn.js';
-import { failureType, reasonOf, run, store, TIME_LIMIT } from '../activities.js';
+import { beginStep, describeHalt, checkTurnLimits, withTurn } from '../../domain/ticket/turn.js';
+import { failureType, describeFailure, activities, store, TIME_LIMIT } from '../activities.js';
 import { HostLost, onHost } from '../host.js';
 import { killJobs } from './jobs.js';
 import { abandonStep, continueStep, tell } from './step.js';
@@ -19,16 +19,16 @@ export async function continueTurn(ticket: TicketRun, turn: Turn): Promise<void>
   if (!ending) return;
   ticket.state = withTurn(ticket.state, { step: null });
   // What came before the Ticket's last words is handed back. What comes after them resumes it.
-  if (outcomeAfter(ticket.state, ending.status)) await ticket.readInputs();
-  await ticket.save(closeTurn(ticket.state, ending, ticket.heading.asked));
+  if (decideTurnOutcome(ticket.state, ending.status)) await ticket.readInputs();
+  await ticket.save(recordEnding(ticket.state, ending, ticket.heading.asked));
 }
 
 async function work(ticket: TicketRun, turn: Turn): Promise<Ending | void> {
   const { state, limits } = ticket;
-  const halt = haltOf(turn, limits);
-  if (halt && !turn.step) return halted(halt);
+  const halt = checkTurnLimits(turn, limits);
+  if (halt && !turn.step) return describeHalt(halt);
   if (!state.host || !turn.prepared) return prepare(ticket);
-  if (state.untold.length) return tell(ticket, state.host);
+  if (state.pendingUpdates.length) return tell(ticket, state.host);
   if (turn.step) return continueStep(ticket, state.host, turn.step);
   return ticket.save(beginStep(state, limits));
 }
@@ -39,8 +39,8 @@ async function afterFailure(ticket: TicketRun, error: unknown): Promise<Ending |
     return ticket.save(withTurn({ ...ticket.state, host: null, jobs: [] }, { prepared: false }));
   }
   const type = failureType(error);
-  return halted(
-    { status: type === 'LimitError' ? 'blocked' : 'failed', why: reasonOf(error) },
+  return describeHalt(
+    { status: type === 'LimitError' ? 'blocked' : 'failed', why: describeFailure(error) },
     type === 'NeedsOperator',
   );
 }
@@ -49,7 +49,7 @@ async function prepare(ticket: TicketRun): Promise<void> {
   const { id, steps, pulls } = ticket.state;
   const guest = steps === 0 ? pulls[0] : undefined;
   if (guest) {
-    const open = await run(`Read #${guest.number}`).readGuestPull(id, guest.number);
+    const open = await activities(`Read #${guest.number}`).readGuestPull(id, guest.number);
     ticket.state = open ? withPull(ticket.state, guest.number, open) : { ...ticket.state, pulls: [] };
   }
   const host = ticket.state.host ?? (await store.chooseHost());

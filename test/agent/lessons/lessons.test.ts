@@ -1,8 +1,8 @@
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
-import { assess } from '../../../src/agent/eval/assess.js';
-import { conclude } from '../../../src/agent/eval/conclude.js';
+import { evaluate } from '../../../src/agent/eval/evaluate.js';
+import { storeDecision } from '../../../src/agent/eval/store-decision.js';
 import { Roster } from '../../../src/agent/eval/roster.js';
-import { routingOf } from '../../../src/agent/eval/route.js';
+import { routeTrigger } from '../../../src/agent/eval/route.js';
 import { distilLessons } from '../../../src/agent/lessons/distil.js';
 import { chooseTicketLessons, loadTicketLessons } from '../../../src/agent/lessons/choose.js';
 import { Secrets } from '../../../src/domain/text/secrets.js';
@@ -65,12 +65,12 @@ const setMemory = (memory) => store.settings.save('executor', BLOCKS.executor.pa
 
 async function said(text, fields) {
   const request = await written(text, { addressee: 'agent', ...fields });
-  const roster = await Roster.today(services);
-  const { evaluate, deliveries } = await routingOf(services, roster, request);
+  const roster = await Roster.load(services);
+  const { evaluate, deliveries } = await routeTrigger(services, roster, request);
   if (evaluate?.purpose !== 'remember') return undefined;
   const candidate = { key: request.id, thread: request.thread, triggers: [request.id], ...evaluate };
-  const assessment = await assess(services, roster, candidate, [request], signal);
-  return { ...(await conclude(services, { ...assessment, candidate, request, policyVersion: 1 })), deliveries };
+  const assessment = await evaluate(services, roster, candidate, [request], signal);
+  return { ...(await storeDecision(services, { ...assessment, candidate, request, policyVersion: 1 })), deliveries };
 }
 
 test('what is not an allowed person’s own feedback costs no model call', async () => {
@@ -230,8 +230,8 @@ test('a Ticket’s cost includes the router’s Decisions about it and memory’
       strength: 'explicit',
       purpose,
     };
-    const assessment = await assess(services, await Roster.today(services), candidate, [request], signal);
-    await conclude(services, { ...assessment, candidate, request, policyVersion: 1 });
+    const assessment = await evaluate(services, await Roster.load(services), candidate, [request], signal);
+    await storeDecision(services, { ...assessment, candidate, request, policyVersion: 1 });
   }
   await evaluate('start', decide('ignore'));
   await evaluate('start', accept('dates'));

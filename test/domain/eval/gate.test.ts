@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { gate, gateTrigger, mandateHolds } from '../../../src/domain/eval/gate.js';
-import { route } from '../../../src/domain/eval/routing.js';
+import { decideRouting } from '../../../src/domain/eval/routing.js';
 import { message, policy, SENDERS } from '../../support/triggers.js';
 
 // Sender, whether they address the agent, whether the Thread has a Ticket, and the strength or the cell that gives it.
@@ -95,7 +95,7 @@ describe('the gate', () => {
     fc.assert(
       fc.property(text, facts, (words, [sender, row, addressee, observed]) => {
         const routed = (body) =>
-          route(message({ text: body, addressee, observed }), {
+          decideRouting(message({ text: body, addressee, observed }), {
             policy: policy({ admission: { comments: row } }),
             senders: [sender],
             trusted: false,

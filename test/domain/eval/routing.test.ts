@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { addToBatch, emptyBatch } from '../../../src/domain/eval/batch.js';
-import { evalsInHand, nextEvals } from '../../../src/domain/eval/queue.js';
-import { isPlainStop, route } from '../../../src/domain/eval/routing.js';
+import { limitOpenEvals, nextEvals } from '../../../src/domain/eval/queue.js';
+import { isPlainStop, decideRouting } from '../../../src/domain/eval/routing.js';
 import { message, policy, SENDERS } from '../../support/triggers.js';
 
 const subscriber = (fields) => ({
@@ -17,7 +17,7 @@ const subscriber = (fields) => ({
 /** What each Ticket gets, and the Eval that follows. */
 function routed(fields, { sender = 'allowed', trusted = true, subscribers = [{}] } = {}) {
   const facts = { policy: policy(), senders: [SENDERS[sender]], trusted, subscribers: subscribers.map(subscriber) };
-  const { deliveries, evaluate } = route(message({ pull: 2, ...fields }), facts);
+  const { deliveries, evaluate } = decideRouting(message({ pull: 2, ...fields }), facts);
   return [
     ...deliveries.map(({ ticket, input }) => `${ticket}:${input.kind}`),
     ...(evaluate ? [evaluate.purpose] : []),
@@ -86,7 +86,7 @@ describe('a message on a subscribed Thread', () => {
 test('a close from before the request ends no Ticket', () => {
   const { addressee: _, ...closed } = message({ kind: 'closed' });
   const kind = (cameLater) =>
-    route(closed, { policy: policy(), senders: [SENDERS.allowed], subscribers: [subscriber({ cameLater })] })
+    decideRouting(closed, { policy: policy(), senders: [SENDERS.allowed], subscribers: [subscriber({ cameLater })] })
       .deliveries[0].input.kind;
   expect([kind(false), kind(true)]).toEqual(['closed', 'context']);
 });
@@ -156,7 +156,7 @@ describe('the Evals that start', () => {
       open(candidate(`d${index}`), 'decided'),
     ]);
     const last = [open(candidate('asked')), open({ ...candidate('stop'), purpose: 'stop' })];
-    const inHand = evalsInHand([...flood.flat(), ...last]);
+    const inHand = limitOpenEvals([...flood.flat(), ...last]);
     expect([inHand.length, inHand.slice(-2)]).toEqual([122, last]);
   });
 });

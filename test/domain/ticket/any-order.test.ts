@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { announceCap } from '../../../src/domain/ticket/caps.js';
-import { end, decideOutcome } from '../../../src/domain/ticket/stage.js';
+import { endTicket, decideOutcome } from '../../../src/domain/ticket/stage.js';
 import { delivered, firstStep, hear, isWoken, limits, push, report, step } from './states.js';
 
 const REPORTS = ['ready', 'waiting', 'question', 'blocked', 'dropped'];
@@ -15,14 +15,14 @@ const event = fc.oneof(
 
 /** Applies the one rule that `name` stands for, if it can apply. The events, not this, choose the order. */
 function apply(state, name, input) {
-  if (name === 'stop') return end(state, 'stopped');
+  if (name === 'stop') return endTicket(state, 'stopped');
   if (name === 'announce') return announceCap(state, limits) ?? state;
   if (name === 'step') return state.turn ? step(state) : isWoken(state) ? firstStep(state) : state;
   if (name === 'push') return state.turn ? push(state) : state;
   if (REPORTS.includes(name)) return report(state, name);
   if (name !== 'end') return hear(state, { kind: name === 'inline' ? 'review' : name, ...input });
   const outcome = !state.turn && !state.outcome && decideOutcome(state, limits, 0);
-  return outcome ? end(state, outcome) : state;
+  return outcome ? endTicket(state, outcome) : state;
 }
 
 /** Each event, with the states around it and the Triggers that it brought to the Executor. */
@@ -31,7 +31,7 @@ function play(names) {
   return names.map((name, index) => {
     const [before, id, review] = [state, `t${index}`, `r${name === 'review' ? ++reviews : reviews}`];
     const after = (state = apply(before, name, { id, review }));
-    const told = after.steps > before.steps ? after.untold.map(({ trigger }) => trigger) : [];
+    const told = after.steps > before.steps ? after.pendingUpdates.map(({ trigger }) => trigger) : [];
     return { name, id, review, before, after, told };
   });
 }
@@ -67,7 +67,7 @@ test('in any order of events there is no fourth automated round, and the cap is 
     expect(roundsIn(moves)).toBeLessThanOrEqual(3);
     expect(pulls[0].reviewRounds).toBe(roundsIn(moves));
     expect(outbox.filter(({ say }) => String(say).includes('review rounds')).length).toBeLessThanOrEqual(1);
-    if (pulls[0].capTold) capped++;
+    if (pulls[0].capAnnounced) capped++;
   });
   expect(capped).toBeGreaterThan(50);
 });

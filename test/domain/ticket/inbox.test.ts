@@ -6,7 +6,7 @@ test('a turn that fails before reading its message does not begin again by itsel
   const failed = report(beginTurn(hear(delivered(), { kind: 'person', id: 'unread' }), limits), 'failed');
   const retried = hear(failed, { kind: 'retry' });
   expect([failed, retried].map(isWoken)).toEqual([false, true]);
-  expect(firstStep(retried).untold).toContainEqual({ trigger: 'unread', trusted: true });
+  expect(firstStep(retried).pendingUpdates).toContainEqual({ trigger: 'unread', trusted: true });
 });
 
 test.each([

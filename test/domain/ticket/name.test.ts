@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { freeName, safeName } from '../../../src/domain/ticket/name.js';
+import { findFreeName, safeName } from '../../../src/domain/ticket/name.js';
 
 test('any suggestion becomes a safe, free name', async () => {
   fc.assert(
@@ -10,5 +10,5 @@ test('any suggestion becomes a safe, free name', async () => {
     { seed: 2 },
   );
   expect(['../x', '', 'Fix Café!'].map(safeName)).toEqual(['x', 'work', 'fix-cafe']);
-  expect(await freeName('a', async (name) => ['a', 'a-2'].includes(name))).toBe('a-3');
+  expect(await findFreeName('a', async (name) => ['a', 'a-2'].includes(name))).toBe('a-3');
 });

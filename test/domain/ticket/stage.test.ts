@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { afterPost, decideOutcome, postOf, restsUntil } from '../../../src/domain/ticket/stage.js';
+import { afterPost, decideOutcome, planReportPost, nextDeadline } from '../../../src/domain/ticket/stage.js';
 import { newPull } from '../../../src/domain/ticket/state.js';
 import { delivered, firstStep, hear, isWoken, limits, report, withEffect, working } from './states.js';
 
@@ -22,7 +22,8 @@ describe('a Report', () => {
   });
 
   test('of ready is posted for a person or a new link, and not after a reply or for a bot', () => {
-    const posted = (input, effect) => postOf(withEffect(firstStep(hear(delivered(), input)), effect), 'ready', true);
+    const posted = (input, effect) =>
+      planReportPost(withEffect(firstStep(hear(delivered(), input)), effect), 'ready', true);
     expect(posted({ kind: 'person' })).toEqual({ links: [] });
     expect(posted({ kind: 'person' }, { kind: 'replied' })).toBeUndefined();
     expect(posted({ kind: 'failure' })).toBeUndefined();
@@ -50,11 +51,11 @@ test('a Ticket ends with its pull request, its issue, or thirty idle days', () =
 test('a Ticket rests until it is idle or its jobs are overdue, and is not idle while it waits for them', () => {
   const withJob = (status) => report(withEffect(working(), { kind: 'jobRunning', job: 'j' }), status);
   const soonIdle = { ...limits, idleDays: 1 / 86_400 };
-  expect([delivered(), withJob('question')].map((state) => restsUntil(state, limits))).toEqual([
+  expect([delivered(), withJob('question')].map((state) => nextDeadline(state, limits))).toEqual([
     30 * 86_400_000,
     1_800_000,
   ]);
-  expect(['question', 'waiting'].map((status) => restsUntil(withJob(status), soonIdle))).toEqual([1000, 1_800_000]);
+  expect(['question', 'waiting'].map((status) => nextDeadline(withJob(status), soonIdle))).toEqual([1000, 1_800_000]);
 });
 
 test('a Ticket whose question is refused is blocked, since no answer can come', () => {

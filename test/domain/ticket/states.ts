@@ -1,7 +1,7 @@
 // Short ways to apply one rule to a Ticket's state. Which rule is due is the workflow's matter: see test/workflows.
 import { Limits } from '../../../src/domain/settings/limits.js';
-import { receive, waking } from '../../../src/domain/ticket/inbox.js';
-import { closeTurn, endTurn } from '../../../src/domain/ticket/stage.js';
+import { addInput, findWakingInputs } from '../../../src/domain/ticket/inbox.js';
+import { recordEnding, endTurn } from '../../../src/domain/ticket/stage.js';
 import { newTicketState } from '../../../src/domain/ticket/state.js';
 import { afterAnswer, afterCall, beginStep, beginTurn } from '../../../src/domain/ticket/turn.js';
 
@@ -13,11 +13,11 @@ const headOf = ({ pulls }) => pulls[0]?.pushed.at(-1) ?? 'h0';
 
 /** By default, an input is about the latest head of pull request 2. */
 export const hear = (state, input) =>
-  receive(state, { id: 't', thread: 'here', pull: 2, head: headOf(state), ...input });
+  addInput(state, { id: 't', thread: 'here', pull: 2, head: headOf(state), ...input });
 
-export const isWoken = (state) => waking(state, limits).length > 0;
+export const isWoken = (state) => findWakingInputs(state, limits).length > 0;
 
-/** The model has answered a step. `untold` is what it read. */
+/** The model has answered a step. `pendingUpdates` is what it read. */
 export const step = (state) => afterAnswer(beginStep(state, limits), ['a call'], 0);
 
 export const firstStep = (state) => step(beginTurn(state, limits));
@@ -30,7 +30,7 @@ export function push(state, own = true) {
   return withEffect(state, { kind: 'published', pull: 2, branch: 'b', own, head, previous });
 }
 
-export const report = (state, status) => endTurn(closeTurn(state, { status, say: CALL }, true), limits, 0);
+export const report = (state, status) => endTurn(recordEnding(state, { status, say: CALL }, true), limits, 0);
 
 /** A turn that reads the inbox, pushes and reports ready. */
 export const fix = (state) => report(push(firstStep(state)), 'ready');

@@ -1,10 +1,10 @@
 import { describe, expect, test } from '@jest/globals';
-import { countCall, haltOf, NEW_TURN } from '../../../src/domain/ticket/turn.js';
+import { countCall, checkTurnLimits, NEW_TURN } from '../../../src/domain/ticket/turn.js';
 import { limits } from './states.js';
 
 describe('a turn halts', () => {
   const after = (calls) =>
-    haltOf(
+    checkTurnLimits(
       calls.split('').reduce((turn, call) => countCall(turn, call, 0), NEW_TURN),
       limits,
     )?.status;
@@ -21,7 +21,7 @@ describe('a turn halts', () => {
   test.each([
     [{ steps: 200 }, 'blocked'],
     [{ workedMs: 7_200_000 }, 'blocked'],
-    [{ silences: 3 }, 'failed'],
-    [{ steps: 199, silences: 2 }, undefined],
-  ])('with %j: %s', (turn, status) => expect(haltOf({ ...NEW_TURN, ...turn }, limits)?.status).toBe(status));
+    [{ answersWithoutCall: 3 }, 'failed'],
+    [{ steps: 199, answersWithoutCall: 2 }, undefined],
+  ])('with %j: %s', (turn, status) => expect(checkTurnLimits({ ...NEW_TURN, ...turn }, limits)?.status).toBe(status));
 });

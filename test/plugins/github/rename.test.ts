@@ -90,7 +90,7 @@ test('a repository that takes the old name gets Threads of its own, and earlier 
 test('the store gives the names that work and cursors were kept under', async () => {
   const store = await openStore({ file: ':memory:' }, new Secrets());
   cleanUps.push(() => store.close());
-  const intake = createIntake(store, { news: async () => {} });
+  const intake = createIntake(store, { notifyRouter: async () => {} });
   await intake.add([OLD, NEW, NEW].map((repository, index) => message({ id: `m${index}`, repository })));
   for (const key of [`github:${OLD}:start`, 'feishu:cursor']) await intake.saveCursor(key, 1);
   expect([await intake.repositories(), await intake.cursorKeys('github:')]).toEqual([

@@ -1,6 +1,6 @@
 // Proves that the agent can do its work in a repository, and leaves nothing behind there.
 import { RetryableError, messageOf } from '../../../domain/errors.js';
-import { branchOf } from '../../../domain/ticket/name.js';
+import { firstBranch } from '../../../domain/ticket/name.js';
 import { requiresSignatures } from '../forge/branches.js';
 import type { GitHubClient, Repository } from '../api/github-client.js';
 import { DeniedError, SetupError } from '../api/errors.js';
@@ -75,7 +75,7 @@ export async function requireAccess(github: GitHubClient, repository: Repository
   const { archived, full_name: name } = repository.facts;
   if (archived) throw new SetupError('repositoryArchived', `${name} is archived. Unarchive it, or name another.`);
   await requireWriteAccess(github, repository);
-  if (!signsCommits(github) && (await requiresSignatures(repository, branchOf('example')))) {
+  if (!signsCommits(github) && (await requiresSignatures(repository, firstBranch('example')))) {
     throw new SetupError(
       'signatureRequired',
       `${name} requires signed commits. Set SUPERAGENT_SIGNING_KEY to an SSH key that ${repository.agent.login} has as a signing key, or sign in as a GitHub App.`,

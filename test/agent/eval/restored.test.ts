@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
-import { RESTORED, afterRestore } from '../../src/agent/eval/restored.js';
-import { publicKey } from '../../src/agent/post.js';
-import { Secrets } from '../../src/domain/text/secrets.js';
-import { cleanUps, signal, started } from '../plugins/github/rig.js';
-import { openStore } from '../support/store.js';
+import { correctAfterRestore } from '../../../src/agent/eval/restored.js';
+import { publicKey } from '../../../src/agent/post.js';
+import { Secrets } from '../../../src/domain/text/secrets.js';
+import { cleanUps, signal, started } from '../../plugins/github/rig.js';
+import { openStore } from '../../support/store.js';
 
 const START = { deliveries: [], evaluate: { purpose: 'start', strength: 'explicit' }, explicit: true, why: '' };
 
@@ -13,7 +13,7 @@ async function afterBackup({ oldMarkers = false } = {}) {
   const store = await openStore({ file: ':memory:' }, new Secrets());
   cleanUps.push(() => store.close());
   const services = { store, sources: [agent.source] };
-  await store.marks.set(RESTORED, { takenAt: github.now(), restoredAt: github.now() });
+  await store.install.set('restore', { takenAt: github.now(), restoredAt: github.now() });
   const issue = github.oldIssue('reporter', null);
   return {
     github,
@@ -29,9 +29,9 @@ async function afterBackup({ oldMarkers = false } = {}) {
       if (oldMarkers) comment.body = comment.body.replace(/\n<!-- answers .*/, '');
       return id;
     },
-    route: (trigger, routing, isUnheard = false) => afterRestore(services, trigger, routing, isUnheard),
+    route: (trigger, routing, isUnheard = false) => correctAfterRestore(services, trigger, routing, isUnheard),
     worksOn: (...triggers) =>
-      Promise.all(triggers.map(async (trigger) => (await afterRestore(services, trigger, START)) === START)),
+      Promise.all(triggers.map(async (trigger) => (await correctAfterRestore(services, trigger, START)) === START)),
   };
 }
 

@@ -1,28 +1,28 @@
 import { CancellationScope, condition, sleep } from '@temporalio/workflow';
-import type { Candidate, Conclusion } from '../domain/eval/decision.js';
+import type { Candidate, DecisionActions } from '../domain/eval/decision.js';
 import { threadLabel } from '../domain/trigger/thread.js';
-import { ifPossible, inBackground, retryForever, run, TIME_LIMIT } from './activities.js';
+import { logFailure, inBackground, retryForever, activities, TIME_LIMIT } from './activities.js';
 
 const WAITING = 'My model’s provider is not answering. I have your request, and will take it up when it does.';
 
 /** 👀 comes before any model call, but a Source that is down must not hold up the Eval. */
 export function acknowledge(triggers: string[], evalKey?: string): Promise<void> {
-  return ifPossible(run('React with 👀', { scheduleToCloseTimeout: '10s' }).acknowledge(triggers, evalKey));
+  return logFailure(activities('React with 👀', { scheduleToCloseTimeout: '10s' }).acknowledge(triggers, evalKey));
 }
 
 export async function answer({ key, thread, triggers }: Candidate, line: string, interim = false): Promise<void> {
-  await ifPossible(run(`Post on ${threadLabel(thread)}`).answer(key, triggers.at(-1) ?? '', line, interim));
+  await logFailure(activities(`Post on ${threadLabel(thread)}`).answer(key, triggers.at(-1) ?? '', line, interim));
 }
 
 /** The router model's part. Someone who asked for work is told, once, of an outage that lasts. */
 async function assess(candidate: Candidate): Promise<void> {
-  const activities = retryForever(`Eval of ${threadLabel(candidate.thread)}`, TIME_LIMIT.long);
+  const model = retryForever(`Eval of ${threadLabel(candidate.thread)}`, TIME_LIMIT.long);
   const asked = candidate.purpose === 'start' && candidate.strength === 'explicit' && !candidate.automatic;
-  const outage = await activities.assess(candidate, { reportOutage: asked });
+  const outage = await model.evaluate(candidate, { reportOutage: asked });
   if (!outage) return;
   inBackground(answer({ ...candidate, key: `outage:${candidate.key}` }, WAITING, true));
   await sleep(outage.waitMs, { summary: 'Wait for the model’s provider' });
-  await activities.assess(candidate, { reportOutage: false });
+  await model.evaluate(candidate, { reportOutage: false });
 }
 
 /** Says whether it came to its end. It is given up as soon as the Policy changes. */
@@ -46,7 +46,7 @@ export async function evaluate(
   candidate: Candidate,
   policyVersion: () => number,
   isDecided: boolean,
-): Promise<Conclusion> {
+): Promise<DecisionActions> {
   const decide = () => retryForever(`Decision on ${threadLabel(candidate.thread)}`).decide(candidate);
   let conclusion = isDecided ? await decide() : undefined;
   while (!conclusion) if (await assessUnder(policyVersion, candidate)) conclusion = await decide();

@@ -25,14 +25,14 @@ const TICKET_CHARACTERS = 8000;
 const PROMPT = readPrompt('router');
 const decide = { name: 'decide', description: 'Give your Decision.', parameters: Verdict };
 
-export interface Case {
+export interface RouterQuestion {
   candidate: Candidate;
   messages: Trigger[];
   rules: Rule[];
   tickets: { id: number; title: string; thread: string; stage: string; scope: string }[];
 }
 
-function choices({ purpose, strength }: Candidate): string {
+function describeChoices({ purpose, strength }: Candidate): string {
   if (purpose !== 'start') {
     return 'This is a follow-up, and its Ticket has it already. Decide `stop` if it calls off the whole work, otherwise `ignore` with no answer.';
   }
@@ -41,7 +41,10 @@ function choices({ purpose, strength }: Candidate): string {
     : 'Inferred: nobody who may ask for work has asked. Decide `accept` only if the work falls plainly under a rule, and name it in `rules`. Otherwise `ignore` with no answer.';
 }
 
-async function context(services: Services, { candidate: { thread }, messages }: Case): Promise<string | undefined> {
+async function loadThreadContext(
+  services: Services,
+  { candidate: { thread }, messages }: RouterQuestion,
+): Promise<string | undefined> {
   try {
     return formatThread(thread, await sourceFor(services, thread).history(thread), messages, THREAD_CHARACTERS);
   } catch (error) {
@@ -50,18 +53,18 @@ async function context(services: Services, { candidate: { thread }, messages }: 
   }
 }
 
-function toJudge(message: Trigger): Quotation {
+function toQuotation(message: Trigger): Quotation {
   const addressed = isMessage(message) && message.addressee === 'agent';
   return { head: `${describeTrigger(message)}${addressed ? ', addressed to the agent' : ''}`, text: message.text };
 }
 
 /** One attempt of the router model. What it says is advice: code decides what comes of it. */
-export async function judge(
+export async function askRouterModel(
   services: Services,
-  matter: Case,
+  question: RouterQuestion,
   signal: AbortSignal,
 ): Promise<Verdict & { usage: Usage }> {
-  const { candidate, messages, rules, tickets } = matter;
+  const { candidate, messages, rules, tickets } = question;
   const ticketLines = tickets.map(({ id, title, thread, stage, scope }) =>
     formatQuotation(
       `Ticket ${id} on ${threadLabel(thread)}, ${stage}`,
@@ -76,9 +79,9 @@ export async function judge(
   const text = formatSections([
     ['Rules', ruleLines.join('\n')],
     ['Tickets', takeLatestWithin(nearestLast, TICKET_CHARACTERS, ({ length }) => length).join('\n')],
-    [`${threadLabel(candidate.thread)} so far, as context`, await context(services, matter)],
-    ['Your choices', choices(candidate)],
-    ['To judge', formatQuotations(messages.map(toJudge), MESSAGE_CHARACTERS)],
+    [`${threadLabel(candidate.thread)} so far, as context`, await loadThreadContext(services, question)],
+    ['Your choices', describeChoices(candidate)],
+    ['To judge', formatQuotations(messages.map(toQuotation), MESSAGE_CHARACTERS)],
   ]);
   const { timeoutSeconds } = await services.store.settings.get('eval');
   const answer = await askOnce(services, 'eval', { system: PROMPT, text, tools: [decide], timeoutSeconds }, signal);

@@ -11,26 +11,30 @@ export interface Write<Result> {
   /** Makes the write. It must give up when `signal` aborts. */
   send(signal: AbortSignal): Promise<Result>;
   /** Finds what an attempt since `since` left behind. */
-  look(since: Date): Promise<Result | undefined>;
+  find(since: Date): Promise<Result | undefined>;
 }
 
 /**
  * Makes a write exactly once, however often it is called and wherever an earlier call died.
  * Each attempt claims the key until a deadline. A later one waits that out, and looks before it repeats.
  */
-export async function once<Result>(effects: EffectQueries, write: Write<Result>, signal: AbortSignal): Promise<Result> {
+export async function writeOnce<Result>(
+  effects: EffectQueries,
+  write: Write<Result>,
+  signal: AbortSignal,
+): Promise<Result> {
   const { key, ticket } = write;
-  const keep = async (result: Result) => {
+  const storeResult = async (result: Result) => {
     await effects.finish(key, ticket, result);
     return result;
   };
   const earlier = await effects.get<Result>(key);
   if (earlier?.result !== undefined) return earlier.result;
   if (earlier) {
-    const look = () => write.look(earlier.claimedAt);
+    const find = () => write.find(earlier.claimedAt);
     const wait = earlier.deadline.getTime() - Date.now();
-    const found = (await look()) ?? (wait > 0 ? await sleep(wait, undefined, { signal }).then(look) : undefined);
-    if (found !== undefined) return keep(found);
+    const found = (await find()) ?? (wait > 0 ? await sleep(wait, undefined, { signal }).then(find) : undefined);
+    if (found !== undefined) return storeResult(found);
   }
 
   const timeout = AbortSignal.timeout(REQUEST_MS);
@@ -38,11 +42,11 @@ export async function once<Result>(effects: EffectQueries, write: Write<Result>,
   const claimed = earlier
     ? await effects.moveDeadline(key, earlier.deadline, deadline)
     : await effects.claim(key, ticket, deadline);
-  if (!claimed) return once(effects, write, signal);
+  if (!claimed) return writeOnce(effects, write, signal);
   const request = AbortSignal.any([signal, timeout]);
   try {
     request.throwIfAborted();
-    return await keep(await write.send(request));
+    return await storeResult(await write.send(request));
   } catch (error) {
     // The other side may still be working on a request that we gave up on.
     await effects.moveDeadline(key, deadline, new Date(Date.now() + (request.aborted ? REQUEST_MS : SETTLE_MS)));

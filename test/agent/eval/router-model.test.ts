@@ -1,17 +1,17 @@
 import { expect, test } from '@jest/globals';
-import { judge } from '../../src/agent/eval/judge.js';
-import { NoAnswer } from '../../src/agent/model/errors.js';
-import { RetryableError } from '../../src/domain/errors.js';
-import { failOnFullDisk } from '../support/full-disk.js';
-import { accept, call } from '../support/model.js';
-import { message, policy, THREAD } from '../support/triggers.js';
-import { never } from '../workspace/site.js';
-import { Rig, startModel } from './rig.js';
+import { askRouterModel } from '../../../src/agent/eval/router-model.js';
+import { NoAnswer } from '../../../src/agent/model/errors.js';
+import { RetryableError } from '../../../src/domain/errors.js';
+import { failOnFullDisk } from '../../support/full-disk.js';
+import { accept, call } from '../../support/model.js';
+import { message, policy, THREAD } from '../../support/triggers.js';
+import { never } from '../../workspace/site.js';
+import { Rig, startModel } from '../rig.js';
 
 function assess(rig, candidate, rest) {
   const tickets = [{ id: 4, title: 'Footer', thread: THREAD, stage: 'working', scope: 'The footer.' }];
   const matter = { messages: [message()], rules: policy().rules, tickets, ...rest };
-  return judge(
+  return askRouterModel(
     rig.services,
     { ...matter, candidate: { thread: THREAD, strength: 'explicit', purpose: 'start', ...candidate } },
     never,

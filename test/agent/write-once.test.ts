@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
-import { once } from '../../src/agent/once.js';
+import { writeOnce } from '../../src/agent/write-once.js';
 import { Secrets } from '../../src/domain/text/secrets.js';
 import { openStore } from '../support/store.js';
 
@@ -14,7 +14,11 @@ beforeEach(async () => {
 afterEach(() => store.close());
 
 const write = (send = async () => `id-${written.push('comment')}`) =>
-  once(store.effects, { key: 'k', ticket: 1, send, look: async () => (written.length ? 'id-1' : undefined) }, signal);
+  writeOnce(
+    store.effects,
+    { key: 'k', ticket: 1, send, find: async () => (written.length ? 'id-1' : undefined) },
+    signal,
+  );
 
 test('a write that succeeded is not made again', async () => {
   expect([await write(), await write(), written]).toEqual(['id-1', 'id-1', ['comment']]);
@@ -29,9 +33,9 @@ test('an attempt that is still running is waited out', async () => {
   await store.effects.claim('k', 1, new Date(Date.now() + 300));
   let looks = 0;
   // The earlier attempt lands between the first look and the deadline.
-  const look = async () => (looks++ ? 'id-1' : undefined);
+  const find = async () => (looks++ ? 'id-1' : undefined);
   expect([
-    await once(store.effects, { key: 'k', ticket: 1, send: async () => written.push('comment'), look }, signal),
+    await writeOnce(store.effects, { key: 'k', ticket: 1, send: async () => written.push('comment'), find }, signal),
     written,
   ]).toEqual(['id-1', []]);
 });

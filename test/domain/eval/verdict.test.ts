@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { settle } from '../../../src/domain/eval/settle.js';
+import { checkVerdict } from '../../../src/domain/eval/verdict.js';
 import { policy } from '../../support/triggers.js';
 
 const FACTS = {
@@ -66,5 +66,5 @@ test.each([
   ['an answer goes to someone who asked', { decision: 'ignore', answer: 'It is done.' }, {}, { line: 'It is done.' }],
   ['and to nobody else', { decision: 'ignore', answer: 'It is done.' }, auto, { line: undefined }],
 ])('%s', (_, verdict, facts, expected) => {
-  expect(settle({ reason: 'Because.', ...verdict }, { ...FACTS, ...facts })).toMatchObject(expected);
+  expect(checkVerdict({ reason: 'Because.', ...verdict }, { ...FACTS, ...facts })).toMatchObject(expected);
 });

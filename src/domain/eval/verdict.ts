@@ -1,7 +1,7 @@
-import type { Candidate, Decision, Verdict } from './decision.js';
+import type { Candidate, CheckedVerdict, Verdict } from './decision.js';
 import type { Policy } from '../settings/policy.js';
 
-export interface SettleFacts extends Pick<Candidate, 'purpose' | 'strength'> {
+export interface VerdictFacts extends Pick<Candidate, 'purpose' | 'strength'> {
   policy: Policy;
   /** The sender is an allowed person. */
   mayStop: boolean;
@@ -15,14 +15,7 @@ export interface SettleFacts extends Pick<Candidate, 'purpose' | 'strength'> {
   isFree: boolean;
 }
 
-export interface Settlement extends Pick<Decision, 'decision' | 'wouldAccept' | 'reason' | 'rules' | 'awaitsModel'> {
-  /** The Tickets to stop, or the one to attach to. */
-  tickets: number[];
-  /** One line for the sender. */
-  line?: string;
-}
-
-export function ignored(reason: string, line?: string): Settlement {
+export function ignored(reason: string, line?: string): CheckedVerdict {
   return { decision: 'ignore', wouldAccept: false, reason, rules: [], tickets: [], line };
 }
 
@@ -36,7 +29,7 @@ export function unavailable(
   { strength, purpose, automatic }: Candidate,
   reason: string,
   cause: 'budget' | 'model' | 'other',
-): Settlement {
+): CheckedVerdict {
   const asked = strength === 'explicit' && purpose !== 'watch';
   // While a budget is spent, talk that asks for nothing is no matter for a person.
   if (cause === 'budget' && !asked) return ignored(reason);
@@ -49,9 +42,9 @@ export function unavailable(
   };
 }
 
-function accept({ reason, rules: named }: Verdict, { policy, strength, isFree }: SettleFacts): Settlement {
+function checkAccept({ reason, rules: named }: Verdict, { policy, strength, isFree }: VerdictFacts): CheckedVerdict {
   const rules = policy.rules.filter(({ id, enabled }) => enabled && named?.includes(id)).map(({ id }) => id);
-  const accepted: Settlement = { decision: 'accept', wouldAccept: false, reason, rules, tickets: [] };
+  const accepted: CheckedVerdict = { decision: 'accept', wouldAccept: false, reason, rules, tickets: [] };
   if (strength === 'explicit') return accepted;
   if (!isFree) return ignored(`${reason} Its Thread has a Ticket already.`);
   if (policy.mode === 'observe') return { ...accepted, decision: 'ignore', wouldAccept: true };
@@ -59,7 +52,7 @@ function accept({ reason, rules: named }: Verdict, { policy, strength, isFree }:
 }
 
 /** Holds the router model's verdict to what the gate admitted. Nothing that the model names grants more. */
-export function settle(verdict: Verdict, facts: SettleFacts): Settlement {
+export function checkVerdict(verdict: Verdict, facts: VerdictFacts): CheckedVerdict {
   const { decision, reason } = verdict;
   const named =
     verdict.ticket == null || verdict.ticket === ''
@@ -78,7 +71,7 @@ export function settle(verdict: Verdict, facts: SettleFacts): Settlement {
     return { decision, wouldAccept: false, reason, rules: [], tickets, line: 'Stopped. Nothing more will be pushed.' };
   }
   if (facts.purpose === 'watch') return ignored(`A follow-up for the Thread’s Ticket, and no stop. ${reason}`);
-  if (decision === 'accept') return accept(verdict, facts);
+  if (decision === 'accept') return checkAccept(verdict, facts);
   if (decision === 'ignore') return ignored(reason, (answers && verdict.answer?.trim()) || undefined);
 
   if (facts.strength === 'explicit' && named !== undefined && facts.live.includes(named)) {

@@ -1,50 +1,38 @@
-import type { Candidate, OpenEval, Verdict } from '../../domain/eval/decision.js';
-import { holdsThread } from '../../domain/eval/batch.js';
+import type { EvalResult, Candidate, OpenEval, Verdict } from '../../domain/eval/decision.js';
+import { blocksThread } from '../../domain/eval/batch.js';
 import { gateTrigger } from '../../domain/eval/gate.js';
 import { CALLED_OFF, isAllowedPerson, PLAIN_STOP } from '../../domain/eval/routing.js';
-import { ignored, settle, type Settlement } from '../../domain/eval/settle.js';
-import type { NewLesson } from '../../domain/lessons/lesson.js';
+import { ignored, checkVerdict } from '../../domain/eval/verdict.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { LIVE_STAGES } from '../../domain/ticket/state.js';
 import type { Usage } from '../../domain/executor/transcript.js';
 import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
-import { judge } from './judge.js';
-import { assessLessons } from '../lessons/remember.js';
+import { askRouterModel } from './router-model.js';
+import { evaluateLessons } from '../lessons/remember.js';
 import type { Services } from '../services.js';
 import type { Roster } from './roster.js';
 
 /** How many of the repository's live Tickets the router is shown, beside the Thread's own. */
 const TICKETS_SHOWN = 20;
 
-export interface Assessment {
-  /** As today's Policy has it. */
-  strength: Candidate['strength'];
-  verdict?: Verdict;
-  settlement: Settlement;
-  lessons?: NewLesson[];
-  /** The router's call. It counts for the Decision's Ticket, or else for the one whose follow-up it read. */
-  usage?: Usage;
-  watched?: number;
-}
-
 async function hasOpenRequest({ store }: Services, thread: string): Promise<boolean> {
   const isRequest = ({ candidate, phase }: OpenEval) =>
-    candidate.thread === thread && holdsThread(candidate) && phase !== 'decided';
+    candidate.thread === thread && blocksThread(candidate) && phase !== 'decided';
   return (await store.triggers.hasUnrouted(thread)) || (await store.evals.list()).some(isRequest);
 }
 
 /** One attempt at an Eval: the gate again, as the Policy may have changed, then the router model. It stores nothing. */
-export async function assess(
+export async function evaluate(
   services: Services,
   roster: Roster,
   candidate: Candidate,
   messages: [Trigger, ...Trigger[]],
   signal: AbortSignal,
-): Promise<Assessment> {
+): Promise<EvalResult> {
   if (candidate.purpose === 'remember')
-    return { strength: 'explicit', ...(await assessLessons(services, roster, messages)) };
+    return { strength: 'explicit', ...(await evaluateLessons(services, roster, messages)) };
   if (candidate.purpose !== 'stop' && (await services.store.triggers.calledOff(messages)).size === messages.length)
-    return { strength: candidate.strength, settlement: ignored(CALLED_OFF) };
+    return { strength: candidate.strength, checked: ignored(CALLED_OFF) };
   const { policy } = roster;
   const [first] = messages;
   const senders = await Promise.all(messages.map((message) => roster.senders(message)));
@@ -52,17 +40,17 @@ export async function assess(
     ({ role }) => role !== 'context',
   );
   const admission = gateTrigger(first, await roster.senders(first), subscribers.length > 0, policy);
-  if (!admission.strength) return { strength: candidate.strength, settlement: ignored(admission.why) };
+  if (!admission.strength) return { strength: candidate.strength, checked: ignored(admission.why) };
   const strength = admission.strength === 'inferred' ? 'inferred' : candidate.strength;
 
-  const giver = isMessage(first) ? first.handedBackBy : undefined;
+  const handedBackBy = isMessage(first) ? first.handedBackBy : undefined;
   const here = subscribers.map(({ ticket }) => ticket).filter(({ state }) => !state.outcome);
   const recent = await services.store.tickets.list(
     { limit: TICKETS_SHOWN },
     { stages: LIVE_STAGES, repository: first.repository },
   );
   const live = [...new Map([...here, ...recent].map((ticket) => [ticket.id, ticket])).values()].filter(
-    ({ id }) => id !== giver,
+    ({ id }) => id !== handedBackBy,
   );
   const shown = ({ id, title, thread, state, mandate }: TicketRecord) => ({
     id,
@@ -80,9 +68,9 @@ export async function assess(
   const { usage, ...verdict }: Verdict & { usage?: Usage } =
     candidate.purpose === 'stop'
       ? { decision: 'stop', reason: PLAIN_STOP.why }
-      : await judge(services, question, signal);
+      : await askRouterModel(services, question, signal);
 
-  const settlement = settle(verdict, {
+  const checked = checkVerdict(verdict, {
     purpose: candidate.purpose,
     strength,
     policy,
@@ -90,8 +78,9 @@ export async function assess(
     hasOpenRequest: candidate.purpose === 'stop' && (await hasOpenRequest(services, candidate.thread)),
     here: here.map(({ id }) => id),
     live: live.map(({ id }) => id),
-    isFree: giver !== undefined || !subscribers.some(({ role, ticket }) => role === 'own' && !ticket.state.outcome),
+    isFree:
+      handedBackBy !== undefined || !subscribers.some(({ role, ticket }) => role === 'own' && !ticket.state.outcome),
   });
   const watched = candidate.purpose === 'watch' ? here.at(-1)?.id : undefined;
-  return { strength, verdict, settlement, usage, watched };
+  return { strength, verdict, checked, usage, watched };
 }

@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
-import { conclude } from '../../src/agent/eval/conclude.js';
-import { Roster } from '../../src/agent/eval/roster.js';
-import { Secrets } from '../../src/domain/text/secrets.js';
-import { addTicket } from '../store/engines.js';
-import { message, THREAD } from '../support/triggers.js';
-import { openStore } from '../support/store.js';
+import { storeDecision } from '../../../src/agent/eval/store-decision.js';
+import { Roster } from '../../../src/agent/eval/roster.js';
+import { Secrets } from '../../../src/domain/text/secrets.js';
+import { addTicket } from '../../store/engines.js';
+import { message, THREAD } from '../../support/triggers.js';
+import { openStore } from '../../support/store.js';
 
 const PEOPLE = ['allowed', 'writer', 'reader'];
 const messageOf = (id) => message({ id, sender: { id, login: id, bot: false } });
@@ -28,7 +28,7 @@ test.each([
   ['anyone', ['allowed', 'writer', 'reader']],
 ])('with followUps stored as %s, a Ticket is steered by %j', async (followUps, expected) => {
   const services = await partsWith(followUps);
-  const roster = await Roster.today(services);
+  const roster = await Roster.load(services);
   const trusted = [];
   for (const id of PEOPLE) if (await roster.trusts(messageOf(id))) trusted.push(id);
   await services.store.close();
@@ -39,9 +39,9 @@ test('a request that is attached wakes its Ticket only if followUps lets its sen
   const services = await partsWith('writers');
   const ticket = await addTicket(services.store, 'live');
   for (const id of PEOPLE) {
-    await conclude(services, {
+    await storeDecision(services, {
       candidate: { key: id, thread: THREAD, triggers: [id], strength: 'explicit', purpose: 'start' },
-      settlement: { decision: 'attach', tickets: [ticket], wouldAccept: false, reason: '', rules: [] },
+      checked: { decision: 'attach', tickets: [ticket], wouldAccept: false, reason: '', rules: [] },
       request: messageOf(id),
       strength: 'explicit',
       policyVersion: 1,

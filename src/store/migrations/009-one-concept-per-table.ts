@@ -1,0 +1,68 @@
+import { sql, type Kysely } from 'kysely';
+
+/** Each new table, and the prefix that its rows' keys had in `marks` or `effects`. */
+const FROM_MARKS = {
+  cursors: 'cursor:',
+  feeds: 'feed:',
+  hosts: 'host:',
+  drains: 'drain:',
+  waiting_posts: 'waiting-post:',
+  diffs: 'diff:',
+  refused_hosts: 'refused-host:',
+  members: 'members:',
+  applied_variables: 'variable-applied:',
+  dropped_logins: 'variable-dropped:',
+  passed_checks: 'setup-passed:',
+};
+const FROM_EFFECTS = {
+  eval_results: 'assessment:',
+  decision_actions: 'eval:',
+  ticket_lessons: 'lessons:',
+  lost_directories: 'lost-directory:',
+};
+
+/** Each key of the table `install`, and its key in `marks`. */
+const INSTALL_KEYS = {
+  paused: 'paused',
+  setupProblem: 'setup',
+  setupPassed: 'setup-passed',
+  modelHealth: 'health:model',
+  modelTroubles: 'model-troubles',
+  leader: 'code',
+  announcedPolicy: 'policy-told',
+  restore: 'restored',
+  triggerHorizon: 'trigger-horizon',
+  hasOldHistories: 'unread-histories',
+};
+
+/** Gives each concept in `marks` and `effects` its own table. Only writes to the outside world stay in `effects`. */
+export async function splitMarksAndEffects(db: Kysely<unknown>, postgres: boolean): Promise<void> {
+  for (const table of [...Object.keys({ ...FROM_MARKS, ...FROM_EFFECTS }), 'install', 'unpushed_warnings'])
+    await sql`create table ${sql.table(table)} (key text primary key, value text not null, updated_at text not null)`.execute(
+      db,
+    );
+
+  const statements = [
+    ...Object.entries(FROM_MARKS).map(
+      ([table, prefix]) => sql`insert into ${sql.table(table)}
+        select substr(key, ${sql.lit(prefix.length + 1)}), value, updated_at from marks where key like ${`${prefix}%`}`,
+    ),
+    ...Object.entries(INSTALL_KEYS).map(
+      ([key, old]) => sql`insert into install select ${sql.lit(key)}, value, updated_at from marks where key = ${old}`,
+    ),
+    sql`drop table marks`,
+    ...Object.entries(FROM_EFFECTS).flatMap(([table, prefix]) => [
+      sql`insert into ${sql.table(table)}
+        select substr(key, ${sql.lit(prefix.length + 1)}), result, claimed_at from effects where key like ${`${prefix}%`}`,
+      sql`delete from effects where key like ${`${prefix}%`}`,
+    ]),
+    sql`update eval_results set value = replace(value, '"settlement":', '"checked":')`,
+    sql`insert into install select 'id', result, claimed_at from effects where key = 'install'`,
+    sql`insert into unpushed_warnings select replace(replace(key, 'unpushed:', ''), ':told', ''),
+      '"' || claimed_at || '"', claimed_at from effects where key like 'unpushed:%:told'`,
+    sql`delete from effects where key = 'install' or key like 'unpushed:%:told'`,
+    // In a rolling upgrade, a process of 0.1.0 must not store a Decision whose actions this program would not find.
+    ...(postgres ? [sql`alter table effects add constraint upgrade_this_program check (key not like 'eval:%')`] : []),
+  ];
+  for (const statement of statements) await statement.execute(db);
+}
