@@ -18,11 +18,10 @@ export async function createLocalConfig(
   while (ports.size < 2) ports.add(await freePort());
   const [server, ui] = [...ports].map(String);
   const sourceVariables = declaredVariables(PLUGINS.filter(({ source }) => source));
+  const kept = Object.entries(given).filter(([name]) => !IGNORED_VARIABLES.test(name) && !(name in sourceVariables));
   const config = loadConfig({
     SUPERAGENT_LOG_LEVEL: 'warn',
-    ...Object.fromEntries(
-      Object.entries(given).filter(([name]) => !IGNORED_VARIABLES.test(name) && !(name in sourceVariables)),
-    ),
+    ...Object.fromEntries(kept),
     SUPERAGENT_STATE_DIR: stateDir,
     SUPERAGENT_TEMPORAL_PORT: server,
     SUPERAGENT_TEMPORAL_UI_PORT: ui,

@@ -42,10 +42,8 @@ export async function followTicket(
     // Read before the steps, and shown after them, so that no message comes before the step that sent it.
     const messages = agent.source.sentTexts().slice(shownMessages);
     shownMessages += messages.length;
-    for (const { id, entry } of await store.transcripts.after(
-      { ticket, transcript: MAIN_TRANSCRIPT },
-      lastShownEntry,
-    )) {
+    const entries = await store.transcripts.after({ ticket, transcript: MAIN_TRANSCRIPT }, lastShownEntry);
+    for (const { id, entry } of entries) {
       for (const line of describeCalls(entry)) terminal.note(line);
       lastShownEntry = id;
     }

@@ -70,6 +70,5 @@ export function createForge(folder: Folder, { settings }: PluginContext<Settings
       await folder.git(repository, 'push', '.', `${head}:refs/heads/${stored.base}`);
       await savePull({ ...stored, state: 'merged' });
     },
-    read: () => Promise.reject(new PermanentError('A folder has no API to read.')),
   };
 }
