@@ -31,6 +31,7 @@ export interface Forge {
   repositories(): Promise<string[]>;
   /** The address of a repository's page. */
   repositoryUrl(repository: string): string;
+  /** The same as a `Pull`'s `url`, with no request. */
   pullUrl(repository: string, number: number): string;
   /** The Thread of an issue or pull request. It ends in `#` and the number. */
   threadName(repository: string, number: number): string;

@@ -25,12 +25,12 @@ function throwIfProblem(problem: SetupProblem | null | undefined): void {
   if (problem) throw new PermanentError(problem.detail);
 }
 
-/** A Source's plug-in: its Source, its Forge's repositories, and then its own check. */
-function pluginCheck({ name, requires = [] }: Plugin): Check {
+/** Checks a plug-in's Source and its Forge's repositories, and then runs its own check. */
+function pluginCheck({ name, source, requires = [] }: Plugin): Check {
   return async (services) => {
     const connection = services.connections[name];
     if (!connection) return `Not used. ${requires.join(' and ')} turn it on.`;
-    if (!(await services.store.settings.get(`source:${name}`)).enabled) return 'Turned off in the settings.';
+    if (source && !(await services.store.settings.get(`source:${name}`)).enabled) return 'Turned off in the settings.';
     throwIfProblem(await connection.source?.check({ everyFeed: true }));
     if (connection.forge) (await listRepositoryProblems(connection.forge, services)).forEach(throwIfProblem);
     return (await connection.doctor?.()) ?? 'It answers.';
@@ -115,7 +115,7 @@ const api: Check = async (_, config) => {
 
 /** Every check by its name, in the order in which `doctor` prints them. */
 export function listChecks({ plugins }: Pick<Config, 'plugins'>): Record<string, Check> {
-  const sources = plugins.filter(({ source }) => source).map((plugin) => [plugin.name, pluginCheck(plugin)] as const);
+  const checked = plugins.filter(({ source, requires }) => source ?? requires);
   const core = { guidance, allowed, webhooks, model, databases: checkDatabases, temporal, sandbox, api };
-  return { variables, ...Object.fromEntries(sources), ...core };
+  return { variables, ...Object.fromEntries(checked.map((plugin) => [plugin.name, pluginCheck(plugin)])), ...core };
 }
