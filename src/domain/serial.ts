@@ -1,3 +1,5 @@
+import pLimit from 'p-limit';
+
 /** Runs the tasks of one key one after another. */
 export class Serial {
   #last = new Map<string, Promise<unknown>>();
@@ -14,15 +16,11 @@ export class Serial {
 
 /** Runs `work` one call at a time. Each caller gets a run that began after its call, and those who wait share one. */
 export function serially<Result>(work: () => Promise<Result>): () => Promise<Result> {
-  let running: Promise<unknown> = Promise.resolve();
+  const limit = pLimit(1);
   let waiting: Promise<Result> | undefined;
-  return () => {
-    if (waiting) return waiting;
-    const next = running.then(() => {
-      waiting = undefined;
-      return work();
-    });
-    running = next.catch(() => {});
-    return (waiting = next);
+  const start = (): Promise<Result> => {
+    waiting = undefined;
+    return work();
   };
+  return () => (waiting ??= limit(start));
 }

@@ -3,13 +3,11 @@ import { messageOf, PermanentError } from '../domain/errors.js';
 import type { SetupProblem } from '../domain/operations/health.js';
 import type { Forge } from '../ports/forge.js';
 import { SignInError } from '../ports/sign-in.js';
-import { GitTokenError } from '../workspace/git/errors.js';
 
 type AccessServices = Pick<Services, 'workspaces' | 'secrets'>;
 
 function chooseProblemCode(error: unknown): string {
   if (error instanceof SignInError) return error.code;
-  if (error instanceof GitTokenError) return 'tokenRefused';
   return error instanceof PermanentError ? 'refused' : 'unreachable';
 }
 

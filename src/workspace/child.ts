@@ -1,5 +1,6 @@
 import { execa, type Options } from 'execa';
 import { kill } from './sandbox/inside/processes.mjs';
+import pTimeout from 'p-timeout';
 
 export interface ChildResult {
   ok: boolean;
@@ -20,7 +21,7 @@ export interface ChildOptions {
 
 /** Runs a program to its end, with no terminal. An abort or a timeout also ends the programs that it started. */
 export async function runChild(file: string, args: string[], options: ChildOptions): Promise<ChildResult> {
-  const { env, cwd, input, outputFile, signal, timeoutMs } = options;
+  const { env, cwd, input, outputFile, signal, timeoutMs = Infinity } = options;
   signal?.throwIfAborted();
   const child = execa(file, args, {
     env,
@@ -33,15 +34,10 @@ export async function runChild(file: string, args: string[], options: ChildOptio
     detached: true,
     reject: false,
   });
-  const end = (): void => {
-    if (child.pid) kill(-child.pid);
-  };
-  let timedOut = false;
-  const timer = timeoutMs && setTimeout(() => ((timedOut = true), end()), timeoutMs);
-  signal?.addEventListener('abort', end);
+  const timedOut = !(await pTimeout(child, { milliseconds: timeoutMs, signal, message: false }).catch(() => undefined));
+  // A negative id names the child's whole process group.
+  if (timedOut && child.pid) kill(-child.pid);
   const result = await child;
-  clearTimeout(timer);
-  signal?.removeEventListener('abort', end);
   signal?.throwIfAborted();
   const stdout = typeof result.stdout === 'string' ? result.stdout : '';
   return { ok: !result.failed, timedOut, stdout, stderr: result.stderr || (result.originalMessage ?? '') };

@@ -10,7 +10,8 @@ import { diff, hasUnpushedWork } from './git/local-work.js';
 import { push } from './push/push.js';
 import type { Bubblewrap } from './sandbox/check.js';
 import { endSandbox, Supervisor } from './sandbox/supervisor.js';
-import { removeTree, type TicketFolder, type TicketRoot } from './environment/ticket-folder.js';
+import { type TicketFolder, type TicketRoot } from './environment/ticket-folder.js';
+import { removeTree } from './folders.js';
 import type { Workspace } from '../ports/workspace.js';
 
 /** What all Tickets on a host share. */
@@ -54,7 +55,7 @@ export function ticketWorkspace(folder: TicketFolder, mirror: Mirror, shared: Ho
     async writeFile(path, content) {
       await accessFile(supervisor, { op: 'write', path, content: content.toString('base64') });
     },
-    push: (request, signal) => exclusively(() => push(confinement, mirror, request, signal)),
+    push: (request, signal) => exclusively(() => push(confinement, request, signal)),
     diff: (base) => diff(confinement, base),
     async hasUnpushedWork() {
       const record = folder.find();

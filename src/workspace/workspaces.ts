@@ -17,7 +17,7 @@ import type { Workspaces } from '../ports/workspace.js';
 export function createWorkspaces(options: Host): Workspaces {
   const host = { ...options, stateDir: resolve(options.stateDir) };
   const shared: HostResources = {
-    bwrap: new Bubblewrap(host),
+    bwrap: new Bubblewrap(host.env),
     gateways: new Gateways(host),
     serial: new Serial(),
     supervisors: new Map(),

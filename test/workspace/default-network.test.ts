@@ -8,7 +8,7 @@ import { text } from 'node:stream/consumers';
 import { describe, expect, jest, test } from '@jest/globals';
 import { findOnPath, findProgram } from '../../src/workspace/programs.js';
 import { ProxyAuthority } from '../../src/workspace/network/proxy-authority.js';
-import { removeTree } from '../../src/workspace/environment/ticket-folder.js';
+import { removeTree } from '../../src/workspace/folders.js';
 import { git, listen, never, Site, temporaryFolder, until } from './site.js';
 
 const { lookup } = dns;

@@ -11,7 +11,8 @@ import { RetryableError, PermanentError } from '../../src/domain/errors.js';
 import { proxyFor } from '../../src/domain/network/outbound.js';
 import { checkRepositoryAccess } from '../../src/monitor/repository-access.js';
 import { createDispatcher } from '../../src/workspace/network/dispatcher.js';
-import { remoteFailure, GitTokenError } from '../../src/workspace/git/errors.js';
+import { SignInError } from '../../src/ports/sign-in.js';
+import { remoteFailure } from '../../src/workspace/git/errors.js';
 import { serveGit } from './git-server.js';
 import { afterTest, listen, never, Site } from './site.js';
 
@@ -114,7 +115,7 @@ test.each([
     RetryableError,
   ],
   ["fatal: unable to access 'https://x/': Received HTTP code 407 from proxy after CONNECT", RetryableError],
-  ["fatal: Authentication failed for 'https://x/a.git/'", GitTokenError],
+  ["fatal: Authentication failed for 'https://x/a.git/'", SignInError],
   ["fatal: repository 'https://x/rate limit.git/' not found", PermanentError],
 ])('git’s %j is told by its own words, and not by a name in it', (stderr, kind) => {
   expect(remoteFailure('acme/widgets', stderr).constructor).toBe(kind);

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { RetryableError } from '../../src/domain/errors.js';
-import { GitTokenError } from '../../src/workspace/git/errors.js';
+import { SignInError } from '../../src/ports/sign-in.js';
 import { serveGit } from './git-server.js';
 import { git, never, SECRET, Site } from './site.js';
 import { BRANCH, commit, ticket } from './ticket.js';
@@ -291,7 +291,7 @@ describe('over HTTP', () => {
     const { site, server, work } = await served();
     server.fault = (request, response) => isPush(request) && response.writeHead(502).end();
     await expect(work.push()).rejects.toThrow(RetryableError);
-    await expect(work.push({ remote: { ...site.remote, token: 'a-wrong-token' } })).rejects.toThrow(GitTokenError);
+    await expect(work.push({ remote: { ...site.remote, token: 'a-wrong-token' } })).rejects.toThrow(SignInError);
     server.fault = undefined;
     expect((await work.push()).head).toBe(site.head(BRANCH));
   });

@@ -7,7 +7,7 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach } from '@jest/globals';
 import { Secrets } from '../../src/domain/text/secrets.js';
-import { removeTree } from '../../src/workspace/environment/ticket-folder.js';
+import { removeTree } from '../../src/workspace/folders.js';
 import { createWorkspaces } from '../../src/workspace/workspaces.js';
 import { BLOCKS } from '../support/store.js';
 import { describeHost } from '../../src/workers/services.js';

@@ -88,13 +88,10 @@ export function isLoopback(host: string): boolean {
   return /^(localhost|127(\.\d{1,3}){3}|\[::1\]|::1)$/i.test(host);
 }
 
-/** The operator's own proxies, from the usual variables in either case, and the hosts that go without. */
-export function operatorProxy(env: Record<string, string | undefined>): {
-  http?: string;
-  https?: string;
-  all?: string;
-  exempt: string;
-} {
+type ProxyVariables = { http?: string; https?: string; all?: string; exempt: string };
+
+/** The operator's proxies and `NO_PROXY` list, from the usual variables in lower or upper case. */
+export function operatorProxy(env: Record<string, string | undefined>): ProxyVariables {
   const variable = (name: string) => env[name] || env[name.toUpperCase()];
   const [http, https, all] = ['http_proxy', 'https_proxy', 'all_proxy']
     .map(variable)

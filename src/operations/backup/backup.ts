@@ -3,7 +3,7 @@ import { mkdir } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { messageOf, PermanentError } from '../../domain/errors.js';
 import { copyMirrors, copyTicket } from '../../workspace/environment/backup-copy.js';
-import { removeTree } from '../../workspace/environment/ticket-folder.js';
+import { removeTree } from '../../workspace/folders.js';
 import { TreeCopy } from '../../workspace/environment/tree-copy.js';
 import type { Config } from '../../process/config.js';
 import { takeLock } from '../../process/lock.js';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { messageOf, PermanentError } from '../../domain/errors.js';
 import { ticketPostKey } from '../../domain/ticket/outbox.js';
 import { openStore } from '../../store/store.js';
-import { removeTree } from '../../workspace/environment/ticket-folder.js';
+import { removeTree } from '../../workspace/folders.js';
 import type { Config } from '../../process/config.js';
 import { findLockHolder, takeLock } from '../../process/lock.js';
 import { stateFiles } from '../../process/state-dir.js';

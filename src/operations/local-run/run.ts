@@ -8,7 +8,7 @@ import type { RunResult } from '../../domain/operations/local-run.js';
 import type { Seeds } from '../../domain/settings/blocks.js';
 import type { LocalRepository } from '../../plugins/local/repository.js';
 import { createLocalSource } from '../../plugins/local/source.js';
-import { removeTree } from '../../workspace/environment/ticket-folder.js';
+import { removeTree } from '../../workspace/folders.js';
 import { Lifetime } from '../../process/lifetime.js';
 import { createLog } from '../../process/log.js';
 import { createLocalConfig } from './config.js';

@@ -5,7 +5,7 @@ import { PermanentError } from '../../domain/errors.js';
 import { cloneFromMirror, keepLineEnds, remoteTip, startCommit, type CheckoutPlan } from '../git/checkout.js';
 import { Git } from '../git/git.js';
 import type { Mirror } from '../git/mirror.js';
-import { removeTree } from './ticket-folder.js';
+import { removeTree } from '../folders.js';
 
 /**
  * Turns what the operator's `prepare` made into a repository of its own, with the same files and commit. Its tie to
@@ -51,7 +51,7 @@ export async function adoptPreparedDirectory(
   if (!prepared) await directory.attempt(['checkout-index', '--all', '--quiet'], { signal });
   // The command knows nothing of what the Ticket has pushed from an earlier directory.
   const tip = await remoteTip(mirror, checkout);
-  if (tip && !(await directory.attempt(['merge-base', '--is-ancestor', tip, head])).ok) {
+  if (tip && !(await directory.isAncestor(tip, head))) {
     await directory.run(['checkout', '--quiet', '--merge', '-B', checkout.branch, tip], { signal });
   }
 }

@@ -12,15 +12,11 @@ type Place = Pick<Host, 'stateDir' | 'env'>;
 const list = async (folder: string) => (existsSync(folder) ? readdir(folder) : []);
 
 /** The git that holds it will not be there after a restore. */
-const isGitLock = (name: string) => /\.git\/.*\.lock$/.test(name);
+const isNotLock = (name: string) => !/\.git\/.*\.lock$/.test(name);
 
 /** A directory that lies under the `directory` setting moves into the Ticket's own folder. */
-export async function copyTicket(
-  host: Place,
-  { id, name }: { id: number; name: string },
-  copy: TreeCopy,
-): Promise<void> {
-  const own = join('tickets', String(id));
+export async function copyTicket(host: Place, ticket: { id: number; name: string }, copy: TreeCopy): Promise<void> {
+  const own = join('tickets', String(ticket.id));
   const root = join(host.stateDir, own);
   if (!existsSync(join(root, 'directory.json'))) return;
   // Read first, so that neither claims what the copy of the directory lacks. A job with no end is reported as lost.
@@ -35,8 +31,8 @@ export async function copyTicket(
     if (existsSync(source)) await copy.add(await realpath(source), join(own, to), wanted);
   };
   const work = record.directory ? hostPath(host, record.directory) : join(root, 'work');
-  if (record.stage === 'ready') await add(join(work, name), join('work', name), (file) => !isGitLock(file));
-  await add(join(root, 'home'), 'home', (file) => !isGitLock(file));
+  if (record.stage === 'ready') await add(join(work, ticket.name), join('work', ticket.name), isNotLock);
+  await add(join(root, 'home'), 'home', isNotLock);
   // Last, so that every command that has touched the directory has its claim, and does not run again.
   await add(join(root, 'jobs'), 'jobs', (file) => !file.endsWith('.exit') || jobsBefore.has(basename(file)));
 }
@@ -47,12 +43,12 @@ export async function copyMirrors({ stateDir }: Place, copy: TreeCopy): Promise<
     const name = join('mirrors', mirror);
     const source = await realpath(join(stateDir, name));
     const objects = join(name, 'objects');
-    await copy.add(source, name, (file) => file !== objects && !isGitLock(file));
+    await copy.add(source, name, (file) => file !== objects && isNotLock(file));
     // A repack moves objects into a pack that the pass before had not listed, so passes go on until one finds no more.
     const seen = new Set<string>();
     const isNewObject = (file: string) => {
       if (/\/objects(\/[^/]+)?$/.test(file)) return true;
-      return !isGitLock(file) && !/^\.?tmp[_-]/.test(basename(file)) && !seen.has(file) && !!seen.add(file);
+      return isNotLock(file) && !/^\.?tmp[_-]/.test(basename(file)) && !seen.has(file) && !!seen.add(file);
     };
     for (let count = -1; count !== seen.size;) {
       count = seen.size;

@@ -42,8 +42,8 @@ export function killPrepareCommand(folder: TicketRoot): Promise<void> {
   return killMarked(`SUPERAGENT_PREPARING=${folder.owner}`);
 }
 
-export function commandFailure(host: Host, what: string, output: string): PermanentError {
-  const end = host.secrets.mask(output).trim().slice(-3000).replaceAll('\0', '').toWellFormed();
+export function commandFailure({ secrets }: Pick<Host, 'secrets'>, what: string, output: string): PermanentError {
+  const end = secrets.mask(output).trim().slice(-3000).replaceAll('\0', '').toWellFormed();
   return new PermanentError(`${what} Mend it in the executor settings, then retry the Ticket.${end && `\n\n${end}`}`);
 }
 

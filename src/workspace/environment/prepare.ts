@@ -7,7 +7,8 @@ import { Git } from '../git/git.js';
 import type { Jobs } from '../sandbox/jobs.js';
 import type { Mirror } from '../git/mirror.js';
 import { commandFailure, killPrepareCommand, runPrepareCommand } from './prepare-command.js';
-import { removeTree, type DirectoryRecord, type TicketFolder } from './ticket-folder.js';
+import { type DirectoryRecord, type TicketFolder } from './ticket-folder.js';
+import { removeTree } from '../folders.js';
 import type { Checkout } from '../../ports/workspace.js';
 
 const SETUP_TIMEOUT_MS = 1_800_000;
@@ -27,8 +28,8 @@ export function isPrepared({ folder, mirror }: Preparation): boolean {
 /** Goes through the record's stages, from wherever an earlier attempt got to. */
 export async function prepare(preparation: Preparation, checkout: Checkout, signal: AbortSignal): Promise<void> {
   const { folder, mirror } = preparation;
-  if (isPrepared(preparation)) return;
   await mirror.refresh(checkout.remote, signal, checkout.pull);
+  // A restored backup may have lacked only the mirror.
   if (isPrepared(preparation)) return;
   const earlier = folder.find();
   const isMade =
@@ -79,7 +80,7 @@ async function makeDirectory({ folder, mirror }: Preparation, checkout: Checkout
   await folder.save(record);
   const git = new Git(folder.host, directory);
   const { remote, branch, newBranch } = checkout;
-  const remoteBranch = newBranch ? await chooseBranch(folder, mirror, newBranch, remote.defaultBranch) : branch;
+  const remoteBranch = newBranch ? await chooseBranch(folder, mirror.git, newBranch, remote.defaultBranch) : branch;
   const plan = { ...checkout, remoteBranch };
   if (settings.prepare.trim()) {
     await runPrepareCommand(folder, directory, signal);

@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { execa } from 'execa';
 import { PermanentError } from '../../domain/errors.js';
 import type { Host } from '../host.js';
 import type { WorkspaceSpec } from '../../ports/workspace.js';
@@ -31,15 +30,8 @@ export interface DirectoryRecord {
   lastPush?: { branch: string; head: string; previous: string | undefined };
 }
 
-type Part =
-  | 'home'
-  | 'jobs'
-  | 'notes'
-  | 'gateway'
-  | 'config'
-  | 'scratch'
-  | 'sandbox'
-  | `sandbox/${'control' | 'tmp' | 'shm' | 'started'}`;
+type SandboxPart = 'sandbox' | `sandbox/${'control' | 'tmp' | 'shm' | 'started'}`;
+type Part = 'home' | 'jobs' | 'notes' | 'gateway' | 'config' | 'scratch' | SandboxPart;
 
 /** `<stateDir>/tickets/<id>`. Nothing in it names its own path, so it can be restored at another. */
 export class TicketRoot {
@@ -80,6 +72,7 @@ export class TicketFolder extends TicketRoot {
 
   async save(record: DirectoryRecord): Promise<void> {
     await mkdir(this.root, { recursive: true, mode: 0o700 });
+    // Not write-file-atomic: on a full disk it misses a short write, and would put half a record in place.
     const draft = join(this.root, `${crypto.randomUUID()}.new`);
     await writeFile(draft, JSON.stringify(record), { flush: true });
     await rename(draft, join(this.root, 'directory.json'));
@@ -99,13 +92,4 @@ export function hostPath(host: Pick<Host, 'stateDir' | 'env'>, path: string): st
     host.stateDir,
     path.replace(/^~(?=\/|$)/, () => host.env.HOME || homedir()),
   );
-}
-
-/** Removes a folder, also one in which a tool such as Go's has left folders read-only. */
-export async function removeTree(path: string): Promise<void> {
-  const remove = (): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 2 });
-  await remove().catch(async () => {
-    await execa('chmod', ['-R', 'u+rwX', path], { reject: false });
-    await remove();
-  });
 }

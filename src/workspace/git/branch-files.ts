@@ -1,7 +1,4 @@
 /** Reads a branch's files as text, from a repository of the host's own. */
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { RetryableError, PermanentError } from '../../domain/errors.js';
 import type { Remote } from '../../ports/remote.js';
 import { decodeUtf8 } from '../../domain/text/utf8.js';
@@ -9,6 +6,7 @@ import { Git } from './git.js';
 import type { Host } from '../host.js';
 import { readContents } from './objects.js';
 import type { Workspaces } from '../../ports/workspace.js';
+import { withTempFolder } from '../folders.js';
 
 const LARGEST_MB = 10;
 const TIMEOUT_MS = 120_000;
@@ -38,24 +36,18 @@ export async function readBranchFile(git: Git, { defaultBranch }: Remote, path: 
 export type BranchFiles = Pick<Workspaces, 'listFiles' | 'readFile'>;
 
 /** Lends `use` the default branch as it is now. It fetches one commit, and leaves a running agent's mirror alone. */
-export async function withDefaultBranch<Result>(
-  host: Host,
-  remote: Remote,
-  use: (files: BranchFiles) => Promise<Result>,
-): Promise<Result> {
-  const git = new Git(host, await mkdtemp(join(tmpdir(), 'superagent-')));
-  try {
+export function withDefaultBranch<T>(host: Host, remote: Remote, use: (files: BranchFiles) => Promise<T>): Promise<T> {
+  return withTempFolder(async (folder) => {
+    const git = new Git(host, folder);
     await git.run(['init', '--quiet', '--bare', '--template=']);
     const ref = `refs/heads/${remote.defaultBranch}`;
     const fetch = ['fetch', '--quiet', '--depth=1', '--no-tags', '--', remote.url, `${ref}:${ref}`];
     const { ok, timedOut, stderr } = await git.attempt(fetch, { remote, timeoutMs: TIMEOUT_MS });
     if (timedOut) throw new RetryableError(`${remote.repository} was not fetched in ${TIMEOUT_MS / 1000} s.`);
     if (!ok) throw git.remoteFailure(remote, stderr);
-    return await use({
+    return use({
       listFiles: () => listBranchFiles(git, remote),
       readFile: (_, path) => readBranchFile(git, remote, path),
     });
-  } finally {
-    await rm(git.folder, { recursive: true, force: true });
-  }
+  });
 }

@@ -1,11 +1,9 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { RetryableError, PermanentError } from '../../domain/errors.js';
 import type { Remote } from '../../ports/remote.js';
 import { Git } from './git.js';
 import type { Host } from '../host.js';
 import { withSigningKey } from '../push/signing-key.js';
+import { withTempFolder } from '../folders.js';
 
 const TIMEOUT_MS = 30_000;
 const OLDEST_GIT = [2, 34] as const;
@@ -17,16 +15,11 @@ async function requireGit(git: Git): Promise<void> {
   throw new PermanentError(`${found} on this host. Install git ${OLDEST_GIT.join('.')} or later.`);
 }
 
-async function requireUsableKey(host: Host): Promise<void> {
-  const folder = await mkdtemp(join(tmpdir(), 'superagent-'));
-  await withSigningKey(host, folder, async () => {}).finally(() => rm(folder, { recursive: true }));
-}
-
 /** Tries git, the signing key and the remote's list of branches, and stores nothing. Throws what real work would. */
 export async function checkAccess(host: Host, remote: Remote): Promise<void> {
   const git = new Git(host, '/');
   await requireGit(git);
-  if (!remote.signCommit) await requireUsableKey(host);
+  if (!remote.signCommit) await withTempFolder((folder) => withSigningKey(host, folder, async () => {}));
   const list = ['ls-remote', '--heads', '--', remote.url, `refs/heads/${remote.defaultBranch}`];
   const { ok, timedOut, stderr } = await git.attempt(list, { remote, timeoutMs: TIMEOUT_MS });
   if (timedOut) throw new RetryableError(`git had no answer from ${remote.repository} in ${TIMEOUT_MS / 1000} s.`);

@@ -30,13 +30,11 @@ export async function startCommit(mirror: Mirror, plan: CheckoutPlan): Promise<s
 }
 
 /** Where the remote has the checkout's branch. A fork's branch may be named like one of the remote's, and is another. */
-export async function remoteTip(
-  { git }: Mirror,
-  { remote, remoteBranch: branch, pull }: CheckoutPlan,
-): Promise<string | undefined> {
+export async function remoteTip({ git }: Mirror, plan: CheckoutPlan): Promise<string | undefined> {
+  const { remote, remoteBranch: branch, pull } = plan;
   const tip = branch === remote.defaultBranch ? undefined : await git.commit(`refs/heads/${branch}`);
   const head = tip && pull !== undefined && (await git.commit(pullRef(remote, pull)));
-  return head && !(await git.attempt(['merge-base', '--is-ancestor', head, tip])).ok ? undefined : tip;
+  return head && !(await git.isAncestor(head, tip)) ? undefined : tip;
 }
 
 export async function assertBranchName(git: Git, branch: string): Promise<void> {
@@ -59,9 +57,8 @@ export async function cloneFromMirror(
   const git = new Git(mirror.git.host, directory);
   const noPush = 'remote.origin.receivepack=echo Commit your work and use the publish tool to push it. >&2; false';
   await mkdir(directory, { recursive: true });
-  await git.run(['clone', '--quiet', '--shared', '--no-checkout', '--template=', '-c', noPush, mirror.path, '.'], {
-    signal,
-  });
+  const options = ['--quiet', '--shared', '--no-checkout', '--template=', '-c', noPush];
+  await git.run(['clone', ...options, mirror.path, '.'], { signal });
   await git.run(['config', 'remote.origin.url', originUrl(remote)]);
   // The clone has made a local default branch, and no branch can lie under another.
   if (branch.startsWith(`${remote.defaultBranch}/`))

@@ -1,7 +1,5 @@
 import { RetryableError, PermanentError } from '../../domain/errors.js';
-
-/** A Forge locks out those who keep offering a wrong token. */
-const TOKEN_PAUSE_MS = 15_000;
+import { SignInError } from '../../ports/sign-in.js';
 
 /** Git has no error codes, so these are its own and curl's fixed phrases, in the C locale. */
 const STATUS = /The requested URL returned error: (\d{3})/;
@@ -11,13 +9,6 @@ const UNTRUSTED = /certificate|CAfile/i;
 const NO_REPOSITORY =
   /^fatal: (repository +not found|.*does not appear to be a git repo|detected dubious|.*not valid)/m;
 
-/** The remote does not take the token. Work waits for a new one, as it does when the API refuses it. */
-export class GitTokenError extends RetryableError {
-  constructor(message: string) {
-    super(message, { retryAfterMs: TOKEN_PAUSE_MS });
-  }
-}
-
 /** What a failed fetch or push means, and what mends it. */
 export function remoteFailure(repository: string, stderr: string): RetryableError | PermanentError {
   const message = `git could not reach ${repository}: ${stderr}`;
@@ -26,7 +17,7 @@ export function remoteFailure(repository: string, stderr: string): RetryableErro
   const status = Number(STATUS.exec(text)?.[1]);
   if (/^remote: .*rate limit/im.test(stderr)) return new RetryableError(message);
   if (status === 401 || TOKEN_REFUSED.test(text))
-    return new GitTokenError(`${message}\nThe token is wrong or has expired.`);
+    return new SignInError('tokenRefused', `${message}\nThe token is wrong or has expired.`);
   if (status === 407 || PROXY_REFUSED.test(text))
     return new RetryableError(`${message}\nCheck HTTPS_PROXY, HTTP_PROXY and NO_PROXY.`);
   if (UNTRUSTED.test(text))

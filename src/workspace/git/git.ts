@@ -1,5 +1,4 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { proxyFor } from '../../domain/network/outbound.js';
 import type { Remote } from '../../ports/remote.js';
@@ -7,6 +6,7 @@ import { hasCustomAuthorities, trustedAuthorities } from '../network/authorities
 import { runChild, type ChildOptions, type ChildResult } from '../child.js';
 import { localFailure, remoteFailure } from './errors.js';
 import type { Host } from '../host.js';
+import { withTempFolder } from '../folders.js';
 
 interface Options extends Pick<ChildOptions, 'input' | 'signal' | 'timeoutMs'> {
   /** Lends git this remote's token, and the host's proxy and certificates. */
@@ -22,22 +22,15 @@ export class Git {
   ) {}
 
   async attempt(args: string[], { remote, variables, ...options }: Options = {}): Promise<ChildResult> {
-    const run = (more?: NodeJS.ProcessEnv): Promise<ChildResult> =>
-      runChild('git', args, {
-        ...options,
-        cwd: this.folder,
-        env: { ...this.environment(remote), ...variables, ...more },
-      });
+    const env = { ...this.environment(remote), ...variables };
+    const run = (more = {}) => runChild('git', args, { ...options, cwd: this.folder, env: { ...env, ...more } });
     if (!remote || !hasCustomAuthorities(this.host.env)) return run();
     // Git takes one file in place of the system's, where Node adds to its own.
-    const folder = await mkdtemp(join(tmpdir(), 'superagent-'));
-    try {
+    return withTempFolder(async (folder) => {
       const file = join(folder, 'authorities.pem');
       await writeFile(file, `${trustedAuthorities(this.host.env).join('\n')}\n`);
-      return await run({ GIT_SSL_CAINFO: file, GIT_PROXY_SSL_CAINFO: file });
-    } finally {
-      await rm(folder, { recursive: true });
-    }
+      return run({ GIT_SSL_CAINFO: file, GIT_PROXY_SSL_CAINFO: file });
+    });
   }
 
   async run(args: string[], options?: Options): Promise<string> {
@@ -60,6 +53,11 @@ export class Git {
     return this.find(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
   }
 
+  async isAncestor(ancestor: string, commit: string): Promise<boolean> {
+    return (await this.attempt(['merge-base', '--is-ancestor', ancestor, commit])).ok;
+  }
+
+  /** The end of git's error output, with secrets masked. */
   reason(stderr: string): string {
     return this.host.secrets.mask(stderr).trim().slice(-2000).toWellFormed();
   }

@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { appendFile, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -9,6 +8,7 @@ import { serially } from '../../domain/serial.js';
 import { listBranchFiles, readBranchFile } from './branch-files.js';
 import { Git } from './git.js';
 import type { Host } from '../host.js';
+import pTimeout from 'p-timeout';
 
 /** Checkouts borrow the mirror's objects, so none is ever pruned. The reflog tells where a branch has been. */
 const CONFIG = `[core]
@@ -36,11 +36,8 @@ export class Mirror {
   readonly #fetchWanted = serially(async () => {
     const wanted = this.#wanted.splice(0);
     const latest = wanted.at(-1);
-    if (latest)
-      await this.#fetch(
-        latest.remote,
-        wanted.flatMap(({ pull }) => pull ?? []),
-      );
+    const pulls = wanted.flatMap(({ pull }) => pull ?? []);
+    if (latest) await this.#fetch(latest.remote, pulls);
   });
   #head: string | undefined;
 
@@ -58,11 +55,7 @@ export class Mirror {
   async refresh(remote: Remote, signal: AbortSignal, pull?: number): Promise<void> {
     signal.throwIfAborted();
     this.#wanted.push({ remote, pull });
-    const over = new AbortController();
-    await Promise.race([this.#fetchWanted(), once(signal, 'abort', { signal: over.signal })]).finally(() =>
-      over.abort(),
-    );
-    signal.throwIfAborted();
+    await pTimeout(this.#fetchWanted(), { milliseconds: Infinity, signal });
   }
 
   /** Whether the repository was public at the last fetch, and so all that the mirror holds. */
@@ -72,7 +65,7 @@ export class Mirror {
 
   /** Whether the default branch has this commit. */
   async isMerged(commit: string | undefined): Promise<boolean> {
-    return commit !== undefined && (await this.git.attempt(['merge-base', '--is-ancestor', commit, 'HEAD'])).ok;
+    return commit !== undefined && this.git.isAncestor(commit, 'HEAD');
   }
 
   async listFiles(remote: Remote): Promise<string[]> {
@@ -100,10 +93,8 @@ export class Mirror {
     const refs = new Set(['refs/heads/', 'refs/tags/', ...followed, ...pulls.map((pull) => pullRef(remote, pull))]);
     const refspecs = [...refs].map((ref) => `+${ref}*:${ref}*`);
     const options = ['--quiet', '--prune', '--no-tags', '--update-shallow', '--no-write-fetch-head'];
-    const fetch = await git.attempt(['fetch', ...options, '--', remote.url, ...refspecs], {
-      remote,
-      signal: this.closing,
-    });
+    const args = ['fetch', ...options, '--', remote.url, ...refspecs];
+    const fetch = await git.attempt(args, { remote, signal: this.closing });
     if (!fetch.ok) {
       this.#head = undefined;
       throw git.remoteFailure(remote, fetch.stderr);

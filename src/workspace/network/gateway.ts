@@ -9,8 +9,8 @@ import { PROXY_VARIABLE, type Host } from '../host.js';
 import { PackageFinder } from './package-finder.js';
 import type { Bridge } from '../sandbox/protocol.js';
 import { ProxyAuthority } from './proxy-authority.js';
-import { createProxy } from './proxy.js';
-import { DenialReporter } from './denials.js';
+import { SandboxProxy } from './proxy.js';
+import { createDenialReporter } from './denials.js';
 import { createRegistryRelay } from './registry.js';
 import { recordRelay } from '../push/relay-addresses.js';
 import { SandboxTrust } from './sandbox-trust.js';
@@ -19,6 +19,7 @@ import { listenAt } from '../sandbox/sockets.js';
 /** On the sandbox's own loopback. The registries take the ports after it. */
 const PROXY_PORT = 28_128;
 const LOOPBACK = 'localhost,127.0.0.1,::1,0.0.0.0';
+const NPM_REPLACE_HOST = 'npm_config_replace_registry_host';
 
 interface Gateway {
   confinement: Confinement;
@@ -72,20 +73,15 @@ export class Gateways {
         if (value && PROXY_VARIABLE.test(name)) variables[name] = value;
     }
     for (const [index, { url, variable }] of spec.settings.registries.entries()) {
-      const relay = (): Server =>
-        createRegistryRelay(host, () =>
-          gateway.policy.network === 'off' ? undefined : gateway.confinement.folder.spec.settings.registries[index],
-        );
-      const origin = await serve(PROXY_PORT + 1 + index, relay);
+      const current = () =>
+        gateway.policy.network === 'off' ? undefined : gateway.confinement.folder.spec.settings.registries[index];
+      const origin = await serve(PROXY_PORT + 1 + index, () => createRegistryRelay(host, current));
       await recordRelay(confinement.folder, origin, url);
       variables[variable] = origin + new URL(url).pathname;
       // npm would otherwise ask the address in the lock file, where it has no credential.
-      if (
-        /^npm_config_registry$/i.test(variable) &&
-        (await this.#packages.isLocked(new URL(url), confinement.mirror))
-      ) {
-        variables.npm_config_replace_registry_host =
-          spec.settings.env.npm_config_replace_registry_host ?? new URL(url).hostname;
+      const isNpm = /^npm_config_registry$/i.test(variable);
+      if (isNpm && (await this.#packages.isLocked(new URL(url), confinement.mirror))) {
+        variables[NPM_REPLACE_HOST] = spec.settings.env[NPM_REPLACE_HOST] ?? new URL(url).hostname;
       }
     }
     return { variables, bridges };
@@ -134,12 +130,11 @@ export class Gateways {
   }
 
   #proxy(gateway: Gateway): Server {
-    const denials = new DenialReporter(gateway.confinement.folder);
-    return createProxy({
+    return new SandboxProxy({
       env: this.host.env,
       authority: this.#authority,
       policy: () => gateway.policy,
-      reporter: (user) => denials.reporter(user),
+      reporter: createDenialReporter(gateway.confinement.folder),
       onProjectPage: (url) => this.#packages.discoverDownloadHosts(url),
       packages: (target) => {
         const { mirror, folder } = gateway.confinement;
@@ -147,7 +142,7 @@ export class Gateways {
         gateway.searches.add(search);
         return search.finally(() => gateway.searches.delete(search));
       },
-    });
+    }).server;
   }
 }
 
@@ -158,9 +153,8 @@ async function listen(server: Server, port: number, gateway: Gateway): Promise<S
   server.unref().on('connection', (socket: Socket) => {
     gateway.connections.add(socket.once('close', () => gateway.connections.delete(socket)));
   });
-  server.on('error', (error) =>
-    folder.host.log.warn({ ticket: folder.spec.ticket, error }, 'The sandbox’s gateway failed'),
-  );
+  const { ticket } = folder.spec;
+  server.on('error', (error) => folder.host.log.warn({ ticket, error }, 'The sandbox’s gateway failed'));
   try {
     await mkdir(folder.path('gateway'), { recursive: true });
     if (sandboxed) await listenAt(server, join(folder.path('gateway'), `${port}.sock`));

@@ -1,4 +1,5 @@
 import { text } from 'node:stream/consumers';
+import { LRUCache } from 'lru-cache';
 import { toTarget, type Target } from '../../domain/network/address.js';
 import { messageOf } from '../../domain/errors.js';
 import { isLockFile, lockedSources } from '../../domain/network/lock-files.js';
@@ -8,6 +9,7 @@ import type { Host } from '../host.js';
 import type { Mirror } from '../git/mirror.js';
 import { queryTool, hostSource, sourcesInVariables, TOOLS, type Tool } from './package-tools.js';
 import { sendRequest } from './request.js';
+import type { Git } from '../git/git.js';
 
 const MOST_LOCK_FILES = 300;
 const PAGE_TIMEOUT_MS = 15_000;
@@ -16,12 +18,20 @@ type Locked = PackageSources & { tools: Tool[] };
 
 /** Finds a host's package sources. It asks nothing until a command wants a host that is not otherwise allowed. */
 export class PackageFinder {
-  readonly #answers = new Map<Tool, Promise<URL[]>>();
-  readonly #locked = new WeakMap<Mirror, { commit: string | undefined; found: Promise<Locked> }>();
+  /** The addresses that each tool is set to download from. A tool that failed or timed out is asked again. */
+  readonly #toolUrls = new LRUCache<Tool, URL[]>({
+    max: TOOLS.length,
+    fetchMethod: (tool) => queryTool(this.host, tool).catch(() => undefined),
+  });
+  /** What the lock files name, by commit. */
+  readonly #locked = new LRUCache<string, Locked, Git>({
+    max: 100,
+    fetchMethod: (commit, _stale, { context: git }) => readLockFiles(git, commit),
+  });
   /** By an index's origin, the hosts of its downloads. */
   readonly #downloads = new Map<string, Promise<PackageSource[]>>();
 
-  constructor(private readonly host: Host) {}
+  constructor(private readonly host: Pick<Host, 'env' | 'stateDir' | 'codeHosts' | 'log'>) {}
 
   /** All sources, or those found so far once `target` is among them. `env` is the operator's `env` setting. */
   async find(target: Target, mirror: Mirror, env: Record<string, string>): Promise<PackageSources> {
@@ -30,9 +40,9 @@ export class PackageFinder {
     const found = { sources, goDomains: [...goDomains, ...Object.keys(this.host.codeHosts)] };
     const configurations: URL[] = [];
     for (const round of [tools.filter(({ quick }) => quick), tools.filter(({ quick }) => !quick)]) {
-      for (const { language, urls } of await Promise.all(
-        round.map(async (tool) => ({ ...tool, urls: await this.#queryTool(tool) })),
-      )) {
+      const answers = await Promise.all(round.map((tool) => this.#toolUrls.fetch(tool)));
+      for (const [index, { language }] of round.entries()) {
+        const urls = answers[index] ?? [];
         sources.push(...urls.map((url) => hostSource(url, language)));
         if (language === 'rust') configurations.push(...urls);
       }
@@ -69,32 +79,16 @@ export class PackageFinder {
     this.#downloads.set(url.origin, found);
   }
 
-  #queryTool(tool: Tool): Promise<URL[]> {
-    const answer =
-      this.#answers.get(tool) ??
-      queryTool(this.host, tool)
-        .catch(() => undefined)
-        .then((urls) => urls ?? (this.#answers.delete(tool), []));
-    this.#answers.set(tool, answer);
-    return answer;
-  }
-
   /** The mirror's `HEAD` is the default branch, which no Executor can change. */
-  async #readLocked(mirror: Mirror): Promise<Locked> {
-    const commit = await mirror.git.commit('HEAD');
-    const known = this.#locked.get(mirror);
-    if (known && known.commit === commit) return known.found;
-    const found = readLockFiles(mirror, commit).catch((error: unknown) => {
+  async #readLocked({ git }: Mirror): Promise<Locked> {
+    return this.#locked.forceFetch((await git.commit('HEAD')) ?? '', { context: git }).catch((error: unknown) => {
       this.host.log.warn({}, `The default branch’s lock files could not be read: ${messageOf(error)}`);
-      this.#locked.delete(mirror);
       return { sources: [], goDomains: [], tools: [] };
     });
-    this.#locked.set(mirror, { commit, found });
-    return found;
   }
 }
 
-async function readLockFiles({ git }: Mirror, commit: string | undefined): Promise<Locked> {
+async function readLockFiles(git: Git, commit: string): Promise<Locked> {
   const paths = commit ? await git.lines(['ls-tree', '-r', '-z', '--name-only', commit]) : [];
   const depth = (path: string): number => path.split('/').length;
   const locks = paths.filter(isLockFile).sort((a, b) => depth(a) - depth(b));

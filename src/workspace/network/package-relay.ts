@@ -4,13 +4,8 @@ import { createServer as createTlsServer } from 'node:https';
 import { pipeline } from 'node:stream/promises';
 import { toTarget } from '../../domain/network/address.js';
 import { messageOf } from '../../domain/errors.js';
-import {
-  isGitFetch,
-  isProjectPage,
-  findReadProblem,
-  sourcesContaining,
-  type PackageSources,
-} from '../../domain/network/package-sources.js';
+import { findReadProblem, isGitFetch, isProjectPage, sourcesContaining } from '../../domain/network/package-sources.js';
+import type { PackageSources } from '../../domain/network/package-sources.js';
 import type { ProxyAuthority } from './proxy-authority.js';
 import { DeniedError } from './route.js';
 import { sendRequest, type Outgoing } from './request.js';
@@ -107,11 +102,8 @@ async function toReadOnlyRequest(
 }
 
 /** A redirect that leaves the sources, as to a storage service, is followed here, so that no command needs that host. */
-async function download(
-  first: URL,
-  outgoing: Outgoing,
-  { env, packages, onProjectPage }: Relay,
-): Promise<IncomingMessage> {
+async function download(first: URL, outgoing: Outgoing, relay: Relay): Promise<IncomingMessage> {
+  const { env, packages, onProjectPage } = relay;
   for (let [url, redirects] = [first, 0]; ; redirects++) {
     const mayBePrivate = sourcesContaining(url, packages.sources).some(({ kind }) => kind !== 'locked');
     if (packages.sources.some((source) => isProjectPage(url, source))) onProjectPage(url);

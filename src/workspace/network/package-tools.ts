@@ -1,11 +1,11 @@
 /** Asks the host's package tools where they would download from. None of the questions uses the network. */
-import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseSourceUrl, type PackageSource } from '../../domain/network/package-sources.js';
 import { runChild } from '../child.js';
 import type { Host } from '../host.js';
 import { findOnPath } from '../programs.js';
-import { removeTree } from '../environment/ticket-folder.js';
+import { withTempFolder } from '../folders.js';
 
 const TIMEOUT_MS = 30_000;
 
@@ -89,22 +89,19 @@ const SOURCE_VARIABLE =
   /^(npm_config_registry|COREPACK_NPM_REGISTRY|YARN_(REGISTRY|NPM_REGISTRY_SERVER)|(PIP|UV)_(EXTRA_)?INDEX(_URL)?|UV_DEFAULT_INDEX|CARGO_REGISTRIES_\w+_INDEX|GOPROXY)$/i;
 
 /** What the tool answers: nothing where the host lacks it, and `undefined` if it took too long. */
-export async function queryTool({ env, stateDir }: Host, tool: Tool): Promise<URL[] | undefined> {
+export async function queryTool(host: Pick<Host, 'env' | 'stateDir'>, tool: Tool): Promise<URL[] | undefined> {
+  const { env, stateDir } = host;
   const program = (await Promise.all(tool.programs.map((name) => findOnPath(name, env)))).find(Boolean);
   if (!program) return [];
   // Tools read settings from their working directory, which must therefore be no repository's.
-  await mkdir(stateDir, { recursive: true });
-  const cwd = await mkdtemp(join(stateDir, 'package-tool-'));
-  try {
+  return withTempFolder(async (cwd) => {
     for (const [name, text] of Object.entries(tool.project ?? {})) await writeFile(join(cwd, name), text);
     const options = { cwd, env: { ...env, ...OFFLINE }, timeoutMs: TIMEOUT_MS };
     const { stdout, stderr, timedOut } = await runChild(program, tool.args, options);
     if (timedOut) return undefined;
     const answers = [...`${stdout}\n${stderr}`.matchAll(tool.answer)];
     return answers.flatMap(([, text = '']) => parseAddresses(text, tool.language));
-  } finally {
-    await removeTree(cwd);
-  }
+  }, stateDir);
 }
 
 /** The sources that variables such as `PIP_INDEX_URL` name. */

@@ -1,8 +1,10 @@
 import { createPrivateKey, generateKeyPairSync, randomUUID, webcrypto } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { readFile, rename, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { isIP } from 'node:net';
 import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import writeFileAtomic from 'write-file-atomic';
 
 const ECDSA = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 const DAY_MS = 86_400_000;
@@ -18,35 +20,25 @@ interface Pair {
  */
 export class ProxyAuthority {
   readonly #file: string;
-  #own: Promise<Pair> | undefined;
+  readonly #pairs = new LRUCache<string, Pair>({ max: 1, fetchMethod: loadOrCreatePair });
 
   constructor(stateDir: string) {
     this.#file = join(stateDir, 'proxy-authority.json');
   }
 
   async certificate(): Promise<string> {
-    return (await this.#load()).cert;
+    return (await this.#pairs.forceFetch(this.#file)).cert;
   }
 
   /** A key and a certificate for a server of this name. */
   async issue(host: string): Promise<Pair> {
-    return createPair({ host, issuer: await this.#load() });
+    return createPair({ host, issuer: await this.#pairs.forceFetch(this.#file) });
   }
+}
 
-  #load(): Promise<Pair> {
-    return (this.#own ??= this.#readOrCreate().catch((error: unknown) => {
-      this.#own = undefined;
-      throw error;
-    }));
-  }
-
-  async #readOrCreate(): Promise<Pair> {
-    if (existsSync(this.#file)) return JSON.parse(await readFile(this.#file, 'utf8')) as Pair;
-    const pair = await createPair();
-    await writeFile(`${this.#file}.new`, JSON.stringify(pair), { mode: 0o600, flush: true });
-    await rename(`${this.#file}.new`, this.#file);
-    return pair;
-  }
+async function loadOrCreatePair(file: string): Promise<Pair> {
+  if (!existsSync(file)) await writeFileAtomic(file, JSON.stringify(await createPair()), { mode: 0o600 });
+  return JSON.parse(await readFile(file, 'utf8')) as Pair;
 }
 
 /** A server's, or with no argument an authority's. Strict clients, such as Python's, want every extension here. */

@@ -1,4 +1,4 @@
-import { Agent, type IncomingMessage, type Server as HttpServer, type ServerResponse } from 'node:http';
+import { Agent, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { RequestError, Server, type PrepareRequestFunctionResult } from 'proxy-chain';
 import {
@@ -22,11 +22,7 @@ export interface ProxyOptions extends Pick<Relay, 'env' | 'onProjectPage'> {
 }
 
 /** A sandbox's only way out. */
-export function createProxy(options: ProxyOptions): HttpServer {
-  return new SandboxProxy(options).server;
-}
-
-class SandboxProxy extends Server {
+export class SandboxProxy extends Server {
   /** With no pool, a connection is never reused under another policy than the one that let it through. */
   readonly #httpAgent = new Agent({ keepAlive: false });
   /** What `onRequest` has found out about a request that it leaves to the library. */

@@ -1,6 +1,6 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
-import type { Dispatcher, Response } from 'undici';
+import type { Dispatcher, RequestInit, Response } from 'undici';
 import { messageOf } from '../../domain/errors.js';
 import type { Registry } from '../../domain/settings/workspace.js';
 import type { Host } from '../host.js';
@@ -9,10 +9,12 @@ const REQUEST_HEADERS = ['accept', 'user-agent', 'if-none-match', 'if-modified-s
 const RESPONSE_HEADERS = ['content-type', 'etag', 'last-modified', 'cache-control', 'retry-after', 'location'];
 const METADATA = /json|html|xml/;
 
-const dispatchers = new WeakMap<Host, Dispatcher>();
+type RelayHost = Pick<Host, 'env' | 'secrets'>;
+
+const dispatchers = new WeakMap<RelayHost, Dispatcher>();
 
 /** Stands for a private package mirror: passes on reads under its address, and adds the credential on the way. */
-export function createRegistryRelay(host: Host, current: () => Registry | undefined): Server {
+export function createRegistryRelay(host: RelayHost, current: () => Registry | undefined): Server {
   return createServer((request, response) => {
     relay(host, current(), request, response).catch((error: Error) => {
       if (response.headersSent) response.destroy();
@@ -22,7 +24,7 @@ export function createRegistryRelay(host: Host, current: () => Registry | undefi
 }
 
 async function relay(
-  host: Host,
+  host: RelayHost,
   registry: Registry | undefined,
   request: IncomingMessage,
   response: ServerResponse,
@@ -40,8 +42,13 @@ async function relay(
   const token = host.env[registry.tokenVariable]?.trim();
   if (!token) return refuse(502, `The operator has not set ${registry.tokenVariable}, this registry’s credential.`);
 
-  const credential = registry.scheme === 'basic' ? `Basic ${Buffer.from(token).toString('base64')}` : `Bearer ${token}`;
-  const answer = await fetchFromRegistry(host, url, credential, request, response);
+  const authorization =
+    registry.scheme === 'basic' ? `Basic ${Buffer.from(token).toString('base64')}` : `Bearer ${token}`;
+  const disconnected = new AbortController();
+  response.once('close', () => disconnected.abort());
+  const passed = Object.entries(request.headers).filter(([name]) => REQUEST_HEADERS.includes(name));
+  const headers = { ...Object.fromEntries(passed.map(([name, value]) => [name, String(value)])), authorization };
+  const answer = await fetchFromRegistry(host, url, { method: request.method, headers, signal: disconnected.signal });
 
   // Metadata names its downloads by the mirror's own address, where the client would have no credential.
   const localise = (text: string): string =>
@@ -60,20 +67,10 @@ async function relay(
 }
 
 /** The client follows a redirect itself, so the credential stays with this origin. */
-async function fetchFromRegistry(
-  host: Host,
-  url: URL,
-  authorization: string,
-  request: IncomingMessage,
-  response: ServerResponse,
-): Promise<Response> {
+async function fetchFromRegistry(host: RelayHost, url: URL, init: RequestInit): Promise<Response> {
   // Loaded here, since most hosts have no registry.
   const [{ fetch }, { createDispatcher }] = await Promise.all([import('undici'), import('./dispatcher.js')]);
   const dispatcher = dispatchers.get(host) ?? createDispatcher(host.env);
   dispatchers.set(host, dispatcher);
-  const disconnected = new AbortController();
-  response.once('close', () => disconnected.abort());
-  const asked = Object.entries(request.headers).filter(([name]) => REQUEST_HEADERS.includes(name));
-  const headers = { ...Object.fromEntries(asked.map(([name, value]) => [name, String(value)])), authorization };
-  return fetch(url, { method: request.method, headers, redirect: 'manual', signal: disconnected.signal, dispatcher });
+  return fetch(url, { ...init, redirect: 'manual', dispatcher });
 }

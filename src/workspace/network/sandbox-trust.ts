@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { trustedAuthorities } from './authorities.js';
 import type { Confinement } from '../sandbox/confinement.js';
 import type { ProxyAuthority } from './proxy-authority.js';
-import { replaceFile } from '../replace-file.js';
+import writeFileAtomic from 'write-file-atomic';
 
 const [PEM, JAVA, WGET] = ['authorities.pem', 'authorities.jks', 'wgetrc'];
 /** Each names a file of certificate authorities to one family of clients. */
@@ -41,9 +41,8 @@ export class SandboxTrust {
         [WGET]: `ca_certificate = ${inside(PEM)}\n`,
       };
       await mkdir(folder.path('config'), { recursive: true });
-      await Promise.all(
-        Object.entries(files).map(([name, content]) => replaceFile(join(folder.path('config'), name), content)),
-      );
+      for (const [name, content] of Object.entries(files))
+        await writeFileAtomic(join(folder.path('config'), name), content, { fsync: false });
       this.#written = named.join('\0');
     }
     const java = `-Djavax.net.ssl.trustStore=${inside(JAVA)}`;

@@ -6,7 +6,6 @@ import { PermanentError } from '../../domain/errors.js';
 import type { Confinement } from '../sandbox/confinement.js';
 import { localFailure } from '../git/errors.js';
 import type { Git } from '../git/git.js';
-import type { Mirror } from '../git/mirror.js';
 import type { CommitRange } from './content.js';
 
 const LINE_BYTES = 100;
@@ -32,11 +31,11 @@ export function assertNoUnfinishedMerge(firstLine: string): void {
 /** Brings the directory's HEAD into `git`, a new repository of the host's. Only data crosses over. */
 export async function importHead(
   confinement: Confinement,
-  mirror: Mirror,
   { base, tip }: Omit<CommitRange, 'head'>,
   git: Git,
   signal: AbortSignal,
 ): Promise<string> {
+  const { mirror } = confinement;
   const [answer, bundle] = [join(git.folder, 'answer'), join(git.folder, 'work.bundle')];
   const file = await open(answer, 'w');
   const made = await confinement
@@ -56,9 +55,4 @@ export async function importHead(
   if ((await git.commit(head)) !== head)
     throw new PermanentError('HEAD moved while it was being published. Publish again.');
   return head;
-}
-
-/** A name as one word of a command that the model is told to run. */
-export function shellQuote(word: string): string {
-  return /^[\w./+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

@@ -1,14 +1,9 @@
 import { findFreeBranchName, type NewBranch } from '../../domain/git/branch.js';
-import type { Mirror } from '../git/mirror.js';
+import type { Git } from '../git/git.js';
 import type { TicketFolder } from '../environment/ticket-folder.js';
 
 /** The name for a Ticket's new branch, by what the mirror holds. */
-export async function chooseBranch(
-  folder: TicketFolder,
-  { git }: Mirror,
-  wanted: NewBranch,
-  base: string,
-): Promise<string> {
+export async function chooseBranch(folder: TicketFolder, git: Git, wanted: NewBranch, base: string): Promise<string> {
   const refs = await git.lines(['for-each-ref', '--format=%(refname)', 'refs/heads', 'refs/tags']);
   return findFreeBranchName(wanted, refs, async (branch) => {
     const ref = `refs/heads/${branch}`;

@@ -1,5 +1,5 @@
 import { PermanentError } from '../../domain/errors.js';
-import { shellQuote } from './bundle.js';
+import { quote } from 'shell-quote';
 import type { Git } from '../git/git.js';
 import type { Mirror } from '../git/mirror.js';
 import { addedRevisions, type CommitRange } from './content.js';
@@ -18,7 +18,7 @@ export interface History {
 export async function assertNoWorkLost(git: Git, mirror: Mirror, range: CommitRange, history: History): Promise<void> {
   const { head, base, tip } = range;
   if (!tip) return;
-  const remoteBranch = shellQuote(`origin/${history.branch}`);
+  const remoteBranch = quote([`origin/${history.branch}`]);
 
   if (tip !== history.pushed.at(-1)) {
     const reflog = await mirror.git.lines(['rev-list', '--walk-reflogs', '-n', '500', `refs/heads/${history.branch}`]);
@@ -34,14 +34,8 @@ export async function assertNoWorkLost(git: Git, mirror: Mirror, range: CommitRa
   }
 
   // A head that was pushed may have others' commits under it, so each commit must be the Ticket's own.
-  const overwritten = await git.lines([
-    'rev-list',
-    '--no-commit-header',
-    '--format=%H %ce',
-    tip,
-    `^${head}`,
-    `^${base}`,
-  ]);
+  const format = ['--no-commit-header', '--format=%H %ce'];
+  const overwritten = await git.lines(['rev-list', ...format, tip, `^${head}`, `^${base}`]);
   const own = new Set(history.own);
   const isOwn = ([commit = '', email]: string[]): boolean =>
     own.has(commit) || (history.pushed.includes(commit) && email === history.email);

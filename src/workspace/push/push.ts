@@ -7,29 +7,27 @@ import { assertBranchName } from '../git/checkout.js';
 import type { Confinement } from '../sandbox/confinement.js';
 import { chooseBranch } from './free-branch.js';
 import { Git } from '../git/git.js';
-import type { Mirror } from '../git/mirror.js';
 import { addedRevisions, assertNoProtectedChange, assertPublishable, type CommitRange } from './content.js';
 import { copiesToPush, mergedCommits } from './copies.js';
 import { assertNoWorkLost } from './history.js';
-import { moveHeadToCopy, replayOntoBase } from './replay.js';
+import { replayOntoBase } from './replay.js';
 import { signCommits } from './sign.js';
-import { removeTree, type TicketFolder } from '../environment/ticket-folder.js';
+import { removeTree } from '../folders.js';
 import type { Push, Pushed } from '../../ports/workspace.js';
 
 const CORRECTED =
   'In what was pushed, the registry’s own address stands in place of the loopback one that your files have. So the pushed commits have other ids than yours. Go on committing on your branch as it is.';
 
+/** Arguments: HEAD's commit and its pushed copy. If HEAD has moved meanwhile this fails, and the next push catches up. */
+const MOVE_HEAD = `git fetch --quiet --prune origin || true
+git update-ref -m 'publish: as pushed' HEAD "$2" "$1"`;
+
 /** Takes the directory's HEAD into a scratch repository, checks it there, and pushes it from there. */
-export async function push(
-  confinement: Confinement,
-  mirror: Mirror,
-  request: Push,
-  signal: AbortSignal,
-): Promise<Pushed> {
-  const { folder } = confinement;
+export async function push(confinement: Confinement, request: Push, signal: AbortSignal): Promise<Pushed> {
+  const { folder, mirror } = confinement;
   const { remote, branch: wanted, after } = request;
   await mirror.refresh(remote, signal);
-  const branch = typeof wanted === 'string' ? wanted : await chooseBranch(folder, mirror, wanted, request.base);
+  const branch = typeof wanted === 'string' ? wanted : await chooseBranch(folder, mirror.git, wanted, request.base);
   if (branch === remote.defaultBranch || branch === request.base) {
     throw new PermanentError(`The agent never pushes to ${branch}. Its work goes to a branch of its own.`);
   }
@@ -52,12 +50,12 @@ export async function push(
   await removeTree(git.folder);
   await mkdir(git.folder, { recursive: true });
   try {
-    const local = await importHead(confinement, mirror, { base, tip }, git, signal);
-    const pushed = await pushWork({ folder, mirror, git }, { ...request, branch }, { head: local, base, tip }, signal);
+    const local = await importHead(confinement, { base, tip }, git, signal);
+    const pushed = await pushWork(confinement, git, { ...request, branch }, { head: local, base, tip }, signal);
     if (pushed.head !== local) {
       const hasSameFiles = (await git.attempt(['diff-tree', '--quiet', '-r', local, pushed.head])).ok;
       // Otherwise the branch stays, since only the loopback addresses in its files work in the sandbox.
-      if (hasSameFiles) await moveHeadToCopy(confinement, local, pushed.head, signal);
+      if (hasSameFiles) await confinement.script(MOVE_HEAD, [local, pushed.head], { signal });
       else note = [note, CORRECTED].filter(Boolean).join('\n');
     }
     return { branch, ...pushed, note };
@@ -68,7 +66,8 @@ export async function push(
 
 /** Corrects, checks, signs and sends the commits of `work`, in that order: signing may already hand them to the Forge. */
 async function pushWork(
-  { folder, mirror, git }: { folder: TicketFolder; mirror: Mirror; git: Git },
+  { folder, mirror }: Pick<Confinement, 'folder' | 'mirror'>,
+  git: Git,
   request: Push & { branch: string },
   work: CommitRange,
   signal: AbortSignal,
@@ -80,7 +79,7 @@ async function pushWork(
   const { lastPush, own } = folder.record;
   const isRepeat = lastPush?.branch === branch && lastPush.head === tip && !request.pushed.includes(lastPush.head);
   if (range.head === tip && isRepeat) return { head: tip, previous: lastPush.previous };
-  if ((await git.attempt(['merge-base', '--is-ancestor', range.head, base])).ok) {
+  if (await git.isAncestor(range.head, base)) {
     throw new PermanentError(
       `There is nothing to publish: HEAD has no commit that ${request.base} lacks. Commit your work first.`,
     );
@@ -126,10 +125,7 @@ async function pushToRemote(
 
   // A push can be stored though its answer was lost.
   const listed = await git.attempt(['ls-remote', '--', remote.url, ref], { remote, signal });
-  const now = listed.stdout
-    .split('\n')
-    .find((line) => line.endsWith(`\t${ref}`))
-    ?.split('\t')[0];
+  const now = new Map(listed.stdout.split('\n').map((line) => line.split('\t').reverse() as [string, string])).get(ref);
   if (now === head) return;
   if (listed.ok && now !== tip) throw new RetryableError(`${branch} moved while it was being pushed.`);
   const rejection = /\[(remote )?rejected\].*/.exec(sent.stdout)?.[0];

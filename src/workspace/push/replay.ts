@@ -1,9 +1,10 @@
 /** The host's git steps in a Ticket's directory. None needs it to be clean, and none loses an uncommitted change. */
 import { PermanentError } from '../../domain/errors.js';
 import { oneLine } from '../../domain/text/shorten.js';
-import { assertNoUnfinishedMerge, CHECK_UNFINISHED_MERGE, shellQuote } from './bundle.js';
+import { assertNoUnfinishedMerge, CHECK_UNFINISHED_MERGE } from './bundle.js';
 import type { Confinement } from '../sandbox/confinement.js';
 import { localFailure } from '../git/errors.js';
+import { quote } from 'shell-quote';
 
 /**
  * Arguments: two commits, then paths that differ between them. Brings each file from the first to the second, and
@@ -54,10 +55,6 @@ git read-tree -m -u "$head" "$new" 2> /dev/null ||
   git diff-tree -r -z --name-only --no-renames "$head" "$new" | xargs -0 sh -ec "$move" move "$head" "$new" 2> /dev/null
 git update-ref -m 'publish: onto the base' HEAD "$new" "$head"`;
 
-/** Arguments: HEAD's commit, and one with the same files. */
-const FOLLOW = `git fetch --quiet --prune origin || true
-git update-ref -m 'publish: as pushed' HEAD "$2" "$1"`;
-
 /**
  * A squash or a rebase leaves the merged commits out of the base, so this moves the later ones onto it. Gives what the
  * Executor must be told, if anything.
@@ -76,20 +73,10 @@ export async function replayOntoBase(
   const last = /^conflict ([0-9a-f]{40})$/.exec(word)?.[1];
   if (last) {
     throw new PermanentError(
-      `Your earlier commits were merged, so only the new ones may be published, and they conflict with ${base.name}. Run \`git rebase --onto ${shellQuote(`origin/${base.name}`)} ${last} --autostash\`, resolve the conflict, and publish again.`,
+      `Your earlier commits were merged, so only the new ones may be published, and they conflict with ${base.name}. Run \`git rebase --onto ${quote([`origin/${base.name}`])} ${last} --autostash\`, resolve the conflict, and publish again.`,
     );
   }
   if (!ok) throw localFailure(`git could not move your commits onto the base: ${oneLine(secrets.mask(stderr), 2000)}`);
   if (unmerged.length === 0) return undefined;
   return `Your branch was moved onto ${base.name}, which conflicts with your uncommitted changes to ${oneLine(secrets.mask(unmerged.join(', ')), 500)}. They are still there, between conflict markers where git could set them.`;
-}
-
-/** Puts the local branch on the pushed copy of its head. If it has moved on meanwhile, the next push makes up for it. */
-export async function moveHeadToCopy(
-  confinement: Confinement,
-  head: string,
-  copy: string,
-  signal: AbortSignal,
-): Promise<void> {
-  await confinement.script(FOLLOW, [head, copy], { signal });
 }

@@ -31,14 +31,8 @@ export async function unpublishedCommits(git: Git, range: CommitRange): Promise<
   return (await git.lines(['log', ...options, ...unpublishedRevisions(range), '--'])).map((entry) => {
     const [id = '', tree = '', parents = '', ...rest] = entry.split('\n');
     const person = ([name = '', email = '', date = '']: string[]): Person => ({ name, email, date });
-    return {
-      id,
-      tree,
-      parents: parents.split(' ').filter(Boolean),
-      author: person(rest),
-      committer: person(rest.slice(3)),
-      message: rest.slice(6).join('\n'),
-    };
+    const [author, committer, message] = [person(rest), person(rest.slice(3)), rest.slice(6).join('\n')];
+    return { id, tree, parents: parents.split(' ').filter(Boolean), author, committer, message };
   });
 }
 

@@ -67,10 +67,8 @@ async function signAtForge(signing: Signing, signCommit: NonNullable<Remote['sig
     const baseTree = commit.parents[0] && (await git.find(['rev-parse', `${commit.parents[0]}^{tree}`]));
     const changed = await listChanges(git, baseTree ?? EMPTY_TREE, commit.tree);
     const changes = changed.map((change) => ({ ...change, content: contents.get(change.id) }));
-    return signCommit(
-      { message: messageWithAuthor(commit, agent.email), tree: commit.tree, parents, baseTree, changes },
-      signal,
-    );
+    const message = messageWithAuthor(commit, agent.email);
+    return signCommit({ message, tree: commit.tree, parents, baseTree, changes }, signal);
   });
   const head = copies.get(range.head);
   if (!head) return copies;

@@ -8,8 +8,10 @@ import { hostPath } from '../environment/ticket-folder.js';
 
 const VARIABLE = 'SUPERAGENT_SIGNING_KEY';
 
+type KeyHost = Pick<Host, 'env' | 'secrets'>;
+
 /** The variable holds an SSH private key or its path. */
-async function loadKey({ env, secrets }: Host, value: string): Promise<string> {
+async function loadKey({ env, secrets }: KeyHost, value: string): Promise<string> {
   const text = value.includes('-----BEGIN')
     ? value.replaceAll('\\n', '\n')
     : await readFile(hostPath({ stateDir: '.', env }, value), 'utf8').catch(({ code }: NodeJS.ErrnoException) => {
@@ -27,7 +29,7 @@ async function loadKey({ env, secrets }: Host, value: string): Promise<string> {
  * read, as a mounted secret often is. Gives nothing if no key is set, and refuses one that cannot sign.
  */
 export async function withSigningKey<T>(
-  host: Host,
+  host: KeyHost,
   folder: string,
   use: (file: string) => Promise<T>,
 ): Promise<T | undefined> {

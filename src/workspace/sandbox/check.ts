@@ -3,7 +3,6 @@ import { readFile } from 'node:fs/promises';
 import { messageOf, PermanentError } from '../../domain/errors.js';
 import type { SetupProblem } from '../../domain/operations/health.js';
 import { runChild } from '../child.js';
-import type { Host } from '../host.js';
 import { findProgram } from '../programs.js';
 import { bwrapArguments, systemPaths } from './bwrap-arguments.js';
 
@@ -42,7 +41,7 @@ function problem(code: keyof typeof CURES, reason = ''): SetupProblem {
 export class Bubblewrap {
   #found: Promise<string | SetupProblem> | undefined;
 
-  constructor(private readonly host: Host) {}
+  constructor(private readonly env: NodeJS.ProcessEnv) {}
 
   async problem(): Promise<SetupProblem | null> {
     const found = await this.#find();
@@ -56,9 +55,7 @@ export class Bubblewrap {
   }
 
   async #find(): Promise<string | SetupProblem> {
-    const found = await (this.#found ??= probe(this.host.env).catch((error) =>
-      problem('sandboxMissing', messageOf(error)),
-    ));
+    const found = await (this.#found ??= probe(this.env).catch((error) => problem('sandboxMissing', messageOf(error))));
     if (typeof found !== 'string') this.#found = undefined;
     return found;
   }

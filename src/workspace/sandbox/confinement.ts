@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -8,11 +8,12 @@ import { runChild, type ChildOptions, type ChildResult } from '../child.js';
 import { commandEnvironment, gitConfig } from './variables.js';
 import { configVariables, NO_HOOKS } from '../git/git.js';
 import type { Mirror } from '../git/mirror.js';
-import { replaceFile } from '../replace-file.js';
+import writeFileAtomic from 'write-file-atomic';
 import type { Bubblewrap } from './check.js';
 import { bwrapArguments, systemPaths, type SandboxPolicy } from './bwrap-arguments.js';
 import { systemCallFilter } from './system-calls.js';
-import { hostPath, removeTree, type TicketFolder } from '../environment/ticket-folder.js';
+import { hostPath, type TicketFolder } from '../environment/ticket-folder.js';
+import { withTempFolder } from '../folders.js';
 
 const SUPERVISOR = fileURLToPath(new URL('inside', import.meta.url));
 const SCRIPT_TIMEOUT_MS = 300_000;
@@ -27,6 +28,7 @@ shift 4; exec "$@"`;
 /** bubblewrap reads its filter from an open file. */
 const WITH_FILTER = 'unset PWD; exec "$@" 9< "$0"';
 
+type ScriptOptions = Pick<ChildOptions, 'signal' | 'outputFile'>;
 type Place = 'mirror' | 'supervisor' | 'config' | 'gateway' | 'home' | 'jobs' | 'control';
 
 /** How a Ticket's programs are run: in its sandbox or, with the sandbox off, as they are. */
@@ -75,28 +77,20 @@ export class Confinement {
     const confined = [...bwrapArguments(this.#policy(tmp)), ...options, '/bin/sh', ...shell];
     if (systemCalls === 'all') return [bwrap, confined];
     const filter = join(this.folder.path('config'), `${systemCalls}.bpf`);
-    await replaceFile(filter, systemCallFilter(systemCalls));
+    await writeFileAtomic(filter, systemCallFilter(systemCalls), { fsync: false });
     return ['/bin/sh', ['-c', WITH_FILTER, filter, bwrap, '--seccomp', '9', ...confined]];
   }
 
   /** Runs one of the product's own git scripts in the directory, in a sandbox that ends with it. */
-  async script(
-    text: string,
-    args: string[],
-    options: Pick<ChildOptions, 'signal' | 'outputFile'> = {},
-  ): Promise<ChildResult> {
+  async script(text: string, args: string[], options: ScriptOptions = {}): Promise<ChildResult> {
     const env = { ...this.environment(), ...configVariables(NO_HOOKS), LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0' };
-    await mkdir(this.folder.path('scratch'), { recursive: true });
-    const tmp = await mkdtemp(join(this.folder.path('scratch'), 'tmp-'));
-    try {
+    return withTempFolder(async (tmp) => {
       const line = await this.commandLine(['/bin/sh', '-ec', text, 'script', ...args], tmp, ['--die-with-parent']);
       const TMPDIR = this.sandboxed ? '/tmp' : tmp;
       const outcome = await runChild(...line, { ...options, env: { ...env, TMPDIR }, timeoutMs: SCRIPT_TIMEOUT_MS });
       if (outcome.timedOut) throw new PermanentError('git did not finish within 5 minutes in the Ticket’s directory.');
       return outcome;
-    } finally {
-      await removeTree(tmp);
-    }
+    }, this.folder.path('scratch'));
   }
 
   #outside(place: Place): string {
@@ -113,9 +107,7 @@ export class Confinement {
       throw new PermanentError(`readOnlyPaths names ${missing}, which this host lacks. Correct the setting.`);
     const places = (...names: Place[]): Record<string, string> =>
       Object.fromEntries(names.map((place) => [this.inside(place), this.#outside(place)]));
-    const ticketFolders = [record.directory, spec.settings.directory]
-      .filter(Boolean)
-      .map((path) => hostPath(host, path));
+    const ticketFolders = [record.directory, spec.settings.directory].filter(Boolean);
     return {
       readable: {
         ...systemPaths(),
@@ -136,7 +128,7 @@ export class Confinement {
         ...(existsSync('.env') ? [process.cwd()] : []),
         '/usr/etc',
         '/usr/local/etc',
-        ...ticketFolders,
+        ...ticketFolders.map((path) => hostPath(host, path)),
       ],
     };
   }
@@ -145,7 +137,7 @@ export class Confinement {
     const parts = ['home', 'sandbox/shm', 'jobs', 'sandbox/control', 'gateway', 'config'] as const;
     await Promise.all(parts.map((part) => mkdir(this.folder.path(part), { recursive: true })));
     const config = gitConfig(this.folder.spec.author, this.folder.record.origin, this.inside('mirror'));
-    await replaceFile(join(this.folder.path('config'), 'gitconfig'), config);
+    await writeFileAtomic(join(this.folder.path('config'), 'gitconfig'), config, { fsync: false });
     const hosts = join(this.folder.path('config'), 'hosts');
     if (!existsSync(hosts)) await writeFile(hosts, '127.0.0.1 localhost sandbox\n::1 localhost\n');
   }

@@ -6,7 +6,7 @@ import { parseJson } from '../../domain/text/json.js';
 import { killMarked } from './inside/processes.mjs';
 import { Reply, type Request } from './protocol.js';
 import { connectTo } from './sockets.js';
-import { removeTree } from '../environment/ticket-folder.js';
+import { removeTree } from '../folders.js';
 
 export const TIMEOUT_MS = 60_000;
 const LONGEST_REPLY = 200_000_000;

@@ -10,6 +10,7 @@ import { flushFolder } from './inside/flush.mjs';
 import { findOnPath } from '../programs.js';
 import type { Reply, Request, Start } from './protocol.js';
 import type { TicketRoot } from '../environment/ticket-folder.js';
+import pTimeout from 'p-timeout';
 
 function getControl(folder: TicketRoot): Control {
   return { folder: folder.path('sandbox'), mark: `SUPERAGENT_SANDBOX_OF=${folder.owner}` };
@@ -38,13 +39,8 @@ export class Supervisor {
     this.inUse.set(this.confinement.folder.owner, this);
     const reply = await exchange(getControl(this.confinement.folder), request, { signal });
     if (reply !== 'silent') return reply;
-    await this.end();
+    await endSandbox(this.confinement.folder, this.lifecycle, this.inUse);
     return undefined;
-  }
-
-  /** Ends the sandbox and all that is in it. */
-  end(): Promise<void> {
-    return endSandbox(this.confinement.folder, this.lifecycle, this.inUse);
   }
 
   /** Ends the sandbox if nothing runs in it. */
@@ -89,24 +85,21 @@ export function endSandbox(folder: TicketRoot, lifecycle: Serial, inUse: Map<str
 async function launch([file, args]: [string, string[]], env: NodeJS.ProcessEnv): Promise<void> {
   const child = spawn(file, args, { env, cwd: '/', detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
   let stderr = '';
-  let timer: NodeJS.Timeout | undefined;
   child.stderr.on('data', (chunk) => (stderr = (stderr + chunk).slice(-2000)));
-  try {
-    await new Promise((resolve, reject) => {
-      timer = setTimeout(() => reject(new RetryableError('The Ticket’s sandbox did not start in time.')), TIMEOUT_MS);
-      child.stdout.once('data', resolve);
-      child.once('error', (cause) =>
-        reject(new RetryableError(`The Ticket’s sandbox could not start: ${cause.message}`)),
-      );
-      child.once('close', () => {
-        const Failure = stderr ? PermanentError : RetryableError;
-        reject(new Failure(`The Ticket’s sandbox could not start. ${stderr.trim()}`));
-      });
+  const ready = new Promise((resolve, reject) => {
+    child.stdout.once('data', resolve);
+    child.once('error', ({ message }) =>
+      reject(new RetryableError(`The Ticket’s sandbox could not start: ${message}`)),
+    );
+    child.once('close', () => {
+      const Failure = stderr ? PermanentError : RetryableError;
+      reject(new Failure(`The Ticket’s sandbox could not start. ${stderr.trim()}`));
     });
-  } finally {
-    clearTimeout(timer);
+  });
+  const late = new RetryableError('The Ticket’s sandbox did not start in time.');
+  await pTimeout(ready, { milliseconds: TIMEOUT_MS, message: late }).finally(() => {
     child.stdout.destroy();
     child.stderr.destroy();
     child.unref();
-  }
+  });
 }

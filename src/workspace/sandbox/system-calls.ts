@@ -77,12 +77,9 @@ const PROCESSORS: Partial<Record<string, { column: 0 | 1; auditArch: number }>> 
 /** A jump skips `ifTrue` or `ifFalse` instructions. */
 type Instruction = [code: number, ifTrue: number, ifFalse: number, operand: number];
 const [LOAD, EQUALS, EXCEEDS, HAS_BITS, RETURN] = [0x20, 0x15, 0x25, 0x45, 0x06];
-const load = (field: 'call' | 'arch' | 'firstArgument'): Instruction => [
-  LOAD,
-  0,
-  0,
-  { call: 0, arch: 4, firstArgument: 16 }[field],
-];
+/** Where each field lies in the kernel's `seccomp_data`. */
+const OFFSETS = { call: 0, arch: 4, firstArgument: 16 };
+const load = (field: keyof typeof OFFSETS): Instruction => [LOAD, 0, 0, OFFSETS[field]];
 const ALLOW: Instruction = [RETURN, 0, 0, 0x7fff_0000];
 const KILL: Instruction = [RETURN, 0, 0, 0x8000_0000];
 const fail = (error: keyof typeof constants.errno): Instruction => [RETURN, 0, 0, 0x5_0000 + constants.errno[error]];
