@@ -21,6 +21,9 @@ export interface PullText {
   draft?: boolean;
 }
 
+export type NewPull = PullText & { branch: string; base: string };
+export type MergeStatus = { checksPassed: boolean; approvers: string[] };
+
 /** Where the code lives and pull requests go. It throws as a `Source` does. */
 export interface Forge {
   /** Its plug-in's, which is also that of the Source that hears its issues and pull requests. */
@@ -49,14 +52,10 @@ export interface Forge {
   pull(repository: string, number: number): Promise<Pull>;
   /** The newest pull request from a branch of the repository, in any state. */
   findPull(repository: string, branch: string): Promise<Pull | undefined>;
-  openPull(repository: string, pull: PullText & { branch: string; base: string }, signal: AbortSignal): Promise<Pull>;
+  openPull(repository: string, pull: NewPull, signal: AbortSignal): Promise<Pull>;
   updatePull(repository: string, number: number, text: PullText): Promise<Pull>;
   /** Whether `head` has checks and all have passed, and the ids of the accounts whose latest review approves it. */
-  mergeStatus(
-    repository: string,
-    number: number,
-    head: string,
-  ): Promise<{ checksPassed: boolean; approvers: string[] }>;
+  mergeStatus(repository: string, number: number, head: string): Promise<MergeStatus>;
   /** Merges, or joins the base's merge queue, only if `head` is still the head. */
   merge(repository: string, number: number, head: string): Promise<void>;
 }

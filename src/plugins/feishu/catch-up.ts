@@ -15,7 +15,10 @@ const EARLIER = 50;
 const Chat = z.object({ chat_id: z.string() });
 
 /** The chats that the settings let the agent read, each with whether it is a direct one. */
-async function chatsToRead({ api, threads, settings }: Services, signal: AbortSignal): Promise<Map<string, boolean>> {
+async function chatsToRead(
+  { api, threads, settings }: Pick<Services, 'api' | 'threads' | 'settings'>,
+  signal: AbortSignal,
+): Promise<Map<string, boolean>> {
   const { config } = await settings();
   const chats = new Map(config.chats.map(({ chatId }) => [chatId, false]));
   if (config.directMessages) for (const chat of await threads.directChats()) chats.set(chat, true);
@@ -26,11 +29,14 @@ async function chatsToRead({ api, threads, settings }: Services, signal: AbortSi
 }
 
 /** The first messages of the Threads in a chat that live Tickets follow. */
-async function listFollowedRoots(services: Services, chat: string): Promise<string[]> {
+async function listFollowedRoots(
+  services: Pick<Services, 'settings' | 'intake' | 'repository'>,
+  chat: string,
+): Promise<string[]> {
   const listed = (await services.settings()).config.chats.find(({ chatId }) => chatId === chat);
   const followed = await services.intake.followed(await services.repository(listed?.repository));
-  const places = followed.filter(({ thread }) => sourceOf(thread) === 'feishu').map((each) => parseThread(each.thread));
-  return places.filter((place) => place.chat === chat).map(({ root }) => root);
+  const threads = followed.filter(({ thread }) => sourceOf(thread) === 'feishu');
+  return threads.map(({ thread }) => parseThread(thread)).flatMap((place) => (place.chat === chat ? place.root : []));
 }
 
 async function readMissed(
@@ -81,8 +87,6 @@ export async function catchUp(
       reasons.push(`The chat ${chat} cannot be read. ${error.message}`);
     }
   }
-  return {
-    behind,
-    failure: reasons.length > 0 ? new (isRefused ? PermanentError : RetryableError)(reasons.join(' ')) : undefined,
-  };
+  const Failure = isRefused ? PermanentError : RetryableError;
+  return { behind, failure: reasons.length > 0 ? new Failure(reasons.join(' ')) : undefined };
 }

@@ -16,7 +16,9 @@ function toSetupProblem(error: unknown, code: string, lead: string, values = {})
 }
 
 /** Signs in, marks the first start, and reads from each newly listed chat. */
-export async function check(services: Services): Promise<SetupProblem | null> {
+export async function check(
+  services: Pick<Services, 'settings' | 'api' | 'people' | 'intake'>,
+): Promise<SetupProblem | null> {
   const { enabled, config } = await services.settings();
   if (!enabled) return null;
   const problem = appProblem(services.api.app);

@@ -13,12 +13,12 @@ const Cursor = z.object({
 });
 export type Cursor = z.infer<typeof Cursor>;
 
-export function saveCursor({ intake }: Services, cursor: Cursor): Promise<void> {
+export function saveCursor({ intake }: Pick<Services, 'intake'>, cursor: Cursor): Promise<void> {
   return intake.saveCursor(KEY, cursor);
 }
 
 /** The stored cursor. On the first start it begins now, so Feishu must have answered once before this. */
-export async function openCursor(services: Services): Promise<Cursor> {
+export async function openCursor(services: Pick<Services, 'intake' | 'api'>): Promise<Cursor> {
   const stored = Cursor.safeParse(await services.intake.cursor(KEY)).data;
   if (stored) return stored;
   const start = services.api.clock();

@@ -4,7 +4,7 @@ import type { Source } from '../../ports/source.js';
 import { Api } from './api.js';
 import { loadApp } from './app.js';
 import { check } from './check.js';
-import { history, images } from './history.js';
+import { downloadImages, readHistory } from './history.js';
 import { listen } from './listen.js';
 import { parseThread } from './message.js';
 import type { Services } from './services.js';
@@ -22,10 +22,10 @@ export function createFeishu({ env, secrets, ...given }: PluginContext<FeishuSet
     maxWords: 100,
     check: () => check(services),
     listen: (signal) => listen(services, signal),
-    history: (thread, latest) => history(services, thread, latest),
-    images: (trigger) => images(services, trigger),
+    history: (thread, latest) => readHistory(services, thread, latest),
+    images: (trigger) => downloadImages(api, trigger),
     detail: async () => undefined,
-    acknowledge: (trigger) => addReaction(services, trigger),
+    acknowledge: (trigger) => addReaction(api, trigger),
     send: (post, signal) => send(services, post, signal),
     findSent: (post, since) => findSent(services, post, since),
     identify: async (entry) => people.identify(entry),

@@ -9,17 +9,17 @@ import { unlessRefused } from './errors.js';
 import { parseThread, triggerId } from './message.js';
 import type { Services } from './services.js';
 import { sortUnique, messagePath, readAround, readMessage } from './read.js';
+import type { Api } from './api.js';
 
 /** How far back a busy chat is searched for the messages of one Thread, and how many of them are given. */
 const SEARCHED = 300;
 const LATEST = 30;
 const MOST_PICTURES = 8;
 
-export async function history(
-  { api, people, threads }: Services,
-  thread: string,
-  latest = LATEST,
-): Promise<ThreadHistory> {
+type HistoryServices = Pick<Services, 'api' | 'people' | 'threads'>;
+
+export async function readHistory(services: HistoryServices, thread: string, latest = LATEST): Promise<ThreadHistory> {
+  const { api, people, threads } = services;
   const { chat, root } = parseThread(thread);
   const agent = await people.agent();
   const opening = await readMessage(api, root);
@@ -41,7 +41,7 @@ export async function history(
   return { title, url: chatUrl(api.app, chat), messages: await Promise.all(messages), omitted };
 }
 
-async function picture({ api }: Services, messageId: string, key: string): Promise<Picture> {
+async function downloadImage(api: Api, messageId: string, key: string): Promise<Picture> {
   try {
     const path = `${messagePath(messageId)}/resources/${encodeURIComponent(key)}`;
     const data = await api.download(path, { params: { type: 'image' } });
@@ -53,13 +53,13 @@ async function picture({ api }: Services, messageId: string, key: string): Promi
   }
 }
 
-export async function images(services: Services, { thread, ref }: Trigger): Promise<Picture[]> {
+export async function downloadImages(api: Api, { thread, ref }: Trigger): Promise<Picture[]> {
   const found = [];
   for (const id of new Set([ref?.message, parseThread(thread).root])) {
-    const message = id && (await readMessage(services.api, id));
+    const message = id && (await readMessage(api, id));
     if (message) found.push(...(readContent(message, [])?.images ?? []).map((key) => ({ id, key })));
   }
-  const pictures = await Promise.all(found.slice(0, MOST_PICTURES).map(({ id, key }) => picture(services, id, key)));
+  const pictures = await Promise.all(found.slice(0, MOST_PICTURES).map(({ id, key }) => downloadImage(api, id, key)));
   if (found.length > MOST_PICTURES) pictures.push({ leftOut: `Only the first ${MOST_PICTURES} pictures are fetched.` });
   return pictures;
 }

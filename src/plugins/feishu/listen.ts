@@ -22,7 +22,7 @@ const DOWN: Health = {
   detail: 'The long connection to Feishu is down. It is being opened again, and what was missed will be read.',
 };
 
-function report({ intake }: Services, health: Health): Promise<void> {
+function report({ intake }: Pick<Services, 'intake'>, health: Health): Promise<void> {
   const lastPollAt = health.state === 'running' ? new Date().toISOString() : undefined;
   return intake.report({ source: 'feishu', feed: 'connection', ...health, lastPollAt });
 }

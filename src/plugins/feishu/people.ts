@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { oneLine } from '../../domain/text/shorten.js';
 import type { Sender } from '../../domain/trigger/trigger.js';
@@ -18,8 +19,18 @@ const ID = /^(ou|oc|cli)_\w+$/i;
 /** Who is who in Feishu. */
 export class People {
   #botId: string | undefined;
-  #names = new Map<string, Promise<string | undefined>>();
-  #namesSince = Date.now();
+  /** Empty where Feishu refuses to give the name. A request that only failed is made again next time. */
+  readonly #names = new LRUCache<string, string>({
+    ttl: NAMES_KEPT_MS,
+    max: 10_000,
+    fetchMethod: async (id) => {
+      const signal = AbortSignal.timeout(NAME_TIMEOUT_MS);
+      const found = await this.api
+        .call(`contact/v3/users/${encodeURIComponent(id)}`, User, { signal })
+        .catch(unlessRefused);
+      return oneLine(visibleCharacters(found?.data.user.name ?? ''), 80);
+    },
+  });
 
   constructor(private readonly api: Api) {}
 
@@ -34,7 +45,7 @@ export class People {
   }
 
   async sender({ sender }: ChatMessage): Promise<Sender> {
-    const name = sender.bot ? undefined : await this.#name(sender.id);
+    const name = sender.bot ? undefined : await this.#names.fetch(sender.id).catch(() => undefined);
     // People choose their own names, so one that could pass for an entry of the Policy is not used.
     return { ...sender, login: name && !ID.test(name) ? name : sender.id };
   }
@@ -49,17 +60,5 @@ export class People {
     const ids = [];
     for await (const { member_id } of this.api.list(`im/v1/chats/${id}/members`, Member)) ids.push(member_id);
     return ids;
-  }
-
-  #name(id: string): Promise<string | undefined> {
-    if (Date.now() - this.#namesSince > NAMES_KEPT_MS) [this.#names, this.#namesSince] = [new Map(), Date.now()];
-    const name =
-      this.#names.get(id) ??
-      this.api
-        .call(`contact/v3/users/${encodeURIComponent(id)}`, User, { signal: AbortSignal.timeout(NAME_TIMEOUT_MS) })
-        .then(({ data }) => oneLine(visibleCharacters(data.user.name), 80), unlessRefused)
-        .catch(() => void this.#names.delete(id));
-    this.#names.set(id, name);
-    return name;
   }
 }

@@ -7,6 +7,7 @@ import { FeishuError, unlessRefused } from './errors.js';
 import { parseThread, threadKey, type ChatMessage } from './message.js';
 import type { Services } from './services.js';
 import { messagePath, readAround, readMessage } from './read.js';
+import type { Api } from './api.js';
 
 /** The chat or the message can have no topic. */
 const NO_TOPIC = [230071, 230072];
@@ -14,6 +15,8 @@ const NO_TOPIC = [230071, 230072];
 const NO_REPLY = [230011, 230019, 230050, 230054, 230110, 230111];
 /** Allows for the error in our reading of Feishu's clock. */
 const CLOCK_SLACK_MS = 5000;
+
+type PostServices = Pick<Services, 'api' | 'people' | 'threads' | 'intake'>;
 
 const Sent = z.object({ data: z.object({ message_id: z.string() }) });
 
@@ -27,7 +30,7 @@ function fallBackOn(codes: number[], otherwise: () => Promise<string>): (error: 
     error instanceof FeishuError && codes.includes(error.code ?? 0) ? otherwise() : Promise.reject(error);
 }
 
-export async function send({ api, threads }: Services, post: Post, signal: AbortSignal): Promise<string> {
+export async function send({ api, threads }: PostServices, post: Post, signal: AbortSignal): Promise<string> {
   const { chat, root } = parseThread(post.thread);
   const target = replyTarget(post);
   const direct = (await threads.directChats()).includes(chat);
@@ -55,11 +58,8 @@ export async function send({ api, threads }: Services, post: Post, signal: Abort
 }
 
 /** Feishu does not show a message's uuid, so a post is known by its words and by not being on record yet. */
-export async function findSent(
-  { api, people, threads, intake }: Services,
-  post: Post,
-  since: Date,
-): Promise<string | undefined> {
+export async function findSent(services: PostServices, post: Post, since: Date): Promise<string | undefined> {
+  const { api, people, threads, intake } = services;
   const { chat } = parseThread(post.thread);
   const agent = await people.agent();
   const target = await readMessage(api, replyTarget(post));
@@ -81,7 +81,7 @@ export async function findSent(
 }
 
 /** Feishu keeps one reaction of a kind for each account, so this is safe to repeat. A recalled message gets none. */
-export async function addReaction({ api }: Services, { ref }: Trigger): Promise<void> {
+export async function addReaction(api: Api, { ref }: Trigger): Promise<void> {
   if (!ref?.message) return;
   const data = { reaction_type: { emoji_type: 'OnIt' } };
   await api.call(`${messagePath(ref.message)}/reactions`, z.unknown(), { data }).catch(unlessRefused);

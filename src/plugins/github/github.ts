@@ -1,10 +1,8 @@
-import { PermanentError } from '../../domain/errors.js';
 import type { Forge } from '../../ports/forge.js';
 import type { Connection } from '../../ports/plugin.js';
 import type { Source } from '../../ports/source.js';
-import { isProtected } from './forge/branches.js';
+import { isProtected, readBranch } from './forge/branches.js';
 import { GitHubClient, type GitHubContext } from './api/github-client.js';
-import { readBranch, parseCommitThread } from './default-branch.js';
 import { readDetail } from './messages/detail.js';
 import { readCommitHistory, readIssueHistory } from './messages/history.js';
 import { downloadImages } from './messages/images.js';
@@ -17,18 +15,11 @@ import { createReadTool } from './read-tool.js';
 import { read } from './read.js';
 import { checkSetup } from './auth/setup.js';
 import { signCommit } from './forge/signed-commits.js';
-import { parseSite } from './api/site.js';
-import { parseIssueThread, issueThread } from './thread.js';
+import { issueNumber, issueThread, parseThread } from './thread.js';
 import { createWebhook } from './intake/webhook.js';
 
 /** Lets a burst of Triggers share one request. */
 const RECENT_MS = 2000;
-
-function repositoryOf(thread: string): string {
-  const place = parseIssueThread(thread) ?? parseCommitThread(thread);
-  if (!place) throw new PermanentError(`${thread} is no Thread on GitHub.`);
-  return place.repository;
-}
 
 /** GitHub as a Source of Triggers and as the Forge. Nothing is asked of it until a method is called. */
 export function createGitHub(context: GitHubContext): Required<Omit<Connection, 'modelApi' | 'close'>> {
@@ -47,7 +38,7 @@ export function createGitHub(context: GitHubContext): Required<Omit<Connection, 
       return enabled ? [config.repository, ...config.repositories].filter(Boolean) : [];
     },
     // One that took another's former name is stored with `~` and its id.
-    repositoryUrl: (name) => `${parseSite(context.env.GITHUB_API_URL).pages}/${name.replace(/~\d+$/, '')}`,
+    repositoryUrl: (name) => `${github.site.pages}/${name.replace(/~\d+$/, '')}`,
     pullUrl: (name, number) => `${forge.repositoryUrl(name)}/pull/${number}`,
     threadName: issueThread,
     async remote(name) {
@@ -89,12 +80,12 @@ export function createGitHub(context: GitHubContext): Required<Omit<Connection, 
     detail: async (trigger) => readDetail(await open(trigger.repository, { maxAgeMs: RECENT_MS }), trigger),
     images: async (trigger) => downloadImages(await open(trigger.repository), trigger),
     acknowledge: async (trigger) => acknowledge(await open(trigger.repository), trigger),
-    send: async (post, signal) => sendPost(await open(repositoryOf(post.thread), { signal }), post),
-    findSent: async (post, since) => findSent(await open(repositoryOf(post.thread)), post, since),
+    send: async (post, signal) => sendPost(await open(parseThread(post.thread).repository, { signal }), post),
+    findSent: async (post, since) => findSent(await open(parseThread(post.thread).repository), post, since),
     async history(thread, latest) {
-      const repository = await open(repositoryOf(thread));
-      const [issue, sha = ''] = [parseIssueThread(thread), parseCommitThread(thread)?.sha];
-      return issue ? readIssueHistory(repository, issue.number, latest) : readCommitHistory(repository, sha, latest);
+      const { repository: name, number, sha = '' } = parseThread(thread);
+      const repository = await open(name);
+      return number ? readIssueHistory(repository, number, latest) : readCommitHistory(repository, sha, latest);
     },
     async variables({ repository, thread, pull }) {
       const { login, email } = await forge.account();
@@ -102,7 +93,7 @@ export function createGitHub(context: GitHubContext): Required<Omit<Connection, 
         DSH_SUPERAGENT_GITHUB_REPOSITORY: (await open(repository)).facts.full_name,
         DSH_SUPERAGENT_GITHUB_ACCOUNT: login,
         DSH_SUPERAGENT_GITHUB_COMMIT_EMAIL: email,
-        DSH_SUPERAGENT_GITHUB_NUMBER: String(parseIssueThread(thread)?.number ?? ''),
+        DSH_SUPERAGENT_GITHUB_NUMBER: String(issueNumber(thread) ?? ''),
         DSH_SUPERAGENT_GITHUB_PR_HEAD: pull ? `refs/pull/${pull}/head` : '',
       };
     },

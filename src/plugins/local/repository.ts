@@ -14,10 +14,8 @@ const PLACES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: u
 async function runGit(cwd: string, args: string[], stripFinalNewline = true) {
   // In a group of its own, so that Ctrl-C cannot cut short the saving of the work.
   const options = { cwd, env: { ...PLACES, LC_ALL: 'C' }, stdin: 'ignore', detached: true, reject: false } as const;
-  return execa('git', ['--no-optional-locks', '-c', 'core.hooksPath=/dev/null', ...args], {
-    ...options,
-    stripFinalNewline,
-  });
+  const safely = ['--no-optional-locks', '-c', 'core.hooksPath=/dev/null'];
+  return execa('git', [...safely, ...args], { ...options, stripFinalNewline });
 }
 
 async function git(cwd: string, ...args: string[]): Promise<string> {

@@ -3,12 +3,13 @@ import type { GitHubSettings } from '../settings.js';
 import { RepositoryApi, type EtagCache } from './repository-api.js';
 import { appCredentials } from '../auth/app-credentials.js';
 import type { Credentials } from '../auth/credentials.js';
-import { DeniedError, SetupError, unlessDenied } from './errors.js';
+import { SetupError, unlessDenied } from './errors.js';
 import { Identities, type Located } from './identity.js';
-import { Memo } from '../memo.js';
+import { CACHE_OPTIONS } from './cache.js';
 import { RepositoryFacts, User } from './schemas.js';
 import { type Site, parseSite } from './site.js';
 import { tokenCredentials } from '../auth/token-credentials.js';
+import { LRUCache } from 'lru-cache';
 
 export type GitHubContext = Omit<PluginContext<GitHubSettings>, 'repository'>;
 
@@ -26,8 +27,13 @@ export interface Repository extends Pick<GitHubContext, 'intake' | 'secrets' | '
 }
 
 /** No person can have an App's login, so that is as sure as its id. */
-export function isAgent({ agent }: Repository, user: User | null | undefined): boolean {
+export function isAgent({ agent }: Pick<Repository, 'agent'>, user: User | null | undefined): boolean {
   return user?.id === agent.id || (agent.type === 'Bot' && user?.login === agent.login);
+}
+
+/** The repository, with reads that send the ETags in `etags` and store the new ones there. */
+export function withEtags(repository: Repository, etags: EtagCache): Repository {
+  return { ...repository, api: repository.api.with({ etags }) };
 }
 
 /** The configured repositories, the main one first, each once and in lower case. */
@@ -46,35 +52,43 @@ export class GitHubClient {
   readonly site: Site;
   readonly credentials: Credentials;
   readonly identities: Identities;
-  readonly #agent = new Memo<User>();
-  readonly #located = new Memo<Located>();
-  readonly #denied = new Memo<Map<string, number>>();
+  /** By the `cli` setting, since another command may be signed in to another account. */
+  readonly #agent = new LRUCache<string, User, RepositoryApi>({
+    ...CACHE_OPTIONS,
+    fetchMethod: (_cli, _stale, { context: api }) => this.credentials.account((path) => api.get(path, User)),
+  });
+  readonly #located = new LRUCache<string, Located & { at: number }, () => Promise<Located>>({
+    ...CACHE_OPTIONS,
+    fetchMethod: async (_key, _stale, { context: locate }) => ({ ...(await locate()), at: Date.now() }),
+  });
+  readonly #denied = new LRUCache<string, Repository['denied']>({ ...CACHE_OPTIONS, memoMethod: () => new Map() });
   readonly #etags: EtagCache = new Map();
 
   constructor(readonly context: GitHubContext) {
-    const { env, secrets, settings } = context;
+    const { env, secrets } = context;
     secrets.add(env.GITHUB_TOKEN?.trim());
     this.site = parseSite(env.GITHUB_API_URL);
     this.identities = new Identities(context.intake, (name, id) => this.#readFacts(name, id));
     this.credentials =
       env.GITHUB_APP_ID?.trim() || env.GITHUB_APP_PRIVATE_KEY?.trim()
-        ? appCredentials(env, this.site, secrets)
-        : tokenCredentials({ env, site: this.site, secrets, cli: async () => (await settings()).config.cli });
+        ? appCredentials(context, this.site)
+        : tokenCredentials(context, this.site);
   }
 
   /** The repository of a Ticket or a Trigger, by its lasting name. */
-  open(name: string, { signal, maxAgeMs }: OpenOptions = {}): Promise<Repository> {
-    const locate = () => this.#requireFound(name, this.identities.byLastingName(name));
-    return this.#repository(this.#located.get(name.toLowerCase(), locate, maxAgeMs), signal);
+  open(name: string, options: OpenOptions = {}): Promise<Repository> {
+    return this.#open(name.toLowerCase(), options, () =>
+      requireFound(this.site, name, this.identities.byLastingName(name)),
+    );
   }
 
   /** The repository that a name in the settings stands for. */
-  openConfigured(name: string, { signal, maxAgeMs }: OpenOptions = {}): Promise<Repository> {
-    const locate = async () => {
-      const located = await this.#requireFound(name, this.identities.byName(name));
-      return this.#located.get(located.name.toLowerCase(), async () => located, 0);
-    };
-    return this.#repository(this.#located.get(`configured ${name.toLowerCase()}`, locate, maxAgeMs), signal);
+  openConfigured(name: string, options: OpenOptions = {}): Promise<Repository> {
+    return this.#open(`configured ${name.toLowerCase()}`, options, async () => {
+      const located = await requireFound(this.site, name, this.identities.byName(name));
+      this.#located.set(located.name.toLowerCase(), { ...located, at: Date.now() });
+      return located;
+    });
   }
 
   /** The configured repository that has or had this name, or that has this id. */
@@ -103,17 +117,16 @@ export class GitHubClient {
     throw failure ?? repositoryUnset();
   }
 
-  async #repository(located: Promise<Located>, signal?: AbortSignal): Promise<Repository> {
-    const { name, facts } = await located;
+  async #open(key: string, { signal, maxAgeMs = Infinity }: OpenOptions, locate: () => Promise<Located>) {
+    const forceRefresh = Date.now() - (this.#located.peek(key)?.at ?? 0) >= maxAgeMs;
+    const { name, facts } = await this.#located.forceFetch(key, { context: locate, forceRefresh });
     const { settings, intake, secrets, log } = this.context;
     const { site, credentials } = this;
     const { config } = await settings();
-    const account = () => credentials.account((path) => this.#sharedApi(facts.full_name).get(path, User));
-    const agent = await this.#agent.get(config.cli, account);
-    const denied = await this.#denied.get(name, async () => new Map());
+    const agent = await this.#agent.forceFetch(config.cli, { context: this.#sharedApi(facts.full_name) });
     const onMove = () => this.#located.clear();
     const api = new RepositoryApi({ site, credentials, log, repository: facts.full_name, signal, onMove });
-    return { name, facts, api, site, agent, config, denied, intake, secrets, log };
+    return { name, facts, api, site, agent, config, denied: this.#denied.memo(name), intake, secrets, log };
   }
 
   /** For requests whose answers callers share, so that no one caller's signal may end them. */
@@ -131,15 +144,15 @@ export class GitHubClient {
     await this.credentials.token(name, await api.token());
     return read();
   }
+}
 
-  async #requireFound(name: string, search: Promise<Located | undefined>): Promise<Located> {
-    const located = await search;
-    if (located) return located;
-    throw new SetupError(
-      'repositoryNotFound',
-      `${this.site.api} shows no repository ${name}. Check the name, and that the agent has access: GitHub hides a private repository from others, and from an outside collaborator’s fine-grained token. For Enterprise Server, GITHUB_API_URL ends in /api/v3.`,
-    );
-  }
+async function requireFound(site: Site, name: string, search: Promise<Located | undefined>): Promise<Located> {
+  const located = await search;
+  if (located) return located;
+  throw new SetupError(
+    'repositoryNotFound',
+    `${site.api} shows no repository ${name}. Check the name, and that the agent has access: GitHub hides a private repository from others, and from an outside collaborator’s fine-grained token. For Enterprise Server, GITHUB_API_URL ends in /api/v3.`,
+  );
 }
 
 export function repositoryUnset(): SetupError {
@@ -152,17 +165,13 @@ export function repositoryUnset(): SetupError {
 const ASK_AGAIN_MS = 600_000;
 
 /** Reads a part of the API that some tokens and servers lack. A denial costs rate limit, so it is remembered. */
-export async function ifSupported<T>(
-  { denied }: Repository,
+export async function ifSupported<T extends object>(
+  { denied }: Pick<Repository, 'denied'>,
   part: string,
   read: () => Promise<T>,
 ): Promise<T | undefined> {
   if (Date.now() - (denied.get(part) ?? 0) < ASK_AGAIN_MS) return undefined;
-  try {
-    return await read();
-  } catch (error) {
-    if (!(error instanceof DeniedError) || ![403, 404].includes(error.status)) throw error;
-    denied.set(part, Date.now());
-    return undefined;
-  }
+  const result = await unlessDenied(read(), 403, 404);
+  if (result === undefined) denied.set(part, Date.now());
+  return result;
 }

@@ -61,11 +61,8 @@ export class HttpClient {
     return this.#clock.theirs + Date.now() - this.#clock.ours;
   }
 
-  async request(
-    url: string,
-    token: string,
-    { method = 'GET', body, headers, signal, raw, onMove }: RequestOptions = {},
-  ): Promise<ApiResponse> {
+  async request(url: string, token: string, options: RequestOptions = {}): Promise<ApiResponse> {
+    const { method = 'GET', body, headers, signal, raw, onMove } = options;
     this.#throwIfLimited();
     this.#throwIfRefused(token);
     const deadline = new AbortController();

@@ -9,6 +9,7 @@ import { parse } from './schemas.js';
 import type { Site } from './site.js';
 
 const PAGE = 100;
+const TRANSIENT = /rate.?limit|timeout|timed out|unavailable/i;
 
 interface Page<T> {
   url: string;
@@ -67,7 +68,7 @@ export class RepositoryApi {
   async get<T>(path: string, shape: z.ZodType<T>): Promise<T> {
     const [known] = this.#recall<T>(path);
     const page = await this.#page(path, known, ({ data }) => ({ items: [parse(shape, data, path)] }));
-    this.#remember(path, [page]);
+    this.context.etags?.set(cacheKey(path), [page]);
     return page.items[0] as T;
   }
 
@@ -91,16 +92,14 @@ export class RepositoryApi {
         // A full page keeps its ETag when another is added after it, and Gitea gives a count in place of a link.
         const more = items.length === PAGE || (items.length > 0 && read < Number(headers['x-total-count']));
         const linked = /\?([^>]*)>; rel="next"/.exec(String(headers.link))?.[1];
-        return {
-          items: items.flatMap((item) => this.#valid(shape, item, path)),
-          next: linked ?? (more ? String(following) : undefined),
-        };
+        const next = linked ?? (more ? String(following) : undefined);
+        return { items: items.flatMap((item) => this.#valid(shape, item, path)), next };
       });
       if (listing.newestFirst && page === known[0]) return known.flatMap(({ items }) => items);
       pages.push(page);
       query = page.items.some((item) => listing.until?.(item)) ? undefined : page.next;
     }
-    this.#remember(path, pages);
+    this.context.etags?.set(cacheKey(path), pages);
     return pages.flatMap(({ items }) => items);
   }
 
@@ -112,9 +111,7 @@ export class RepositoryApi {
     });
     const { data, errors } = answer.data as { data?: unknown; errors?: { message: string; type?: string }[] };
     // Taken for a refusal, a passing error would give an editor the author's strength for good.
-    const passing = errors?.find(({ type, message }) =>
-      /rate.?limit|timeout|timed out|unavailable/i.test(`${type} ${message}`),
-    );
+    const passing = errors?.find(({ type, message }) => TRANSIENT.test(`${type} ${message}`));
     if (passing) throw new RetryableError(`GitHub’s GraphQL API did not answer: ${passing.message}`);
     if (errors?.[0]) throw new DeniedError(403, `GitHub’s GraphQL API refused: ${errors[0].message}`);
     return parse(shape, data, 'a GraphQL query');
@@ -146,21 +143,15 @@ export class RepositoryApi {
   #valid<T>(shape: z.ZodType<T>, item: unknown, path: string): T[] {
     const result = shape.safeParse(item);
     if (result.success) return [result.data];
-    this.context.log.warn(
-      { repository: this.context.repository, path, issue: result.error.issues[0] },
-      'Skipped an item from GitHub',
-    );
+    const { log, repository } = this.context;
+    log.warn({ repository, path, issue: result.error.issues[0] }, 'Skipped an item from GitHub');
     return [];
   }
 
   #recall<T>(path: string): Page<T>[] {
-    return (this.context.etags?.get(slotOf(path)) ?? []) as Page<T>[];
-  }
-
-  #remember(path: string, pages: Page<unknown>[]): void {
-    this.context.etags?.set(slotOf(path), pages);
+    return (this.context.etags?.get(cacheKey(path)) ?? []) as Page<T>[];
   }
 }
 
 /** A new head's answers take the place of the old one's. */
-const slotOf = (path: string) => path.replace(/[\da-f]{40,}/, '');
+const cacheKey = (path: string) => path.replace(/[\da-f]{40,}/, '');

@@ -11,10 +11,8 @@ export function parse<T>(shape: z.ZodType<T>, data: unknown, path: string): T {
 /** Milliseconds, whichever zone it was written in. */
 export const Time = z.string().transform(Date.parse).pipe(z.number());
 export const iso = (time: number): string => new Date(time).toISOString().replace(/\.\d+Z$/, 'Z');
-const Text = z
-  .string()
-  .nullish()
-  .transform((text) => text ?? '');
+export const OptionalText = z.string().nullish();
+const Text = OptionalText.transform((text) => text ?? '');
 
 export const User = z.object({ id: z.number(), login: z.string(), type: z.string().optional() });
 export type User = z.infer<typeof User>;
@@ -103,3 +101,4 @@ export const Branch = z.object({
   protection: z.object({ enabled: z.boolean().optional() }).nullish(),
   commit: z.union([z.object({ sha: z.string() }), z.object({ id: z.string() }).transform(({ id }) => ({ sha: id }))]),
 });
+export type Branch = z.infer<typeof Branch>;

@@ -8,7 +8,7 @@ import { DeniedError, SetupError } from '../api/errors.js';
 const DEADLINE_MS = 30_000;
 
 /** Git's handshake for a push. A repository's `permissions` describe the account, and not its token. */
-async function mayPush({ api, facts }: Repository): Promise<boolean> {
+async function mayPush({ api, facts }: Pick<Repository, 'api' | 'facts'>): Promise<boolean> {
   const authorization = `Basic ${btoa(`x-access-token:${await api.token()}`)}`;
   const { status, body } = await fetch(`${facts.clone_url}/info/refs?service=git-receive-pack`, {
     headers: { authorization },
@@ -22,25 +22,18 @@ async function mayPush({ api, facts }: Repository): Promise<boolean> {
 }
 
 /** Nothing can be made from an empty body. GitHub says so only to those who may write, and 403 to the others. */
-async function mayCreate({ api }: Repository, path: string): Promise<boolean> {
-  try {
-    await api.request(path, { method: 'POST', body: {} });
-    return true;
-  } catch (error) {
-    if (error instanceof DeniedError) return error.status !== 403;
-    throw error;
-  }
+function mayCreate(path: string): (repository: Pick<Repository, 'api'>) => Promise<boolean> {
+  return ({ api }) =>
+    api.request(path, { method: 'POST', body: {} }).then(
+      () => true,
+      (error: unknown) => (error instanceof DeniedError ? error.status !== 403 : Promise.reject(error)),
+    );
 }
 
 const PERMISSIONS = [
   { key: 'contents', name: 'Contents', action: 'push', probe: mayPush },
-  { key: 'issues', name: 'Issues', action: 'comment', probe: (to: Repository) => mayCreate(to, 'issues') },
-  {
-    key: 'pull_requests',
-    name: 'Pull requests',
-    action: 'open pull requests',
-    probe: (to: Repository) => mayCreate(to, 'pulls'),
-  },
+  { key: 'issues', name: 'Issues', action: 'comment', probe: mayCreate('issues') },
+  { key: 'pull_requests', name: 'Pull requests', action: 'open pull requests', probe: mayCreate('pulls') },
 ];
 
 async function requireWriteAccess({ credentials }: GitHubClient, repository: Repository): Promise<void> {
@@ -66,7 +59,7 @@ async function requireWriteAccess({ credentials }: GitHubClient, repository: Rep
 }
 
 /** GitHub itself signs an App's commits. */
-function signsCommits({ credentials, context }: GitHubClient): boolean {
+function signsCommits({ credentials, context }: Pick<GitHubClient, 'credentials' | 'context'>): boolean {
   return credentials.isApp || Boolean(context.env.SUPERAGENT_SIGNING_KEY?.trim());
 }
 

@@ -1,11 +1,11 @@
 import { createAppAuth } from '@octokit/auth-app';
 import { z } from 'zod';
-import type { Secrets } from '../../../domain/text/secrets.js';
+import { LRUCache } from 'lru-cache';
 import { SignInError } from '../../../ports/sign-in.js';
 import { type RequestOptions, HttpClient } from '../api/http-client.js';
-import type { Credentials } from './credentials.js';
+import type { Credentials, CredentialsContext } from './credentials.js';
 import { SetupError, unlessDenied } from '../api/errors.js';
-import { Memo } from '../memo.js';
+import { CACHE_OPTIONS } from '../api/cache.js';
 import { parse } from '../api/schemas.js';
 import type { Site } from '../api/site.js';
 
@@ -18,14 +18,26 @@ const Grant = z.object({
 });
 
 /** A GitHub App, with a token for each account that installed it. */
-export function appCredentials(env: NodeJS.ProcessEnv, site: Site, secrets: Secrets): Credentials {
+export function appCredentials({ env, secrets }: CredentialsContext, site: Site): Credentials {
   const appId = env.GITHUB_APP_ID?.trim() ?? '';
   const privateKey = env.GITHUB_APP_PRIVATE_KEY?.replaceAll('\\n', '\n').replaceAll('\r', '').trim() ?? '';
   secrets.add(privateKey);
   const appClient = new HttpClient(site.api);
-  const clients = new Map<string, HttpClient>();
-  const grants = new Memo<{ token: string; renewAt: number; permissions?: Record<string, string> }>();
-  const ownerOf = (repository: string) => repository.replace(/\/.*/, '').toLowerCase();
+  const clients = new LRUCache<string, HttpClient>({ ...CACHE_OPTIONS, memoMethod: () => new HttpClient(site.api) });
+  // The cache of @octokit/auth-app ignores `expires_at`, and hands out a token until its last minute.
+  const grants = new LRUCache<string, z.infer<typeof Grant>, string>({
+    ...CACHE_OPTIONS,
+    async fetchMethod(_key, _stale, { context: repository, options }) {
+      const path = `/app/installations/${await findInstallation(repository)}/access_tokens`;
+      const grant = await asApp(path, Grant, { method: 'POST' });
+      const lifeMs = Date.parse(grant.expires_at) - appClient.now();
+      secrets.add(grant.token, Date.now() + lifeMs);
+      options.ttl = Math.max(1, lifeMs * (1 - RESERVE) || 0);
+      return grant;
+    },
+  });
+  const getGrant = (repository: string, forceRefresh = false) =>
+    grants.forceFetch(repository.toLowerCase(), { context: repository, forceRefresh });
 
   async function sign(): Promise<string> {
     try {
@@ -43,46 +55,22 @@ export function appCredentials(env: NodeJS.ProcessEnv, site: Site, secrets: Secr
     return parse(shape, (await appClient.request(path, await sign(), call)).data, path);
   }
 
-  async function grant(repository: string) {
-    const installation = await unlessDenied(
-      asApp(`/repos/${repository}/installation`, z.object({ id: z.number() })),
-      404,
-    );
-    if (!installation) {
-      throw new SetupError(
-        'appNotInstalled',
-        `The GitHub App is not installed on ${repository}. Check the name, or install the App there.`,
-      );
-    }
-    const { token, expires_at, permissions } = await asApp(
-      `/app/installations/${installation.id}/access_tokens`,
-      Grant,
-      {
-        method: 'POST',
-      },
-    );
-    const lifeMs = Date.parse(expires_at) - appClient.now();
-    secrets.add(token, Date.now() + lifeMs);
-    return { token, permissions, renewAt: Date.now() + lifeMs * (1 - RESERVE) };
+  async function findInstallation(repository: string): Promise<number> {
+    const found = await unlessDenied(asApp(`/repos/${repository}/installation`, z.object({ id: z.number() })), 404);
+    if (found) return found.id;
+    const cure = 'Check the name, or install the App there.';
+    throw new SetupError('appNotInstalled', `The GitHub App is not installed on ${repository}. ${cure}`);
   }
 
   return {
     isApp: true,
-    client(repository) {
-      const client = clients.get(ownerOf(repository)) ?? new HttpClient(site.api);
-      clients.set(ownerOf(repository), client);
-      return client;
-    },
+    client: (repository) => clients.memo(repository.replace(/\/.*/, '').toLowerCase()),
     async token(repository, refused) {
-      const key = repository.toLowerCase();
-      const { token, renewAt } = await grants.get(key, () => grant(repository));
-      if (token !== refused && Date.now() < renewAt) return token;
-      grants.forget(key);
-      return (await grants.get(key, () => grant(repository))).token;
+      const { token } = await getGrant(repository);
+      return token === refused ? (await getGrant(repository, true)).token : token;
     },
     // A token keeps the permissions that it was made with, so a new one is fetched.
-    permissions: async (repository) =>
-      (await grants.get(repository.toLowerCase(), () => grant(repository), 0)).permissions,
+    permissions: async (repository) => (await getGrant(repository, true)).permissions,
     // `GET /user` refuses an installation's token.
     async account(get) {
       const { slug } = await asApp('/app', z.object({ slug: z.string() }));

@@ -1,5 +1,9 @@
 import type { HttpClient } from '../api/http-client.js';
 import type { User } from '../api/schemas.js';
+import type { PluginContext } from '../../../ports/plugin.js';
+import type { GitHubSettings } from '../settings.js';
+
+export type CredentialsContext = Pick<PluginContext<GitHubSettings>, 'env' | 'secrets' | 'settings'>;
 
 /** What the agent signs in with. */
 export interface Credentials {

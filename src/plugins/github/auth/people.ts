@@ -3,8 +3,9 @@ import type { Sender } from '../../../domain/trigger/trigger.js';
 import type { Source } from '../../../ports/source.js';
 import type { GitHubClient } from '../api/github-client.js';
 import { unlessDenied } from '../api/errors.js';
-import { Memo } from '../memo.js';
+import { CACHE_OPTIONS } from '../api/cache.js';
 import { User } from '../api/schemas.js';
+import { LRUCache } from 'lru-cache';
 
 /** Long enough that a flood of messages costs few requests, and short enough that a removal soon counts. */
 const ACCESS_MS = 5000;
@@ -20,9 +21,16 @@ function parseEntry(entry: string): { path: string; organisation?: string } {
 
 /** Who is who on GitHub, by ids that outlast a change of name. */
 export function createPeopleMethods(github: GitHubClient): Pick<Source, 'identify' | 'members' | 'canWrite'> {
-  const teams = new Memo<string[]>(ACCESS_MS);
-  const writers = new Memo<boolean>(ACCESS_MS);
-
+  const teams = new LRUCache<string, string[], string>({
+    ...CACHE_OPTIONS,
+    ttl: ACCESS_MS,
+    fetchMethod: (id, _stale, { context: entry }) => teamMembers(entry, id),
+  });
+  const writers = new LRUCache<string, boolean, Parameters<Source['canWrite']>>({
+    ...CACHE_OPTIONS,
+    ttl: ACCESS_MS,
+    fetchMethod: (_key, _stale, { context }) => canWrite(...context),
+  });
   let outsidersAsked: number[] = [];
 
   function mayAskAbout({ association = '' }: Sender): boolean {
@@ -46,16 +54,18 @@ export function createPeopleMethods(github: GitHubClient): Pick<Source, 'identif
     return (await api.list(`${path}/members`, User)).map((member) => String(member.id));
   }
 
+  async function canWrite(repository: string, sender: Sender): Promise<boolean> {
+    if (!mayAskAbout(sender)) return false;
+    const { api } = await github.open(repository);
+    const path = `collaborators/${encodeURIComponent(sender.login)}/permission`;
+    const { permission = 'none', user } = (await unlessDenied(api.get(path, Permission), 403, 404)) ?? {};
+    return ['owner', 'admin', 'maintain', 'write'].includes(permission) && (!user || String(user.id) === sender.id);
+  }
+
   return {
     identify,
-    members: async (entry, id) => (entry.includes('/') ? teams.get(id, () => teamMembers(entry, id)) : [id]),
+    members: async (entry, id) => (entry.includes('/') ? teams.forceFetch(id, { context: entry }) : [id]),
     canWrite: (repository, sender) =>
-      writers.get(`${repository} ${sender.id}`, async () => {
-        if (!mayAskAbout(sender)) return false;
-        const { api } = await github.open(repository);
-        const path = `collaborators/${encodeURIComponent(sender.login)}/permission`;
-        const { permission = 'none', user } = (await unlessDenied(api.get(path, Permission), 403, 404)) ?? {};
-        return ['owner', 'admin', 'maintain', 'write'].includes(permission) && (!user || String(user.id) === sender.id);
-      }),
+      writers.forceFetch(`${repository} ${sender.id}`, { context: [repository, sender] }),
   };
 }

@@ -32,12 +32,8 @@ export async function checkSetup(github: GitHubClient, everyFeed = false): Promi
   const names = configuredRepositories(await settings());
   if (names.length === 0) return toSetupProblem(repositoryUnset());
   if (!github.site.host || !/^https?:\/\//.test(github.site.api)) {
-    return toSetupProblem(
-      new SetupError(
-        'apiUrlInvalid',
-        'GITHUB_API_URL is not an address. Write it as https://github.example.com/api/v3.',
-      ),
-    );
+    const cure = 'Write it as https://github.example.com/api/v3.';
+    return toSetupProblem(new SetupError('apiUrlInvalid', `GITHUB_API_URL is not an address. ${cure}`));
   }
   const results = await Promise.allSettled(names.map((name) => checkRepository(github, name)));
   const now = results.find((result) => result.status === 'fulfilled')?.value;

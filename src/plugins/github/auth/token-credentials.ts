@@ -1,22 +1,15 @@
 import { execa } from 'execa';
-import type { Secrets } from '../../../domain/text/secrets.js';
+import { LRUCache } from 'lru-cache';
 import { SignInError } from '../../../ports/sign-in.js';
 import { HttpClient } from '../api/http-client.js';
-import type { Credentials } from './credentials.js';
-import { Memo } from '../memo.js';
+import type { Credentials, CredentialsContext } from './credentials.js';
+import { CACHE_OPTIONS } from '../api/cache.js';
 import type { Site } from '../api/site.js';
 
-interface Options {
-  env: NodeJS.ProcessEnv;
-  site: Site;
-  secrets: Secrets;
-  cli: () => Promise<string>;
-}
-
 /** A user's token: GITHUB_TOKEN, or what `<cli> auth token` prints. */
-export function tokenCredentials({ env, site, secrets, cli }: Options): Credentials {
+export function tokenCredentials({ env, secrets, settings }: CredentialsContext, site: Site): Credentials {
   const client = new HttpClient(site.api);
-  const printed = new Memo<string>();
+  const printed = new LRUCache<string, string>({ ...CACHE_OPTIONS, fetchMethod: runCli });
 
   function validate(token: string): string {
     secrets.add(token);
@@ -45,9 +38,7 @@ export function tokenCredentials({ env, site, secrets, cli }: Options): Credenti
     async token(_repository, refused) {
       const given = env.GITHUB_TOKEN?.trim();
       if (given) return validate(given);
-      const command = await cli();
-      if (refused) printed.forget(command);
-      return printed.get(command, () => runCli(command));
+      return printed.forceFetch((await settings()).config.cli, { forceRefresh: Boolean(refused) });
     },
   };
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Repository } from '../api/github-client.js';
-import { readBranch } from '../default-branch.js';
 import { unlessDenied } from '../api/errors.js';
+import { Branch } from '../api/schemas.js';
 
 const Rule = z.object({ type: z.string() });
 /** Rules that say how commits and names must look, or that history must stay. They keep nobody from pushing. */
@@ -17,8 +17,12 @@ const ClassicSignatures = z.object({
   }),
 });
 
+export function readBranch({ api }: Pick<Repository, 'api'>, name: string): Promise<Branch | undefined> {
+  return unlessDenied(api.get(`branches/${encodeURIComponent(name)}`, Branch), 404);
+}
+
 /** The types of the ruleset rules that cover a branch, which need not exist yet. */
-export async function listRules({ api }: Repository, branch: string): Promise<string[]> {
+export async function listRules({ api }: Pick<Repository, 'api'>, branch: string): Promise<string[]> {
   const rules = await unlessDenied(api.list(`rules/branches/${encodeURIComponent(branch)}`, Rule));
   return rules?.map(({ type }) => type) ?? [];
 }

@@ -3,7 +3,7 @@ import { oneLine } from '../../../domain/text/shorten.js';
 import type { Trigger } from '../../../domain/trigger/trigger.js';
 import { visibleCharacters } from '../../../domain/trigger/visible-text.js';
 import { type Repository, ifSupported } from '../api/github-client.js';
-import { Time, iso } from '../api/schemas.js';
+import { OptionalText, Time, iso } from '../api/schemas.js';
 
 /** A check run, an Actions run or a commit status. */
 export interface Check {
@@ -29,7 +29,6 @@ export function toResult(conclusion: string | null | undefined): Check['result']
   return ['failure', 'error', 'timed_out', 'startup_failure'].includes(conclusion) ? 'failed' : 'cancelled';
 }
 
-const OptionalText = z.string().nullish();
 const run = z.object({ id: z.number(), name: OptionalText, conclusion: OptionalText, html_url: OptionalText });
 const common = ({ id, name, conclusion, html_url }: z.infer<typeof run>) => ({
   id,
@@ -98,9 +97,7 @@ const Status = z
   }));
 
 function isRepeat(later: Check, earlier: Check): boolean {
-  return (
-    later.kind === earlier.kind && later.name === earlier.name && later.app === earlier.app && later.id > earlier.id
-  );
+  return (['kind', 'name', 'app'] as const).every((field) => later[field] === earlier[field]) && later.id > earlier.id;
 }
 
 /** Jobs of one name may run side by side in two workflows. Only one that began after another had ended replaces it. */

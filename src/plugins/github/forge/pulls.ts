@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { messageOf } from '../../../domain/errors.js';
 import { oneLine } from '../../../domain/text/shorten.js';
-import type { Pull, PullText } from '../../../ports/forge.js';
+import type { MergeStatus, NewPull, Pull, PullText } from '../../../ports/forge.js';
 import { listRules } from './branches.js';
 import { allPassed, listChecks } from './checks.js';
 import type { Repository } from '../api/github-client.js';
@@ -13,22 +13,13 @@ import { toState } from '../intake/thread-state.js';
 
 const LONGEST_TITLE = 256;
 
-function toPull({ facts }: Repository, pull: PullRequest): Pull {
+function toPull({ facts }: Pick<Repository, 'facts'>, pull: PullRequest): Pull {
   const { number, html_url: url, draft, head, base, additions, deletions = 0 } = pull;
   // A size that is not known must not pass for a small one.
   const changedLines = additions === undefined ? Number.MAX_SAFE_INTEGER : additions + deletions;
   const fork = head.repo?.id !== facts.id;
-  return {
-    number,
-    url,
-    state: toState(pull),
-    draft,
-    branch: head.ref,
-    head: head.sha,
-    base: base.ref,
-    fork,
-    changedLines,
-  };
+  const refs = { branch: head.ref, head: head.sha, base: base.ref };
+  return { number, url, state: toState(pull), draft, ...refs, fork, changedLines };
 }
 
 function pullFields(repository: Repository, { key, title, body }: PullText): { title: string; body: string } {
@@ -48,19 +39,14 @@ export async function findPull(repository: Repository, branch: string): Promise<
   return newest && readPull(repository, newest.number);
 }
 
-export async function openPull(
-  repository: Repository,
-  pull: PullText & { branch: string; base: string },
-): Promise<Pull> {
+export async function openPull(repository: Repository, pull: NewPull): Promise<Pull> {
   const fields = { ...pullFields(repository, pull), head: pull.branch, base: pull.base, draft: pull.draft ?? false };
   try {
     return toPull(repository, await repository.api.write('POST', 'pulls', fields, PullRequest));
   } catch (error) {
     // An earlier attempt, whose answer was lost, may have opened it.
-    const existing =
-      error instanceof DeniedError && /already exists/i.test(error.message)
-        ? await findPull(repository, pull.branch)
-        : undefined;
+    const alreadyExists = error instanceof DeniedError && /already exists/i.test(error.message);
+    const existing = alreadyExists ? await findPull(repository, pull.branch) : undefined;
     if (existing?.state === 'open') return existing;
     throw error;
   }
@@ -84,11 +70,7 @@ export async function updatePull(repository: Repository, number: number, text: P
   }
 }
 
-export async function readMergeStatus(
-  repository: Repository,
-  number: number,
-  head: string,
-): Promise<{ checksPassed: boolean; approvers: string[] }> {
+export async function readMergeStatus(repository: Repository, number: number, head: string): Promise<MergeStatus> {
   // A merge rests on this, so what was denied earlier is asked for again.
   const denied = new Map<string, number>();
   const [checks, reviews] = await Promise.all([
@@ -116,7 +98,7 @@ const ENQUEUE = `mutation($id: ID!, $head: GitObjectID!) {
   enqueuePullRequest(input: { pullRequestId: $id, expectedHeadOid: $head }) { clientMutationId }
 }`;
 
-async function enqueue({ api }: Repository, pull: PullRequest, head: string): Promise<void> {
+async function enqueue({ api }: Pick<Repository, 'api'>, pull: PullRequest, head: string): Promise<void> {
   try {
     await api.graphql(ENQUEUE, { id: pull.node_id, head }, z.unknown());
   } catch (error) {

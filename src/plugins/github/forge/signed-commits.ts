@@ -29,10 +29,8 @@ async function storeTree(api: RepositoryApi, baseTree: string | undefined, chang
 }
 
 /** GitHub signs a commit that an App makes through the API, as long as it names no author and no committer. */
-export async function signCommit(
-  api: RepositoryApi,
-  { message, tree, parents, baseTree, changes }: CommitDraft,
-): Promise<string> {
+export async function signCommit(api: RepositoryApi, draft: CommitDraft): Promise<string> {
+  const { message, tree, parents, baseTree, changes } = draft;
   if (changes.length > 0 && (await storeTree(api, baseTree, changes)) !== tree)
     throw new PermanentError('GitHub’s API did not store the same files as the commit has.');
   const { sha, verification } = await api.write('POST', 'git/commits', { message, tree, parents }, StoredCommit);

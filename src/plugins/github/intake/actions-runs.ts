@@ -22,7 +22,7 @@ export type Run = z.infer<typeof Run>;
 
 const isUnfinished = ({ status }: Run) => status !== 'completed';
 const fingerprint = (run?: Run) => [run?.run_attempt, run?.status, run?.conclusion, run?.updated_at].join();
-const cursorKey = ({ name }: Repository) => `github:${name.toLowerCase()}:actions/runs`;
+const cursorKey = ({ name }: Pick<Repository, 'name'>) => `github:${name.toLowerCase()}:actions/runs`;
 
 /** Checks have no repository-wide list, but Actions runs have. It shows which commits are worth a look. */
 export class ActionsRuns {

@@ -15,7 +15,7 @@ const IssueEvent = z.object({
   label: z.object({ name: z.string() }).nullish(),
 });
 
-const isLabel = ({ config }: Repository, name = '') =>
+const isLabel = ({ config }: Pick<Repository, 'config'>, name = '') =>
   config.label !== '' && name.toLowerCase() === config.label.toLowerCase();
 
 export function isAssignedToAgent(repository: Repository, { assignees, labels }: Issue): boolean {

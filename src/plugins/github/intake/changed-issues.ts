@@ -1,10 +1,10 @@
 import type { Message } from '../../../domain/trigger/trigger.js';
 import type { EtagCache } from '../api/repository-api.js';
 import { listAssignments, isAssignedToAgent } from './assignments.js';
-import type { Repository } from '../api/github-client.js';
+import { type Repository, withEtags } from '../api/github-client.js';
 import { unlessDenied } from '../api/errors.js';
 import { type ParsedMessage, parsePageUrl } from '../messages/messages.js';
-import { listSubmittedReviews, readReviewWithComments } from '../messages/reviews.js';
+import { listSubmittedReviews, readReviews } from '../messages/reviews.js';
 import type { Issue } from '../api/schemas.js';
 
 /** A second change in the same second leaves an issue's time alone, so it is read until that second is well past. */
@@ -37,13 +37,11 @@ export class ChangedIssues {
   readTasks(repository: Repository): (() => Promise<IssueActivity>)[] {
     return [...this.#unsettled.values()].map(({ issue, since, reviewsRead, etags }) => async () => {
       const settled = repository.api.client.now() > issue.updated_at + SETTLE_MS;
-      const here = { ...repository, api: repository.api.with({ etags }) };
+      const here = withEtags(repository, etags);
       const isPull = parsePageUrl(issue.html_url)?.isPull;
       const submitted = (isPull && (await unlessDenied(listSubmittedReviews(here, issue.number, since), 404))) || [];
-      const reviews: ParsedMessage[] = [];
-      for (const review of submitted.filter(({ id }) => !reviewsRead.has(id))) {
-        reviews.push(...(await readReviewWithComments(here, issue.number, review)));
-      }
+      const unread = submitted.filter(({ id }) => !reviewsRead.has(id));
+      const reviews = await readReviews(here, issue.number, unread);
       const done = () => {
         for (const { id } of submitted) reviewsRead.add(id);
         if (settled) this.#unsettled.delete(issue.number);

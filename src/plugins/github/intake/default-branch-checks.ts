@@ -4,10 +4,10 @@ import { DAY_MS } from '../../../domain/time.js';
 import type { Run } from './actions-runs.js';
 import type { EtagCache } from '../api/repository-api.js';
 import { type Check, checkTriggers, listChecks } from '../forge/checks.js';
-import { type Repository, ifSupported } from '../api/github-client.js';
-import { readBranch } from '../default-branch.js';
+import { type Repository, ifSupported, withEtags } from '../api/github-client.js';
+import { readBranch } from '../forge/branches.js';
 import { unlessDenied } from '../api/errors.js';
-import { PollBudget, type Activity } from './poll-budget.js';
+import { NO_ACTIVITY, PollBudget, type Activity } from './poll-budget.js';
 import { OVERLAP_MS } from './list-feed.js';
 
 const MOST_COMMITS = 200;
@@ -18,13 +18,11 @@ const Stored = z.object({ head: z.string(), commits: z.array(Commit) });
 const Listed = z.object({ sha: z.string(), parents: z.array(z.object({ sha: z.string() })) });
 
 interface Watch extends Activity, z.infer<typeof Commit> {
-  /** A run on it has changed since the last look. */
-  changed: boolean;
   failures: string;
   etags: EtagCache;
 }
 
-const cursorKey = ({ name }: Repository) => `github:${name.toLowerCase()}:default-branch`;
+const cursorKey = ({ name }: Pick<Repository, 'name'>) => `github:${name.toLowerCase()}:default-branch`;
 
 async function loadState(repository: Repository): Promise<z.infer<typeof Stored> | undefined> {
   return Stored.safeParse(await repository.intake.cursor(cursorKey(repository))).data;
@@ -68,7 +66,7 @@ export class DefaultBranchChecks {
   /** Null while CI is not observed. */
   #head: string | null | undefined;
 
-  noteRuns({ facts, config }: Repository, runs: Run[], start: number): void {
+  noteRuns({ facts, config }: Pick<Repository, 'facts' | 'config'>, runs: Run[], start: number): void {
     for (const { head_sha, head_branch, head_repository } of config.observeCi ? runs : []) {
       if (head_branch === facts.default_branch && (head_repository?.id ?? facts.id) === facts.id)
         this.#watch({ sha: head_sha, since: start, activeAt: Date.now() }).changed = true;
@@ -83,14 +81,11 @@ export class DefaultBranchChecks {
       this.#watches.clear();
       return [];
     }
-    await this.#followHead({ ...repository, api: repository.api.with({ etags: this.#etags }) }, start);
+    await this.#followHead(withEtags(repository, this.#etags), start);
     const all = [...this.#watches.values()];
     const isUrgent = ({ sha, changed }: Watch) => changed || sha === this.#head;
-    const due = this.#budget.due(
-      all.filter((watch) => !isUrgent(watch)),
-      Date.now(),
-      share,
-    );
+    const others = all.filter((watch) => !isUrgent(watch));
+    const due = this.#budget.due(others, Date.now(), share);
     return [...all.filter(isUrgent), ...due].map((watch) => () => pollOne(repository, watch));
   }
 
@@ -119,7 +114,7 @@ export class DefaultBranchChecks {
   }
 
   #watch(commit: z.infer<typeof Commit>): Watch {
-    const fresh = { polledAt: 0, checksRunning: false, changed: false, failures: '', etags: new Map() };
+    const fresh = { ...NO_ACTIVITY, failures: '', etags: new Map() };
     const watch = Object.assign(this.#watches.get(commit.sha) ?? fresh, commit);
     this.#watches.set(commit.sha, watch);
     return watch;
@@ -128,9 +123,8 @@ export class DefaultBranchChecks {
 
 async function pollOne(repository: Repository, watch: Watch): Promise<void> {
   watch.polledAt = Date.now();
-  const here = { ...repository, api: repository.api.with({ etags: watch.etags }) };
   // 422 is the answer for a commit that is gone.
-  const checks = (await unlessDenied(listChecks(here, watch.sha), 422)) ?? [];
+  const checks = (await unlessDenied(listChecks(withEtags(repository, watch.etags), watch.sha), 422)) ?? [];
   const failures = JSON.stringify(checks.filter(({ result }) => result === 'failed'));
   if (failures !== watch.failures) await storeFailures(repository, watch.sha, checks, watch.since);
   Object.assign(watch, { failures, changed: false, checksRunning: checks.some(({ result }) => result === 'pending') });

@@ -1,18 +1,16 @@
-import { parseIssueThread } from '../thread.js';
+import { issueNumber } from '../thread.js';
 import type { Run } from './actions-runs.js';
 import type { EtagCache } from '../api/repository-api.js';
-import type { Repository } from '../api/github-client.js';
+import { type Repository, withEtags } from '../api/github-client.js';
 import { unlessDenied } from '../api/errors.js';
 import { inTimeOrder } from '../messages/messages.js';
 import { findNewTriggers } from './new-triggers.js';
-import { PollBudget, type Activity } from './poll-budget.js';
-import { listSubmittedReviews, readReviewWithComments } from '../messages/reviews.js';
+import { NO_ACTIVITY, PollBudget, type Activity } from './poll-budget.js';
+import { listSubmittedReviews, readReviews } from '../messages/reviews.js';
 import { readThread } from './thread-state.js';
 
 interface Watch extends Activity {
   number: number;
-  /** A list showed a change that has not been looked into. */
-  changed: boolean;
   /** Only an open pull request can change without the list of issues showing it. */
   isOpenPull: boolean;
   /** Earlier reviews were read from the list of issues, or are older than the first start. */
@@ -30,10 +28,10 @@ export class FollowedThreads {
   readonly #budget = new PollBudget();
 
   /** Takes in what is followed now. `since` is how far the lists have been read. */
-  async refresh({ intake, name }: Repository, since: number): Promise<void> {
+  async refresh({ intake, name }: Pick<Repository, 'intake' | 'name'>, since: number): Promise<void> {
     const watches = new Map<number, Watch>();
     for (const { thread, activeAt } of await intake.followed(name)) {
-      const number = parseIssueThread(thread)?.number;
+      const number = issueNumber(thread);
       if (!number) continue;
       const watch = watches.get(number) ?? this.#watches.get(number) ?? newWatch(number, since);
       watch.activeAt = Math.max(watch.activeAt, Date.parse(activeAt) || 0);
@@ -62,49 +60,28 @@ export class FollowedThreads {
   /** A look for each Thread whose turn it is. */
   dueTasks(repository: Repository, start: number, share: number): (() => Promise<void>)[] {
     const all = [...this.#watches.values()];
-    const due = this.#budget.due(
-      all.filter(({ changed, isOpenPull }) => !changed && isOpenPull),
-      Date.now(),
-      share,
-    );
+    const unchanged = all.filter(({ changed, isOpenPull }) => !changed && isOpenPull);
+    const due = this.#budget.due(unchanged, Date.now(), share);
     return [...all.filter(({ changed }) => changed), ...due].map((watch) => async () => {
       watch.polledAt = Date.now();
       // A Thread that was deleted or moved away has nothing more to tell.
-      const unseen = await unlessDenied(
-        pollOne({ ...repository, api: repository.api.with({ etags: watch.etags }) }, start, watch),
-        404,
-        410,
-      );
-      Object.assign(watch, { changed: false, isOpenPull: unseen ?? false });
+      const isOpenPull = await unlessDenied(pollOne(withEtags(repository, watch.etags), start, watch), 404, 410);
+      Object.assign(watch, { changed: false, isOpenPull: isOpenPull ?? false });
     });
   }
 }
 
 function newWatch(number: number, reviewsSince: number): Watch {
-  const paced = { activeAt: 0, polledAt: 0, checksRunning: false };
-  return {
-    ...paced,
-    number,
-    changed: false,
-    isOpenPull: true,
-    reviewsSince,
-    stored: new Set(),
-    etags: new Map(),
-  };
+  return { ...NO_ACTIVITY, number, isOpenPull: true, reviewsSince, stored: new Set(), etags: new Map() };
 }
 
 async function pollOne(repository: Repository, start: number, watch: Watch): Promise<boolean> {
   const { number, stored } = watch;
   const state = await readThread(repository, number);
   const reviews = state.isOpenPull ? await listSubmittedReviews(repository, number, watch.reviewsSince) : [];
-  const messages = [];
-  for (const review of reviews.filter(({ id }) => !stored.has(String(id)))) {
-    messages.push(...(await readReviewWithComments(repository, number, review)));
-  }
-  const triggers = [
-    ...(await findNewTriggers(repository, start, messages)),
-    ...state.triggers.filter(({ id }) => !stored.has(id)),
-  ];
+  const unread = reviews.filter(({ id }) => !stored.has(String(id)));
+  const messages = await findNewTriggers(repository, start, await readReviews(repository, number, unread));
+  const triggers = [...messages, ...state.triggers.filter(({ id }) => !stored.has(id))];
   if (triggers.length > 0) await repository.intake.add(inTimeOrder(triggers));
   await state.storeStateChange();
 

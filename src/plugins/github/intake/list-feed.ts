@@ -26,7 +26,7 @@ export class ListFeed<T extends { id: number; updated_at: number }> {
     private readonly query: Record<string, string> = {},
   ) {}
 
-  async read({ api, intake, name }: Repository, start: number): Promise<Changes<T>> {
+  async read({ api, intake, name }: Pick<Repository, 'api' | 'intake' | 'name'>, start: number): Promise<Changes<T>> {
     const key = `github:${name.toLowerCase()}:${this.path}`;
     const newest = (this.#newest ??= Number((await intake.cursor(key)) ?? start));
     const since = Math.max(start, newest - OVERLAP_MS);

@@ -61,7 +61,7 @@ async function pollRepository(
 }
 
 async function waitForNewSettings(
-  { context }: GitHubClient,
+  { context }: Pick<GitHubClient, 'context'>,
   settings: GitHubSettings,
   signal: AbortSignal,
 ): Promise<void> {

@@ -9,11 +9,16 @@ const LONGEST_PAUSE_MS = 30 * MINUTE;
 /** A look takes four requests. */
 const QUIET_POLLS_PER_MINUTE = 25;
 
+/** What decides when a pull request or a commit is polled next. */
 export interface Activity {
   activeAt: number;
   polledAt: number;
   checksRunning: boolean;
+  /** A repository-wide list showed a change that has not been read yet. It is then polled whatever the budget. */
+  changed: boolean;
 }
+
+export const NO_ACTIVITY: Activity = { activeAt: 0, polledAt: 0, checksRunning: false, changed: false };
 
 /** Chooses the followed Threads to look at. Its quiet ones live on an allowance. */
 export class PollBudget {

@@ -9,22 +9,14 @@ import { fromComment, fromInline, fromIssue, inTimeOrder } from '../messages/mes
 import { findNewTriggers } from './new-triggers.js';
 import { Comment, InlineComment, Issue } from '../api/schemas.js';
 import { ListFeed } from './list-feed.js';
+import pLimit from 'p-limit';
 
 const AT_ONCE = 4;
 
 /** Runs all of `tasks`, a few at a time. One that fails holds up no other, and its error joins `failures`. */
 async function runAll<T>(tasks: (() => Promise<T>)[], failures: unknown[]): Promise<T[]> {
-  const results: T[] = [];
-  const queue = tasks.values();
-  const work = async () => {
-    for (const task of queue)
-      await task().then(
-        (result) => results.push(result),
-        (error) => failures.push(error),
-      );
-  };
-  await Promise.all(Array.from({ length: AT_ONCE }, work));
-  return results;
+  const results = await pLimit(AT_ONCE).map(tasks, (task) => task().catch((error) => void failures.push(error)));
+  return results.filter((result) => result !== undefined);
 }
 
 /** Polls one repository. Cursors move only after Triggers are stored, so a poll may be cut short anywhere. */

@@ -13,7 +13,7 @@ const MOST_REMEMBERED = 1000;
 const EDITABLE_MS = 30 * DAY_MS;
 const Ids = z.array(z.string());
 
-const unaddressedKey = ({ name }: Repository) => `github:${name.toLowerCase()}:unaddressed`;
+const unaddressedKey = ({ name }: Pick<Repository, 'name'>) => `github:${name.toLowerCase()}:unaddressed`;
 
 /** When the agent first watched a repository, which is `now` if it never has. Earlier messages are no Triggers. */
 export async function ensureStartTime(intake: Intake, name: string, now: number): Promise<number> {
@@ -42,10 +42,8 @@ export async function initRepository(repository: Repository): Promise<number> {
   const { api, intake, agent, name } = repository;
   const now = api.client.now();
   if (!(await loadUnaddressed(repository))) {
-    const latest = {
-      query: { state: 'all', sort: 'updated', direction: 'desc', since: iso(now - EDITABLE_MS) },
-      pages: 1,
-    };
+    const query = { state: 'all', sort: 'updated', direction: 'desc', since: iso(now - EDITABLE_MS) };
+    const latest = { query, pages: 1 };
     const [issues, comments = [], inline = []] = await Promise.all([
       api.list('issues', Issue, latest),
       unlessDenied(api.list('issues/comments', Comment, latest), 404),

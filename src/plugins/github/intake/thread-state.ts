@@ -52,15 +52,8 @@ export async function readThread(repository: Repository, number: number): Promis
 
   const open = pull && state === 'open' && pull.head.sha ? pull : undefined;
   const checks = open ? await listChecks(repository, open.head.sha) : [];
-  const triggers = open
-    ? checkTriggers(repository, checks, {
-        thread,
-        head: open.head.sha,
-        url: open.html_url,
-        pull: number,
-        base: open.base.ref,
-      })
-    : [];
+  const where = open && { thread, head: open.head.sha, url: open.html_url, pull: number, base: open.base.ref };
+  const triggers = where ? checkTriggers(repository, checks, where) : [];
   if (open?.mergeable_state === 'dirty') {
     const text = `#${number} conflicts with its base, ${open.base.ref}.`;
     triggers.push({ ...event(`conflict-${open.head.sha.slice(0, 7)}`, text), kind: 'conflict', head: open.head.sha });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseIssueThread } from '../thread.js';
+import { issueNumber } from '../thread.js';
 import { listAssignments } from './assignments.js';
 import type { Repository } from '../api/github-client.js';
 import { storeDefaultBranchFailures } from './default-branch-checks.js';
@@ -13,7 +13,7 @@ import {
 } from '../messages/messages.js';
 import { findNewTriggers } from './new-triggers.js';
 import { findPull } from '../forge/pulls.js';
-import { readReviewWithComments } from '../messages/reviews.js';
+import { readReviews } from '../messages/reviews.js';
 import { Comment, InlineComment, Issue, Review, User } from '../api/schemas.js';
 import { readThread } from './thread-state.js';
 import { OVERLAP_MS } from './list-feed.js';
@@ -27,6 +27,7 @@ const Change = z.object({
   changes: z.object({ body: z.object({ from: z.string().nullish() }).optional() }).optional(),
 });
 const numbered = z.object({ number: z.number() });
+type MaybePull = z.infer<typeof numbered> | null | undefined;
 const Run = z.object({ head_sha: z.string().optional(), pull_requests: z.array(numbered.nullable()).nullish() });
 
 /** A message is taken from the delivery itself, so that it reaches the router with no request to GitHub. */
@@ -60,9 +61,8 @@ function assignment(payload: unknown): Handler {
 
 /** Deliveries come out of order, so one about state only says where to read the present state. */
 async function refreshThreads(repository: Repository, numbers: number[]): Promise<void> {
-  const followed = new Set(
-    (await repository.intake.followed(repository.name)).map(({ thread }) => parseIssueThread(thread)?.number),
-  );
+  const threads = await repository.intake.followed(repository.name);
+  const followed = new Set(threads.map(({ thread }) => issueNumber(thread)));
   for (const number of numbers.filter((each) => followed.has(each))) {
     const state = await readThread(repository, number);
     if (state.triggers.length > 0) await repository.intake.add(inTimeOrder(state.triggers));
@@ -75,23 +75,16 @@ function stateChange(payload: unknown): Handler {
   return (repository) => refreshThreads(repository, [number]);
 }
 
-async function refreshChecks(
-  repository: Repository,
-  start: number,
-  sha: string | undefined,
-  pulls: ({ number: number } | null | undefined)[],
-): Promise<void> {
-  await refreshThreads(
-    repository,
-    pulls.flatMap((pull) => pull?.number ?? []),
-  );
+async function refreshChecks(repository: Repository, start: number, pulls: MaybePull[], sha?: string): Promise<void> {
+  const numbers = pulls.flatMap((pull) => pull?.number ?? []);
+  await refreshThreads(repository, numbers);
   await storeDefaultBranchFailures(repository, start, sha);
 }
 
 function finished(field: string) {
   return (payload: unknown): Handler => {
     const run = z.object({ [field]: Run }).parse(payload)[field];
-    return (repository, start) => refreshChecks(repository, start, run?.head_sha, run?.pull_requests ?? []);
+    return (repository, start) => refreshChecks(repository, start, run?.pull_requests ?? [], run?.head_sha);
   };
 }
 
@@ -101,16 +94,12 @@ function status(payload: unknown): Handler | undefined {
     .parse(payload);
   if (state === 'pending') return undefined;
   return async (repository, start) =>
-    refreshChecks(repository, start, sha, await Promise.all(branches.map(({ name }) => findPull(repository, name))));
+    refreshChecks(repository, start, await Promise.all(branches.map(({ name }) => findPull(repository, name))), sha);
 }
 
 const opening = message(Subject, fromIssue);
-const comment = message(z.object({ comment: Comment }), (repository, payload) =>
-  fromComment(repository, payload.comment),
-);
-const inline = message(z.object({ comment: InlineComment }), (repository, payload) =>
-  fromInline(repository, payload.comment),
-);
+const comment = message(z.object({ comment: Comment }), (repository, it) => fromComment(repository, it.comment));
+const inline = message(z.object({ comment: InlineComment }), (repository, it) => fromInline(repository, it.comment));
 const Reviewed = z.object({ review: Review, pull_request: numbered });
 const ofIssues = {
   opened: opening,
@@ -130,7 +119,7 @@ export const WEBHOOK_HANDLERS: Record<string, Record<string, (payload: unknown) 
   pull_request_review: {
     // If the inline comments cannot be read now, they still come in deliveries of their own.
     submitted: message(Reviewed, (repository, { review, pull_request }) =>
-      readReviewWithComments(repository, pull_request.number, review).catch(() => fromReview(repository, review)),
+      readReviews(repository, pull_request.number, [review]).catch(() => fromReview(repository, review)),
     ),
     edited: message(Reviewed, (repository, { review }) => fromReview(repository, review)),
   },

@@ -32,10 +32,8 @@ export function createWebhook(github: GitHubClient): Webhook {
   return async (headers, rawBody) => {
     const signature = headers.get('x-hub-signature-256');
     if (!signature || !rawBody || !(await webhooks?.verify(rawBody, signature))) {
-      return {
-        status: 401,
-        message: 'The signature is missing or wrong. The webhook’s secret must be GITHUB_WEBHOOK_SECRET.',
-      };
+      const message = 'The signature is missing or wrong. The webhook’s secret must be GITHUB_WEBHOOK_SECRET.';
+      return { status: 401, message };
     }
     let delivery: ReturnType<typeof readDelivery>;
     try {
@@ -52,10 +50,8 @@ export function createWebhook(github: GitHubClient): Webhook {
       await handler(repository, await ensureStartTime(intake, repository.name, repository.api.client.now()));
       return { status: 200, message: 'Stored.' };
     } catch (error) {
-      log.warn(
-        { repository: name, error: secrets.mask(messageOf(error)) },
-        'A webhook delivery was left to the next poll',
-      );
+      const reason = secrets.mask(messageOf(error));
+      log.warn({ repository: name, error: reason }, 'A webhook delivery was left to the next poll');
       return { status: 503, message: 'Not stored. The next poll will read it.' };
     }
   };

@@ -5,12 +5,12 @@ import type { Trigger } from '../../../domain/trigger/trigger.js';
 import { visibleCharacters, visibleText } from '../../../domain/trigger/visible-text.js';
 import { listChecks, toResult } from '../forge/checks.js';
 import type { Repository } from '../api/github-client.js';
-import { readBranch } from '../default-branch.js';
+import { readBranch } from '../forge/branches.js';
 import { unlessDenied } from '../api/errors.js';
 import { readLogTail } from '../forge/job-log.js';
+import { OptionalText } from '../api/schemas.js';
 
 const MOST_JOBS = 2;
-const OptionalText = z.string().nullish();
 const Job = z.object({ id: z.number(), name: z.string(), conclusion: OptionalText });
 const Output = z.object({ output: z.object({ title: OptionalText, summary: OptionalText, text: OptionalText }) });
 const Annotation = z.object({
@@ -35,7 +35,7 @@ async function jobLog(repository: Repository, id: string | number, name: string)
 }
 
 /** What a check wrote on GitHub, with its failures before its warnings. */
-async function checkOutput({ api }: Repository, id: string): Promise<string[]> {
+async function checkOutput({ api }: Pick<Repository, 'api'>, id: string): Promise<string[]> {
   const { output } = (await unlessDenied(api.get(`check-runs/${id}`, Output))) ?? {};
   const annotations = (await unlessDenied(api.list(`check-runs/${id}/annotations`, Annotation, { pages: 3 }))) ?? [];
   const notes = annotations
@@ -48,10 +48,8 @@ async function checkOutput({ api }: Repository, id: string): Promise<string[]> {
   return [...written, cut(notes.join('\n'), 6000)].filter(Boolean);
 }
 
-async function readEvidence(
-  repository: Repository,
-  { kind, id = '', name = '', app }: Record<string, string>,
-): Promise<string[]> {
+async function readEvidence(repository: Repository, ref: Record<string, string>): Promise<string[]> {
+  const { kind, id = '', name = '', app } = ref;
   if (kind === 'check') {
     // A test reporter's check bears the name of Actions too, and has no log.
     const output = await checkOutput(repository, id);
@@ -64,10 +62,8 @@ async function readEvidence(
   const logs = await Promise.all(
     failed.slice(0, MOST_JOBS).map(async (job) => (await jobLog(repository, job.id, job.name)) ?? noLog(job.name)),
   );
-  return [
-    ...logs,
-    ...failed.slice(MOST_JOBS, 20).map((job) => `“${job.name}” failed too: actions/jobs/${job.id}/logs`),
-  ];
+  const others = failed.slice(MOST_JOBS, 20).map((job) => `“${job.name}” failed too: actions/jobs/${job.id}/logs`);
+  return [...logs, ...others];
 }
 
 async function describeOnBase(repository: Repository, { base, name }: Record<string, string>): Promise<string> {

@@ -16,7 +16,7 @@ import {
   parsePageUrl,
   toSender,
 } from './messages.js';
-import { listSubmittedReviews, readReviewWithComments } from './reviews.js';
+import { listSubmittedReviews, readReviews } from './reviews.js';
 import { Comment, InlineComment, Issue, iso } from '../api/schemas.js';
 
 const LATEST = 30;
@@ -31,9 +31,7 @@ async function reviewMessages(repository: Repository, number: number): Promise<P
   ]);
   // Gitea lists inline comments only by review.
   if (!inline)
-    return (
-      await Promise.all(reviews.slice(-LATEST).map((review) => readReviewWithComments(repository, number, review)))
-    ).flat();
+    return (await Promise.all(reviews.slice(-LATEST).map((one) => readReviews(repository, number, [one])))).flat();
   return [
     ...(await flatMapInSlices(reviews, (review) => fromReview(repository, review))),
     ...(await flatMapInSlices(inline, (comment) => fromInline(repository, comment))),
@@ -53,11 +51,8 @@ export async function readIssueHistory(
   const reviews = parsePageUrl(issue.html_url)?.isPull ? await reviewMessages(repository, number) : [];
   const all = [...(await flatMapInSlices(comments, (comment) => fromComment(repository, comment))), ...reviews];
   const later = inTimeOrder(all.map((parsed) => ({ ...parsed.message, parsed })));
-  const crowding = new Set(
-    later
-      .filter(({ sender, parsed }) => sender.bot && !isAgent(repository, parsed.item.user))
-      .slice(0, -LATEST_BY_BOTS),
-  );
+  const byOtherBots = later.filter(({ sender, parsed }) => sender.bot && !isAgent(repository, parsed.item.user));
+  const crowding = new Set(byOtherBots.slice(0, -LATEST_BY_BOTS));
   const kept = later
     .filter((message) => !crowding.has(message))
     .slice(-latest)
@@ -67,14 +62,8 @@ export async function readIssueHistory(
     const { id, kind, sender, at, text, inline, review, ref } = parsed.message;
     const whole = inline ? `On ${inline.place}: ${text}` : text || (review?.approves ? 'Approved.' : '');
     const shown = kind === 'opened' ? whole : clip(whole, LONGEST_COMMENT, `The whole message is at ${ref?.path}.`);
-    return {
-      id,
-      sender,
-      at,
-      text: shown,
-      own: await isOwn(repository, parsed),
-      ...parseMarker(repository, parsed.item),
-    };
+    const own = await isOwn(repository, parsed);
+    return { id, sender, at, text: shown, own, ...parseMarker(repository, parsed.item) };
   });
   const title = secrets.mask(visibleCharacters(issue.title));
   return { title, url: issue.html_url, messages: await Promise.all(messages), omitted: later.length - kept.length };

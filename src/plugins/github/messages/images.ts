@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { MAX_IMAGE_BYTES, detectImageType } from '../../../domain/executor/image.js';
-import { parseIssueThread } from '../thread.js';
+import { issueNumber } from '../thread.js';
 import { cut } from '../../../domain/text/shorten.js';
 import { type Trigger, isMessage } from '../../../domain/trigger/trigger.js';
 import { imageAddresses } from '../../../domain/trigger/visible-text.js';
@@ -23,7 +23,7 @@ export function isForgeHost(url: URL, pages: URL): boolean {
 }
 
 /** The token goes only to the API's own origin, and only for attachments: never for another repository's files. */
-async function headersFor({ api, site }: Repository, url: URL): Promise<Record<string, string>> {
+async function headersFor({ api, site }: Pick<Repository, 'api' | 'site'>, url: URL): Promise<Record<string, string>> {
   const isAttachment =
     url.origin === new URL(site.api).origin && /^\/(?:user-)?attachments\/[\w/.-]+$/.test(url.pathname);
   return isAttachment ? { authorization: `Bearer ${await api.token()}` } : {};
@@ -63,7 +63,7 @@ async function download(repository: Repository, address: string): Promise<Pictur
 }
 
 /** A private repository's attachments can be fetched only at the signed addresses in the rendered message. */
-async function listImageUrls({ api }: Repository, path: string): Promise<string[]> {
+async function listImageUrls({ api }: Pick<Repository, 'api'>, path: string): Promise<string[]> {
   const answer = await unlessDenied(api.request(path, { headers: { accept: 'application/vnd.github.full+json' } }));
   const { body, body_html } = Rendered.safeParse(answer?.data).data ?? {};
   // With no blank line in it, the rendered message is one block of HTML.
@@ -71,9 +71,9 @@ async function listImageUrls({ api }: Repository, path: string): Promise<string[
 }
 
 export async function downloadImages(repository: Repository, trigger: Trigger): Promise<Picture[]> {
-  const issue = parseIssueThread(trigger.thread);
-  if (!issue || !isMessage(trigger) || !trigger.ref?.path) return [];
-  const paths = new Set([...(/!\[|<img/i.test(trigger.text) ? [trigger.ref.path] : []), `issues/${issue.number}`]);
+  const number = issueNumber(trigger.thread);
+  if (!number || !isMessage(trigger) || !trigger.ref?.path) return [];
+  const paths = new Set([...(/!\[|<img/i.test(trigger.text) ? [trigger.ref.path] : []), `issues/${number}`]);
   const found = await Promise.all([...paths].map((path) => listImageUrls(repository, path)));
   const addresses = [...new Set(found.flat())];
   const pictures = await Promise.all(addresses.slice(0, MOST_PICTURES).map((address) => download(repository, address)));

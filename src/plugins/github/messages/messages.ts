@@ -65,20 +65,13 @@ function toMessages(repository: Repository, item: Comment, { path, title, ...fie
 /** A pull request has one id as an issue and another as a pull request, so its number names it. */
 export function fromIssue(repository: Repository, issue: Issue): ParsedMessage[] {
   const { number, title } = issue;
-  return toMessages(repository, issue, {
-    id: `${repository.name}#${number}`,
-    kind: 'opened',
-    path: `issues/${number}`,
-    title,
-  });
+  const id = `${repository.name}#${number}`;
+  return toMessages(repository, issue, { id, kind: 'opened', path: `issues/${number}`, title });
 }
 
 export function fromComment(repository: Repository, comment: Comment): ParsedMessage[] {
-  return toMessages(repository, comment, {
-    id: `comment-${comment.id}`,
-    kind: 'comment',
-    path: `issues/comments/${comment.id}`,
-  });
+  const { id } = comment;
+  return toMessages(repository, comment, { id: `comment-${id}`, kind: 'comment', path: `issues/comments/${id}` });
 }
 
 /** The file and its first and last line. A comment that a later push has outdated has only the lines that it had then. */
@@ -96,11 +89,7 @@ export function fromInline(repository: Repository, comment: InlineComment): Pars
     kind: 'inline',
     path: `pulls/comments/${id}`,
     ...(review && { review: { id: `review-${review}`, approves: false } }),
-    inline: {
-      root: `inline-${root ?? id}`,
-      isReply: Boolean(root),
-      place: visibleCharacters(placeInDiff(comment)),
-    },
+    inline: { root: `inline-${root ?? id}`, isReply: Boolean(root), place: visibleCharacters(placeInDiff(comment)) },
   });
 }
 

@@ -1,11 +1,9 @@
 import { z } from 'zod';
-import { PermanentError } from '../../../domain/errors.js';
-import { parseIssueThread } from '../thread.js';
+import { issueNumber, parseThread } from '../thread.js';
 import { type Trigger, isMessage } from '../../../domain/trigger/trigger.js';
 import { hashPostKey } from '../../../ports/post-key.js';
 import type { Post } from '../../../ports/source.js';
 import type { Repository } from '../api/github-client.js';
-import { parseCommitThread } from '../default-branch.js';
 import { unlessDenied } from '../api/errors.js';
 import { answersLine, parseMarker, bodyWithMarker } from './marker.js';
 import { Comment, iso } from '../api/schemas.js';
@@ -15,28 +13,22 @@ const Created = z.object({ id: z.number() });
 
 /** Where a post on the Thread goes, and what its id then begins with. */
 function commentsPath(thread: string): { path: string; kind: string } {
-  const [issue, commit] = [parseIssueThread(thread), parseCommitThread(thread)];
-  if (issue) return { path: `issues/${issue.number}/comments`, kind: 'comment' };
-  if (commit) return { path: `commits/${commit.sha}/comments`, kind: 'commit-comment' };
-  throw new PermanentError(`${thread} is no Thread on GitHub.`);
+  const { number, sha } = parseThread(thread);
+  if (sha) return { path: `commits/${sha}/comments`, kind: 'commit-comment' };
+  return { path: `issues/${number}/comments`, kind: 'comment' };
 }
 
 function findReviewThread({ answers, thread }: Post): { comments: string; root: string } | undefined {
   if (!answers || !isMessage(answers) || !answers.inline || answers.thread !== thread) return undefined;
   return {
-    comments: `pulls/${parseIssueThread(thread)?.number}/comments`,
+    comments: `pulls/${issueNumber(thread)}/comments`,
     root: answers.inline.root.replace('inline-', ''),
   };
 }
 
 export async function sendPost(repository: Repository, post: Post): Promise<string> {
-  const write = (path: string) =>
-    repository.api.write(
-      'POST',
-      path,
-      { body: bodyWithMarker(repository, post.key, post.text, answersLine(post)) },
-      Created,
-    );
+  const body = bodyWithMarker(repository, post.key, post.text, answersLine(post));
+  const write = (path: string) => repository.api.write('POST', path, { body }, Created);
   const inline = findReviewThread(post);
   // If the review thread was deleted, the answer goes to the conversation.
   const reply = inline && (await unlessDenied(write(`${inline.comments}/${inline.root}/replies`), 404, 405, 422));
@@ -64,7 +56,7 @@ export async function findSent(repository: Repository, post: Post, since: Date):
 const REACT = 'mutation($id: ID!) { addReaction(input: { subjectId: $id, content: EYES }) { clientMutationId } }';
 
 /** The request stands though its message was deleted or locked meanwhile, so a denial is no failure. */
-export async function acknowledge({ api }: Repository, trigger: Trigger): Promise<void> {
+export async function acknowledge({ api }: Pick<Repository, 'api'>, trigger: Trigger): Promise<void> {
   const { path, node } = trigger.ref ?? {};
   if (!isMessage(trigger) || !path) return;
   // REST has no reactions on a review.

@@ -24,17 +24,16 @@ async function listReviewComments(repository: Repository, number: number, review
   return own.map((comment) => withLines.find(({ id }) => id === comment.id) ?? comment);
 }
 
-/** A review and its inline comments, which are dated by it: they may have been drafted long before. */
-export async function readReviewWithComments(
-  repository: Repository,
-  number: number,
-  review: Review,
-): Promise<ParsedMessage[]> {
-  const comments = await listReviewComments(repository, number, review);
-  const inline = await flatMapInSlices(comments, (comment) => fromInline(repository, comment));
-  const dated = inline.map((parsed) => {
-    const createdAt = Math.max(parsed.createdAt, review.submitted_at ?? 0);
-    return { ...parsed, createdAt, message: { ...parsed.message, at: iso(createdAt) } };
-  });
-  return [...(await inSlice(() => fromReview(repository, review))), ...dated];
+/** Reviews with their inline comments. A comment may have been drafted long before, so it takes its review's time. */
+export async function readReviews(repository: Repository, number: number, reviews: Review[]): Promise<ParsedMessage[]> {
+  const messages: ParsedMessage[] = [];
+  for (const review of reviews) {
+    const comments = await listReviewComments(repository, number, review);
+    messages.push(...(await inSlice(() => fromReview(repository, review))));
+    for (const parsed of await flatMapInSlices(comments, (comment) => fromInline(repository, comment))) {
+      const createdAt = Math.max(parsed.createdAt, review.submitted_at ?? 0);
+      messages.push({ ...parsed, createdAt, message: { ...parsed.message, at: iso(createdAt) } });
+    }
+  }
+  return messages;
 }
