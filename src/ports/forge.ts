@@ -14,7 +14,7 @@ export interface Pull {
 }
 
 export interface PullText {
-  /** Names the pull request in its hidden marker. */
+  /** A stable id for this pull request, written into a hidden marker in its body. */
   key: string;
   title: string;
   body: string;
@@ -26,13 +26,12 @@ export type MergeStatus = { checksPassed: boolean; approvers: string[] };
 
 /** Where the code lives and pull requests go. It throws as a `Source` does. */
 export interface Forge {
-  /** Its plug-in's, which is also that of the Source that hears its issues and pull requests. */
+  /** The plug-in's name, shared with the Source that reads this Forge's issues and pull requests. */
   readonly name: string;
   /** Whether a repository lives here. Any Forge but the main one names its own as `<name>:owner/repository`. */
   owns(repository: string): boolean;
-  /** Those that its settings list, the main one first. None while it is turned off. */
+  /** The repositories in its settings, the main one first. Empty while the Forge is turned off. */
   repositories(): Promise<string[]>;
-  /** The address of a repository's page. */
   repositoryUrl(repository: string): string;
   /** The same as a `Pull`'s `url`, with no request. */
   pullUrl(repository: string, number: number): string;
@@ -40,7 +39,7 @@ export interface Forge {
   threadName(repository: string, number: number): string;
   /** How git reaches the repository, with a credential that is good now. */
   remote(repository: string): Promise<Remote>;
-  /** The name under which work on a repository is stored, where repositories can be renamed. It asks nobody. */
+  /** The name that work is stored under, which stays the same when a repository is renamed. Sends no request. */
   lastingName?(repository: string): Promise<string>;
   /** The agent as commits name it. */
   account(): Promise<{ login: string; email: string }>;

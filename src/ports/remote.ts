@@ -9,7 +9,7 @@ export interface Remote {
   token?: string;
   /** The ref of each pull request's head, with `*` for its number. */
   pullRefs?: string;
-  /** Where the Forge signs commits for the agent: has it store one, on no branch, and gives its id or a `PermanentError`. */
+  /** Has the Forge create a signed commit on no branch, and returns its id. A `PermanentError` if it will not. */
   signCommit?: (draft: CommitDraft, signal: AbortSignal) => Promise<string>;
 }
 
@@ -17,7 +17,7 @@ export interface Remote {
 export interface CommitDraft {
   message: string;
   tree: string;
-  /** The Forge has these already. */
+  /** Commits that the Forge already has. */
   parents: string[];
   /** The first parent's tree, and how `tree` differs from it. */
   baseTree: string | undefined;

@@ -1,9 +1,9 @@
 import { RetryableError } from '../domain/errors.js';
 
-/** Services lock out those who keep offering a wrong credential, so it is offered again no sooner than this. */
+/** The pause before a refused credential is tried again, since services lock out repeated failures. */
 export const SIGN_IN_PAUSE_MS = 15_000;
 
-/** A Source does not take the agent's credentials. Work waits for new ones, and setup names it by `code`. */
+/** A service refused the agent's credentials. Work waits for new ones. `code` names the setup problem. */
 export class SignInError extends RetryableError {
   constructor(
     readonly code: string,

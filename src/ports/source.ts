@@ -1,7 +1,7 @@
 import type { FeedStatus, SetupProblem } from '../domain/operations/health.js';
 import type { Sender, Trigger } from '../domain/trigger/trigger.js';
 
-/** What a Source is handed. It keeps nothing durable of its own. */
+/** A Source's only way to the database: it stores its Triggers, cursors and health through this. */
 export interface Intake {
   /** Stores Triggers, drops those seen before, and tells the router. Save a cursor only after this. */
   add(triggers: Trigger[]): Promise<void>;
@@ -22,22 +22,22 @@ export interface Intake {
 }
 
 export interface Post {
-  /** Names this post for good, in its hidden marker or the Source's own idempotency key. */
+  /** An idempotency key, which the Source puts in a hidden marker or hands to its service. */
   key: string;
   thread: string;
   /** The Trigger that this answers. An inline comment is answered in its review thread. */
   answers?: Trigger;
-  /** It only says that the answer is still to come. */
+  /** The post only says that the real answer is still to come. */
   interim?: boolean;
   text: string;
 }
 
-/** What the agent's own message shows of the `Post` that it was, as far as its Source keeps that. */
+/** What a Source can recover of the original `Post` from one of the agent's own messages. */
 export interface PostMetadata {
   /** The id that `send` gave, where that is not the message's. */
   postId?: string;
   keyHash?: string;
-  /** Null if it was no answer. */
+  /** The Trigger that the post answered, or null if it answered none. */
   answers?: { id: string; at: string } | null;
 }
 
@@ -78,16 +78,16 @@ export interface Source {
   acknowledge(trigger: Trigger): Promise<void>;
   /** Sends once, within the life of `signal`, and gives the message's id. */
   send(post: Post, signal: AbortSignal): Promise<string>;
-  /** The id of the message, if an attempt to send it since `since` was stored. */
+  /** The message's id, if a `send` of this post since `since` reached the service. Asked before a retry. */
   findSent(post: Post, since: Date): Promise<string | undefined>;
-  /** The lasting id of a Policy entry, an account or a team, if there is one by that name. */
+  /** The permanent id of the account or team that a Policy entry names, if it exists. */
   identify(entry: string): Promise<string | undefined>;
   /** The account ids that an identified entry stands for: itself, or a team's members. */
   members(entry: string, id: string): Promise<string[]>;
   canWrite(repository: string, sender: Sender): Promise<boolean>;
   /** The `DSH_SUPERAGENT_*` variables that this Source gives a Ticket which began with `request`. */
   variables(request: Trigger): Promise<Record<string, string>>;
-  /** The Trigger that a link to a message is or would be, if the link is this Source's. */
+  /** The Trigger for the message at `url`, stored or not. Undefined if the link is not this Source's. */
   lookUp?(url: string): Promise<Trigger | undefined>;
   /** The pictures of a message and of its Thread's opening post. */
   images?(trigger: Trigger): Promise<Picture[]>;

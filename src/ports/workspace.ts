@@ -3,7 +3,7 @@ import type { SetupProblem } from '../domain/operations/health.js';
 import type { Remote } from './remote.js';
 import type { WorkspaceSettings } from '../domain/settings/workspace.js';
 
-/** Whose directory it is, and today's settings for it. */
+/** The Ticket that a workspace belongs to, and the current settings for it. */
 export interface WorkspaceSpec {
   ticket: number;
   /** Safe as a folder's name, and unique. */
@@ -29,7 +29,7 @@ export interface Checkout {
 export type Job =
   | { state: 'running' | 'killed'; output: string }
   | { state: 'exited'; output: string; exitCode: number }
-  /** It was started, and neither it nor its exit status can be found. */
+  /** The job was started, and neither its process nor its exit status can be found. */
   | { state: 'lost'; output: string };
 
 export interface Push {
@@ -100,6 +100,6 @@ export interface Workspaces {
   readFile(remote: Remote, path: string): Promise<string | undefined>;
   /** Says so if too little disk is left for a new Ticket. */
   diskProblem(settings: WorkspaceSettings): Promise<string | undefined>;
-  /** Lets go of the proxy. Running jobs stay. */
+  /** Closes the proxies and idle sandboxes. Running jobs go on. */
   close(): Promise<void>;
 }

@@ -2,7 +2,7 @@ import type { Log } from '../ports/log.js';
 import type { Conventions } from '../ports/plugin.js';
 import type { Secrets } from '../domain/text/secrets.js';
 
-/** What the workspaces are told about the machine that they are on. */
+/** The configuration and services of the machine that the workspaces run on. */
 export interface Host {
   stateDir: string;
   sandbox: 'required' | 'off';

@@ -50,7 +50,7 @@ async function firstExecutable(paths: string[]): Promise<string | undefined> {
   return undefined;
 }
 
-/** A conda prefix cannot be moved, so each installer fills one of its own, and the first to finish links it in. */
+/** A conda prefix cannot be moved, so each concurrent install fills its own, and the first to finish is linked. */
 async function install(program: Program, folder: string, env: NodeJS.ProcessEnv): Promise<void> {
   const micromamba = await findOnPath('micromamba', env);
   if (!micromamba) return;

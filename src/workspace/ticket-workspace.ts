@@ -44,7 +44,7 @@ export function ticketWorkspace(folder: TicketFolder, mirror: Mirror, shared: Ho
       exclusively(async () => {
         if (isPrepared(preparation)) return;
         await prepare(preparation, checkout, signal);
-        // What setup left running loses setup's network before the Executor can write a file for it.
+        // Cuts off processes that setup left running, before the Executor can use them to reach setup's network.
         await shared.gateways.close(owner);
       }),
     startJob: (id, command) => jobs.start(id, command),
@@ -65,7 +65,7 @@ export function ticketWorkspace(folder: TicketFolder, mirror: Mirror, shared: Ho
       await killAll();
       await exclusively(async () => {
         const record = folder.find();
-        // What a crash leaves of it must not pass for a directory.
+        // Reset first, so that a directory left half deleted by a crash does not count as prepared.
         if (record && record.stage !== 'claimed') await folder.save({ ...record, stage: 'claimed', prepare: '' });
         await removeDirectory(folder);
         await removeTree(folder.root);

@@ -3,12 +3,12 @@ import type { TicketRecord } from '../ticket/record.js';
 
 /** What the host needs to name the branch of a Ticket's next pull request. */
 export interface NewBranch {
-  /** The Ticket's name, and which of its pull requests this is. */
+  /** The Ticket's name, and the ordinal of this pull request among the Ticket's own. */
   name: string;
   count: number;
-  /** The branches of its earlier pull requests, which stay theirs even once they are deleted. */
+  /** The branches of the Ticket's earlier pull requests. These names are never reused, even after deletion. */
   used: string[];
-  /** When the Ticket began. No older commit is its own. */
+  /** When the Ticket was created. An older commit cannot be the Ticket's. */
   since: string;
 }
 

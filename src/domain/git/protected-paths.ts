@@ -23,7 +23,7 @@ function covers([pattern, ...patterns]: string[], names: string[], literal: bool
   );
 }
 
-/** What the CI services that a push can start take their steps from. A Forge's plug-in adds those of its own CI. */
+/** Files that define what CI runs on a push. A Forge's plug-in adds the paths of its own CI. */
 export const CI_PATHS = [
   '.gitlab-ci.yml',
   '.circleci/',
@@ -35,7 +35,7 @@ export const CI_PATHS = [
   'Jenkinsfile',
 ];
 
-/** The entries, and the actions that protected files name with `uses: ./folder`. `uses` has such lines by their file. */
+/** Adds the local actions (`uses: ./folder`) that protected files name, since CI runs those too. */
 export function withLocalActions(entries: string[], uses: { path: string; line: string }[]): string[] {
   const named = uses
     .filter(({ path }) => isProtectedPath(path, entries))

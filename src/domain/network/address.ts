@@ -5,7 +5,7 @@ export interface NetworkPolicy {
   allowedHosts: string[];
 }
 
-/** By default, the public network is for code that is public anyway, or that the team itself has merged. */
+/** Resolves `auto`: the open internet only for code that is public anyway, or that the team itself has merged. */
 export function resolveNetwork(
   setting: NetworkPolicy['network'] | 'auto',
   { isPublicRepository, isOwnSetup }: { isPublicRepository: boolean; isOwnSetup: boolean },
@@ -45,7 +45,7 @@ export function parseHost(entry: string): { host: string; port: number | undefin
   return { host: canonicalHost(host), port: port ? Number(port) : undefined };
 }
 
-/** Which addresses a target may turn out to have. It is decided before any look-up, since a look-up can carry data. */
+/** Which IP addresses the policy allows for a target. Decided before DNS, since a DNS query can leak data. */
 export function allowedAddresses(target: Target, policy: NetworkPolicy): 'any' | 'public' | 'none' {
   if (policy.network === 'off') return 'none';
   const host = canonicalHost(target.host);

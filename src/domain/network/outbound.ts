@@ -1,6 +1,6 @@
 import { bypassesProxy, operatorProxy, toTarget } from './address.js';
 
-/** The operator's proxy for one of the host's own requests, be it made by git or to an API. Nothing to go direct. */
+/** The operator's proxy for a request that the host makes, by git or to an API. Undefined means no proxy. */
 export function proxyFor(address: string, env: Record<string, string | undefined>): string | undefined {
   if (!/^https?:\/\//i.test(address)) return undefined;
   const url = new URL(address);

@@ -1,4 +1,4 @@
-/** What commands may ask of a package source. A source is for downloads, and no way to send anything out. */
+/** Rules for sandbox requests to package registries: they allow downloads, and no way to send data out. */
 import { toTarget, type Target } from './address.js';
 
 export interface PackageSource {
@@ -20,7 +20,7 @@ export interface PackageSources {
 }
 
 const LONGEST_ADDRESS = 2048;
-/** Their owners pass on nothing that is asked of them. */
+/** The owners of these domains do not forward requests to anyone else. */
 const COMMON_GO_DOMAINS = ['golang.org'];
 const GO_CHECKSUMS = /^(supported|latest|tile\/[\w./]+)$/;
 
@@ -51,7 +51,7 @@ export function isGitFetch(method: string, url: URL): boolean {
   return method === 'POST' && url.pathname.endsWith('/git-upload-pack');
 }
 
-/** Why a request to a source's host may not pass, if it may not. */
+/** Why a request to a package source's host is denied, or undefined if it is allowed. */
 export function findReadProblem(method: string, url: URL, { sources, goDomains }: PackageSources): string | undefined {
   const over = sourcesContaining(url, sources);
   const isFetch = isGitFetch(method, url) && over.some(({ kind }) => kind === 'locked');

@@ -95,7 +95,7 @@ export class Api {
       timeout: TIMEOUT_MS,
       maxContentLength: LARGEST_ANSWER_MB * 2 ** 20,
       responseType: 'arraybuffer' as const,
-      // The SDK passes on the body and, when asked, the headers. This is the only sight of the status.
+      // The SDK returns the body and headers but not the status, so the status is captured here.
       validateStatus: (seen: number) => Boolean((status = seen)),
       $return_headers: true,
     };

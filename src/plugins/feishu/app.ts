@@ -5,7 +5,7 @@ import type { Log } from '../../ports/log.js';
 import { proxyFor } from '../../domain/network/outbound.js';
 import type { Secrets } from '../../domain/text/secrets.js';
 
-/** The custom app that the agent is, in the words of the SDK's options. */
+/** The agent's Feishu app, shaped as the SDK's options. */
 export interface App {
   appId: string;
   appSecret: string;
@@ -49,7 +49,7 @@ export function setupProblem(code: string, detail: string, values: Record<string
   return { place: 'feishu', code, values, detail };
 }
 
-/** What is wrong with the variables on their face. */
+/** Checks the form of the variables, with no request. */
 export function appProblem({ appId, appSecret, domain }: App): SetupProblem | null {
   const where = 'Copy it from Credentials & Basic Info in the developer console.';
   // With an id of another shape the SDK never connects, and tells only its log.

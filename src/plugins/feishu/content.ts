@@ -28,7 +28,7 @@ const RichText = z.object({ title: optional, content: z.array(z.array(Node.catch
 const Post = z.union([RichText, z.record(z.string(), RichText).transform((all) => Object.values(all)[0])]);
 const Plain = z.object({ text: optional, image_key: optional });
 
-/** These say nothing that anyone waits to have answered. */
+/** Message types that need no answer, and are ignored. */
 const SILENT = ['sticker', 'system', 'recalled'];
 const UNREADABLE = new Map(Object.entries({ audio: 'voice note', media: 'video', file: 'file', interactive: 'card' }));
 

@@ -1,7 +1,7 @@
 import { RetryableError, PermanentError } from '../../domain/errors.js';
 import { SignInError } from '../../ports/sign-in.js';
 
-/** A PermanentError that keeps Feishu's own code, for callers that have another way to go. */
+/** A `PermanentError` with Feishu's own code, for callers that have a fallback. */
 export class FeishuError extends PermanentError {
   constructor(
     message: string,
@@ -44,7 +44,7 @@ export function toFeishuError(answer: { status: number; code?: number; msg?: str
   return new FeishuError(cure ? `${texts} ${cure}` : texts, code);
 }
 
-/** For `catch`, where Feishu's refusal only means that there is nothing to be had. */
+/** For `catch`: turns a `PermanentError` into undefined, and throws any other error. */
 export function unlessRefused(error: unknown): undefined {
   if (!(error instanceof PermanentError)) throw error;
 }

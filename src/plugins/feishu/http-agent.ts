@@ -10,7 +10,7 @@ export function httpAgentFor({ domain, proxy }: App): http.Agent {
   return domain.startsWith('https:') ? new https.Agent() : new http.Agent();
 }
 
-/** The options of an SDK request that leave its way to `agent` alone. */
+/** Request options that make the SDK use `agent`, and ignore the proxy variables. */
 export function agentOptions(agent: http.Agent): { httpAgent: http.Agent; httpsAgent: http.Agent; proxy: false } {
   return { httpAgent: agent, httpsAgent: agent, proxy: false };
 }

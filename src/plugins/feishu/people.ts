@@ -16,7 +16,7 @@ const User = z.object({ data: z.object({ user: z.object({ name: z.string() }) })
 const Member = z.object({ member_id: z.string() });
 const ID = /^(ou|oc|cli)_\w+$/i;
 
-/** Who is who in Feishu. */
+/** Looks up the bot's own ids, senders' names, and the members of chats. */
 export class People {
   #botId: string | undefined;
   /** Empty where Feishu refuses to give the name. A request that only failed is made again next time. */

@@ -57,7 +57,7 @@ export async function send({ api, threads }: PostServices, post: Post, signal: A
   return id;
 }
 
-/** Feishu does not show a message's uuid, so a post is known by its words and by not being on record yet. */
+/** Feishu never returns a message's uuid, so this looks for an unrecorded post with the same text. */
 export async function findSent(services: PostServices, post: Post, since: Date): Promise<string | undefined> {
   const { api, people, threads, intake } = services;
   const { chat } = parseThread(post.thread);

@@ -16,7 +16,7 @@ const Conversation = z.object({ thread: z.string(), at: z.number() }).optional()
 export class Threads {
   constructor(private readonly intake: Intake) {}
 
-  /** The Thread of a message that has been placed already, or that replies to one. */
+  /** The Thread of a stored message, or of the message that it replies to. */
   async find({ id, chat, root = id }: ChatMessage): Promise<string> {
     const placed = (await this.intake.find(triggerId(root)))?.thread ?? (await this.intake.cursor(`feishu:at:${root}`));
     return typeof placed === 'string' ? placed : threadKey(chat, root);
@@ -27,7 +27,7 @@ export class Threads {
     return this.intake.saveCursor(`feishu:at:${messageId}`, thread);
   }
 
-  /** Places a new message of a direct chat. */
+  /** Chooses the Thread for a new message in a direct chat. */
   async placeDirect(message: ChatMessage, repository: string): Promise<string> {
     const chats = await this.directChats();
     if (!chats.includes(message.chat)) await this.intake.saveCursor(DIRECT_CHATS, [...chats, message.chat]);

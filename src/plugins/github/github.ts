@@ -37,7 +37,7 @@ export function createGitHub(context: GitHubContext): Required<Omit<Connection, 
       const { enabled, config } = await context.settings();
       return enabled ? [config.repository, ...config.repositories].filter(Boolean) : [];
     },
-    // One that took another's former name is stored with `~` and its id.
+    // A repository that took another's former name is stored as `name~id`.
     repositoryUrl: (name) => `${github.site.pages}/${name.replace(/~\d+$/, '')}`,
     pullUrl: (name, number) => `${forge.repositoryUrl(name)}/pull/${number}`,
     threadName: issueThread,

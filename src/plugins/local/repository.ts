@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { PermanentError } from '../../domain/errors.js';
 import { findFreeName } from '../../domain/ticket/name.js';
 
-/** In the stand-in for a remote, the branch that holds the user's HEAD. */
+/** The branch of the `Origin` repository that holds the user's HEAD. */
 export const BASE = 'base';
 
 /** A hook or an alias sets these, and they would point every command at the user's repository. */

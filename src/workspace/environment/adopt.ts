@@ -49,7 +49,7 @@ export async function adoptPreparedDirectory(
   await keepLineEnds(directory);
   // A folder with no repository gets the project's files around those that it has.
   if (!prepared) await directory.attempt(['checkout-index', '--all', '--quiet'], { signal });
-  // The command knows nothing of what the Ticket has pushed from an earlier directory.
+  // The prepare command does not know of commits that the Ticket pushed from an earlier directory.
   const tip = await remoteTip(mirror, checkout);
   if (tip && !(await directory.isAncestor(tip, head))) {
     await directory.run(['checkout', '--quiet', '--merge', '-B', checkout.branch, tip], { signal });
@@ -64,7 +64,7 @@ export async function releaseWorktree(directory: Git, since: number): Promise<vo
   if (!existsSync(join(directory.folder, '.git')) || !(await lstat(directory.folder)).isDirectory()) return;
   const entry = await directory.find(['rev-parse', '--absolute-git-dir']);
   if (!entry || !existsSync(join(entry, 'gitdir'))) return;
-  // A copy of another worktree names that one's entry.
+  // A copied worktree points at the original's entry, which must stay.
   const listed = resolve(entry, (await readFile(join(entry, 'gitdir'), 'utf8')).trim());
   if (listed !== (await realpath(join(directory.folder, '.git')))) return;
   const branch = await directory.find(['symbolic-ref', '--quiet', 'HEAD']);

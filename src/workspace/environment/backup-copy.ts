@@ -11,15 +11,15 @@ type Place = Pick<Host, 'stateDir' | 'env'>;
 
 const list = async (folder: string) => (existsSync(folder) ? readdir(folder) : []);
 
-/** The git that holds it will not be there after a restore. */
+/** Git's lock files are left out: after a restore, no process would release them. */
 const isNotLock = (name: string) => !/\.git\/.*\.lock$/.test(name);
 
-/** A directory that lies under the `directory` setting moves into the Ticket's own folder. */
+/** Copies a Ticket's files. Work kept under the `directory` setting goes into the Ticket's folder in the copy. */
 export async function copyTicket(host: Place, ticket: { id: number; name: string }, copy: TreeCopy): Promise<void> {
   const own = join('tickets', String(ticket.id));
   const root = join(host.stateDir, own);
   if (!existsSync(join(root, 'directory.json'))) return;
-  // Read first, so that neither claims what the copy of the directory lacks. A job with no end is reported as lost.
+  // Read before the files, so that the record and the jobs' exits claim nothing that the copy lacks.
   const record: DirectoryRecord = JSON.parse(await readFile(join(root, 'directory.json'), 'utf8'));
   const jobsBefore = new Set(await list(join(root, 'jobs')));
   await mkdir(join(copy.root, own), { recursive: true });
@@ -33,11 +33,11 @@ export async function copyTicket(host: Place, ticket: { id: number; name: string
   const work = record.directory ? hostPath(host, record.directory) : join(root, 'work');
   if (record.stage === 'ready') await add(join(work, ticket.name), join('work', ticket.name), isNotLock);
   await add(join(root, 'home'), 'home', isNotLock);
-  // Last, so that every command that has touched the directory has its claim, and does not run again.
+  // Jobs go last, so that every command that changed the directory counts as started, and does not run again.
   await add(join(root, 'jobs'), 'jobs', (file) => !file.endsWith('.exit') || jobsBefore.has(basename(file)));
 }
 
-/** After the Tickets, whose checkouts borrow from them. A mirror never loses an object, so a later copy has them all. */
+/** Call after `copyTicket`: checkouts use the mirror's objects, and a later copy of a mirror has them all. */
 export async function copyMirrors({ stateDir }: Place, copy: TreeCopy): Promise<void> {
   for (const mirror of (await list(join(stateDir, 'mirrors'))).filter((name) => name.endsWith('.git'))) {
     const name = join('mirrors', mirror);

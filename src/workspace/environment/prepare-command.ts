@@ -30,14 +30,14 @@ export async function runPrepareCommand(folder: TicketFolder, directory: string,
     signal,
   }).finally(() => log.close());
   const ends = readEnds(logPath);
-  // It is not masked, so it does not stay.
+  // The log may hold secrets, so it is not kept.
   await rm(logPath);
   if (ok && existsSync(directory)) return;
   const what = timedOut ? 'ran for more than 10 minutes' : ok ? 'did not make $DSH_SUPERAGENT_DIR' : 'failed';
   throw commandFailure(host, `The prepare command ${what}.`, new TextDecoder().decode(ends?.end ?? ends?.start));
 }
 
-/** Ends what is left of a run whose worker was killed. */
+/** Kills a prepare command that outlived the worker which started it. */
 export function killPrepareCommand(folder: TicketRoot): Promise<void> {
   return killMarked(`SUPERAGENT_PREPARING=${folder.owner}`);
 }

@@ -12,20 +12,20 @@ export interface DirectoryRecord {
   /** `made` is stored before any sandbox starts: from then on the host runs no git in the directory. */
   stage: 'claimed' | 'made' | 'ready';
   claimedAt: number;
-  /** The settings of that name, as they were then. */
+  /** The `directory` and `prepare` settings at the time that the directory was made. */
   directory: string;
   prepare: string;
   /** The address of the checkout's `origin`, which the sandbox's git configuration turns into the mirror. */
   origin: string;
   /** What the Executor is told with its first command's result. */
   notes: string[];
-  /** Nothing but the default branch's own code has had the directory and the home. It ends with the setup. */
+  /** Only the default branch's code has run here so far, so setup may use the public network. Cleared after it. */
   ownSetup?: boolean;
   /** Commits that the remote is known to have had. */
   published: string[];
   /** Commits that this Ticket was the first to push. */
   own: string[];
-  /** By a commit of the directory, the one that was pushed in its place: signed, or with a registry's address. */
+  /** Maps a local commit to the copy that was pushed for it: signed, or with registry addresses corrected. */
   copies?: Record<string, string>;
   lastPush?: { branch: string; head: string; previous: string | undefined };
 }
@@ -36,7 +36,7 @@ type Part = 'home' | 'jobs' | 'notes' | 'gateway' | 'config' | 'scratch' | Sandb
 /** `<stateDir>/tickets/<id>`. Nothing in it names its own path, so it can be restored at another. */
 export class TicketRoot {
   readonly root: string;
-  /** Marks the Ticket's processes. */
+  /** An id in the environment of the Ticket's processes, by which they are found and killed. */
   readonly owner: string;
 
   constructor(stateDir: string, ticket: number) {
@@ -49,7 +49,7 @@ export class TicketRoot {
   }
 }
 
-/** A Ticket's folder, with what it takes to work in it. */
+/** A Ticket's folder, with its settings and its `DirectoryRecord`. */
 export class TicketFolder extends TicketRoot {
   constructor(
     readonly host: Host,
@@ -86,7 +86,7 @@ export class TicketFolder extends TicketRoot {
   }
 }
 
-/** A path from the settings. */
+/** Resolves a path from the settings: `~` is the home folder, and a relative path starts at the state directory. */
 export function hostPath(host: Pick<Host, 'stateDir' | 'env'>, path: string): string {
   return resolve(
     host.stateDir,

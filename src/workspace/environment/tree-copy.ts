@@ -7,7 +7,7 @@ const UNREADABLE = ['ENOENT', 'ENOTDIR', 'ELOOP', 'EINVAL', 'EACCES', 'ENXIO', '
 
 /** Copies folders that commands may be changing meanwhile. Sockets, pipes and devices are left out. */
 export class TreeCopy {
-  /** Symbolic links are listed and not made: by the path in the copy, where each leads. */
+  /** Symbolic links are not created. This maps each one's path in the copy to its target. */
   readonly links = new Map<string, string>();
   /** What was listed and could not be read. */
   readonly missed: string[] = [];

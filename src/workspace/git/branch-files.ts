@@ -35,7 +35,7 @@ export async function readBranchFile(git: Git, { defaultBranch }: Remote, path: 
 
 export type BranchFiles = Pick<Workspaces, 'listFiles' | 'readFile'>;
 
-/** Lends `use` the default branch as it is now. It fetches one commit, and leaves a running agent's mirror alone. */
+/** Calls `use` with a fresh shallow fetch of the default branch, so a running agent's mirror is not touched. */
 export function withDefaultBranch<T>(host: Host, remote: Remote, use: (files: BranchFiles) => Promise<T>): Promise<T> {
   return withTempFolder(async (folder) => {
     const git = new Git(host, folder);

@@ -29,7 +29,7 @@ export async function startCommit(mirror: Mirror, plan: CheckoutPlan): Promise<s
   );
 }
 
-/** Where the remote has the checkout's branch. A fork's branch may be named like one of the remote's, and is another. */
+/** The remote's head of the branch. Undefined if it is missing, or only shares its name with a fork's branch. */
 export async function remoteTip({ git }: Mirror, plan: CheckoutPlan): Promise<string | undefined> {
   const { remote, remoteBranch: branch, pull } = plan;
   const tip = branch === remote.defaultBranch ? undefined : await git.commit(`refs/heads/${branch}`);
@@ -42,7 +42,7 @@ export async function assertBranchName(git: Git, branch: string): Promise<void> 
   throw new PermanentError(`“${branch}” is not a name that git allows for a branch.`);
 }
 
-/** The real address, so that a submodule's relative one resolves. It ends in `.git`, to be the start of no other. */
+/** The real URL, so that relative submodule URLs resolve. `.git` keeps `insteadOf` from matching longer URLs. */
 export function originUrl(remote: Remote): string {
   return remote.url.replace(/\/\/[^/]*@/, '//').replace(/(\.git)?\/*$/, '.git');
 }
@@ -86,7 +86,7 @@ export async function keepLineEnds(git: Git): Promise<string[]> {
   return paths;
 }
 
-/** What the Executor should know of the parts that a checkout leaves out. */
+/** Notes for the Executor on what a checkout lacks: submodules and LFS files. */
 export async function checkoutNotes(git: Git): Promise<string[]> {
   const attributes = await git.attempt(['cat-file', 'blob', 'HEAD:.gitattributes']);
   return [

@@ -9,10 +9,10 @@ const UNTRUSTED = /certificate|CAfile/i;
 const NO_REPOSITORY =
   /^fatal: (repository +not found|.*does not appear to be a git repo|detected dubious|.*not valid)/m;
 
-/** What a failed fetch or push means, and what mends it. */
+/** Turns the output of a failed fetch or push into an error of the right kind, with the cure. */
 export function remoteFailure(repository: string, stderr: string): RetryableError | PermanentError {
   const message = `git could not reach ${repository}: ${stderr}`;
-  // Addresses are in quotes, and a repository may be named like an error.
+  // Quoted URLs are dropped before matching, since a repository's name may look like an error.
   const text = stderr.replace(/'[^'\n]*'/g, '').replace(/^remote: .*/gm, '');
   const status = Number(STATUS.exec(text)?.[1]);
   if (/^remote: .*rate limit/im.test(stderr)) return new RetryableError(message);
@@ -31,7 +31,7 @@ export function remoteFailure(repository: string, stderr: string): RetryableErro
   );
 }
 
-/** What a failure on the host's own disk means: waiting mends only a full one. */
+/** The error for a local git failure. Only a full disk is worth a retry. */
 export function localFailure(message: string): RetryableError | PermanentError {
   return /: (No space left on device|Disk quota exceeded)|Out of diskspace/.test(message)
     ? new RetryableError(message)

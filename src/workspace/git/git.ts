@@ -9,7 +9,7 @@ import type { Host } from '../host.js';
 import { withTempFolder } from '../folders.js';
 
 interface Options extends Pick<ChildOptions, 'input' | 'signal' | 'timeoutMs'> {
-  /** Lends git this remote's token, and the host's proxy and certificates. */
+  /** Gives git this remote's token, and the host's proxy and certificate authorities. */
   remote?: Remote;
   variables?: NodeJS.ProcessEnv;
 }
@@ -25,7 +25,7 @@ export class Git {
     const env = { ...this.environment(remote), ...variables };
     const run = (more = {}) => runChild('git', args, { ...options, cwd: this.folder, env: { ...env, ...more } });
     if (!remote || !hasCustomAuthorities(this.host.env)) return run();
-    // Git takes one file in place of the system's, where Node adds to its own.
+    // Git's CA file replaces the system's, whereas Node's adds to it, so git gets one file with all of them.
     return withTempFolder(async (folder) => {
       const file = join(folder, 'authorities.pem');
       await writeFile(file, `${trustedAuthorities(this.host.env).join('\n')}\n`);
@@ -43,7 +43,7 @@ export class Git {
     return (await this.run(args, options)).split(args.includes('-z') ? '\0' : '\n').filter(Boolean);
   }
 
-  /** The first line of an answer, or nothing where git has none. */
+  /** The first line of git's output, or undefined if git fails or prints nothing. */
   async find(args: string[]): Promise<string | undefined> {
     const { ok, stdout } = await this.attempt(args);
     return (ok && stdout.split('\n')[0]) || undefined;
@@ -80,7 +80,7 @@ export class Git {
       LC_ALL: 'C',
       GIT_CONFIG_GLOBAL: '/dev/null',
       GIT_TERMINAL_PROMPT: '0',
-      // Or the mirror's reflog, which sandboxes can read, would hold each fetch's whole command line.
+      // Without this the mirror's reflog, which sandboxes can read, would hold each fetch's command line.
       GIT_REFLOG_ACTION: 'superagent',
       ...configVariables({
         ...NO_HOOKS,

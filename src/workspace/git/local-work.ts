@@ -24,7 +24,7 @@ export async function diff(confinement: Confinement, base: string): Promise<stri
   return cut(secrets.mask(stdout).replaceAll('\0', ''), LONGEST_PATCH, '\n[… The rest of the patch is left out.]\n');
 }
 
-/** Commits that were pushed count as safe even if a squash merge has deleted their branch. In doubt, there is work. */
+/** A commit that was once pushed is safe, even if a squash merge deleted its branch. True if git fails. */
 export async function hasUnpushedWork(confinement: Confinement): Promise<boolean> {
   const { ok, stdout } = await confinement.script(UNPUSHED, confinement.folder.record.published);
   return !ok || stdout !== '';

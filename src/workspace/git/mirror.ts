@@ -51,14 +51,14 @@ export class Mirror {
     this.git = new Git(host, this.path);
   }
 
-  /** A fetch that is under way may have looked too early, so all who ask meanwhile share the one after it. */
+  /** Fetches from the remote. A running fetch may have missed a change, so callers meanwhile share the next one. */
   async refresh(remote: Remote, signal: AbortSignal, pull?: number): Promise<void> {
     signal.throwIfAborted();
     this.#wanted.push({ remote, pull });
     await pTimeout(this.#fetchWanted(), { milliseconds: Infinity, signal });
   }
 
-  /** Whether the repository was public at the last fetch, and so all that the mirror holds. */
+  /** Whether the repository was public at the last fetch, which makes the mirror's content public too. */
   get isPublic(): boolean {
     return existsSync(join(this.path, PUBLIC_MARK));
   }

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { rootCertificates } from 'node:tls';
 
-/** Node reads the first alone, and git only the others. */
+/** Node reads only the first variable, and git only the others. */
 const FILE_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'GIT_SSL_CAINFO', 'SSL_CERT_FILE', 'CURL_CA_BUNDLE'];
 const FOLDER_VARIABLES = ['GIT_SSL_CAPATH', 'SSL_CERT_DIR'];
 /** Debian's and Alpine's, Red Hat's, SUSE's, and macOS's. */

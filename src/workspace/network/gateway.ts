@@ -42,7 +42,7 @@ export class Gateways {
     this.#authority = new ProxyAuthority(host.stateDir);
   }
 
-  /** Makes sure that they listen, under today's settings, and says how the commands of `job` find them. */
+  /** Starts the Ticket's servers if needed, applies the current settings, and returns how `job` reaches them. */
   async open(confinement: Confinement, job: string): Promise<{ variables: Record<string, string>; bridges: Bridge[] }> {
     const { host, spec } = confinement.folder;
     const gateway = this.#update(confinement);
@@ -58,7 +58,7 @@ export class Gateways {
 
     const variables: Record<string, string> = {};
     if (confinement.sandboxed) {
-      // The user's name says whose request it is. Some clients send a name only with a password, and git only if told.
+      // The proxy user name identifies the job. Some clients send it only with a password, and git only if told to.
       const proxy = (await serve(PROXY_PORT, () => this.#proxy(gateway))).replace('//', `//${job}:job@`);
       variables.GIT_HTTP_PROXY_AUTHMETHOD = 'basic';
       for (const [name, value] of Object.entries({ http_proxy: proxy, https_proxy: proxy, no_proxy: LOOPBACK })) {
@@ -87,7 +87,7 @@ export class Gateways {
     return { variables, bridges };
   }
 
-  /** Waits for the verdict on requests whose clients have given up, so that a result can still name the host. */
+  /** Waits for pending package source searches, so that a job's result can name a host that is then denied. */
   async waitForSearches(owner: string): Promise<void> {
     const searches = [...(this.#open.get(owner)?.searches ?? [])];
     if (searches.length > 0) await Promise.all(searches).then(() => new Promise(setImmediate));
@@ -119,7 +119,7 @@ export class Gateways {
       searches: new Set(),
       trust: new SandboxTrust(this.#authority),
     };
-    // A tunnel must not outlast the rule that let it through, such as one that setup has left open.
+    // When the policy narrows, open tunnels are closed, such as one that setup left open.
     const isNarrower =
       (policy.network !== earlier.policy.network && policy.network !== 'public') ||
       earlier.policy.allowedHosts.some((entry) => !allowedHosts.includes(entry));

@@ -16,7 +16,7 @@ const PAGE_TIMEOUT_MS = 15_000;
 
 type Locked = PackageSources & { tools: Tool[] };
 
-/** Finds a host's package sources. It asks nothing until a command wants a host that is not otherwise allowed. */
+/** Finds the host's package sources, lazily: only when a command wants a host that is not otherwise allowed. */
 export class PackageFinder {
   /** The addresses that each tool is set to download from. A tool that failed or timed out is asked again. */
   readonly #toolUrls = new LRUCache<Tool, URL[]>({
@@ -46,10 +46,10 @@ export class PackageFinder {
         sources.push(...urls.map((url) => hostSource(url, language)));
         if (language === 'rust') configurations.push(...urls);
       }
-      // A lock file's word is not enough yet: a tool may know the target as a private mirror.
+      // A match in a lock file does not end the search: a tool may know the target as a private mirror.
       if (sources.some((source) => source.kind !== 'locked' && isSourceHost(source, target))) return found;
     }
-    // Cargo keeps its registry's configuration for good, so that no command may be seen to read it.
+    // Cargo caches its registry's config.json, so the proxy may never see it. It is fetched here instead.
     if (!sources.some((source) => isSourceHost(source, target)))
       for (const url of configurations) this.discoverDownloadHosts(url);
     sources.push(...(await Promise.all(this.#downloads.values())).flat());

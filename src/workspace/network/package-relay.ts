@@ -25,7 +25,7 @@ export interface Relay {
   onDenied: (denied: DeniedError) => void;
 }
 
-/** The far end of a tunnel to a source. Whatever a request's `Host` says, it goes to `origin`. */
+/** The server that ends a CONNECT tunnel to a source. Every request goes to `origin`, whatever its `Host`. */
 export async function createTunnelServer(origin: URL, authority: ProxyAuthority, relay: Relay): Promise<Server> {
   const handle = (request: IncomingMessage, response: ServerResponse): void => {
     const address = `${origin.origin}${request.url}`;
@@ -65,7 +65,7 @@ export async function relayRead(
     await pipeline(answer, response.writeHead(status, Object.fromEntries(headers)));
   } catch (error) {
     if (response.headersSent || disconnected.signal.aborted) return void response.destroy();
-    // Through a plain tunnel, the client would judge the certificate itself.
+    // A certificate error is allowable: with the host in `allowedHosts`, the client checks the certificate itself.
     const why = messageOf(error);
     const denied =
       error instanceof DeniedError ? error : new DeniedError(toTarget(url), why, /certificate/.test(why), 502);
@@ -74,7 +74,7 @@ export async function relayRead(
   }
 }
 
-/** What is passed on of a request. With no credential, a source cannot file it under anybody's account. */
+/** Strips a request to what a download needs. Without a credential, nothing can be stored in anyone's account. */
 async function toReadOnlyRequest(
   url: URL,
   request: IncomingMessage,

@@ -9,21 +9,21 @@ import { withTempFolder } from '../folders.js';
 
 const TIMEOUT_MS = 30_000;
 
-/** Those whose sources have rules of their own. */
+/** The languages whose package sources need special rules. */
 type Language = 'go' | 'python' | 'rust';
 
 export interface Tool {
   /** The first that is on `PATH` is asked. */
   programs: string[];
   args: string[];
-  /** Its first group holds one or more addresses. */
+  /** Matches the tool's output. The first group holds one or more addresses. */
   answer: RegExp;
   /** A tool with this is asked only for a repository that has such a file. */
   usedBy?: RegExp;
-  /** An empty project, for a tool that speaks only in one. */
+  /** The files of an empty project, for a tool that runs only inside one. */
   project?: Record<string, string>;
   language?: Language;
-  /** It answers in a moment, and is asked before the others. */
+  /** Quick tools are asked first, so the slow ones can often be skipped. */
   quick?: true;
 }
 
@@ -88,7 +88,7 @@ const OFFLINE = {
 const SOURCE_VARIABLE =
   /^(npm_config_registry|COREPACK_NPM_REGISTRY|YARN_(REGISTRY|NPM_REGISTRY_SERVER)|(PIP|UV)_(EXTRA_)?INDEX(_URL)?|UV_DEFAULT_INDEX|CARGO_REGISTRIES_\w+_INDEX|GOPROXY)$/i;
 
-/** What the tool answers: nothing where the host lacks it, and `undefined` if it took too long. */
+/** The addresses that a tool downloads from. Empty if it is not installed, and undefined if it timed out. */
 export async function queryTool(host: Pick<Host, 'env' | 'stateDir'>, tool: Tool): Promise<URL[] | undefined> {
   const { env, stateDir } = host;
   const program = (await Promise.all(tool.programs.map((name) => findOnPath(name, env)))).find(Boolean);

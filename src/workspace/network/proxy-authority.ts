@@ -15,8 +15,8 @@ interface Pair {
 }
 
 /**
- * Lets the proxy answer as a package source, to see that a request only reads. Nothing but sandboxes trusts it. It is
- * kept in the state directory, because a job that outlives the worker has read its certificate already.
+ * The certificate authority with which the proxy opens TLS to package sources, to check that requests only read. Only
+ * sandboxes trust it. It is stored, because a job that outlives the worker has already loaded it.
  */
 export class ProxyAuthority {
   readonly #file: string;
@@ -41,7 +41,7 @@ async function loadOrCreatePair(file: string): Promise<Pair> {
   return JSON.parse(await readFile(file, 'utf8')) as Pair;
 }
 
-/** A server's, or with no argument an authority's. Strict clients, such as Python's, want every extension here. */
+/** A server's key and certificate, or with no argument a CA's. Strict clients such as Python need each extension. */
 async function createPair(server?: { host: string; issuer: Pair }): Promise<Pair> {
   await import('reflect-metadata');
   const x509 = await import('@peculiar/x509');

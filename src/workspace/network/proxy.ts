@@ -17,15 +17,15 @@ export interface ProxyOptions extends Pick<Relay, 'env' | 'onProjectPage'> {
   policy: () => NetworkPolicy;
   packages: (target: Target) => Promise<PackageSources>;
   authority: ProxyAuthority;
-  /** Clients show no reason for a refused tunnel, so it also goes with the result of the job that is the proxy's user. */
+  /** Clients hide why a tunnel was denied, so the reason is also added to the result of the job named `user`. */
   reporter: (user: string) => Relay['onDenied'];
 }
 
-/** A sandbox's only way out. */
+/** The HTTP proxy that is a sandbox's only route to the network. It enforces the `NetworkPolicy`. */
 export class SandboxProxy extends Server {
   /** With no pool, a connection is never reused under another policy than the one that let it through. */
   readonly #httpAgent = new Agent({ keepAlive: false });
-  /** What `onRequest` has found out about a request that it leaves to the library. */
+  /** Passes the result of `#relayFor` from `onRequest` to `#prepare`, so that it is computed once. */
   readonly #relays = new WeakMap<IncomingMessage, Relay>();
 
   constructor(private readonly options: ProxyOptions) {

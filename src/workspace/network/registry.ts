@@ -13,7 +13,7 @@ type RelayHost = Pick<Host, 'env' | 'secrets'>;
 
 const dispatchers = new WeakMap<RelayHost, Dispatcher>();
 
-/** Stands for a private package mirror: passes on reads under its address, and adds the credential on the way. */
+/** A local server in front of a private registry: it forwards reads under the registry's URL, with the token. */
 export function createRegistryRelay(host: RelayHost, current: () => Registry | undefined): Server {
   return createServer((request, response) => {
     relay(host, current(), request, response).catch((error: Error) => {

@@ -14,11 +14,11 @@ export interface Outgoing {
 
 const KEEP = { keepAlive: true, timeout: 5000 };
 
-/** A pool for each reach, so that a connection to a private address is never reused where only public ones may be. */
+/** Separate pools, so that a connection to a private address is never reused where only public ones are allowed. */
 const pool = () => ({ http: new http.Agent(KEEP), https: new https.Agent(KEEP) });
 const POOLS = { any: pool(), public: pool() };
 
-/** One request of the host's own, under the proxy's rule for addresses. */
+/** Sends a request from the host on a sandbox's behalf, with the same address checks as the proxy makes. */
 export async function sendRequest(
   env: NodeJS.ProcessEnv,
   url: URL,

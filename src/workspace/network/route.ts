@@ -1,4 +1,4 @@
-/** The way from the host to a sandbox's target. */
+/** Resolves a sandbox's target, checks its addresses, and chooses between a direct connection and a proxy. */
 import type { LookupAddress } from 'node:dns';
 import dns from 'node:dns/promises';
 import { isIP, type LookupFunction } from 'node:net';

@@ -20,9 +20,9 @@ const VARIABLES = [
   'MAMBA_SSL_VERIFY',
 ];
 
-/** Makes a sandbox's clients trust the proxy as a package source, besides all whom the host and the operator trust. */
+/** Makes a sandbox's clients trust the proxy's certificate authority, besides those that the host trusts. */
 export class SandboxTrust {
-  /** The operator's files when the list was last written. */
+  /** The certificate files that the `env` setting named when the bundles were last written. */
   #written: string | undefined;
 
   constructor(private readonly authority: ProxyAuthority) {}

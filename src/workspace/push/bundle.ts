@@ -10,7 +10,7 @@ import type { CommitRange } from './content.js';
 
 const LINE_BYTES = 100;
 
-/** The start of a script: it ends, with a word for `assertNoUnfinishedMerge`, while HEAD is not yet what was meant. */
+/** Starts a script: prints `unfinished` and exits if a merge, rebase, cherry-pick or revert is in progress. */
 export const CHECK_UNFINISHED_MERGE = `for mark in rebase-merge rebase-apply MERGE_HEAD CHERRY_PICK_HEAD REVERT_HEAD; do
   [ ! -e ".git/$mark" ] || { echo unfinished; exit 1; }
 done
@@ -28,7 +28,7 @@ export function assertNoUnfinishedMerge(firstLine: string): void {
   throw new PermanentError('A merge, rebase or cherry-pick is under way. Finish or abort it, then publish again.');
 }
 
-/** Brings the directory's HEAD into `git`, a new repository of the host's. Only data crosses over. */
+/** Copies the sandbox's HEAD into the host's empty repository `git`, as a bundle, so no hook or config comes too. */
 export async function importHead(
   confinement: Confinement,
   { base, tip }: Omit<CommitRange, 'head'>,

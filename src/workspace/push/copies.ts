@@ -10,8 +10,8 @@ import type { TicketFolder } from '../environment/ticket-folder.js';
 const MERGED_DEPTH = 5000;
 
 /**
- * What stands for the Executor's commits on the remote: the copy that was pushed before, so that later pushes only add
- * to it, or else a new one with the registries' own addresses.
+ * Maps the Executor's commits to those to push: a copy that was pushed before, so that later pushes only add to it, or
+ * else a new copy with the registries' real addresses.
  */
 export async function copiesToPush(
   git: Git,

@@ -8,7 +8,7 @@ export async function chooseBranch(folder: TicketFolder, git: Git, wanted: NewBr
   return findFreeBranchName(wanted, refs, async (branch) => {
     const ref = `refs/heads/${branch}`;
     if (folder.find()?.own.includes((await git.commit(ref)) ?? '')) return true;
-    // Another host, or a restored backup, has no record of the push. No two Tickets have one name.
+    // Another host or a restored backup has no record of the push. Ticket names are unique, so the author decides.
     const byAgent = ['--fixed-strings', `--author=<${folder.spec.author.email}>`, `--since=${wanted.since}`];
     return !!(await git.find(['rev-list', '-n', '1', ...byAgent, ref, `^refs/heads/${base}`, '--']));
   });

@@ -10,11 +10,11 @@ import { LARGEST_OBJECT, type CommitRange } from './content.js';
 import { unpublishedRevisions } from './rewrite.js';
 import type { TicketRoot } from '../environment/ticket-folder.js';
 
-/** By the origin of each relay that the Ticket has had, that of its registry. */
+/** Maps the loopback origin of each relay that the Ticket has used to its registry's real origin. */
 type Relays = Map<string, string>;
 
 export const RELAYS_FILE = 'relays';
-/** As it is, and as Yarn writes it inside another address. */
+/** Matches the plain form, and the URL-encoded one that Yarn writes. */
 const LOOPBACK_ORIGIN = /http(:\/\/|%3A%2F%2F)127\.0\.0\.1(:|%3A)\d+/g;
 
 function readRelays(folder: TicketRoot): Relays {
@@ -38,7 +38,7 @@ export function withRegistryAddresses(text: string, relays: Relays): string {
   });
 }
 
-/** For each new file that names a relay, stores one that names its registry. Gives the ids of the two. */
+/** Stores a corrected blob for each new file that names a relay. Maps the old blob ids to the new. */
 export async function correctFiles(
   git: Git,
   folder: TicketRoot,

@@ -36,7 +36,7 @@ export async function unpublishedCommits(git: Git, range: CommitRange): Promise<
   });
 }
 
-/** Has `copy` make each commit anew, on the copies of its parents. It gives the commit's own id to keep it. */
+/** Rewrites commits in order, each on the copies of its parents. `copy` returns a commit's own id to keep it. */
 export async function copyCommits(
   commits: Commit[],
   copy: (commit: Commit, parents: string[]) => Promise<string>,

@@ -27,7 +27,7 @@ interface Signing {
   signal: AbortSignal;
 }
 
-/** Signed copies of the unpublished commits: the Forge's where it signs, else by the operator's key, else none. */
+/** Signs the unpublished commits: through the Forge if it can sign, else with the operator's key if one is set. */
 export async function signCommits(signing: Signing): Promise<{ copies: Copies; whyUnsigned?: string }> {
   const { git, remote } = signing;
   if (!remote.signCommit) {

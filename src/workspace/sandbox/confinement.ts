@@ -48,7 +48,7 @@ export class Confinement {
     return this.folder.directory(this.folder.record.directory);
   }
 
-  /** A place as the Ticket's programs name it. */
+  /** The path of a place as the Ticket's programs see it. */
   inside(place: Place): string {
     return this.sandboxed ? `/run/superagent/${place}` : this.#outside(place);
   }
@@ -69,7 +69,7 @@ export class Confinement {
       throw new PermanentError('The Ticket’s directory is gone. Retry the Ticket to get a new one.');
     await this.#createFolders();
     const { maxFileMb, maxProcesses, systemCalls } = this.folder.spec.settings;
-    // Twice the bound, so that the supervisor, which can say why, comes first. Unconfined it would count the account's.
+    // Twice the limit, so that the supervisor, which can say why, acts first. Unsandboxed, it would count the user's.
     const limits = [String(maxFileMb), this.sandboxed ? String(2 * maxProcesses) : '-'];
     const shell = ['-c', PRELUDE, 'sandbox', ...limits, directory, join(this.inside('mirror'), 'objects'), ...program];
     if (!this.sandboxed) return ['/bin/sh', shell];

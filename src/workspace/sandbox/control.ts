@@ -26,7 +26,7 @@ export async function isLive(control: Control): Promise<boolean> {
   return Boolean((await connect(control))?.destroy());
 }
 
-/** Nothing if no supervisor is live, or if it ends without an answer. */
+/** Sends one request. Undefined if no supervisor runs or it exits without a reply, and `silent` on a timeout. */
 export async function exchange(
   control: Control,
   request: Request,
@@ -62,7 +62,7 @@ export async function clear(control: Control): Promise<void> {
   await Promise.all(['tmp', 'shm'].map((part) => removeTree(join(control.folder, part))));
 }
 
-/** The sandbox's first process bears the mark too, and its death takes every process in the sandbox along. */
+/** The sandbox's first process has the mark too, and killing it ends every process in the sandbox. */
 async function kill(control: Control): Promise<void> {
   if (!wasStarted(control)) return;
   await killMarked(control.mark);

@@ -25,7 +25,7 @@ export class JobNotes {
     }
   }
 
-  /** To follow the job's output. */
+  /** The job's notes, formatted to be appended to its output. */
   text(job: string): string {
     for (const note of this.#read(NEXT_RESULT)) this.add(job, note);
     rmSync(this.#file(NEXT_RESULT), { force: true });

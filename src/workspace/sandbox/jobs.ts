@@ -40,7 +40,7 @@ export class Jobs {
     await this.startUnchecked(id, command);
   }
 
-  /** For the operator's own command. */
+  /** Starts a job without the `blockedCommands` check, for the operator's `setup`. */
   async startUnchecked(id: string, command: string): Promise<void> {
     const { confinement } = this;
     if (await this.#earlier.isLive()) this.#notes.add(id, UPGRADED);
@@ -83,7 +83,7 @@ export class Jobs {
     await this.#earlier.endIfIdle();
   }
 
-  /** What the checkout lacks is told once, with the first command's result. */
+  /** Attaches the notes on what the checkout lacks to the first command's result. */
   async #moveCheckoutNotes(id: string): Promise<void> {
     const { folder } = this.confinement;
     const record = folder.find();

@@ -32,7 +32,7 @@ export type Request =
   | { op: 'read'; path: string; maxBytes: number }
   | { op: 'write'; path: string; content: string };
 
-// The Executor can forge whatever comes back, so that is parsed.
+// Replies are validated, because the Executor's commands can forge them.
 
 export const Reply = z.object({
   value: z.union([z.string(), z.boolean()]).optional(),

@@ -24,7 +24,7 @@ const NON_INTERACTIVE = {
 /** Chromium's own sandbox needs a user namespace, and it would not start. The Ticket's sandbox still holds it. */
 const NO_INNER_SANDBOX = { CHROME_EXTRA_FLAGS: '--no-sandbox', ELECTRON_DISABLE_SANDBOX: '1' };
 
-/** What the operator's `prepare` and the Executor's commands are both told. */
+/** The variables that both the operator's `prepare` and the Executor's commands get. */
 export function ticketVariables(spec: WorkspaceSpec, directory: string): Record<string, string> {
   return {
     ...spec.variables,

@@ -3,7 +3,7 @@ import { RetryableError, PermanentError, messageOf } from '../../../domain/error
 import { oneLine } from '../../../domain/text/shorten.js';
 import { SignInError } from '../../../ports/sign-in.js';
 
-/** GitHub said no, and will again. */
+/** GitHub rejected the request, and a retry would not help. */
 export class DeniedError extends PermanentError {
   constructor(
     readonly status: number,
@@ -49,7 +49,7 @@ export function toGitHubError(error: unknown, call: string): Error {
   return new DeniedError(status, message + (CURES[status] ?? ''));
 }
 
-/** The answer, or nothing where GitHub denies it with one of `statuses`, or with any if none is named. */
+/** Turns a `DeniedError` with one of `statuses`, or with any status if none is given, into undefined. */
 export async function unlessDenied<T>(answer: Promise<T>, ...statuses: number[]): Promise<T | undefined> {
   try {
     return await answer;

@@ -15,18 +15,18 @@ export type GitHubContext = Omit<PluginContext<GitHubSettings>, 'repository'>;
 
 /** One repository, with all that is needed to read and write in it. */
 export interface Repository extends Pick<GitHubContext, 'intake' | 'secrets' | 'log'> {
-  /** Its lasting name, by which Threads and cursors go. Today's is in `facts`. */
+  /** The name in Threads and cursors, which survives a rename. The current name is in `facts`. */
   name: string;
   facts: RepositoryFacts;
   api: RepositoryApi;
   site: Site;
   agent: User;
   config: GitHubSettings['config'];
-  /** Services of the API that were denied, and when. */
+  /** When each optional part of the API was last denied. See `ifSupported`. */
   denied: Map<string, number>;
 }
 
-/** No person can have an App's login, so that is as sure as its id. */
+/** An App is also recognised by its login, which no person can have. */
 export function isAgent({ agent }: Pick<Repository, 'agent'>, user: User | null | undefined): boolean {
   return user?.id === agent.id || (agent.type === 'Bot' && user?.login === agent.login);
 }
@@ -43,11 +43,11 @@ export function configuredRepositories({ config }: GitHubSettings): string[] {
 
 interface OpenOptions {
   signal?: AbortSignal;
-  /** What was learnt of the repository is used again unless it is older than this. */
+  /** Cached facts about the repository are fetched again if they are older than this. */
   maxAgeMs?: number;
 }
 
-/** The signed-in agent, and the way into each repository. */
+/** Signs the agent in and opens repositories. It caches the agent's account and each repository's facts. */
 export class GitHubClient {
   readonly site: Site;
   readonly credentials: Credentials;

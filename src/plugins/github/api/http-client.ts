@@ -8,7 +8,7 @@ import { toGitHubError } from './errors.js';
 import { createRedirectingFetch } from './redirect.js';
 
 const DEADLINE_MS = 30_000;
-/** After this many refusals in a row a token rests, however many Tickets wait for it. */
+/** After this many refusals in a row, a token is not sent for a while, however many Tickets need it. */
 const MOST_REFUSALS = 3;
 const ThrottledOctokit = Octokit.plugin(throttling);
 /** The plugin would put 3 s between any two posts. The agent writes too rarely to need that, and obeys a real limit. */
@@ -32,7 +32,7 @@ export interface ApiResponse {
   data: unknown;
 }
 
-/** One rate limit's worth of GitHub: a token's, or an installation's. It repeats no request. */
+/** Sends requests under one rate limit, a token's or an installation's. It never retries. */
 export class HttpClient {
   rateLimit: FeedStatus['rateLimit'];
   readonly #octokit: Octokit;
@@ -107,7 +107,7 @@ export class HttpClient {
     const refused = this.#refused;
     if (refused?.token !== token || refused.times < MOST_REFUSALS) return;
     if (Date.now() - refused.at < SIGN_IN_PAUSE_MS) throw refused.error;
-    // This request finds out for all the others.
+    // Lets this one request test the token, while the others keep waiting.
     refused.at = Date.now();
   }
 

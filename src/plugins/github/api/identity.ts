@@ -11,7 +11,7 @@ export interface Located {
   facts: RepositoryFacts;
 }
 
-/** GitHub's answer for a name, or for an id that had that name last. Nothing where it shows no such repository. */
+/** Reads a repository by `id` if given, else by name. Undefined if GitHub shows none. */
 type ReadFacts = (name: string, id?: number) => Promise<RepositoryFacts | undefined>;
 
 /** Which repository a lasting name stands for, and what it was called when last seen. */

@@ -18,7 +18,7 @@ interface Page<T> {
   next?: string;
 }
 
-/** What was last read from each kind of address, with its ETag. An unchanged answer costs no rate limit. */
+/** The last response from each endpoint, with its ETag. A 304 for it costs no rate limit. */
 export type EtagCache = Map<string, Page<unknown>[]>;
 
 interface Listing<T> {
@@ -76,7 +76,7 @@ export class RepositoryApi {
     return parse(shape, (await this.request(path, { method, body })).data, path);
   }
 
-  /** Every item of a list that has the shape. One that has not is logged and costs the others nothing. */
+  /** Reads all pages of a list. An item that does not match `shape` is logged and skipped. */
   async list<T>(path: string, shape: z.ZodType<T>, listing: Listing<T> = {}): Promise<T[]> {
     const known = this.#recall<T>(path);
     const pages: Page<T>[] = [];
@@ -110,7 +110,7 @@ export class RepositoryApi {
       body: { query, variables },
     });
     const { data, errors } = answer.data as { data?: unknown; errors?: { message: string; type?: string }[] };
-    // Taken for a refusal, a passing error would give an editor the author's strength for good.
+    // A transient error must not pass for a denial, or an editor's text would keep the author's permissions.
     const passing = errors?.find(({ type, message }) => TRANSIENT.test(`${type} ${message}`));
     if (passing) throw new RetryableError(`GitHub’s GraphQL API did not answer: ${passing.message}`);
     if (errors?.[0]) throw new DeniedError(403, `GitHub’s GraphQL API refused: ${errors[0].message}`);
@@ -153,5 +153,5 @@ export class RepositoryApi {
   }
 }
 
-/** A new head's answers take the place of the old one's. */
+/** Commit ids are dropped from the key, so that responses for a new head replace those for the old one. */
 const cacheKey = (path: string) => path.replace(/[\da-f]{40,}/, '');

@@ -21,7 +21,7 @@ async function mayPush({ api, facts }: Pick<Repository, 'api' | 'facts'>): Promi
   return status !== 401 && status !== 403;
 }
 
-/** Nothing can be made from an empty body. GitHub says so only to those who may write, and 403 to the others. */
+/** Probes write access with an empty POST, which creates nothing. Only those who may not write get a 403. */
 function mayCreate(path: string): (repository: Pick<Repository, 'api'>) => Promise<boolean> {
   return ({ api }) =>
     api.request(path, { method: 'POST', body: {} }).then(

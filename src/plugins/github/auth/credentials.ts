@@ -10,7 +10,7 @@ export interface Credentials {
   readonly isApp: boolean;
   /** The client whose rate limit this repository's requests count against. */
   client(repository: string): HttpClient;
-  /** A token that is good now. With `refused`, another than that one if there can be another. */
+  /** A valid token. If `refused` names one that GitHub rejected, a new one is fetched where that is possible. */
   token(repository: string, refused?: string): Promise<string>;
   /** What an App's installation grants now, such as `contents: 'write'`. A user's token does not say. */
   permissions?(repository: string): Promise<Record<string, string> | undefined>;

@@ -9,7 +9,7 @@ import { LRUCache } from 'lru-cache';
 
 /** Long enough that a flood of messages costs few requests, and short enough that a removal soon counts. */
 const ACCESS_MS = 5000;
-/** GitHub calls a writer unassociated if it hides their membership, so those are asked about too, but not in a flood. */
+/** A writer whose membership is hidden looks like an outsider, so outsiders are checked too, at a limited rate. */
 const OUTSIDERS_ASKED_PER_MINUTE = 20;
 const Identified = z.object({ id: z.number() });
 const Permission = z.object({ permission: z.string(), user: User.nullish() });
@@ -19,7 +19,7 @@ function parseEntry(entry: string): { path: string; organisation?: string } {
   return team ? { path: `/orgs/${name}/teams/${team.toLowerCase()}`, organisation: name } : { path: `/users/${name}` };
 }
 
-/** Who is who on GitHub, by ids that outlast a change of name. */
+/** Resolves accounts, teams and write access, by ids that survive a rename. */
 export function createPeopleMethods(github: GitHubClient): Pick<Source, 'identify' | 'members' | 'canWrite'> {
   const teams = new LRUCache<string, string[], string>({
     ...CACHE_OPTIONS,

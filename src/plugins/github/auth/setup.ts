@@ -18,7 +18,7 @@ export function toSetupProblem(error: unknown, repository?: string): SetupProble
   return { place: 'github', code: problemCode(error), values: repository ? { repository } : {}, detail };
 }
 
-/** Gives GitHub's time when the repository was found in order. */
+/** Checks one repository, and returns the time by GitHub's clock. */
 async function checkRepository(github: GitHubClient, name: string): Promise<number> {
   const repository = await github.openConfigured(name, { maxAgeMs: 0 });
   await requireAccess(github, repository);
@@ -41,7 +41,7 @@ export async function checkSetup(github: GitHubClient, everyFeed = false): Promi
     const result = results[index];
     return result?.status === 'rejected' ? { name, problem: toSetupProblem(result.reason, name) } : [];
   });
-  // A repository that is down now must catch up from now.
+  // A failed repository gets its start time too, so that it later catches up on what is written from now on.
   if (now !== undefined) for (const { name } of failed) await ensureStartTime(intake, name, now);
   const problem = everyFeed || now === undefined ? failed[0]?.problem : undefined;
   return problem ? { ...problem, detail: secrets.mask(problem.detail) } : null;

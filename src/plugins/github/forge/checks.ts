@@ -106,8 +106,8 @@ function replaces(later: Check, earlier: Check): boolean {
 }
 
 /**
- * A run that is cancelled for a newer one ends after that one began, and its jobs may not have their final names yet.
- * So it goes by its workflow where `runs` name that, and else by its name.
+ * Whether a check was cancelled in favour of a newer run. Times cannot tell, since it ends after that run began, and
+ * its jobs may lack their final names. So it is matched by workflow where `runs` give one, else by name.
  */
 function wasSuperseded(check: Check, checks: Check[], runs: Check[]): boolean {
   if (check.result !== 'cancelled') return false;

@@ -81,7 +81,7 @@ export async function readMergeStatus(repository: Repository, number: number, he
   const hiddenCheckFails =
     denied.has('check runs') &&
     (await repository.api.get(`pulls/${number}`, PullRequest)).mergeable_state === 'unstable';
-  // A review that only comments leaves its author's verdict standing.
+  // A comment-only review does not replace its author's earlier approval or objection.
   const latest = new Map(
     reviews.filter(({ state }) => !state.startsWith('COMMENT')).map((review) => [review.user?.id, review]),
   );

@@ -24,15 +24,15 @@ const isUnfinished = ({ status }: Run) => status !== 'completed';
 const fingerprint = (run?: Run) => [run?.run_attempt, run?.status, run?.conclusion, run?.updated_at].join();
 const cursorKey = ({ name }: Pick<Repository, 'name'>) => `github:${name.toLowerCase()}:actions/runs`;
 
-/** Checks have no repository-wide list, but Actions runs have. It shows which commits are worth a look. */
+/** Finds the commits whose checks may have changed. Checks have no repository-wide list, but Actions runs do. */
 export class ActionsRuns {
   readonly #latest: EtagCache = new Map();
   readonly #running: EtagCache = new Map();
   #seen = new Map<number, Run>();
-  /** When changes were last dealt with. Null while nothing needs the runs, so that no stale ones are read later. */
+  /** The cursor: when changes were last handled. Null while no run matters, so that old ones are not read later. */
   #readTo: number | null | undefined;
 
-  /** The runs that began, moved on or ended. Call `done` once what they led to is stored. */
+  /** The runs that started, changed or ended. Call `done` once the resulting Triggers are stored. */
   async changed(repository: Repository): Promise<{ runs: Run[]; done: () => Promise<void> }> {
     const { api, intake } = repository;
     const now = api.client.now();
@@ -60,7 +60,7 @@ export class ActionsRuns {
     };
   }
 
-  /** For a poll in which no run would matter. */
+  /** Clears the cursor, for a poll that has no use for runs. */
   async skip(repository: Repository): Promise<void> {
     if (this.#readTo !== null) await this.#moveCursor(repository, null);
   }

@@ -7,7 +7,7 @@ import { type ParsedMessage, parsePageUrl } from '../messages/messages.js';
 import { listSubmittedReviews, readReviews } from '../messages/reviews.js';
 import type { Issue } from '../api/schemas.js';
 
-/** A second change in the same second leaves an issue's time alone, so it is read until that second is well past. */
+/** `updated_at` has whole seconds and can hide a second change, so an issue is read again until this has passed. */
 const SETTLE_MS = 2000;
 
 interface Unsettled {

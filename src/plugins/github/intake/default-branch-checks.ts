@@ -39,7 +39,7 @@ async function storeFailures(repository: Repository, sha: string, checks: Check[
   if (failed.length > 0) await intake.add(checkTriggers(repository, failed, where));
 }
 
-/** For a delivery about `sha`. A fork's branch can have the default branch's name, so only a known commit counts. */
+/** Handles a webhook about `sha`. A fork's branch can share the default branch's name, so only known commits count. */
 export async function storeDefaultBranchFailures(repository: Repository, start: number, sha?: string): Promise<void> {
   if (!repository.config.observeCi) return;
   const known = (await loadState(repository))?.commits.find((commit) => commit.sha === sha);
@@ -47,7 +47,7 @@ export async function storeDefaultBranchFailures(repository: Repository, start: 
   if (commit) await storeFailures(repository, commit, await listChecks(repository, commit), known?.since ?? start);
 }
 
-/** The commits that may have been the head between two looks. Those of a merged branch never were. */
+/** The commits that may have been the head between two polls. Those of a merged branch never were. */
 async function firstParents(repository: Repository, head: string, previous: string): Promise<string[]> {
   const listed = await ifSupported(repository, 'commits', () =>
     repository.api.list('commits', Listed, { query: { sha: head }, pages: 1 }),
@@ -58,7 +58,7 @@ async function firstParents(repository: Repository, head: string, previous: stri
   return shas;
 }
 
-/** Looks at the head in every poll, and at the commits of the last day ever more rarely. */
+/** Polls the default branch's checks: the head's every time, and those of the last day's commits ever more rarely. */
 export class DefaultBranchChecks {
   readonly #watches = new Map<string, Watch>();
   readonly #budget = new PollBudget();
@@ -73,7 +73,7 @@ export class DefaultBranchChecks {
     }
   }
 
-  /** A look for each commit whose turn it is. */
+  /** One task for each commit that is due to be polled. */
   async dueTasks(repository: Repository, start: number, share: number): Promise<(() => Promise<void>)[]> {
     if (!repository.config.observeCi) {
       if (this.#head !== null) await repository.intake.saveCursor(cursorKey(repository), null);

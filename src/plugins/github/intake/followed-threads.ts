@@ -17,7 +17,7 @@ interface Watch extends Activity {
   reviewsSince: number;
   head?: string;
   fingerprint?: string;
-  /** Ids of the reviews and Triggers that the last look stored. */
+  /** Ids of the reviews and Triggers that the last poll stored. */
   stored: Set<string>;
   etags: EtagCache;
 }
@@ -27,7 +27,7 @@ export class FollowedThreads {
   #watches = new Map<number, Watch>();
   readonly #budget = new PollBudget();
 
-  /** Takes in what is followed now. `since` is how far the lists have been read. */
+  /** Loads the Threads that Tickets follow now. `since` is how far the repository-wide lists have been read. */
   async refresh({ intake, name }: Pick<Repository, 'intake' | 'name'>, since: number): Promise<void> {
     const watches = new Map<number, Watch>();
     for (const { thread, activeAt } of await intake.followed(name)) {
@@ -57,7 +57,7 @@ export class FollowedThreads {
       if (numbers.has(number) || heads.has(head)) this.markChanged(number);
   }
 
-  /** A look for each Thread whose turn it is. */
+  /** One task for each Thread that is due to be polled. */
   dueTasks(repository: Repository, start: number, share: number): (() => Promise<void>)[] {
     const all = [...this.#watches.values()];
     const unchanged = all.filter(({ changed, isOpenPull }) => !changed && isOpenPull);

@@ -14,7 +14,7 @@ export interface Changes<T> {
   done(): Promise<void>;
 }
 
-/** One repository-wide list, read from a cursor that keeps still, and so keeps its ETag, until something changes. */
+/** Polls one repository-wide list. Its URL, and so its ETag, stays the same until an item changes. */
 export class ListFeed<T extends { id: number; updated_at: number }> {
   readonly #etags: EtagCache = new Map();
   #newest: number | undefined;

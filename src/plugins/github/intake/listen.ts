@@ -31,7 +31,7 @@ async function pollRepository(
   let client = github.credentials.client(name);
   let last: Pick<FeedStatus, 'lastPollAt' | 'code'> = {};
   let failures = 0;
-  // Setup passes when any one repository works, so beside others each must show that it does.
+  // The setup check passes if any repository works, so with several, each one's access is checked here.
   let hasAccess = configuredRepositories(settings).length === 1;
   while (!signal.aborted) {
     let pauseMs = settings.config.pollSeconds * 1000;
@@ -52,7 +52,7 @@ async function pollRepository(
       if (problem.code !== last.code) log.warn({ repository: name, detail }, 'A poll of GitHub failed');
       last = { ...last, code: problem.code };
       await reportStatus(github, { feed: name, state: 'error', detail, ...last, rateLimit: client.rateLimit });
-      // Each failure doubles the pause while access is not shown, since showing it takes writes.
+      // The access check makes write requests, so the pause doubles with each failure until it passes.
       const usual = Math.min(pauseMs * 2 ** (hasAccess ? 0 : failures++), LONGEST_PAUSE_AFTER_ERROR_MS);
       pauseMs = (error instanceof RetryableError && error.retryAfterMs) || usual;
     }

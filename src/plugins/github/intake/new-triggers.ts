@@ -42,7 +42,7 @@ async function lastEdit({ api }: Pick<Repository, 'api'>, { item }: ParsedMessag
   };
 }
 
-/** The request that a message with a mention makes, unless it has made it before. */
+/** The Trigger for a message that mentions the agent, unless one was already stored for that mention. */
 async function findNewRequest(
   repository: Repository,
   start: number,

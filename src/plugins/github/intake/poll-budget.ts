@@ -1,12 +1,12 @@
 const MINUTE = 60_000;
-/** A Thread is looked at in every poll for this long after anything happened, or while its checks run. */
+/** A Thread is read in every poll for this long after a change, and for longer while its checks run. */
 const ACTIVE_MS = 2 * MINUTE;
 const RUNNING_CHECKS_MS = 60 * MINUTE;
 const MOST_ACTIVE_PER_POLL = 25;
-/** After that, the pause between looks is this share of the time for which it has been quiet. */
+/** After that, the pause between reads is this share of the time since its last change. */
 const PAUSE_SHARE = 0.1;
 const LONGEST_PAUSE_MS = 30 * MINUTE;
-/** A look takes four requests. */
+/** Reading one Thread takes four requests. */
 const QUIET_POLLS_PER_MINUTE = 25;
 
 /** What decides when a pull request or a commit is polled next. */
@@ -20,7 +20,7 @@ export interface Activity {
 
 export const NO_ACTIVITY: Activity = { activeAt: 0, polledAt: 0, checksRunning: false, changed: false };
 
-/** Chooses the followed Threads to look at. Its quiet ones live on an allowance. */
+/** Chooses which Threads to read in a poll. Quiet ones share a token bucket, which protects the rate limit. */
 export class PollBudget {
   #allowance = QUIET_POLLS_PER_MINUTE;
   #refilledAt: number | undefined;

@@ -9,7 +9,7 @@ import { startKey } from '../api/identity.js';
 import { Comment, Issue, iso } from '../api/schemas.js';
 
 const MOST_REMEMBERED = 1000;
-/** How far back those are looked for. With no `since`, the lists can fail on a very large repository. */
+/** How far back the first poll looks for messages. With no `since`, lists can fail on a very large repository. */
 const EDITABLE_MS = 30 * DAY_MS;
 const Ids = z.array(z.string());
 
@@ -25,7 +25,7 @@ export async function ensureStartTime(intake: Intake, name: string, now: number)
   return start;
 }
 
-/** Messages from before the start that were seen without a mention. One that has a mention later was edited to. */
+/** Ids of messages from before the start that had no mention. If one has a mention later, an edit added it. */
 export async function loadUnaddressed(repository: Repository): Promise<string[] | undefined> {
   return Ids.safeParse(await repository.intake.cursor(unaddressedKey(repository))).data;
 }
@@ -37,7 +37,7 @@ export async function saveUnaddressed(repository: Repository, ids: string[]): Pr
   await repository.intake.saveCursor(unaddressedKey(repository), all.slice(-MOST_REMEMBERED));
 }
 
-/** Gives the repository's start. The first time, it notes the latest messages, which people are likeliest to edit. */
+/** Returns the start time. The first call also records the latest messages, which are likeliest to be edited. */
 export async function initRepository(repository: Repository): Promise<number> {
   const { api, intake, agent, name } = repository;
   const now = api.client.now();

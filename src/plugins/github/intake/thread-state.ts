@@ -6,7 +6,7 @@ import type { Repository } from '../api/github-client.js';
 import { parsePageUrl, toSender } from '../messages/messages.js';
 import { Issue, PullRequest, type User, iso } from '../api/schemas.js';
 
-/** What was last told of a Thread. `changes` numbers its closes and reopenings alike for polls and webhooks. */
+/** A Thread's last stored state. `changes` counts closes and reopenings, so polls and webhooks make the same ids. */
 const SavedState = z.object({ isPull: z.boolean(), state: z.enum(['open', 'closed', 'merged']), changes: z.number() });
 type SavedState = z.infer<typeof SavedState>;
 
@@ -18,11 +18,11 @@ export interface ThreadState {
   isOpenPull: boolean;
   head?: string;
   checksRunning: boolean;
-  /** Differs from the last look's if anything has happened. */
+  /** Differs from the previous read's if anything has happened. */
   fingerprint: string;
   /** Its checks and its conflict, which may have been stored before. */
   triggers: Trigger[];
-  /** Stores its close, merge or reopening, if that is news. */
+  /** Stores a Trigger if the Thread was closed, merged or reopened since its state was last saved. */
   storeStateChange(): Promise<void>;
 }
 

@@ -18,7 +18,7 @@ import { Comment, InlineComment, Issue, Review, User } from '../api/schemas.js';
 import { readThread } from './thread-state.js';
 import { OVERLAP_MS } from './list-feed.js';
 
-/** Stores what a delivery tells. */
+/** Stores the Triggers of one webhook delivery. */
 export type Handler = (repository: Repository, start: number) => Promise<void>;
 
 const Change = z.object({

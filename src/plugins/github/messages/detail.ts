@@ -51,7 +51,7 @@ async function checkOutput({ api }: Pick<Repository, 'api'>, id: string): Promis
 async function readEvidence(repository: Repository, ref: Record<string, string>): Promise<string[]> {
   const { kind, id = '', name = '', app } = ref;
   if (kind === 'check') {
-    // A test reporter's check bears the name of Actions too, and has no log.
+    // A test reporter's check also names Actions as its App, but has no log.
     const output = await checkOutput(repository, id);
     if (app !== 'github-actions') return output;
     return [...output, (await jobLog(repository, id, name)) ?? (output.length > 0 ? '' : noLog(name))];

@@ -14,7 +14,7 @@ async function read(repository: Repository, number: string, anchor: string): Pro
   return fromInline(repository, await api.get(`pulls/comments/${id}`, InlineComment));
 }
 
-/** The Trigger that a link to an issue, pull request, comment or review is or would be. */
+/** The Trigger for a linked issue, pull request, comment or review, whether or not it was stored. */
 export async function lookUp(github: GitHubClient, link: string): Promise<Trigger | undefined> {
   const address = link.trim().replace(/^(?!\w+:\/\/)/, 'https://');
   if (!URL.canParse(address)) return undefined;

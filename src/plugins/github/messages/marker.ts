@@ -8,7 +8,7 @@ const LONGEST_BODY = 65_536;
 const CUT = '\n\n_Cut here: GitHub takes no longer message._';
 const MARKER = /^<!-- superagent:([\da-f]{32}) -->(?:\r?\n<!-- answers (?:(\S+) (\S+)|(nothing)) -->)?(?=\r?$)/m;
 
-/** Says how far the Thread had been read, for an agent that is restored from a backup older than this post. */
+/** Records which Trigger a post answers, so that an agent restored from an older backup does not answer it again. */
 export function answersLine({ answers, interim, thread }: Post): string {
   const answered = answers?.thread === thread && !interim ? `${answers.id} ${answers.at}` : 'nothing';
   return `\n<!-- answers ${answered} -->`;

@@ -17,7 +17,7 @@ import {
 
 const LONGEST_TEXT = 20_000;
 
-/** A message as GitHub has it now. Whether it is news is decided later. */
+/** A message as GitHub has it now. `findNewTriggers` decides whether it becomes a Trigger. */
 export interface ParsedMessage {
   message: Message;
   item: Authored;
@@ -107,7 +107,7 @@ export function fromReview(repository: Repository, review: Review): ParsedMessag
   return toMessages(repository, item, { id, kind: 'review', path, title, review: { id, approves } });
 }
 
-/** A person may share the agent's account, so the account alone settles it only for an App. */
+/** Whether the agent wrote this. A person may share its account, so the account is proof only for an App. */
 export async function isOwn(repository: Repository, { message, item }: ParsedMessage): Promise<boolean> {
   if (!isAgent(repository, item.user)) return false;
   return (
