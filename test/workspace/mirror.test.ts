@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { RetryableError, PermanentError } from '../../src/domain/errors.js';
 import { serveGit } from './git-server.js';
-import { git, never, Site, specOf, until } from './site.js';
+import { git, never, Site, makeSpec, until } from './site.js';
 
-const mirrorOf = (site) => join(site.stateDir, 'mirrors', readdirSync(join(site.stateDir, 'mirrors'))[0]);
+const mirrorPath = (site) => join(site.stateDir, 'mirrors', readdirSync(join(site.stateDir, 'mirrors'))[0]);
 
 test('files are read from the default branch, through links that stay in the repository', async () => {
   const site = new Site({ files: { 'CLAUDE.md': '\uFEFFRules\n', 'docs/说明 a.md': 'x' } });
@@ -76,7 +76,7 @@ test('a passing failure is a RetryableError and a lasting one a PermanentError',
 test('a lock that a killed git left is no obstacle after a restart', async () => {
   const site = new Site();
   await site.workspaces.refresh(site.remote, never);
-  writeFileSync(join(mirrorOf(site), 'refs/heads/main.lock'), '');
+  writeFileSync(join(mirrorPath(site), 'refs/heads/main.lock'), '');
   site.commit('main', { 'b.md': 'x' });
   site.boot();
   await site.workspaces.refresh(site.remote, never);
@@ -90,7 +90,7 @@ test('a followed pull request is refreshed, and what a checkout borrows outlives
   git(site.bare, 'branch', '-D', 'topic');
   git(site.bare, 'update-ref', 'refs/pull/5/head', site.commit('topic/next', { 'next.md': 'x' }));
   await site.workspaces.refresh(site.remote, never);
-  git(mirrorOf(site), 'gc');
+  git(mirrorPath(site), 'gc');
   expect(
     await workspace.must('git fetch -q origin pull/5/head; git ls-tree --name-only FETCH_HEAD; git show HEAD:topic.md'),
   ).toBe('a.md\nnext.md\nTopic');
@@ -98,6 +98,6 @@ test('a followed pull request is refreshed, and what a checkout borrows outlives
 
 test('too little free disk is named, with the cure', async () => {
   const { workspaces, stateDir } = new Site();
-  expect(await workspaces.diskProblem(specOf(1, { minFreeDiskMb: 1 }).settings)).toBeUndefined();
-  expect(await workspaces.diskProblem(specOf(1, { minFreeDiskMb: 2 ** 40 }).settings)).toMatch(`free at ${stateDir}`);
+  expect(await workspaces.diskProblem(makeSpec(1, { minFreeDiskMb: 1 }).settings)).toBeUndefined();
+  expect(await workspaces.diskProblem(makeSpec(1, { minFreeDiskMb: 2 ** 40 }).settings)).toMatch(`free at ${stateDir}`);
 });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { git, isRunning, never, SECRET, Site, uniqueSleep, until } from './site.js';
 
-const pushOf = (site) => ({ remote: site.remote, branch: 'agent/task-1', base: 'main', pushed: [] });
+const makePush = (site) => ({ remote: site.remote, branch: 'agent/task-1', base: 'main', pushed: [] });
 
 describe('the default checkout', () => {
   test('starts from the default branch, the Ticket’s own branch, or a fork’s pull request', async () => {
@@ -58,7 +58,7 @@ describe('the default checkout', () => {
     git(site.root, 'clone', '--depth=1', `file://${site.bare}`, 'shallow');
     const workspace = await site.prepared();
     await workspace.must('git commit -q --allow-empty -m Mine');
-    expect((await workspace.push(pushOf(site), never)).head).toBe(git(site.remote.url, 'rev-parse', 'agent/task-1'));
+    expect((await workspace.push(makePush(site), never)).head).toBe(git(site.remote.url, 'rev-parse', 'agent/task-1'));
   });
 
   test('says once that submodules and LFS files are not there', async () => {
@@ -80,7 +80,7 @@ describe('the default checkout', () => {
       const after = site.open();
       expect(await after.isPrepared()).toBe(true);
       expect(await after.must('git fetch -q origin; git log --format=%s')).toBe('Before\nChange a.md');
-      expect((await after.push(pushOf(site), never)).head).toBe(site.head('agent/task-1'));
+      expect((await after.push(makePush(site), never)).head).toBe(site.head('agent/task-1'));
     },
   );
 });
@@ -126,7 +126,7 @@ describe('the operator’s prepare', () => {
     );
     expect(git(site.clone, 'worktree', 'list')).not.toMatch(/task-1/);
     rmSync(site.clone, { recursive: true });
-    expect((await workspace.push(pushOf(site), never)).head).toBe(site.head('agent/task-1'));
+    expect((await workspace.push(makePush(site), never)).head).toBe(site.head('agent/task-1'));
   });
 
   test('fails with its output, and runs again after a failure, an abort and a removal', async () => {

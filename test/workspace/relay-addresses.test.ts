@@ -6,7 +6,7 @@ import { BRANCH, ticket } from './ticket.js';
 const REGISTRY = 'http://127.0.0.2:9/npm/';
 const settings = { registries: [{ url: REGISTRY, tokenVariable: 'NPM_TOKEN' }] };
 const add = (name) => `echo \${npm_config_registry}${name}.tgz >> 'é lock'; git add -A; git commit -qm 'Add ${name}'`;
-const lockOf = (site, branch) => git(site.bare, 'show', `${branch}:é lock`).split('\n');
+const readLock = (site, branch) => git(site.bare, 'show', `${branch}:é lock`).split('\n');
 
 test('only a relay’s own origin is replaced, also inside another address', () => {
   const relays = new Map([['http://127.0.0.1:2812', 'https://a.test']]);
@@ -28,13 +28,13 @@ test.each(['required', 'off'])('every push has the registry’s own address, san
   await work.must(add('two'));
   const { head } = await work.publish();
   expect(git(site.bare, 'rev-parse', `${head}^`)).toBe(first.head);
-  expect(lockOf(site, BRANCH)).toEqual([`${REGISTRY}one.tgz`, `${REGISTRY}two.tgz`]);
+  expect(readLock(site, BRANCH)).toEqual([`${REGISTRY}one.tgz`, `${REGISTRY}two.tgz`]);
 
   git(site.bare, 'update-ref', 'refs/heads/main', head);
   await work.must('git commit -q --allow-empty -m Later');
   await work.publish({ branch: 'agent/next', after: head });
   expect(git(site.bare, 'log', '--format=%s', 'main..agent/next')).toBe('Later');
-  expect(lockOf(site, 'agent/next')).toEqual(lockOf(site, 'main'));
+  expect(readLock(site, 'agent/next')).toEqual(readLock(site, 'main'));
 });
 
 test('a file that is not text and holds the address is refused by name', async () => {

@@ -68,7 +68,7 @@ export function isRunning(command) {
   });
 }
 
-export function specOf(ticket, settings = {}) {
+export function makeSpec(ticket, settings = {}) {
   return {
     ticket,
     name: `task-${ticket}`,
@@ -140,7 +140,7 @@ export class Site {
 
   /** A Ticket's workspace, with shorthands that run a command to its end. */
   open(settings = {}, ticket = 1) {
-    const workspace = this.workspaces.of(specOf(ticket, settings));
+    const workspace = this.workspaces.of(makeSpec(ticket, settings));
     afterTest(() => workspace.killAll());
     const run = async (command) => {
       const id = `${++this.#jobs}-0`;

@@ -16,7 +16,7 @@ import { text } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import { transformSync } from '@swc/core';
 import { findProgram } from '../../src/workspace/programs.js';
-import { afterTest, isRunning, listen, never, Site, specOf, uniqueSleep, until } from './site.js';
+import { afterTest, isRunning, listen, never, Site, makeSpec, uniqueSleep, until } from './site.js';
 
 const NOBODY = 65_534;
 
@@ -43,7 +43,7 @@ function startWorker(site, settings, body, prelude = '') {
     ${prelude}
     const [remote, never] = [${JSON.stringify(remote)}, new AbortController().signal];
     const workspaces = createWorkspaces({ ...${JSON.stringify({ stateDir, sandbox, env })}, secrets: new Secrets(), secretVariables: new Map(), codeHosts: {}, log: console });
-    const workspace = workspaces.of(${JSON.stringify(specOf(1, settings))});
+    const workspace = workspaces.of(${JSON.stringify(makeSpec(1, settings))});
     const run = (id, command) => workspace.startJob(id, command).then(() => workspace.awaitJob(id, 100000, never));
     await workspace.prepare({ remote, branch: 'agent/task-1' }, never);
     ${body}`,

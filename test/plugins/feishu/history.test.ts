@@ -36,7 +36,7 @@ test('a direct conversation’s history has its unquoted messages', async () => 
 });
 
 test('pictures come from a message and its Thread’s first, and a bad one is left out with a word', async () => {
-  const { source, feishu, listen, triggerOf } = await rig();
+  const { source, feishu, listen, findTrigger } = await rig();
   await listen();
   const png = Buffer.from('89504e470d0a1a0a', 'hex');
   feishu.files = {
@@ -47,7 +47,7 @@ test('pictures come from a message and its Thread’s first, and a bad one is le
   const root = feishu.write({ image_key: 'shot' }, { type: 'image' });
   const content = [['huge', 'tiff', 'gone'].map((image_key) => ({ tag: 'img', image_key }))];
   const request = await feishu.say({ content }, { type: 'post', replyTo: root });
-  expect(await source.images(triggerOf(request))).toEqual([
+  expect(await source.images(findTrigger(request))).toEqual([
     { leftOut: expect.stringContaining('larger than') },
     { leftOut: expect.stringContaining('PNG') },
     { leftOut: expect.stringContaining('File not in msg') },

@@ -56,12 +56,12 @@ test('a later start reads what it missed in chats, topics and direct chats, in o
 });
 
 test('a dropped connection comes back and catches up', async () => {
-  const { feishu, listen, triggerOf } = await rig();
+  const { feishu, listen, findTrigger } = await rig();
   await listen();
   feishu.disconnect();
   const missed = feishu.write(`<@${BOT}> while it was down`);
-  await until('the missed message is stored', () => triggerOf(missed));
-  expect(triggerOf(await feishu.say(`<@${BOT}> after`)).text).toBe('@agent after');
+  await until('the missed message is stored', () => findTrigger(missed));
+  expect(findTrigger(await feishu.say(`<@${BOT}> after`)).text).toBe('@agent after');
 });
 
 test('a chat that cannot be read is reported, holds up no other, and is read once it can be', async () => {
@@ -130,10 +130,10 @@ test('requests and the long connection go through the operator’s proxy', async
   await once(proxy.listen(0, '127.0.0.1').unref(), 'listening');
   // 127.0.0.1 itself is never proxied. The stand-in names it for the long connection.
   const env = { HTTP_PROXY: `http://127.0.0.1:${proxy.address().port}` };
-  const { feishu, listen, triggerOf } = await rig({}, env);
+  const { feishu, listen, findTrigger } = await rig({}, env);
   Object.assign(env, { FEISHU_DOMAIN: feishu.url.replace('127.0.0.1', '127.0.0.2') });
   const stop = await listen();
-  expect(triggerOf(await feishu.say(`<@${BOT}> hello`)).text).toBe('@agent hello');
+  expect(findTrigger(await feishu.say(`<@${BOT}> hello`)).text).toBe('@agent hello');
   expect([...tunnels]).toEqual(['127.0.0.2', '127.0.0.1']);
   await stop();
   proxy.close();

@@ -69,7 +69,7 @@ export async function rig(config = {}, env = {}) {
     source: create(),
     begin,
     listen,
-    triggerOf: (message) => stored.get(`feishu:${message.message_id}`),
+    findTrigger: (message) => stored.get(`feishu:${message.message_id}`),
     texts: () => [...stored.values()].map(({ text }) => text),
   });
 }

@@ -13,7 +13,7 @@ async function asked(options = {}) {
   const post = {
     key: 'k'.repeat(80),
     thread: threadName(request),
-    answers: it.triggerOf(request),
+    answers: it.findTrigger(request),
     text: 'Done:\n\nhttps://x.test/7',
   };
   return Object.assign(it, { request, post });
@@ -39,10 +39,10 @@ test('an answer in a direct chat, or where there are no topics, is a plain reply
 });
 
 test('the answer to a recalled request goes to the chat, and a reply to it reaches the same Thread', async () => {
-  const { source, feishu, request, post, triggerOf } = await asked();
+  const { source, feishu, request, post, findTrigger } = await asked();
   request.deleted = true;
   await source.send(post, signal);
-  expect(triggerOf(await feishu.say('thanks', { replyTo: feishu.sent[0] })).thread).toBe(post.thread);
+  expect(findTrigger(await feishu.say('thanks', { replyTo: feishu.sent[0] })).thread).toBe(post.thread);
 });
 
 test.each([

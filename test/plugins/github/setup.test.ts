@@ -1,38 +1,38 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, jest, test } from '@jest/globals';
-import { siteOf } from '../../../src/plugins/github/api/site.js';
+import { parseSite } from '../../../src/plugins/github/api/site.js';
 import { agentOn, envOf, signal, standIn, started, until } from './rig.js';
 
 test('each thing that is missing or wrong is named with its cure', async () => {
   const github = await standIn();
   const problem = (env, config = {}) => agentOn({ ...envOf(github), ...env }, config).source.check();
-  const told = (code, detail) => ({ place: 'github', code, detail: expect.stringMatching(detail) });
+  const setupProblem = (code, detail) => ({ place: 'github', code, detail: expect.stringMatching(detail) });
   expect(await problem({ GITHUB_TOKEN: '' }, { repository: '' })).toEqual({
-    ...told('repositoryUnset', /SUPERAGENT_REPOSITORY/),
+    ...setupProblem('repositoryUnset', /SUPERAGENT_REPOSITORY/),
     values: {},
   });
   expect(await problem({ GITHUB_TOKEN: '' }, { cli: join(github.root, 'none') })).toMatchObject(
-    told('tokenMissing', /Set GITHUB_TOKEN/),
+    setupProblem('tokenMissing', /Set GITHUB_TOKEN/),
   );
-  expect(await problem({ GITHUB_TOKEN: 'ghp_wrong' })).toMatchObject(told('tokenRefused', /new GITHUB_TOKEN/));
-  expect(await problem({ GITHUB_TOKEN: '“ghp_pasted”' })).toMatchObject(told('tokenRefused', /Copy it again/));
-  expect(await problem({ GITHUB_API_URL: 'not an address' })).toMatchObject(told('apiUrlInvalid', /api\/v3/));
+  expect(await problem({ GITHUB_TOKEN: 'ghp_wrong' })).toMatchObject(setupProblem('tokenRefused', /new GITHUB_TOKEN/));
+  expect(await problem({ GITHUB_TOKEN: '“ghp_pasted”' })).toMatchObject(setupProblem('tokenRefused', /Copy it again/));
+  expect(await problem({ GITHUB_API_URL: 'not an address' })).toMatchObject(setupProblem('apiUrlInvalid', /api\/v3/));
   expect(await problem({ GITHUB_APP_ID: '1', GITHUB_APP_PRIVATE_KEY: 'key.pem' })).toMatchObject(
-    told('appKeyInvalid', /whole text/),
+    setupProblem('appKeyInvalid', /whole text/),
   );
   expect(await problem({}, { repository: 'acme/gone' })).toMatchObject(
-    told('repositoryNotFound', /acme\/gone.*access/),
+    setupProblem('repositoryNotFound', /acme\/gone.*access/),
   );
   expect(await problem({ GITHUB_TOKEN: ` ${github.token}\r\n`, GITHUB_API_URL: `${github.url}/` })).toBeNull();
   github.faults.push({ match: /^GET .*issues$/, status: 403, message: 'Resource not accessible' });
-  expect(await problem({})).toMatchObject(told('permissionMissing', /permissions/));
+  expect(await problem({})).toMatchObject(setupProblem('permissionMissing', /permissions/));
   github.writers = [];
-  expect(await problem({})).toMatchObject(told('permissionMissing', /write access/));
+  expect(await problem({})).toMatchObject(setupProblem('permissionMissing', /write access/));
   github.archived = true;
-  expect(await problem({})).toMatchObject(told('repositoryArchived', /Unarchive/));
+  expect(await problem({})).toMatchObject(setupProblem('repositoryArchived', /Unarchive/));
   github.faults.push({ match: /./, drop: true });
-  expect(await problem({})).toMatchObject(told('unreachable', /network/));
+  expect(await problem({})).toMatchObject(setupProblem('unreachable', /network/));
 });
 
 test.each([
@@ -127,5 +127,5 @@ test.each([
   [undefined, 'https://api.github.com/graphql', 'github.com'],
   ['https://git.example.com/api/v3/', 'https://git.example.com/api/graphql', 'git.example.com'],
 ])('the API at %s has its GraphQL and its pages', (api, graphql, host) => {
-  expect(siteOf(api)).toMatchObject({ graphql, host });
+  expect(parseSite(api)).toMatchObject({ graphql, host });
 });
