@@ -1,9 +1,5 @@
 import { RetryableError } from '../domain/errors.js';
-import type { Store } from '../store/store.js';
 import type { Dependencies } from './dependencies.js';
-
-/** Hosts report every few seconds, so one that is this quiet is given no new Ticket. */
-const QUIET_SECONDS = 20;
 
 export interface HostActivities {
   /** The host with the least work. */
@@ -11,20 +7,10 @@ export interface HostActivities {
   isHostLost(host: string): Promise<boolean>;
 }
 
-/** Of the hosts that have just reported: those that take new Tickets, and those that can work on none. */
-export async function listHosts(store: Store, taskQueue: string): Promise<{ open: string[]; unfit: string[] }> {
-  const [hosts, draining] = await Promise.all([store.status.hosts(QUIET_SECONDS), store.status.draining()]);
-  const unfit = hosts.filter(({ access, code }) => access !== null || code !== taskQueue).map(({ queue }) => queue);
-  const open = hosts.filter(
-    ({ queue, sandbox, disk }) => !sandbox && !disk && ![...draining, ...unfit].includes(queue),
-  );
-  return { open: open.map(({ queue }) => queue), unfit };
-}
-
 export function hostActivities({ services: { store }, taskQueue }: Dependencies): HostActivities {
   return {
     async chooseHost() {
-      const { open } = await listHosts(store, taskQueue);
+      const { open } = await store.status.classifyHosts(taskQueue);
       // Tickets that start together see the same loads, so ties are broken by chance.
       const loads = await Promise.all(
         open.map(async (host) => ({ host, load: (await store.tickets.count('working', host)) + Math.random() })),

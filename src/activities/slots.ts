@@ -1,7 +1,6 @@
 import { nextGrants, type Capacity } from '../domain/ticket/slots.js';
 import type { Store } from '../store/store.js';
 import type { Dependencies } from './dependencies.js';
-import { listHosts } from './hosts.js';
 
 export interface SlotActivities {
   /** Gives out the slots that are free, and tells each Ticket that has one and has not begun. */
@@ -13,7 +12,7 @@ export interface SlotActivities {
 export async function readCapacity(store: Store, taskQueue: string): Promise<Capacity> {
   const { maxWorkers } = await store.settings.get('executor');
   const closed = (await store.status.isPaused()) || (await store.status.setupProblem()) !== null;
-  const { open, unfit } = await listHosts(store, taskQueue);
+  const { open, unfit } = await store.status.classifyHosts(taskQueue);
   return { maxWorkers, closed, takesNew: open.length > 0, unfitHosts: unfit };
 }
 

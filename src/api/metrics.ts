@@ -1,5 +1,4 @@
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
-import { listHosts } from '../activities/hosts.js';
 import { cachedShare } from '../domain/usage/cost.js';
 import type { FeedStatus } from '../domain/operations/health.js';
 import { STAGES } from '../domain/ticket/state.js';
@@ -60,7 +59,7 @@ function addInstallMetrics(registry: Registry, store: Store): void {
     ['queue'],
     async () => {
       const code = await store.status.leader();
-      return code ? (await listHosts(store, code.taskQueue)).unfit.map((queue) => [1, { queue }]) : [];
+      return code ? (await store.status.classifyHosts(code.taskQueue)).unfit.map((queue) => [1, { queue }]) : [];
     },
   );
   gauge('posts_waiting', 'Posts that a Source has not taken, and that are tried again.', [], async () => [

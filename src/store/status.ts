@@ -1,6 +1,9 @@
 import type { FeedStatus, Health, SetupProblem } from '../domain/operations/health.js';
 import type { KeyValueTables } from './store.js';
 
+/** Hosts report every few seconds, so one that is this quiet is given no new Ticket. */
+const HOST_QUIET_SECONDS = 20;
+
 /** What a host that runs Tickets says of itself every few seconds. */
 export interface HostStatus {
   /** Its name, which its Tickets store. */
@@ -88,6 +91,16 @@ export class StatusQueries {
     return (await this.tables.hosts.list())
       .map(({ value, updatedAt }) => ({ ...value, seenAt: updatedAt }))
       .filter(({ seenAt }) => Date.now() - Date.parse(seenAt) < seconds * 1000);
+  }
+
+  /** Of the hosts that have just reported: those that take new Tickets, and those that can work on none. */
+  async classifyHosts(taskQueue: string): Promise<{ open: string[]; unfit: string[] }> {
+    const [hosts, draining] = await Promise.all([this.hosts(HOST_QUIET_SECONDS), this.draining()]);
+    const unfit = hosts.filter(({ access, code }) => access !== null || code !== taskQueue).map(({ queue }) => queue);
+    const open = hosts.filter(
+      ({ queue, sandbox, disk }) => !sandbox && !disk && ![...draining, ...unfit].includes(queue),
+    );
+    return { open: open.map(({ queue }) => queue), unfit };
   }
 
   setHost(status: HostStatus): Promise<void> {

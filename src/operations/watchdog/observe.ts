@@ -19,7 +19,7 @@ const IDLE: Vitals = { feeds: [], workflowTasks: [], queueStuck: false };
 /** Leaves out feeds in error: they wait for their service, and a restart would not help. */
 function listPolledFeeds({ sources }: SourceList, { blocks }: AllSettings): Vitals['feeds'] {
   return sources.flatMap(({ name, feeds }) => {
-    const { pollSeconds } = blocks[`source:${name}`]?.value.config as SourceSettings['config'];
+    const pollSeconds = (blocks[`source:${name}`]?.value as Partial<SourceSettings> | undefined)?.config?.pollSeconds;
     return feeds.flatMap(({ feed, state, lastPollAt }) =>
       pollSeconds && state === 'running' && lastPollAt
         ? { name: feed, overdue: (Date.now() - Date.parse(lastPollAt)) / 1000 - pollSeconds }
