@@ -1,16 +1,19 @@
 import { cut } from '../domain/text/shorten.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
-import { forgeFor, loadWorkspace, type Services } from './services.js';
+import { forgeFor, loadWorkspace, type Services, type WorkspaceServices } from './services.js';
 
 const DIFF_CHARACTERS = 300_000;
 
-/** A Ticket's work so far, on the host that has its directory. */
-export async function readDiff(services: Services, ticket: TicketRecord): Promise<string> {
+/** A Ticket's work so far, as a patch. It must run on the host that has the Ticket's directory. */
+export async function readDiff(
+  services: WorkspaceServices & Pick<Services, 'secrets'>,
+  ticket: TicketRecord,
+): Promise<string> {
   const { repository, state } = ticket;
   const forge = forgeFor(services, repository);
-  const directory = await loadWorkspace(services, ticket);
-  if (!(await directory.isPrepared())) return '';
+  const workspace = await loadWorkspace(services, ticket);
+  if (!(await workspace.isPrepared())) return '';
   const pull = state.pulls.at(-1);
   const base = pull ? (await forge.pull(repository, pull.number)).base : (await forge.remote(repository)).defaultBranch;
-  return cut(services.secrets.mask(await directory.diff(base)), DIFF_CHARACTERS, '\n… cut');
+  return cut(services.secrets.mask(await workspace.diff(base)), DIFF_CHARACTERS, '\n… cut');
 }

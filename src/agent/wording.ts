@@ -57,7 +57,7 @@ export function formatQuotations(quotations: Quotation[], length: number): strin
   return quotations.map(({ head, text }) => formatQuotation(head, text, each)).join('\n\n');
 }
 
-/** A Thread in about `length` characters: its opening post, its latest messages, and a word on the rest. */
+/** A Thread in about `length` characters: its opening post, its latest messages, and how many are left out. */
 export function formatThread(
   thread: string,
   history: ThreadHistory,
@@ -80,7 +80,7 @@ export function formatThread(
     .join('\n\n');
 }
 
-/** Those of `sections` that have a text, each under its heading. */
+/** Markdown sections. Those with no text are left out. */
 export function formatSections(sections: [heading: string, text: string | undefined][]): string {
   return sections.flatMap(([heading, text]) => (text?.trim() ? `# ${heading}\n${text.trim()}` : [])).join('\n\n');
 }

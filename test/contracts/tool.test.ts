@@ -25,7 +25,14 @@ test('github_read is not offered for a repository of another Forge', async () =>
 
 describeTools('mcp', async () => {
   let calls = 0;
-  const all = { ...(await overHttp({ onCall: () => void calls++ })), tools: ['echo', 'get-sum'] };
+  const all = {
+    ...(await overHttp({
+      onCall() {
+        calls++;
+      },
+    })),
+    tools: ['echo', 'get-sum'],
+  };
   const settings = async () => BLOCKS.executor.parse({ mcpServers: { all } });
   const connection = await mcp.connect({ env: { MCP_TOKEN: TOKEN }, secrets: new Secrets(), log: console, settings });
   afterTest(() => connection.close());

@@ -44,11 +44,11 @@ onBothEngines((engine) => {
     const subagent = { ...ref, transcript: 'sub' };
     await store.transcripts.append(subagent, 'briefing', { role: 'user', text: 'delegated' });
     const warm = new WindowCache(store.transcripts);
-    await warm.of(ref);
+    await warm.get(ref);
     await store.retention.removeTranscript(ref.ticket, BEFORE);
     await store.transcripts.append(ref, 'updates:2', { role: 'user', text: 'resumed' });
     for (const windows of [warm, new WindowCache(store.transcripts)]) {
-      const texts = (await windows.of(ref)).toRead().map(({ text }) => text);
+      const texts = (await windows.get(ref)).listEntries().map(({ text }) => text);
       expect(texts).toEqual(['briefing', expect.stringContaining(TRANSCRIPT_REMOVED), 'resumed']);
     }
     expect(await store.transcripts.after(subagent, 0)).toEqual([]);

@@ -5,8 +5,8 @@ import type { Image } from '../../domain/executor/transcript.js';
 import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
 import { sourceFor, type Services } from '../services.js';
 
-/** A Trigger's text, with what its Source left out of it. The work goes on without that if it cannot be had. */
-export async function loadFullText(services: Services, trigger: Trigger): Promise<string> {
+/** A Trigger's text with its details, such as a failed check's log. If those cannot be read, the text says so. */
+export async function loadFullText(services: Pick<Services, 'secrets' | 'sources'>, trigger: Trigger): Promise<string> {
   try {
     const detail = await sourceFor(services, trigger.thread).detail(trigger);
     return detail ? `${trigger.text}\n\n${services.secrets.mask(detail)}` : trigger.text;
@@ -15,7 +15,10 @@ export async function loadFullText(services: Services, trigger: Trigger): Promis
   }
 }
 
-async function fetchPictures(services: Services, trigger: Trigger): Promise<(Image | { leftOut: string })[]> {
+async function fetchPictures(
+  services: Pick<Services, 'sources'>,
+  trigger: Trigger,
+): Promise<(Image | { leftOut: string })[]> {
   try {
     const pictures = (await sourceFor(services, trigger.thread).images?.(trigger)) ?? [];
     return pictures.map((picture) => ('data' in picture ? toImage(picture.data) : picture));
@@ -26,7 +29,7 @@ async function fetchPictures(services: Services, trigger: Trigger): Promise<(Ima
 
 /** The messages' pictures that are not among those `shown`, and a line for each that is left out. */
 export async function loadPictures(
-  services: Services,
+  services: Pick<Services, 'sources'>,
   triggers: Trigger[],
   shown: Image[] = [],
 ): Promise<{ images: Image[]; notes: string[] }> {

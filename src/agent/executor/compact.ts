@@ -12,8 +12,9 @@ import type { StepRef } from '../../domain/executor/step.js';
 import { entryKey, type Entry } from '../../domain/executor/transcript.js';
 import type { ModelAnswer } from '../model/answer.js';
 import { askForTicket } from '../model/ask.js';
+import type { ModelServices } from '../model/endpoint.js';
 import { isTooLong, NoAnswer } from '../model/errors.js';
-import type { Services } from '../services.js';
+import type { Question } from '../model/question.js';
 import { readPrompt } from '../prompts.js';
 import { formatSections } from '../wording.js';
 import { storePaidResult } from '../model/paid-result.js';
@@ -31,19 +32,19 @@ export function contextFullError(): LimitError {
 }
 
 interface Compaction {
-  services: Services;
+  services: ModelServices;
   ref: StepRef;
   window: Window;
-  /** The tokens that there are for all that follows the briefing. */
+  /** The tokens available after the briefing. */
   room: number;
   signal: AbortSignal;
 }
 
 async function summarize(
   { services, ref, window, room, signal }: Compaction,
-  folded: Entry[],
+  older: Entry[],
 ): Promise<ModelAnswer | undefined> {
-  // The request must fit where the transcript did not, whatever the estimate is worth.
+  // The token estimate may be far off, so a request that is too long is sent again much shorter.
   for (const share of [0.75, 0.25, 0.08]) {
     const length = Math.floor(room * share * CHARACTERS_PER_TOKEN);
     const summary = clip(window.summary, length / 2);
@@ -51,15 +52,11 @@ async function summarize(
     const text = formatSections([
       ['The briefing, in part', task],
       ['The summary so far', summary],
-      ['The steps since', formatEntries(folded, length - summary.length - task.length)],
+      ['The steps since', formatEntries(older, length - summary.length - task.length)],
     ]);
     try {
-      return await askForTicket(
-        services,
-        ref.ticket,
-        { system: PROMPT, entries: [{ role: 'user', text }], tools: [] },
-        signal,
-      );
+      const question: Question = { system: PROMPT, entries: [{ role: 'user', text }], tools: [] };
+      return await askForTicket(services, ref.ticket, question, signal);
     } catch (error) {
       if (error instanceof NoAnswer) return undefined;
       if (!isTooLong(error)) throw error;
@@ -85,10 +82,10 @@ export async function compactTranscript(compaction: Compaction): Promise<boolean
     estimateTextTokens(shortened);
   if (!key || gain <= 0) return false;
 
-  const folded = entries.filter(({ id }) => id < plan.keptFrom).map(({ entry }) => entry);
-  const answer = folded.length ? await summarize(compaction, folded) : undefined;
-  // A model that gives no summary leaves the steps themselves, clipped.
-  const text = clip(answer?.text.trim() || `${shortened}\n\n${formatEntries(folded, length)}`.trim(), length);
+  const older = entries.filter(({ id }) => id < plan.keptFrom).map(({ entry }) => entry);
+  const answer = older.length ? await summarize(compaction, older) : undefined;
+  // If the model gives no summary, the clipped steps serve as one.
+  const text = clip(answer?.text.trim() || `${shortened}\n\n${formatEntries(older, length)}`.trim(), length);
   await storePaidResult(services, compaction.signal, async (store) => {
     if (answer) await store.usage.add(answer.usage, ref.ticket);
     await store.transcripts.append(ref, key, { role: 'summary', text, ...plan });

@@ -5,18 +5,18 @@ import type { Remote } from '../../ports/remote.js';
 import { parseSkill, findSkillPaths } from '../../domain/executor/skill-file.js';
 import type { RepositorySkill } from '../../domain/executor/transcript.js';
 import type { BranchFiles } from '../../workspace/git/branch-files.js';
-import type { Services } from '../services.js';
 
 const TEMPLATE_CHARACTERS = 6000;
 
-export interface RepositoryGuidance {
+interface RepositoryGuidance {
   instructions?: string;
   template?: string;
   skills: RepositorySkill[];
-  /** A sentence for each file that cannot be read. The Executor gets it in that file's place. */
+  /** A sentence for each file that cannot be read. The Executor gets it in that file's pattern. */
   problems: string[];
 }
 
+/** What the default branch tells an agent. No pull request can change it. */
 export async function readGuidance(
   branch: BranchFiles,
   remote: Remote,
@@ -39,13 +39,13 @@ export async function readGuidance(
     return { leftOut: `[Left out. ${problem} Say so in your Report.]` };
   }
 
-  async function readFirst(places: RegExp[], most: number): Promise<string | undefined> {
-    const path = places.map((place) => files.find((file) => place.test(file))).find(Boolean);
+  async function readFirst(patterns: RegExp[], maxLength: number): Promise<string | undefined> {
+    const path = patterns.map((pattern) => files.find((file) => pattern.test(file))).find(Boolean);
     if (!path) return undefined;
     const file = await read(path);
     if ('leftOut' in file) return file.leftOut;
     const text = normalizeText(file.text).trim();
-    return text.length > most ? `${clip(text, most)}\n[Read ${path} for the part that is left out.]` : text;
+    return text.length > maxLength ? `${clip(text, maxLength)}\n[Read ${path} for the part that is left out.]` : text;
   }
 
   const instructions = await readFirst([/^AGENTS\.md$/, /^agents\.md$/i], length);
@@ -60,13 +60,4 @@ export async function readGuidance(
     if (description && !skills.has(name)) skills.set(name, { name, description, path });
   }
   return { instructions, template, skills: [...skills.values()], problems };
-}
-
-/** What the default branch tells an agent. It is read from the mirror, so no pull request can change it. */
-export function guidanceOf(
-  { workspaces, conventions }: Services,
-  remote: Remote,
-  length: number,
-): Promise<RepositoryGuidance> {
-  return readGuidance(workspaces, remote, length, conventions);
 }

@@ -18,51 +18,59 @@ const MALFORMED =
 
 type StoredCall = ToolCall & { isCut: boolean };
 
-export async function loadCall(services: Services, call: CallRef): Promise<StoredCall> {
+export async function loadCall(services: Pick<Services, 'store'>, call: CallRef): Promise<StoredCall> {
   const answer = await loadAnswer(services, call);
-  const made = answer?.calls[call.index];
-  if (!answer || !made) throw new PermanentError(`Ticket ${call.ticket} has no stored call ${callName(call)}.`);
-  return { ...made, isCut: isCallCut(answer, call.index) };
+  const toolCall = answer?.calls[call.index];
+  if (!answer || !toolCall) throw new PermanentError(`Ticket ${call.ticket} has no stored call ${callName(call)}.`);
+  return { ...toolCall, isCut: isCallCut(answer, call.index) };
 }
 
-export async function loadOutcome({ store }: Services, call: CallRef): Promise<CallOutcome | undefined> {
+export async function loadOutcome({ store }: Pick<Services, 'store'>, call: CallRef): Promise<CallOutcome | undefined> {
   const stored = await store.transcripts.get(call, entryKey.result(call));
   return stored?.entry.role === 'tool' ? stored.entry.outcome : undefined;
 }
 
-function fingerprint(call: CallRef, made: ToolCall, text: string): string {
-  // A result may name its own job, which is all that tells it from the last one.
+function hashCall(call: CallRef, toolCall: ToolCall, text: string): string {
+  // A result may name its own job, which would make a repeated call look new.
   const result = text.replace(new RegExp(`\\b${callName(call)}\\b`, 'g'), '');
-  return createHash('sha256').update(`${made.name}\n${made.arguments}\n${result}`).digest('base64url').slice(0, 12);
+  return createHash('sha256')
+    .update(`${toolCall.name}\n${toolCall.arguments}\n${result}`)
+    .digest('base64url')
+    .slice(0, 12);
 }
 
-/** Stores a call's result. The first one stands. */
+/** Stores a call's result, unless it has one. */
 export async function storeResult(
-  services: Services,
+  services: Pick<Services, 'secrets' | 'store'>,
   call: CallRef,
-  made: ToolCall,
+  toolCall: ToolCall,
   result: ToolResult,
 ): Promise<CallOutcome> {
   const { images, effect, waited } = result;
   // Masked before it is clipped, since half a secret is not recognized.
   const text = clip(services.secrets.mask(result.text), MAX_RESULT) || '(empty)';
-  const outcome = { ...(effect && { effect }), ...(!waited && { fingerprint: fingerprint(call, made, text) }) };
-  const entry = { role: 'tool' as const, callId: made.id, text, images, outcome };
+  const outcome = { ...(effect && { effect }), ...(!waited && { fingerprint: hashCall(call, toolCall, text) }) };
+  const entry = { role: 'tool' as const, callId: toolCall.id, text, images, outcome };
   const added = await services.store.transcripts.append(call, entryKey.result(call), entry);
   return added ? outcome : ((await loadOutcome(services, call)) ?? outcome);
 }
 
 /** A `PermanentError` from here is the call's result. */
-async function runTool(services: Services, call: CallRef, made: StoredCall, signal: AbortSignal): Promise<ToolResult> {
-  if (made.isCut) throw new PermanentError(CUT_SHORT);
+async function runTool(
+  services: Services,
+  call: CallRef,
+  toolCall: StoredCall,
+  signal: AbortSignal,
+): Promise<ToolResult> {
+  if (toolCall.isCut) throw new PermanentError(CUT_SHORT);
   const { effects, tickets } = services.store;
   const ticket = await tickets.get(call.ticket);
   const tools = await listTools(services, ticket.repository, call.transcript);
-  const tool = tools.find(({ name }) => name === made.name);
+  const tool = tools.find(({ name }) => name === toolCall.name);
   const names = tools.map(({ name }) => name).join(', ');
-  if (!tool) throw new PermanentError(`there is no tool ${made.name}. There are: ${names}.`);
-  if (made.malformed) throw new PermanentError(MALFORMED);
-  const args = tool.parameters.safeParse(JSON.parse(made.arguments));
+  if (!tool) throw new PermanentError(`there is no tool ${toolCall.name}. There are: ${names}.`);
+  if (toolCall.malformed) throw new PermanentError(MALFORMED);
+  const args = tool.parameters.safeParse(JSON.parse(toolCall.arguments));
   if (!args.success) throw new PermanentError(`invalid arguments, so nothing ran.\n${z.prettifyError(args.error)}`);
   const claims: ToolContext['claims'] = {
     has: async (key) => Boolean(await effects.get(key)),
@@ -76,12 +84,12 @@ async function runTool(services: Services, call: CallRef, made: StoredCall, sign
 export async function runCall(services: Services, call: CallRef, signal: AbortSignal): Promise<CallOutcome> {
   const earlier = await loadOutcome(services, call);
   if (earlier) return earlier;
-  const made = await loadCall(services, call);
-  const result = await runTool(services, call, made, signal).catch((error: unknown): ToolResult => {
+  const toolCall = await loadCall(services, call);
+  const result = await runTool(services, call, toolCall, signal).catch((error: unknown): ToolResult => {
     if (!(error instanceof PermanentError)) throw error;
     return { text: `Error: ${error.message}` };
   });
-  if (result.effect?.kind !== 'delegated') return storeResult(services, call, made, result);
+  if (result.effect?.kind !== 'delegated') return storeResult(services, call, toolCall, result);
   await writeSubagentBriefing(services, call, result.text);
   return { effect: result.effect };
 }

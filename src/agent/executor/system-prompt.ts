@@ -8,7 +8,7 @@ import { formatSections } from '../wording.js';
 const EXECUTOR = readPrompt('executor');
 const SUBAGENT = readPrompt('subagent');
 
-/** It holds nothing that changes by itself, such as the time, so that providers can cache what follows it. */
+/** The system prompt holds nothing that changes by itself, such as the time, so that providers can cache what follows it. */
 export function buildSystemPrompt(
   transcript: string,
   { sections, skills }: Instructions,

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { selectKeptEntries, estimateEntryTokens, sumEntryTokens } from '../../domain/executor/compaction.js';
 import { listImages, type Entry, type RepositorySkill, type StoredEntry } from '../../domain/executor/transcript.js';
 import type { TranscriptQueries, TranscriptRef } from '../../store/transcripts.js';
@@ -27,7 +28,7 @@ export class Window {
     return ('skills' in this.first.entry && this.first.entry.skills) || [];
   }
 
-  toRead(): Entry[] {
+  listEntries(): Entry[] {
     return this.#head.concat(this.entries.map(({ entry }) => entry));
   }
 
@@ -39,7 +40,7 @@ export class Window {
       this.entries.push(stored);
       if (entry.role === 'assistant') this.tokens = Math.max(this.tokens, entry.usage?.inputTokens ?? 0);
       this.tokens += estimateEntryTokens(entry);
-      return this.#note(entry);
+      return this.#countEntry(entry);
     }
     this.summary = entry.text;
     const text = `# Your earlier steps, summarized\n${entry.text}`;
@@ -52,10 +53,10 @@ export class Window {
     this.tokens = this.#head.reduce((sum, entry) => sum + estimateEntryTokens(entry), sumEntryTokens(this.entries));
     this.characters = 0;
     this.callIds.clear();
-    for (const entry of this.toRead()) this.#note(entry);
+    for (const entry of this.listEntries()) this.#countEntry(entry);
   }
 
-  #note(entry: Entry): void {
+  #countEntry(entry: Entry): void {
     this.characters += listImages(entry).reduce((sum, { base64 }) => sum + base64.length, entry.text.length);
     if (entry.role !== 'assistant') return;
     for (const call of entry.calls) {
@@ -67,18 +68,23 @@ export class Window {
 
 /** The windows of the transcripts last used, so that a step reads only what is new. */
 export class WindowCache {
-  readonly #open = new Map<string, Window>();
+  readonly #windows = new LRUCache<string, Window>({
+    max: MAX_WINDOWS,
+    maxSize: MAX_CHARACTERS,
+    // A window over the limit pushes out all others, but is kept itself.
+    sizeCalculation: ({ characters }) => Math.min(characters + 1, MAX_CHARACTERS),
+  });
 
   constructor(private readonly transcripts: TranscriptQueries) {}
 
-  /** Up to date with the store, whoever wrote to it. */
-  async of(ref: TranscriptRef): Promise<Window> {
+  /** The transcript's window, with every entry that any process has stored since. */
+  async get(ref: TranscriptRef): Promise<Window> {
     const name = `${ref.ticket}/${ref.transcript}`;
-    const window = this.#open.get(name) ?? (await this.#load(ref));
+    const window = this.#windows.get(name) ?? (await this.#load(ref));
     for (const stored of await this.transcripts.after(ref, window.lastId)) window.add(stored);
-    this.#open.delete(name);
-    this.#open.set(name, window);
-    this.#evict();
+    // Setting the same object again would not update its size.
+    this.#windows.delete(name);
+    this.#windows.set(name, window);
     return window;
   }
 
@@ -96,15 +102,5 @@ export class WindowCache {
     const window = new Window(first);
     for (const stored of newestFirst.reverse()) window.add(stored);
     return window;
-  }
-
-  #evict(): void {
-    let characters = 0;
-    for (const window of this.#open.values()) characters += window.characters;
-    for (const [name, window] of this.#open) {
-      if (this.#open.size === 1 || (this.#open.size <= MAX_WINDOWS && characters <= MAX_CHARACTERS)) return;
-      this.#open.delete(name);
-      characters -= window.characters;
-    }
   }
 }

@@ -3,7 +3,7 @@ import { lessonBudgetBytes, selectLessons } from '../../domain/lessons/relevance
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import type { Services } from '../services.js';
 
-/** The lessons in a Ticket's briefing, as they were then. */
+/** The lessons in a Ticket's briefing, as they were when it was written. */
 export async function loadTicketLessons({ store }: Pick<Services, 'store'>, ticket: number): Promise<Lesson[]> {
   return (await store.ticketLessons.get(String(ticket))) ?? [];
 }

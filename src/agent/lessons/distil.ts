@@ -9,13 +9,14 @@ import type { TicketRecord } from '../../domain/ticket/record.js';
 import type { Message, Trigger } from '../../domain/trigger/trigger.js';
 import { Roster } from '../eval/roster.js';
 import { parseCallArguments, askOnce } from '../model/ask.js';
+import type { ModelServices } from '../model/endpoint.js';
 import { storePaidResult } from '../model/paid-result.js';
 import type { Services } from '../services.js';
 import { readPrompt } from '../prompts.js';
 import { formatQuotation, formatSections } from '../wording.js';
 import { loadOthersTexts } from './others.js';
 
-/** In one request. */
+/** The limits of one request to the model. */
 const MAX = { messages: 20, characters: 40_000, lessons: 20 };
 
 const PROMPT = readPrompt('memory');
@@ -38,7 +39,7 @@ function parseNumber(named: z.infer<typeof reference>): number {
   return Number(/\d+/.exec(String(named))?.[0]);
 }
 
-/** Those that are allowed people's feedback, each with its author's own words for its text. */
+/** The Triggers that are allowed people's feedback, each without the text that it quotes from others. */
 async function selectFeedback(services: Services, ticket: TicketRecord, triggers: Trigger[]): Promise<Message[]> {
   const roster = await Roster.load(services);
   const messages: Message[] = [];
@@ -60,7 +61,7 @@ async function selectFeedback(services: Services, ticket: TicketRecord, triggers
 
 /** The model is shown nothing of the Ticket: its title, scope and diff may all hold a stranger's words. */
 async function askForLessons(
-  services: Services,
+  services: ModelServices,
   { id: ticket, repository }: TicketRecord,
   feedback: Message[],
   signal: AbortSignal,
@@ -69,14 +70,14 @@ async function askForLessons(
   if (!newest) return [];
   const { contextTokens, memory } = await services.store.settings.get('executor');
   const each = Math.floor(Math.min(MAX.characters, contextTokens) / feedback.length);
-  const said = feedback.map(({ sender, text }, index) =>
+  const quotations = feedback.map(({ sender, text }, index) =>
     formatQuotation(`Message ${index + 1}, from ${sender.login}`, clip(text, each)),
   );
-  const standing = (await services.store.lessons.list(repository)).filter(({ enabled, pending }) => enabled || pending);
-  const known = selectLessons(standing, feedback.map(({ text }) => text).join('\n'), lessonBudgetBytes(contextTokens));
+  const current = (await services.store.lessons.list(repository)).filter(({ enabled, pending }) => enabled || pending);
+  const known = selectLessons(current, feedback.map(({ text }) => text).join('\n'), lessonBudgetBytes(contextTokens));
   const text = formatSections([
     ['Known lessons', known.map(({ id, text }) => `- id ${id}: ${text}`).join('\n')],
-    ['Feedback', said.join('\n\n')],
+    ['Feedback', quotations.join('\n\n')],
   ]);
   const answer = await askOnce(services, 'executor', { system: PROMPT, text, tools: [recordLessons], ticket }, signal);
   const { lessons } = parseCallArguments(recordLessons, answer);
@@ -100,7 +101,7 @@ export async function distilLessons(services: Services, id: number, signal: Abor
   const lessons = await askForLessons(services, ticket, feedback, signal);
   const ids = batch.map((trigger) => trigger.id);
   await storePaidResult(services, signal, async (inside) => {
-    // An attempt that was taken for dead may have got here first.
+    // An earlier attempt that timed out may have stored its lessons already.
     if (await inside.lessons.markDistilled(id, ids)) for (const lesson of lessons) await inside.lessons.add(lesson);
   });
   return { more: waiting.length > batch.length };

@@ -22,15 +22,13 @@ export async function isRememberCommand(
   if (!asked) return false;
   // In a chat the agent's name is `@agent`, and a direct message needs none.
   if (!asked.handle || asked.handle === 'agent') return true;
-  return (
-    asked.handle ===
-    (await forgeFor(services, trigger.repository).account()).login.replace(/\[bot\]$/, '').toLowerCase()
-  );
+  const { login } = await forgeFor(services, trigger.repository).account();
+  return asked.handle === login.replace(/\[bot\]$/, '').toLowerCase();
 }
 
-/** The lessons that such messages give, and the one line that answers them. It asks no model, and stores nothing. */
+/** The lessons in `remember:` messages, and the one line that answers them. It asks no model, and stores nothing. */
 export async function evaluateLessons(
-  services: Services,
+  services: Pick<Services, 'sources' | 'store'>,
   roster: Roster,
   messages: [Trigger, ...Trigger[]],
 ): Promise<{ checked: CheckedVerdict; lessons?: NewLesson[] }> {
@@ -57,7 +55,7 @@ export async function evaluateLessons(
   return { checked: { ...ignored('An allowed person gave a lesson.', line), decision: 'remember' }, lessons };
 }
 
-/** Saying a lesson again brings it back if it was disabled. */
+/** Stores lessons that people gave. One that was disabled is enabled again. */
 export async function storeLessons(store: Transaction, lessons: NewLesson[] = []): Promise<void> {
   for (const lesson of lessons) await store.lessons.add({ ...lesson, byPerson: true });
 }

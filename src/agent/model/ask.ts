@@ -6,7 +6,6 @@ import { isCallCut, type AnswerEntry } from '../../domain/executor/transcript.js
 import { findBudgetProblem } from '../../domain/usage/budget.js';
 import { ModelError } from '../../ports/model-api.js';
 import type { ToolDefinition } from '../../ports/tool.js';
-import type { Services } from '../services.js';
 import type { Attempt, ModelAnswer } from './answer.js';
 import { loadModels, type Block, type ModelServices } from './endpoint.js';
 import { isTooLong, NoAnswer, OverBudget } from './errors.js';
@@ -16,7 +15,7 @@ import { storePaidResult } from './paid-result.js';
 import type { Question } from './question.js';
 
 /** Throws `OverBudget` if the day's budget is spent, or that of `ticket`. */
-async function checkBudget({ store }: Pick<Services, 'store'>, ticket?: number): Promise<void> {
+async function checkBudget({ store }: Pick<ModelServices, 'store'>, ticket?: number): Promise<void> {
   const [own, today, limits] = await Promise.all([
     ticket === undefined ? undefined : store.usage.spentOn(ticket),
     store.usage.spentToday(),
@@ -72,7 +71,7 @@ interface SingleQuestion {
 
 /** Asks the model of a settings block once, with no transcript, and counts the usage. */
 export async function askOnce(
-  services: ModelServices & Pick<Services, 'log'>,
+  services: ModelServices,
   block: Block,
   { system, text, tools, timeoutSeconds, ticket }: SingleQuestion,
   signal: AbortSignal,

@@ -3,7 +3,7 @@ import type { ModelChoice, Price } from '../../domain/settings/model.js';
 import { ModelError, type ModelApi, type ModelClient } from '../../ports/model-api.js';
 import type { Services } from '../services.js';
 
-export type ModelServices = Pick<Services, 'connections' | 'env' | 'secrets' | 'store'>;
+export type ModelServices = Pick<Services, 'connections' | 'env' | 'log' | 'secrets' | 'store'>;
 
 /** The settings blocks that choose a model. Memory and compaction use the Executor's. */
 export type Block = 'executor' | 'eval';

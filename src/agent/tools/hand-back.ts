@@ -17,7 +17,7 @@ export const handBack = defineTool({
     if (message.handedBackBy)
       throw new PermanentError('That message was handed back once already. Do it, or say why you will not.');
     const [input] = await services.store.subscriptions.deliveries(ticket.id, [message.id]);
-    // Otherwise a model could raise the strength of talk that the gate turned away.
+    // Otherwise a model could turn a message that the gate refused into a request for work.
     if (input?.kind !== 'person' && !ticket.mandate.request.includes(message.id)) {
       throw new PermanentError('That message was only context for you, so there is nothing to hand back.');
     }

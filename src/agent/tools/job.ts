@@ -4,9 +4,9 @@ import type { Job } from '../../ports/workspace.js';
 import { loadWorkspace } from '../services.js';
 import { defineTool } from './tool.js';
 
-/** A wait is short, so that people are heard between two of them. */
+/** A wait is short, so that people's messages reach the model between two waits. */
 const WAIT_MS = { wait: 20_000, output: 0, kill: 2000 };
-/** All of a running job's output is read again at its end. */
+/** A running job's output is clipped, since the model gets all of it when the job ends. */
 const PREVIEW_CHARACTERS = 4000;
 
 export function describeJob(id: string, job: Job): string {

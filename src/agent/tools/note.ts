@@ -14,9 +14,8 @@ export const note = defineTool({
   summarize: ({ number }) => `to #${number}`,
   async run({ number, text }, { services, ticket, callKey }) {
     if (countWords(text) > MAX_WORDS) throw new PermanentError(`A note has at most ${MAX_WORDS} words. Shorten it.`);
-    const subscribers = await services.store.subscriptions.on(
-      forgeFor(services, ticket.repository).threadName(ticket.repository, number),
-    );
+    const thread = forgeFor(services, ticket.repository).threadName(ticket.repository, number);
+    const subscribers = await services.store.subscriptions.on(thread);
     const other = subscribers.find(
       ({ ticket: { id, state }, role }) => id !== ticket.id && role !== 'context' && !state.outcome,
     );

@@ -20,7 +20,11 @@ interface Target {
 }
 
 /** Reads the latest pull request again, since it may have been merged or closed meanwhile. */
-async function chooseTarget({ forges, store }: Services, ticket: TicketRecord, defaultBranch: string): Promise<Target> {
+async function chooseTarget(
+  { forges, store }: Pick<Services, 'forges' | 'store'>,
+  ticket: TicketRecord,
+  defaultBranch: string,
+): Promise<Target> {
   const { pulls } = ticket.state;
   const known = pulls.at(-1);
   const pull = known && (await forgeFor({ forges }, ticket.repository).pull(ticket.repository, known.number));
@@ -56,22 +60,17 @@ export const publish = defineTool({
     const { pull: existing, ...target } = await chooseTarget(services, ticket, remote.defaultBranch);
     const known = findPull(state, existing?.number);
     const own = known?.own ?? true;
-    // A rule that covers the Ticket's own branch is the Forge's to hold, when it takes the push or refuses it.
-    if (
-      existing &&
-      !own &&
-      (existing.branch === remote.defaultBranch || (await forge.isProtected(repository, existing.branch)))
-    ) {
+    // The Ticket's own branch is not checked here: the Forge refuses the push if one of its rules forbids it.
+    const guestBranch = own ? undefined : existing?.branch;
+    if (guestBranch && (guestBranch === remote.defaultBranch || (await forge.isProtected(repository, guestBranch)))) {
       throw new PermanentError(
-        `${existing.branch} is a default or protected branch, and is never pushed to. Put what you would change in your answer.`,
+        `${guestBranch} is a default or protected branch, and is never pushed to. Put what you would change in your answer.`,
       );
     }
 
     const workspace = await loadWorkspace(services, ticket);
-    const { branch, head, previous, note } = await workspace.push(
-      { remote, ...target, pushed: known?.pushed ?? [] },
-      signal,
-    );
+    const push = { remote, ...target, pushed: known?.pushed ?? [] };
+    const { branch, head, previous, note } = await workspace.push(push, signal);
     signal.throwIfAborted();
 
     const text = {

@@ -14,8 +14,8 @@ export const skill = defineTool({
   summarize: ({ name }) => name,
   async run({ name }, { services: { store, forges, workspaces }, ticket, call }) {
     const { skills } = (await store.instructions.latest()).config;
-    const teams = skills.find((each) => each.name === name);
-    if (teams) return { text: teams.body };
+    const teamSkill = skills.find((each) => each.name === name);
+    if (teamSkill) return { text: teamSkill.body };
 
     const briefing = (await store.transcripts.get(call, entryKey.briefing))?.entry;
     const listed = (briefing?.role === 'user' && briefing.skills) || [];

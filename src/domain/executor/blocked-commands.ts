@@ -6,16 +6,17 @@ const WRAPPERS = new Set(
 );
 const SHELLS = new Set(['sh', 'bash', 'dash', 'zsh']);
 const HEREDOC = /<<-?\s*(['"]?)(\w+)\1/g;
+/** `shell-quote` will not do here: it reads a line end as a space, and a comment as the rest of the script. */
 const TOKEN =
   /#[^\n]*|\d*[<>]+&?\s*[^\s;&|()`]*|[;&|()`\n]|(?:'[^']*'|"(?:\\[\s\S]|[^"\\])*"|\\[\s\S]|[^\s;&|()`<>])+/g;
 const QUOTED = /'([^']*)'|"((?:\\[\s\S]|[^"\\])*)"|\\([\s\S])/g;
 const SUBSTITUTION = /\$\(([^)]*)\)?|`([^`]*)`/g;
-/** Each script in a script, and each wrapper, has the rest of its text read again. */
-const MOST = { scripts: 5, wrappers: 20 };
+/** Each nested script and each wrapper reads the rest of the text again, so these limits keep the time linear. */
+const MAX = { scripts: 5, wrappers: 20 };
 
 /**
- * The entry of `blocked` that `script` would run, if any. This keeps a well-meaning model off a command; a program
- * that runs the command in its turn goes unseen, so the boundary is the sandbox.
+ * The entry of `blocked` that `script` would run, if any. This keeps a well-meaning model off a command; it does not
+ * see a command that another program starts, so only the sandbox is a security boundary.
  */
 export function findBlockedCommand(script: string, blocked: string[]): string | undefined {
   if (blocked.length === 0) return undefined;
@@ -46,7 +47,7 @@ function removeHeredocs(script: string): string {
 }
 
 function parseCommands(script: string, depth = 0): string[][] {
-  if (depth > MOST.scripts) return [];
+  if (depth > MAX.scripts) return [];
   const lines: string[][] = [[]];
   const nested: string[] = [];
   for (const token of removeHeredocs(script.replaceAll('\\\n', '')).match(TOKEN) ?? []) {
@@ -75,7 +76,7 @@ function unwrapCommand(line: string[], depth: number): string[][] {
     if (program === 'eval') return [...commands, ...parseCommands(rest.join(' '), depth + 1)];
     const flag = SHELLS.has(program) ? rest.findIndex((argument) => /^-[a-z]*c$/.test(argument)) : -1;
     if (flag >= 0) return [...commands, ...parseCommands(rest[flag + 1] ?? '', depth + 1)];
-    if (commands.length > MOST.wrappers) break;
+    if (commands.length > MAX.wrappers) break;
     // `command -v` only asks where a program is, and the word after an option may be that option's value.
     if (program === 'command' && /^-[vV]$/.test(rest[0] ?? '')) break;
     if (!WRAPPERS.has(program) && !line[index - 1]?.startsWith('-')) break;
@@ -83,7 +84,7 @@ function unwrapCommand(line: string[], depth: number): string[][] {
   return commands;
 }
 
-/** The entry's options may stand anywhere. Its other words come first, but for options and their values. */
+/** An entry's options may be anywhere in the command. Its subcommands must come first, apart from options and values. */
 function matchesEntry([program, ...given]: string[], [name = '', ...wanted]: string[]): boolean {
   if (program !== programName(name)) return false;
   const isOption = (word = ''): boolean => word.startsWith('-');

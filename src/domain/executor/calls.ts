@@ -7,7 +7,7 @@ function parse(text: string, reviver?: (key: string, part: unknown) => unknown):
   try {
     return JSON.parse(text, reviver);
   } catch {
-    // Cut off, most often. The model is told so in the call's result.
+    // Most often the JSON was cut off. The call's result tells the model so.
     return undefined;
   }
 }
@@ -32,7 +32,7 @@ function normalizeArguments(text: string): Pick<ToolCall, 'arguments' | 'malform
   return { arguments: mended ? JSON.stringify(value) : text };
 }
 
-/** A model's calls as a strict provider takes them back: a plain name, an object of arguments, an id of their own. */
+/** Repairs a model's calls so that a strict provider accepts them: a plain name, an object of arguments, a unique id. */
 export function normalizeCalls(calls: ToolCall[], usedIds: ReadonlySet<string> = new Set()): ToolCall[] {
   const taken = new Set(['']);
   return calls.map((call) => {

@@ -15,10 +15,10 @@ export function estimateTextTokens(text: string): number {
 }
 
 export function estimateEntryTokens(entry: Entry): number {
-  const thought = entry.role === 'assistant' ? JSON.stringify([entry.calls, entry.reasoning?.fields]) : '';
+  const callsAndReasoning = entry.role === 'assistant' ? JSON.stringify([entry.calls, entry.reasoning?.fields]) : '';
   return listImages(entry).reduce(
     (sum, { base64 }) => sum + Math.max(IMAGE_TOKENS, Math.ceil(base64.length / IMAGE_CHARACTERS_PER_TOKEN)),
-    ENTRY_TOKENS + estimateTextTokens(entry.text) + estimateTextTokens(thought),
+    ENTRY_TOKENS + estimateTextTokens(entry.text) + estimateTextTokens(callsAndReasoning),
   );
 }
 

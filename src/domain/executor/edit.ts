@@ -10,7 +10,7 @@ export function decodeFile(file: Buffer): { text: string; encoding: BufferEncodi
 
 const toUnixLineEnds = (text: string) => text.replaceAll('\r\n', '\n');
 
-/** Where in `text` the character is that has `index` in `toUnixLineEnds(text)`. */
+/** Maps an index in `toUnixLineEnds(text)` back to `text`. */
 function findOriginalIndex(text: string, index: number): number {
   let at = 0;
   for (let count = 0; count < index; count++) at += text.startsWith('\r\n', at) ? 2 : 1;

@@ -1,6 +1,6 @@
 import type { Image } from './transcript.js';
 
-/** In one message. */
+/** The most pictures in one message to a model. */
 export const MAX_IMAGES = 6;
 /** Base64 adds a third, and providers take about 5 MB. */
 export const MAX_IMAGE_BYTES = 3_750_000;

@@ -12,7 +12,7 @@ const SMALLEST_WINDOW = 2048;
 const PIECE = /[^\s\p{L}\p{N}]?[\p{L}\p{M}]+|\p{N}{1,3}|[^\s\p{L}\p{N}]+/gu;
 const MARGIN = 0.9;
 
-/** Fewer tokens than any model counts for a prompt. Reasoning is left out, since many templates drop it. */
+/** A lower bound on any model's token count for a prompt. Reasoning is left out, since many templates drop it. */
 function countFewestTokens({ system, entries, tools }: Prompt): number {
   const calls = entries.flatMap((entry) => (entry.role === 'assistant' ? entry.calls : []));
   const texts = [system, ...tools.map(({ description }) => description), ...entries.map(({ text }) => text)];

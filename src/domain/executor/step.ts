@@ -60,5 +60,5 @@ export const NOTICES = [
 ] as const;
 export type Notice = (typeof NOTICES)[number];
 
-/** What the Executor is told between two steps. */
+/** Something that happened between two steps, which is added to the transcript. */
 export type Update = { trigger: string; trusted: boolean } | { job: string } | { notice: Notice; detail?: string };

@@ -5,7 +5,7 @@ export interface ToolCall {
   name: string;
   /** Always a JSON object. */
   arguments: string;
-  /** The model's own arguments were none, and `{}` stands for them. */
+  /** The model's arguments were no JSON object, and were replaced by `{}`. */
   malformed?: true;
 }
 
@@ -14,13 +14,13 @@ export interface Image {
   base64: string;
 }
 
-/** What a provider wants back unchanged with its answer. It means nothing to any other. */
+/** What a provider wants back unchanged with its answer. Only the model API named by `origin` reads it. */
 export interface Reasoning {
   origin: string;
-  /** Chat Completions: fields of the message, and of each call. */
+  /** Extra fields of the message, and of each call. */
   fields?: Record<string, unknown>;
   callFields?: Record<string, unknown>[];
-  /** Responses: the output items in their order. */
+  /** For an API whose answer is a list: its items in their order. */
   items?: Record<string, unknown>[];
 }
 
@@ -46,7 +46,7 @@ export function isCallCut({ cutShort, calls }: AnswerEntry, index: number): bool
   return Boolean(cutShort) && index === calls.length - 1;
 }
 
-/** Stands for every entry after the first and before the one whose id is `keptFrom`. */
+/** Replaces every entry after the first and before the one whose id is `keptFrom`. */
 export interface SummaryEntry {
   role: 'summary';
   text: string;

@@ -3,10 +3,10 @@ import { parseMarkdown } from '../markdown/parse.js';
 import { inSlice } from '../text/time-slices.js';
 import { splitWords, type Word } from './words.js';
 
-/** Stands where something was taken out. */
+/** Takes the place of each quote that is removed. */
 export const QUOTED = '[quoted]';
 
-/** This many words in a row are a copy and no coincidence. So is all of a shorter message, down to the second figure. */
+/** `run` words in a row from another message count as a copy. So does a whole message of at least `whole` words. */
 const COPY = { run: 5, whole: 3 };
 const QUOTING_TAG = /^\/?(?:blockquote|q|pre|samp|details)$/i;
 
@@ -59,7 +59,7 @@ function listRunsAt(words: Word[], index: number): Run[] {
   return runs;
 }
 
-/** The keys by which a copy of `text` is known. */
+/** The keys of the runs that would show a message to have copied from `text`. */
 function listCopyKeys(text: string): string[] {
   const words = splitWords(text);
   return words.flatMap((_, index) => {
@@ -68,7 +68,7 @@ function listCopyKeys(text: string): string[] {
   });
 }
 
-/** What is left of a message without what it quotes, and without what it repeats of `others` with no mark of a quote. */
+/** A message without its quotes, and without the passages that it copies from `others` unmarked. */
 export async function extractOwnWords(message: string, others: string[]): Promise<string> {
   const text = await inSlice(() => removeQuotes(message));
   const runs = await inSlice(() => splitWords(text).flatMap((_, index, words) => listRunsAt(words, index)));

@@ -27,7 +27,7 @@ export function takeLatestWithin<Item>(items: Item[], budget: number, sizeOf: (i
   return items.slice(items.findLastIndex((item) => (left -= sizeOf(item)) < 0) + 1);
 }
 
-/** Someone else's words. Every line is marked, so none of them can pass for one of ours. */
+/** Quotes someone else's text. Every line is marked, so none can pass for a part of the prompt. */
 export function quote(text: string): string {
   return `> ${text.trimEnd().replace(/\r\n|[\n\r\v\f\u0085\u2028\u2029]/g, '\n> ')}`;
 }

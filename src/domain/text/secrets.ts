@@ -10,12 +10,12 @@ function listEncodings(secret: string): string[] {
 
 /** The credentials that this process knows, so that they can be kept out of all that leaves it. */
 export class Secrets {
-  /** Each secret, and when it is worth nothing any more. */
+  /** Each secret, and when it expires. */
   readonly #expiries = new Map<string, number>();
   #forms: string[] = [];
   #version = 0;
 
-  /** Tokens that are renewed all day give `expiresAt`, and each new secret pushes out those that have long expired. */
+  /** Tokens that are renewed all day give `expiresAt`, and adding a secret drops those that have long expired. */
   add(secret: string | undefined, expiresAt = Infinity): void {
     if (!secret || secret.length < SHORTEST_SECRET) return;
     const known = this.#expiries.get(secret);

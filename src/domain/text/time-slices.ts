@@ -1,4 +1,4 @@
-/** One thread serves every Ticket, the API and the heartbeats, so long work lets them in between its parts. */
+/** One thread serves every Ticket, the API and the heartbeats, so long computations yield between their parts. */
 import { setImmediate } from 'node:timers/promises';
 
 const SLICE_MS = 10;

@@ -3,9 +3,9 @@ import type { Limits } from '../settings/limits.js';
 
 /** What counts against a budget. */
 export interface Spent {
-  /** Cached ones aside. */
+  /** Without cached tokens. */
   tokens: number;
-  /** Of the calls whose cost is known. */
+  /** Only of the calls whose cost is known. */
   dollars: number;
 }
 

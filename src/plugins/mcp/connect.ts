@@ -36,17 +36,9 @@ export async function connect(server: McpServer, env: NodeJS.ProcessEnv, signal:
   let stderr = '';
 
   function createStdioTransport() {
-    const variables = {
-      ...server.env,
-      ...Object.fromEntries(secretVariables.map((name) => [name, readCredential(env, name)])),
-    };
-    const transport = new StdioClientTransport({
-      command,
-      args,
-      env: variables,
-      stderr: 'pipe',
-      maxBufferSize: MAX_MESSAGE_BYTES,
-    });
+    const credentials = Object.fromEntries(secretVariables.map((name) => [name, readCredential(env, name)]));
+    const program = { command, args, env: { ...server.env, ...credentials } };
+    const transport = new StdioClientTransport({ ...program, stderr: 'pipe', maxBufferSize: MAX_MESSAGE_BYTES });
     transport.stderr?.on('data', (chunk) => (stderr = (stderr + String(chunk)).slice(-STDERR_CHARACTERS)));
     return transport;
   }

@@ -50,16 +50,10 @@ export async function streamAnswer(
   }
 
   try {
-    const response = await sdk
-      .post(dialect.path, {
-        body,
-        headers: { 'content-type': 'application/json' },
-        stream: true,
-        signal: controller.signal,
-        timeout: ONLY_KEEP_ALIVES_MS,
-        fetchOptions: silenceMs > FETCH_SILENCE_MS ? ({ dispatcher: await untimedDispatcher() } as object) : undefined,
-      })
-      .asResponse();
+    const fetchOptions = silenceMs > FETCH_SILENCE_MS ? ({ dispatcher: await untimedDispatcher() } as object) : {};
+    const headers = { 'content-type': 'application/json' };
+    const options = { body, headers, fetchOptions, stream: true, timeout: ONLY_KEEP_ALIVES_MS };
+    const response = await sdk.post(dialect.path, { ...options, signal: controller.signal }).asResponse();
     return await dialect.read(watchEvents(response), dialect.origin(endpoint));
   } catch (error) {
     controller.signal.throwIfAborted();

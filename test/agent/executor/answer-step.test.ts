@@ -1,4 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
+import { loadCall } from '../../../src/agent/executor/run-call.js';
 import { RetryableError } from '../../../src/domain/errors.js';
 import { failOnFullDisk } from '../../support/full-disk.js';
 import { call, report } from '../../support/model.js';
@@ -18,7 +19,8 @@ describe.each(['chat', 'responses'])('through the %s API', (api) => {
     expect(rig.model.requests).toHaveLength(1);
     const usage = { inputTokens: Math.ceil(rig.seen.raw.length / 4), cachedTokens: 0, outputTokens: 20 };
     expect((await rig.store.tickets.get(rig.ticket)).usage).toEqual({ ...usage, cost: null });
-    expect(await rig.executor.loadArguments({ ...rig.ref(), index: 0 })).toEqual({ status: 'ready', summary: 'Done.' });
+    const stored = await loadCall(rig.services, { ...rig.ref(), index: 0 });
+    expect(JSON.parse(stored.arguments)).toEqual({ status: 'ready', summary: 'Done.' });
   });
 
   test('an answer that meets a full disk is held, and not paid for again', async () => {
