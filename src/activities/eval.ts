@@ -1,79 +1,61 @@
-import { evaluate } from '../agent/eval/evaluate.js';
-import { storeDecision, conclusionOf } from '../agent/eval/store-decision.js';
+import { announcePolicy } from '../agent/eval/announce-policy.js';
+import { evaluateAndStore, resultKey, type EvalServices } from '../agent/eval/evaluate.js';
 import { Roster } from '../agent/eval/roster.js';
-import { needsOperator, NoAnswer, OverBudget } from '../agent/model/errors.js';
-import { storePaidResult } from '../agent/model/paid-result.js';
-import type { EvalResult, Candidate, DecisionActions } from '../domain/eval/decision.js';
-import { unavailable } from '../domain/eval/verdict.js';
-import { isRetryable, messageOf } from '../domain/errors.js';
-import type { Dependencies } from './dependencies.js';
+import { findBlockedThreads, routeLane } from '../agent/eval/route-lane.js';
+import { storeDecision } from '../agent/eval/store-decision.js';
+import type { Services } from '../agent/services.js';
+import type { Candidate, DecisionActions, OpenEval } from '../domain/eval/decision.js';
+import { limitOpenEvals } from '../domain/eval/queue.js';
+import type { Control } from '../ports/control.js';
+import type { LongWork } from './long-work.js';
 import { unlessLongOutage, type LongOutage, type OutageOptions } from './outage.js';
 
-const ATTEMPTS = 3;
-
-export interface EvalActivities {
-  /** One attempt at an Eval. Its result is stored under today's Policy version. */
-  evaluate(candidate: Candidate, options: OutageOptions): Promise<LongOutage | void>;
-  /** Stores the Decision. Gives nothing if the Policy has changed meanwhile, and the Eval must run again. */
-  decide(candidate: Candidate): Promise<DecisionActions | undefined>;
-  /** Starts, attaches to or stops the Tickets that a Decision names. */
-  carryOut(conclusion: DecisionActions): Promise<void>;
-  closeEval(key: string): Promise<void>;
-}
-
-export function evalActivities({ services, control, longWork }: Dependencies): EvalActivities {
+/** The router's activities, in the order in which a Trigger meets them. */
+export function createEvalActivities(
+  services: EvalServices & Pick<Services, 'addTriggers'>,
+  control: Pick<Control, 'deliver' | 'stop'>,
+  longWork: LongWork,
+) {
   const { store } = services;
-  const keyOf = ({ key }: Candidate, version: number) => `${key}:${version}`;
-
-  /** An outage is waited out. Other failures are counted in the store, where a slow worker's retries do not count. */
-  async function afterFailure(candidate: Candidate, error: unknown): Promise<EvalResult> {
-    const settled = (cause: Parameters<typeof unavailable>[2]) => ({
-      strength: candidate.strength,
-      checked: unavailable(candidate, services.secrets.mask(messageOf(error)), cause),
-    });
-    if (error instanceof OverBudget) return settled('budget');
-    if (isRetryable(error) && !(error instanceof NoAnswer)) throw error;
-    if ((await store.evals.countFailure(candidate.key)) < ATTEMPTS) throw error;
-    return settled(needsOperator(error) ? 'model' : 'other');
-  }
-
-  async function attempt(candidate: Candidate, roster: Roster, signal: AbortSignal): Promise<void> {
-    const key = keyOf(candidate, roster.policy.version);
-    const [first, ...rest] = await store.triggers.all(candidate.triggers);
-    if (!first || (await store.evalResults.get(key))) return;
-    const assessment = await evaluate(services, roster, candidate, [first, ...rest], signal).catch((error: unknown) => {
-      signal.throwIfAborted();
-      return afterFailure(candidate, error);
-    });
-    await storePaidResult(services, signal, ({ evalResults }) => evalResults.add(key, assessment));
-  }
-
   return {
-    async evaluate(candidate, options) {
-      const roster = await (candidate.purpose === 'stop' ? Roster.loadForStop(services) : Roster.load(services));
-      const key = keyOf(candidate, roster.policy.version);
-      return unlessLongOutage(
-        options,
-        longWork.run(`eval:${key}`, (signal) => attempt(candidate, roster, signal)),
-      );
+    /** The lanes that have Triggers to route, and the open Evals whose keys are not among `known`. */
+    async readRouterWork(known: string[]): Promise<{ lanes: string[]; evals: OpenEval[] }> {
+      const open = await store.evals.list();
+      const lanes = await store.triggers.waitingLanes(findBlockedThreads(open));
+      return { lanes, evals: limitOpenEvals(open).filter(({ candidate }) => !known.includes(candidate.key)) };
     },
 
-    decide: (candidate) =>
+    routeLane: (lane: string): ReturnType<typeof routeLane> =>
+      longWork.run(`route:${lane}`, () => routeLane(services, control, lane)),
+
+    async evaluate(candidate: Candidate, options: OutageOptions): Promise<LongOutage | void> {
+      const roster = await (candidate.purpose === 'stop' ? Roster.loadForStop(services) : Roster.load(services));
+      const work = (signal: AbortSignal) => evaluateAndStore(services, roster, candidate, signal);
+      return unlessLongOutage(options, longWork.run(`eval:${resultKey(candidate, roster.policy.version)}`, work));
+    },
+
+    /** Returns nothing if the Policy has changed since `evaluate`, which must then run again. */
+    storeDecision: (candidate: Candidate): Promise<DecisionActions | undefined> =>
       longWork.run(`decision:${candidate.key}`, async () => {
-        const earlier = await conclusionOf(services, candidate);
+        const earlier = await store.decisionActions.get(candidate.key);
         if (earlier) return earlier;
         const request = (await store.triggers.all(candidate.triggers)).at(-1);
         if (!request) return { stop: [] };
         const { version: policyVersion } = await store.policy();
-        const assessment = await store.evalResults.get(keyOf(candidate, policyVersion));
-        return assessment && storeDecision(services, { ...assessment, candidate, request, policyVersion });
+        const result = await store.evalResults.get(resultKey(candidate, policyVersion));
+        return result && storeDecision(services, { ...result, candidate, request, policyVersion });
       }),
 
-    async carryOut({ deliver, stop }) {
+    /** Starts, attaches to or stops the Tickets that a Decision names. */
+    async applyDecision({ deliver, stop }: DecisionActions): Promise<void> {
       if (deliver) await control.deliver(await store.tickets.get(deliver.ticket), deliver.triggers);
       await Promise.all(stop.map((ticket) => control.stop(ticket)));
     },
 
-    closeEval: (key) => store.evals.close(key),
+    closeEval: (key: string): Promise<void> => store.evals.close(key),
+
+    readPolicyVersion: async (): Promise<number> => (await store.policy()).version,
+
+    announcePolicy: (): Promise<void> => announcePolicy(services),
   };
 }

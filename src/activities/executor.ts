@@ -7,29 +7,25 @@ import {
   type StepRef,
   type Update,
 } from '../domain/executor/step.js';
-import type { Dependencies } from './dependencies.js';
+import type { Executor } from '../agent/executor/executor.js';
+import type { Services } from '../agent/services.js';
+import type { LongWork } from './long-work.js';
 import { unlessLongOutage, type LongOutage, type OutageOptions } from './outage.js';
 
 /** A turn's time is the sum of these, so that hours in which the product was down do not count against it. */
 export type Timed<Result> = Result & { ms: number };
-
-export interface ExecutorActivities {
-  brief(ticket: number): Promise<void>;
-  tell(step: StepRef, updates: Update[]): Promise<void>;
-  askModel(step: StepRef, options: OutageOptions): Promise<Timed<Answer> | LongOutage>;
-  useTool(call: CallRef): Promise<Timed<CallOutcome>>;
-  /** What a call's stored result means. Nothing, if it has none. */
-  readOutcome(call: CallRef): Promise<CallOutcome>;
-  finishDelegation(call: CallRef, problem?: string): Promise<void>;
-}
 
 async function timed<Result>(work: () => Promise<Result>): Promise<Timed<Result>> {
   const start = performance.now();
   return { ...(await work()), ms: Math.round(performance.now() - start) };
 }
 
-export function executorActivities({ services, executor, longWork }: Dependencies): ExecutorActivities {
-  const keyOf = ({ ticket, transcript, step }: StepRef) => `${ticket}:${transcript}:${step}`;
+export function createExecutorActivities(
+  services: Pick<Services, 'store' | 'workspaces'>,
+  executor: Executor,
+  longWork: LongWork,
+) {
+  const stepKey = ({ ticket, transcript, step }: StepRef) => `${ticket}:${transcript}:${step}`;
 
   async function useTool(call: CallRef, signal: AbortSignal): Promise<Timed<CallOutcome>> {
     try {
@@ -42,21 +38,23 @@ export function executorActivities({ services, executor, longWork }: Dependencie
   }
 
   return {
-    brief: (ticket) => executor.writeBriefing(ticket),
+    writeBriefing: (ticket: number): Promise<void> => executor.writeBriefing(ticket),
 
-    tell: (step, updates) =>
-      longWork.run(`tell:${keyOf(step)}`, (signal) => executor.appendUpdates(step, updates, signal)),
+    appendUpdates: (step: StepRef, updates: Update[]): Promise<void> =>
+      longWork.run(`updates:${stepKey(step)}`, (signal) => executor.appendUpdates(step, updates, signal)),
 
-    askModel(step, options) {
+    askModel(step: StepRef, options: OutageOptions): Promise<Timed<Answer> | LongOutage> {
       const ask = (signal: AbortSignal) => timed(() => executor.answerStep(step, signal));
-      return unlessLongOutage(options, longWork.run(`answer:${keyOf(step)}`, ask, step.ticket));
+      return unlessLongOutage(options, longWork.run(`answer:${stepKey(step)}`, ask, step.ticket));
     },
 
-    useTool: (call) =>
+    useTool: (call: CallRef): Promise<Timed<CallOutcome>> =>
       longWork.run(`call:${call.ticket}:${callName(call)}`, (signal) => useTool(call, signal), call.ticket),
 
-    readOutcome: async (call) => (await loadOutcome(services, call)) ?? {},
+    /** The outcome of a call's stored result. Empty if it has none. */
+    readOutcome: async (call: CallRef): Promise<CallOutcome> => (await loadOutcome(services, call)) ?? {},
 
-    finishDelegation: (call, problem) => executor.finishDelegation(call, problem ?? undefined),
+    finishDelegation: (call: CallRef, problem?: string): Promise<void> =>
+      executor.finishDelegation(call, problem ?? undefined),
   };
 }

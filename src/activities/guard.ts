@@ -7,26 +7,28 @@ import type { Services } from '../agent/services.js';
 import { isRetryable, messageOf, RetryableError, PermanentError } from '../domain/errors.js';
 import { cut } from '../domain/text/shorten.js';
 
+type GuardServices = Pick<Services, 'log' | 'secrets'>;
+
 /** A stop reaches an activity only in the answer to a heartbeat. */
 const HEARTBEAT_MS = 500;
 /** An error that nobody foresaw is taken for a fault of the product once it has come this often. */
 const FAULT_ATTEMPTS = 6;
-const unforeseen = new LRUCache<string, number>({ max: 1000 });
+const unexpectedCounts = new LRUCache<string, number>({ max: 1000 });
 
 /** The workflows' retry policies go by this type. */
-function typeOf(error: unknown, { activityId, workflowExecution }: Context['info']): string {
+function classifyError(error: unknown, { activityId, workflowExecution }: Context['info']): string {
   if (needsOperator(error)) return 'NeedsOperator';
   if (error instanceof PermanentError) return error.name;
   if (isRetryable(error)) return 'RetryableError';
   // Temporal's own count of attempts includes those that met an outage or a slow worker.
   const key = `${workflowExecution?.runId}:${activityId}`;
-  const count = (unforeseen.get(key) ?? 0) + 1;
-  unforeseen.set(key, count);
+  const count = (unexpectedCounts.get(key) ?? 0) + 1;
+  unexpectedCounts.set(key, count);
   return count < FAULT_ATTEMPTS ? 'Error' : 'Fault';
 }
 
-function toFailure({ secrets, log }: Services, { info }: Context, error: unknown): ApplicationFailure {
-  const type = typeOf(error, info);
+function toFailure({ secrets, log }: GuardServices, { info }: Context, error: unknown): ApplicationFailure {
+  const type = classifyError(error, info);
   const message = cut(secrets.mask(messageOf(error)), 4000);
   const ticket = /^worker-(\d+)/.exec(info.workflowExecution?.workflowId ?? '')?.[1];
   const fields = { activity: info.activityType, attempt: info.attempt, ticket: ticket && Number(ticket) };
@@ -41,7 +43,7 @@ function toFailure({ secrets, log }: Services, { info }: Context, error: unknown
 }
 
 /** Around every activity: heartbeats, and errors turned into masked failures that say whether waiting can help. */
-export function guardActivities(services: Services): ActivityInterceptorsFactory {
+export function guardActivities(services: GuardServices): ActivityInterceptorsFactory {
   return (context) => ({
     inbound: {
       async execute(input, next) {

@@ -1,15 +1,10 @@
 import { RetryableError } from '../domain/errors.js';
-import type { Dependencies } from './dependencies.js';
+import type { Store } from '../store/store.js';
 
-export interface HostActivities {
-  /** The host with the least work. */
-  chooseHost(): Promise<string>;
-  isHostLost(host: string): Promise<boolean>;
-}
-
-export function hostActivities({ services: { store }, taskQueue }: Dependencies): HostActivities {
+export function createHostActivities(store: Store, taskQueue: string) {
   return {
-    async chooseHost() {
+    /** The open host with the fewest working Tickets. */
+    async chooseHost(): Promise<string> {
       const { open } = await store.status.classifyHosts(taskQueue);
       // Tickets that start together see the same loads, so ties are broken by chance.
       const loads = await Promise.all(
@@ -20,7 +15,7 @@ export function hostActivities({ services: { store }, taskQueue }: Dependencies)
       return least.host;
     },
 
-    async isHostLost(host) {
+    async isHostLost(host: string): Promise<boolean> {
       const { hostLostSeconds } = await store.settings.get('executor');
       // After a long stop of the cluster or its database every host has been silent, and may be only moments behind.
       if (Date.now() - ((await store.status.leader())?.since ?? Date.now()) < hostLostSeconds * 1000) return false;

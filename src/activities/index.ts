@@ -1,43 +1,41 @@
+import type { Executor } from '../agent/executor/executor.js';
+import type { Services } from '../agent/services.js';
 import { Serial } from '../domain/serial.js';
-import type { Dependencies } from './dependencies.js';
-import { evalActivities, type EvalActivities } from './eval.js';
-import { executorActivities, type ExecutorActivities } from './executor.js';
-import { forgeActivities, type ForgeActivities } from './forge.js';
-import { hostActivities, type HostActivities } from './hosts.js';
-import { lessonActivities, type LessonActivities } from './lessons.js';
-import { retentionActivities, type RetentionActivities } from './retention.js';
-import { routingActivities, type RoutingActivities } from './routing.js';
-import { slotActivities, type SlotActivities } from './slots.js';
-import { sourceActivities, type SourceActivities } from './sources.js';
-import { ticketActivities, type TicketActivities } from './tickets.js';
-import { workspaceActivities, type WorkspaceActivities } from './workspace.js';
+import type { Control } from '../ports/control.js';
+import { createEvalActivities } from './eval.js';
+import { createExecutorActivities } from './executor.js';
+import { createForgeActivities } from './forge.js';
+import { createHostActivities } from './hosts.js';
+import { createLessonActivities } from './lessons.js';
+import type { LongWork } from './long-work.js';
+import { createRetentionActivities } from './retention.js';
+import { createSlotActivities } from './slots.js';
+import { createSourceActivities } from './sources.js';
+import { createTicketActivities } from './tickets.js';
+import { createWorkspaceActivities } from './workspace.js';
 
-export type Activities = SourceActivities &
-  RoutingActivities &
-  EvalActivities &
-  TicketActivities &
-  ExecutorActivities &
-  WorkspaceActivities &
-  LessonActivities &
-  ForgeActivities &
-  RetentionActivities &
-  HostActivities &
-  SlotActivities;
+export type Activities = ReturnType<typeof createActivities>;
 
-export function createActivities(dependencies: Dependencies): Activities {
-  // Keeps the making and the removal of one Ticket's directory apart.
+/** `taskQueue` is that of this build's workflow code. */
+export function createActivities(
+  services: Services,
+  control: Control,
+  executor: Executor,
+  longWork: LongWork,
+  taskQueue: string,
+) {
+  // Keeps the making and the removal of one Ticket's directory from overlapping.
   const directories = new Serial();
   return {
-    ...sourceActivities(dependencies),
-    ...routingActivities(dependencies),
-    ...evalActivities(dependencies),
-    ...ticketActivities(dependencies),
-    ...executorActivities(dependencies),
-    ...lessonActivities(dependencies),
-    ...workspaceActivities(dependencies, directories),
-    ...retentionActivities(dependencies, directories),
-    ...forgeActivities(dependencies),
-    ...hostActivities(dependencies),
-    ...slotActivities(dependencies),
+    ...createEvalActivities(services, control, longWork),
+    ...createExecutorActivities(services, executor, longWork),
+    ...createForgeActivities(services),
+    ...createHostActivities(services.store, taskQueue),
+    ...createLessonActivities(services, control, longWork),
+    ...createRetentionActivities(services, directories),
+    ...createSlotActivities(services.store, control, taskQueue),
+    ...createSourceActivities(services, longWork),
+    ...createTicketActivities(services),
+    ...createWorkspaceActivities(services, longWork, directories),
   };
 }

@@ -2,22 +2,18 @@ import { distilLessons } from '../agent/lessons/distil.js';
 import { OverBudget } from '../agent/model/errors.js';
 import { RetryableError } from '../domain/errors.js';
 import { DAY_MS } from '../domain/time.js';
-import type { Dependencies } from './dependencies.js';
+import type { EvalServices } from '../agent/eval/evaluate.js';
+import type { Control } from '../ports/control.js';
+import type { LongWork } from './long-work.js';
 
-export interface LessonActivities {
-  /** Starts a Ticket's `lessons` workflow, if people have written to it since the last time. */
-  learnFrom(ticket: number): Promise<void>;
-  distil(ticket: number): Promise<{ more: boolean }>;
-}
-
-export function lessonActivities({ services, control, longWork }: Dependencies): LessonActivities {
-  const { store } = services;
+export function createLessonActivities(services: EvalServices, control: Pick<Control, 'distil'>, longWork: LongWork) {
   return {
-    async learnFrom(ticket) {
-      if ((await store.lessons.undistilled(ticket)).length) await control.distil(ticket);
+    /** Starts a Ticket's `lessons` workflow, if people have written to the Ticket since that last ran. */
+    async startLessons(ticket: number): Promise<void> {
+      if ((await services.store.lessons.undistilled(ticket)).length) await control.distil(ticket);
     },
 
-    async distil(ticket) {
+    async distil(ticket: number): Promise<{ more: boolean }> {
       try {
         return await longWork.run(`distil:${ticket}`, (signal) => distilLessons(services, ticket, signal));
       } catch (error) {

@@ -1,28 +1,22 @@
 import { cancellationSignal, sleep } from '@temporalio/activity';
-import { loadWorkspace } from '../agent/services.js';
-import { loadTicketMessage, post } from '../agent/post.js';
+import { loadWorkspace, type Services, type WorkspaceServices } from '../agent/services.js';
+import { loadTicketMessage, post, type PostServices } from '../agent/post.js';
 import { cutoff, unpushedWarning } from '../domain/operations/retention.js';
 import type { Serial } from '../domain/serial.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
-import type { Dependencies } from './dependencies.js';
 
 /** A host that has been quiet for longer keeps its directories until a later run. */
 const QUIET_SECONDS = 60;
 
-export interface RetentionActivities {
-  /** One page of the Tickets whose directory has had its time, and the id that the next page comes after. */
-  expiredDirectories(after: number): Promise<{ due: { id: number; host: string }[]; next?: number }>;
-  /** Runs on the host that has it. Unpushed work is first announced, and goes at a later run. */
-  expireDirectory(ticket: number): Promise<void>;
-  removeOldRecords(): Promise<void>;
-}
-
-export function retentionActivities({ services }: Dependencies, directories: Serial): RetentionActivities {
+export function createRetentionActivities(
+  services: PostServices & WorkspaceServices & Pick<Services, 'log'>,
+  directories: Serial,
+) {
   const { store, log } = services;
   const { retention } = store;
 
   /** Warns on the Ticket's Thread, once for each end, and says whether that warning has run its time. */
-  async function hasWarned(ticket: TicketRecord, days: number): Promise<boolean> {
+  async function warnAndCheckExpiry(ticket: TicketRecord, days: number): Promise<boolean> {
     const key = `${ticket.id}:${ticket.endedAt}`;
     const warnedAt = await store.unpushedWarnings.get(key);
     if (warnedAt) return warnedAt < cutoff(days);
@@ -46,14 +40,15 @@ export function retentionActivities({ services }: Dependencies, directories: Ser
     if (!ticket.endedAt || ticket.endedAt >= cutoff(directoryDays)) return;
     const directory = await loadWorkspace(services, ticket);
     const unpushed = await directory.hasUnpushedWork();
-    if (unpushed && (unpushedDays === null || !(await hasWarned(ticket, unpushedDays)))) return;
+    if (unpushed && (unpushedDays === null || !(await warnAndCheckExpiry(ticket, unpushedDays)))) return;
     await directory.remove();
     await retention.markDirectoryRemoved(id, ticket.endedAt);
     log.info({ ticket: id, unpushed }, 'Removed the directory of an ended Ticket.');
   }
 
   return {
-    async expiredDirectories(after) {
+    /** One page of the Tickets whose directory has expired, and the id after which the next page begins. */
+    async listExpiredDirectories(after: number): Promise<{ due: { id: number; host: string }[]; next?: number }> {
       const { directoryDays } = await store.settings.get('retention');
       const page = await retention.expired('directory', cutoff(directoryDays), after);
       const hosts = await store.status.hosts(QUIET_SECONDS);
@@ -64,21 +59,21 @@ export function retentionActivities({ services }: Dependencies, directories: Ser
     },
 
     // A resume saves its stage and then prepares, in this same order. So it is seen here, or finds the directory gone.
-    expireDirectory: (id) => directories.run(String(id), () => expire(id)),
+    expireDirectory: (id: number): Promise<void> => directories.run(String(id), () => expire(id)),
 
-    async removeOldRecords() {
+    async removeOldRecords(): Promise<void> {
       const { transcriptDays, eventDays } = await store.settings.get('retention');
       const [ended, stored] = [cutoff(transcriptDays), cutoff(eventDays)];
       for (let page; (page = await retention.expired('transcript', ended)).length;) {
-        for (const { id } of page) await retention.removeTranscript(id, ended).then(yieldTurn);
+        for (const { id } of page) await retention.removeTranscript(id, ended).then(yieldToOtherWork);
       }
-      while (await retention.removeTriggers(stored)) await yieldTurn();
+      while (await retention.removeTriggers(stored)) await yieldToOtherWork();
       await retention.removeRecords(stored);
     },
   };
 }
 
 /** SQLite answers at once, so a long run of its queries would keep heartbeats and the API waiting. */
-function yieldTurn(): Promise<void> {
+function yieldToOtherWork(): Promise<void> {
   return sleep(1);
 }

@@ -1,13 +1,6 @@
 import { nextGrants, type Capacity } from '../domain/ticket/slots.js';
 import type { Store } from '../store/store.js';
-import type { Dependencies } from './dependencies.js';
-
-export interface SlotActivities {
-  /** Gives out the slots that are free, and tells each Ticket that has one and has not begun. */
-  grantSlots(): Promise<{ working: number; queued: number }>;
-  /** A Ticket has joined the queue or given up its slot. */
-  notifySlots(): Promise<void>;
-}
+import type { Control } from '../ports/control.js';
 
 export async function readCapacity(store: Store, taskQueue: string): Promise<Capacity> {
   const { maxWorkers } = await store.settings.get('executor');
@@ -16,9 +9,14 @@ export async function readCapacity(store: Store, taskQueue: string): Promise<Cap
   return { maxWorkers, closed, takesNew: open.length > 0, unfitHosts: unfit };
 }
 
-export function slotActivities({ services: { store }, control, taskQueue }: Dependencies): SlotActivities {
+export function createSlotActivities(
+  store: Store,
+  control: Pick<Control, 'notifySlots' | 'offerSlot'>,
+  taskQueue: string,
+) {
   return {
-    async grantSlots() {
+    /** Gives out the free slots, and signals each Ticket that has been granted one and has not begun. */
+    async grantSlots(): Promise<{ working: number; queued: number }> {
       const claimants = await store.checkpoints.claimants();
       const waits = claimants.some(({ held, granted }) => !held && !granted);
       const grants = waits ? nextGrants(claimants, await readCapacity(store, taskQueue)) : [];
@@ -29,6 +27,6 @@ export function slotActivities({ services: { store }, control, taskQueue }: Depe
       return { working, queued: claimants.length - working };
     },
 
-    notifySlots: () => control.notifySlots(),
+    notifySlots: (): Promise<void> => control.notifySlots(),
   };
 }

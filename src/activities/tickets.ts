@@ -5,18 +5,18 @@ import type { TicketRecord } from '../domain/ticket/record.js';
 import type { Input, TicketState } from '../domain/ticket/state.js';
 import { isMessage } from '../domain/trigger/trigger.js';
 import type { Writer } from '../store/checkpoints.js';
-import type { Dependencies } from './dependencies.js';
+import type { Services } from '../agent/services.js';
 
 const INPUTS_AT_ONCE = 200;
 
-export type TicketHeading = Pick<TicketRecord, 'title' | 'repository' | 'thread'> & {
+export type TicketInfo = Pick<TicketRecord, 'title' | 'repository' | 'thread'> & {
   requester: string;
   /** A person asked for the work in so many words. */
-  asked: boolean;
+  isExplicit: boolean;
 };
 
 export interface OpenedTicket {
-  heading: TicketHeading;
+  info: TicketInfo;
   state: TicketState;
   limits: Limits & { paused: boolean };
   generation: number;
@@ -24,23 +24,9 @@ export interface OpenedTicket {
   stop: boolean;
 }
 
-export interface TicketActivities {
-  /** Begins a run, after which no earlier one can save. */
-  openTicket(id: number): Promise<OpenedTicket>;
-  /** Says whether it was saved. */
-  saveTicket(state: TicketState, writer: Writer): Promise<boolean>;
-  readLimits(): Promise<OpenedTicket['limits']>;
-  /** The inputs after the one numbered `applied`, and the queuing for which the Ticket was last given a slot. */
-  readInputs(
-    ticket: number,
-    applied: number,
-  ): Promise<{ inputs: Input[]; last: number; more: boolean; granted: number | null }>;
-  handBack(ticket: number, triggers: string[]): Promise<void>;
-}
-
-export function ticketActivities({ services }: Dependencies): TicketActivities {
+export function createTicketActivities(services: Pick<Services, 'addTriggers' | 'store'>) {
   const { store } = services;
-  const readLimits = async () => ({
+  const readLimits = async (): Promise<OpenedTicket['limits']> => ({
     ...Limits.parse(await store.settings.get('executor')),
     paused: await store.status.isPaused(),
   });
@@ -48,13 +34,14 @@ export function ticketActivities({ services }: Dependencies): TicketActivities {
   return {
     readLimits,
 
-    async openTicket(id) {
+    /** Begins a run. From here on no earlier run of the Ticket can save. */
+    async openTicket(id: number): Promise<OpenedTicket> {
       const generation = await store.checkpoints.supersede(id);
       const ticket = await store.tickets.find(id);
       if (!ticket) throw new PermanentError(`There is no Ticket ${id}.`);
       const { title, repository, thread, mandate, state } = ticket;
       return {
-        heading: { title, repository, thread, requester: mandate.requester, asked: mandate.strength === 'explicit' },
+        info: { title, repository, thread, requester: mandate.requester, isExplicit: mandate.strength === 'explicit' },
         state,
         generation,
         limits: await readLimits(),
@@ -62,15 +49,20 @@ export function ticketActivities({ services }: Dependencies): TicketActivities {
       };
     },
 
-    saveTicket: (state, writer) => store.checkpoints.save(state, writer),
+    /** Returns whether the state was saved. */
+    saveTicket: (state: TicketState, writer: Writer): Promise<boolean> => store.checkpoints.save(state, writer),
 
-    async readInputs(ticket, applied) {
+    /** The inputs after the one numbered `applied`, and the queuing for which the Ticket was last granted a slot. */
+    async readInputs(
+      ticket: number,
+      applied: number,
+    ): Promise<{ inputs: Input[]; last: number; more: boolean; granted: number | null }> {
       const { inputs, last } = await store.subscriptions.deliveriesAfter(ticket, applied, INPUTS_AT_ONCE);
       const { granted } = await store.checkpoints.orders(ticket);
       return { inputs, last, granted, more: inputs.length === INPUTS_AT_ONCE };
     },
 
-    async handBack(ticket, triggers) {
+    async handBack(ticket: number, triggers: string[]): Promise<void> {
       await handBackMessages(services, ticket, (await store.triggers.all(triggers)).filter(isMessage));
     },
   };

@@ -46,7 +46,7 @@ export async function runWorkers(
   const executor = createExecutor(services);
   const longWork = new LongWork();
   lifetime.defer(() => longWork.abandon());
-  const activities = createActivities({ services, executor, control, longWork, taskQueue: shared });
+  const activities = createActivities(services, control, executor, longWork, shared);
   const options = { ...ACTIVITY_OPTIONS, connection, namespace, activities };
 
   const stops: (() => Promise<void>)[] = [];

@@ -65,8 +65,8 @@ async function callStore(name: keyof Activities, args: unknown[]): Promise<unkno
   } catch (error) {
     if (isCancellation(error)) throw error;
     // A local activity writes to the history at each retry, which a long outage would fill. An ordinary one does not.
-    const patient = activities('Wait for the database', { retry: { nonRetryableErrorTypes: ['PermanentError'] } });
-    return (patient[name] as Call)(...args);
+    const retried = activities('Wait for the database', { retry: { nonRetryableErrorTypes: ['PermanentError'] } });
+    return (retried[name] as Call)(...args);
   }
 }
 

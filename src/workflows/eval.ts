@@ -1,57 +1,92 @@
-import { CancellationScope, condition, sleep } from '@temporalio/workflow';
-import type { Candidate, DecisionActions } from '../domain/eval/decision.js';
+import { CancellationScope, condition, setCurrentDetails, sleep } from '@temporalio/workflow';
+import { blocksThread } from '../domain/eval/batch.js';
+import type { Candidate, DecisionActions, OpenEval } from '../domain/eval/decision.js';
+import { nextEvals } from '../domain/eval/queue.js';
 import { threadLabel } from '../domain/trigger/thread.js';
-import { logFailure, inBackground, retryForever, activities, TIME_LIMIT } from './activities.js';
+import { activities, inBackground, logFailure, retryForever, store, TIME_LIMIT } from './activities.js';
 
-const WAITING = 'My model’s provider is not answering. I have your request, and will take it up when it does.';
+const OUTAGE_POST = 'My model’s provider is not answering. I have your request, and will take it up when it does.';
 
-/** 👀 comes before any model call, but a Source that is down must not hold up the Eval. */
+/** Reacts with 👀. That comes before any model call, so it has a time limit: a Source that is down holds up no Eval. */
 export function acknowledge(triggers: string[], evalKey?: string): Promise<void> {
   return logFailure(activities('React with 👀', { scheduleToCloseTimeout: '10s' }).acknowledge(triggers, evalKey));
 }
 
-export async function answer({ key, thread, triggers }: Candidate, line: string, interim = false): Promise<void> {
-  await logFailure(activities(`Post on ${threadLabel(thread)}`).answer(key, triggers.at(-1) ?? '', line, interim));
+async function reply({ key, thread, triggers }: Candidate, line: string, interim = false): Promise<void> {
+  await logFailure(
+    activities(`Post on ${threadLabel(thread)}`).sendEvalReply(key, triggers.at(-1) ?? '', line, interim),
+  );
 }
 
-/** The router model's part. Someone who asked for work is told, once, of an outage that lasts. */
-async function assess(candidate: Candidate): Promise<void> {
+/** Has the router model evaluate a candidate. Someone who asked for work is told once if the model stays down. */
+async function evaluate(candidate: Candidate): Promise<void> {
   const model = retryForever(`Eval of ${threadLabel(candidate.thread)}`, TIME_LIMIT.long);
-  const asked = candidate.purpose === 'start' && candidate.strength === 'explicit' && !candidate.automatic;
-  const outage = await model.evaluate(candidate, { reportOutage: asked });
+  const isAwaited = candidate.purpose === 'start' && candidate.strength === 'explicit' && !candidate.automatic;
+  const outage = await model.evaluate(candidate, { reportOutage: isAwaited });
   if (!outage) return;
-  inBackground(answer({ ...candidate, key: `outage:${candidate.key}` }, WAITING, true));
+  inBackground(reply({ ...candidate, key: `outage:${candidate.key}` }, OUTAGE_POST, true));
   await sleep(outage.waitMs, { summary: 'Wait for the model’s provider' });
   await model.evaluate(candidate, { reportOutage: false });
 }
 
-/** Says whether it came to its end. It is given up as soon as the Policy changes. */
-async function assessUnder(policyVersion: () => number, candidate: Candidate): Promise<boolean> {
-  const version = policyVersion();
-  const scope = new CancellationScope();
-  try {
-    return await scope.run(() =>
-      Promise.race([
-        assess(candidate).then(() => true),
-        condition(() => policyVersion() !== version).then(() => false),
-      ]),
-    );
-  } finally {
-    scope.cancel();
-  }
-}
+type Phase = 'acknowledging' | 'waiting' | 'running' | 'replying';
 
-/** One Eval, from the router model to the Decision and what follows from it. */
-export async function evaluate(
-  candidate: Candidate,
-  policyVersion: () => number,
-  isDecided: boolean,
-): Promise<DecisionActions> {
-  const decide = () => retryForever(`Decision on ${threadLabel(candidate.thread)}`).decide(candidate);
-  let conclusion = isDecided ? await decide() : undefined;
-  while (!conclusion) if (await assessUnder(policyVersion, candidate)) conclusion = await decide();
-  const { deliver, stop } = conclusion;
-  if (deliver) await retryForever(`Give it to Ticket ${deliver.ticket}`).carryOut(conclusion);
-  if (stop.length) await retryForever(`Stop Ticket ${stop.join(', ')}`).carryOut(conclusion);
-  return conclusion;
+/** Runs the router's open Evals side by side. `onChange` is called when the router may have new work because of one. */
+export class EvalRunner {
+  /** An Eval that is running when this changes starts again under the new Policy. */
+  policyVersion = 0;
+  readonly #phases = new Map<Candidate, Phase>();
+
+  constructor(private readonly onChange: () => void) {}
+
+  keys(): string[] {
+    return [...this.#phases.keys()].map(({ key }) => key);
+  }
+
+  /** One Eval: reacts, waits for its turn, gets a Decision, applies it, and replies. */
+  async run({ candidate, phase }: OpenEval): Promise<void> {
+    this.#phases.set(candidate, 'acknowledging');
+    if (phase === 'admitted' && candidate.strength === 'explicit') {
+      const reaction = acknowledge(candidate.triggers, candidate.key);
+      // A stop does not wait even for its reaction.
+      if (candidate.purpose === 'stop') inBackground(reaction);
+      else await reaction;
+    }
+    this.#enter(candidate, 'waiting');
+    await condition(() => this.#phases.get(candidate) === 'running');
+
+    const storeDecision = () => retryForever(`Decision on ${threadLabel(candidate.thread)}`).storeDecision(candidate);
+    let actions: DecisionActions | undefined = phase === 'decided' ? await storeDecision() : undefined;
+    while (!actions) if (await this.#evaluateUnlessPolicyChanges(candidate)) actions = await storeDecision();
+
+    const { deliver, stop, line, interim } = actions;
+    if (deliver) await retryForever(`Give it to Ticket ${deliver.ticket}`).applyDecision(actions);
+    if (stop.length) await retryForever(`Stop Ticket ${stop.join(', ')}`).applyDecision(actions);
+    this.#enter(candidate, 'replying');
+    if (blocksThread(candidate)) this.onChange();
+    if (line) await reply(candidate, line, interim);
+    await store.closeEval(candidate.key);
+    this.#phases.delete(candidate);
+    this.onChange();
+  }
+
+  /** Moves an Eval to a phase, and lets those run that there is now room for. */
+  #enter(candidate: Candidate, phase: Phase): void {
+    this.#phases.set(candidate, phase);
+    const inPhase = (wanted: Phase) => [...this.#phases.keys()].filter((other) => this.#phases.get(other) === wanted);
+    for (const next of nextEvals(inPhase('waiting'), inPhase('running'))) this.#phases.set(next, 'running');
+    setCurrentDetails(`${this.#phases.size} Evals open`);
+  }
+
+  /** Returns whether the evaluation finished. */
+  async #evaluateUnlessPolicyChanges(candidate: Candidate): Promise<boolean> {
+    const version = this.policyVersion;
+    const policyChange = () => condition(() => this.policyVersion !== version).then(() => false);
+    const scope = new CancellationScope();
+    try {
+      return await scope.run(() => Promise.race([evaluate(candidate).then(() => true), policyChange()]));
+    } finally {
+      scope.cancel();
+    }
+  }
 }

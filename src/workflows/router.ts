@@ -1,13 +1,10 @@
-import { condition, continueAsNew, setCurrentDetails, setHandler } from '@temporalio/workflow';
-import type { Candidate, OpenEval } from '../domain/eval/decision.js';
-import { blocksThread } from '../domain/eval/batch.js';
-import { nextEvals } from '../domain/eval/queue.js';
+import { condition, continueAsNew, setHandler } from '@temporalio/workflow';
 import { inBackground, retryForever, store } from './activities.js';
-import { acknowledge, answer, evaluate } from './eval.js';
+import { acknowledge, EvalRunner } from './eval.js';
 import { isHistoryLong } from './history.js';
 import { newsSignal, settingsSignal } from './messages.js';
 
-/** How long Triggers that met an outage wait for the next try, unless there is news before. */
+/** How long Triggers that met an outage wait for the next try, unless new ones arrive first. */
 const OUTAGE_PAUSE = '5s';
 
 /**
@@ -15,76 +12,45 @@ const OUTAGE_PAUSE = '5s';
  * rows in the store, so any run takes up what the last one left.
  */
 export async function router(): Promise<never> {
-  const evals = new Map<Candidate, 'acknowledging' | 'waiting' | 'running' | 'answering'>();
-  const inPhase = (wanted: string) =>
-    [...evals].filter(([, phase]) => phase === wanted).map(([candidate]) => candidate);
-  const busyLanes = new Set<string>();
-  /** How often Triggers were announced. */
-  let signals = 0;
-  /** There is a reason to look in the store. */
-  let news = true;
-  let policyVersion = 0;
+  let mayHaveWork = true;
+  let signalCount = 0;
   let settingsChanged = true;
+  const busyLanes = new Set<string>();
+  const evals = new EvalRunner(() => void (mayHaveWork = true));
 
-  async function followPolicy(): Promise<void> {
+  async function watchPolicy(): Promise<void> {
     for (;;) {
       await condition(() => settingsChanged);
       settingsChanged = false;
-      policyVersion = await store.readPolicyVersion();
+      evals.policyVersion = await store.readPolicyVersion();
       await retryForever('Tell Tickets of the Policy').announcePolicy();
     }
   }
 
-  async function route(lane: string): Promise<void> {
+  async function routeLane(lane: string): Promise<void> {
     busyLanes.add(lane);
-    const before = signals;
-    const { resumes, routed } = await retryForever(`Route new Triggers: ${lane}`).routeTriggers(lane);
+    const signalsBefore = signalCount;
+    const { resumes, routed } = await retryForever(`Route new Triggers: ${lane}`).routeLane(lane);
     if (resumes.length) inBackground(acknowledge(resumes));
-    if (!routed) await condition(() => signals !== before, OUTAGE_PAUSE);
+    if (!routed) await condition(() => signalCount !== signalsBefore, OUTAGE_PAUSE);
     busyLanes.delete(lane);
-    news = true;
-  }
-
-  function startEvals(): void {
-    for (const candidate of nextEvals(inPhase('waiting'), inPhase('running'))) evals.set(candidate, 'running');
-    setCurrentDetails(`${evals.size} Evals open`);
-  }
-
-  async function seeThrough({ candidate, phase }: OpenEval): Promise<void> {
-    evals.set(candidate, 'acknowledging');
-    if (phase === 'admitted' && candidate.strength === 'explicit') {
-      const reaction = acknowledge(candidate.triggers, candidate.key);
-      // A stop does not wait even for its reaction.
-      if (candidate.purpose === 'stop') inBackground(reaction);
-      else await reaction;
-    }
-    evals.set(candidate, 'waiting');
-    startEvals();
-    await condition(() => evals.get(candidate) === 'running');
-    const { line, interim } = await evaluate(candidate, () => policyVersion, phase === 'decided');
-    evals.set(candidate, 'answering');
-    startEvals();
-    news ||= blocksThread(candidate);
-    if (line) await answer(candidate, line, interim);
-    await store.closeEval(candidate.key);
-    evals.delete(candidate);
-    news = true;
+    mayHaveWork = true;
   }
 
   setHandler(newsSignal, () => {
-    signals++;
-    news = true;
+    signalCount++;
+    mayHaveWork = true;
   });
   setHandler(settingsSignal, () => void (settingsChanged = true));
-  policyVersion = await store.readPolicyVersion();
-  inBackground(followPolicy());
+  evals.policyVersion = await store.readPolicyVersion();
+  inBackground(watchPolicy());
 
-  while (!isHistoryLong('standing')) {
-    news = false;
-    const work = await store.readRouterWork([...evals.keys()].map(({ key }) => key));
-    for (const open of work.evals) inBackground(seeThrough(open));
-    for (const lane of work.lanes) if (!busyLanes.has(lane)) inBackground(route(lane));
-    await condition(() => news || isHistoryLong('standing'));
+  while (!isHistoryLong('singleton')) {
+    mayHaveWork = false;
+    const work = await store.readRouterWork(evals.keys());
+    for (const open of work.evals) inBackground(evals.run(open));
+    for (const lane of work.lanes) if (!busyLanes.has(lane)) inBackground(routeLane(lane));
+    await condition(() => mayHaveWork || isHistoryLong('singleton'));
   }
   return continueAsNew<typeof router>();
 }

@@ -5,13 +5,13 @@ import { newsSignal } from './messages.js';
 
 /** Decides which Tickets work now. It runs for ever, and remembers nothing: the queue is the Tickets' rows. */
 export async function slots(): Promise<never> {
-  let news = true;
-  setHandler(newsSignal, () => void (news = true));
-  while (!isHistoryLong('standing')) {
-    news = false;
+  let hasNews = true;
+  setHandler(newsSignal, () => void (hasNews = true));
+  while (!isHistoryLong('singleton')) {
+    hasNews = false;
     const { working, queued } = await store.grantSlots();
     setCurrentDetails(`${working} working, ${queued} queued`);
-    await condition(() => news);
+    await condition(() => hasNews);
   }
   return continueAsNew<typeof slots>();
 }

@@ -3,10 +3,11 @@ import type { LongOutage } from '../activities/outage.js';
 import type { Limits } from '../domain/settings/limits.js';
 import { subagentTranscript, type CallRef, type Notice } from '../domain/executor/step.js';
 import type { Turn } from '../domain/ticket/state.js';
-import { countAnswer, countCall, checkTurnLimits, isRepeating } from '../domain/ticket/turn.js';
-import { describeFailure, activities, TIME_LIMIT } from './activities.js';
+import { checkTurnLimits } from '../domain/ticket/turn.js';
+import { describeFailure } from './activities.js';
 import { isHistoryLong } from './history.js';
 import { onHost } from './host.js';
+import { continueStep } from './step.js';
 
 export interface Delegation {
   call: CallRef;
@@ -34,26 +35,14 @@ export async function subagent(delegation: Delegation, turn: Turn): Promise<Suba
 
       const ref = { ticket: call.ticket, transcript: subagentTranscript(call), step: turn.steps + 1 };
       const updates = notice ? [{ notice }] : [];
-      if (notice) await onHost(host, 'Remind the subagent', (on) => on.tell(ref, updates));
-      const model = activities(`Model: step ${ref.step}`, TIME_LIMIT.long);
-      const answer = await model.askModel(ref, { reportOutage: !turn.outageAnnounced });
-      if ('waitMs' in answer) return { turn, outage: answer };
-      const { calls, ms } = answer;
-      turn = countAnswer(turn, calls.length, ms);
-      notice = calls.length ? undefined : 'noCall';
-
-      let reported = false;
-      for (const [index, { summary }] of calls.entries()) {
-        const {
-          effect,
-          fingerprint,
-          ms: callMs,
-        } = await onHost(host, summary, (on) => on.useTool({ ...ref, index }), TIME_LIMIT.long);
-        turn = countCall(turn, fingerprint, callMs);
-        if (isRepeating(turn, fingerprint)) notice = 'repeating';
-        reported ||= effect?.kind === 'reported' && effect.status !== 'progress';
-      }
-      if (reported) return { turn };
+      if (notice) await onHost(host, 'Remind the subagent', (on) => on.appendUpdates(ref, updates));
+      notice = undefined;
+      do {
+        const progress = await continueStep(host, ref, turn);
+        turn = progress.turn;
+        notice ??= progress.notice;
+        if (progress.outage || progress.ending) return { turn, outage: progress.outage };
+      } while (turn.step);
     }
   } catch (error) {
     return { turn, problem: describeFailure(error) };

@@ -101,7 +101,7 @@ class TestAgent {
     this.services.addTriggers = (triggers) => intake.add(triggers);
     this.longWork = new LongWork();
     const { services, control, longWork } = this;
-    this.activities = createActivities({ services, control, longWork, executor: createExecutor(services), taskQueue });
+    this.activities = createActivities(services, control, createExecutor(services), longWork, taskQueue);
 
     const report = () =>
       this.store.status.setHost({ queue: SOLE_HOST, code: taskQueue, access: null, sandbox: null, disk: null });

@@ -112,6 +112,7 @@ test('a Ticket that is restarted from SQL at every activity boundary does what o
     state: { outcome: 'merged', rounds: 1 },
   });
   expect(restarted).toEqual(alone);
-  const kinds = 'openTicket saveTicket prepare brief tell askModel useTool finishDelegation post killJobs handBack';
+  const kinds =
+    'openTicket saveTicket prepareDirectory writeBriefing appendUpdates askModel useTool finishDelegation sendPost killJobs handBack';
   expect([...boundaries.values()]).toEqual(expect.arrayContaining(kinds.split(' ')));
 }, 600_000);

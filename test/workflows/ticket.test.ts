@@ -167,7 +167,7 @@ describe('a stop', () => {
 });
 
 test('a follow-up survives its host’s loss just before or after it is told, and a restart on the next host', async () => {
-  const lastOnHost = { before: 'prepare', after: 'tell' };
+  const lastOnHost = { before: 'prepareDirectory', after: 'appendUpdates' };
   const hosts = Object.keys(lastOnHost);
   const tickets = await Promise.all(
     hosts.map(async (host) => {
@@ -182,7 +182,7 @@ test('a follow-up survives its host’s loss just before or after it is told, an
   agent.overrides.isHostLost = async () => true;
   agent.overrides['*'] = async (proceed, { name, args: [subject], info }) => {
     const host = info.taskQueue.split('@')[1] ?? SOLE_HOST;
-    if (name === 'prepare' && host === SOLE_HOST && !restarted.has(subject)) {
+    if (name === 'prepareDirectory' && host === SOLE_HOST && !restarted.has(subject)) {
       restarted.add(subject);
       await agent.control.recover(subject);
       throw new RetryableError('The worker died.');

@@ -1,16 +1,16 @@
 import { LIVE_STAGES } from '../../domain/ticket/state.js';
 import { createNote } from '../note.js';
 import type { Services } from '../services.js';
-import { Roster } from './roster.js';
+import { Roster, type RosterServices } from './roster.js';
 
 /** Tells live Tickets of a Policy version that affects them, once. */
-export async function announcePolicy(services: Services): Promise<void> {
+export async function announcePolicy(services: RosterServices & Pick<Services, 'addTriggers'>): Promise<void> {
   const { store } = services;
   const roster = await Roster.load(services);
   const { version, rules } = roster.policy;
-  const told = await store.install.get('announcedPolicy');
-  if (told === version) return;
-  const before = await store.policies.get(told ?? version);
+  const announced = await store.install.get('announcedPolicy');
+  if (announced === version) return;
+  const before = await store.policies.get(announced ?? version);
   const live = await store.tickets.inStages(LIVE_STAGES);
   for (const ticket of live.filter(({ mandate }) => mandate.policyVersion < version)) {
     const changes = ticket.mandate.rules.flatMap((id) => {

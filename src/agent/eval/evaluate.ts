@@ -2,7 +2,7 @@ import type { EvalResult, Candidate, OpenEval, Verdict } from '../../domain/eval
 import { blocksThread } from '../../domain/eval/batch.js';
 import { gateTrigger } from '../../domain/eval/gate.js';
 import { CALLED_OFF, isAllowedPerson, PLAIN_STOP } from '../../domain/eval/routing.js';
-import { ignored, checkVerdict } from '../../domain/eval/verdict.js';
+import { checkVerdict, ignored, unavailable } from '../../domain/eval/verdict.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { LIVE_STAGES } from '../../domain/ticket/state.js';
 import type { Usage } from '../../domain/executor/transcript.js';
@@ -10,12 +10,19 @@ import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
 import { askRouterModel } from './router-model.js';
 import { evaluateLessons } from '../lessons/remember.js';
 import type { Services } from '../services.js';
-import type { Roster } from './roster.js';
+import type { Roster, RosterServices } from './roster.js';
+import type { ModelServices } from '../model/endpoint.js';
+import { needsOperator, NoAnswer, OverBudget } from '../model/errors.js';
+import { storePaidResult } from '../model/paid-result.js';
+import { isRetryable, messageOf } from '../../domain/errors.js';
+
+export type EvalServices = ModelServices & RosterServices & Pick<Services, 'forges'>;
 
 /** How many of the repository's live Tickets the router is shown, beside the Thread's own. */
 const TICKETS_SHOWN = 20;
+const MAX_FAILURES = 3;
 
-async function hasOpenRequest({ store }: Services, thread: string): Promise<boolean> {
+async function hasOpenRequest({ store }: Pick<Services, 'store'>, thread: string): Promise<boolean> {
   const isRequest = ({ candidate, phase }: OpenEval) =>
     candidate.thread === thread && blocksThread(candidate) && phase !== 'decided';
   return (await store.triggers.hasUnrouted(thread)) || (await store.evals.list()).some(isRequest);
@@ -23,7 +30,7 @@ async function hasOpenRequest({ store }: Services, thread: string): Promise<bool
 
 /** One attempt at an Eval: the gate again, as the Policy may have changed, then the router model. It stores nothing. */
 export async function evaluate(
-  services: Services,
+  services: EvalServices,
   roster: Roster,
   candidate: Candidate,
   messages: [Trigger, ...Trigger[]],
@@ -83,4 +90,44 @@ export async function evaluate(
   });
   const watched = candidate.purpose === 'watch' ? here.at(-1)?.id : undefined;
   return { strength, verdict, checked, usage, watched };
+}
+
+export function resultKey({ key }: Candidate, policyVersion: number): string {
+  return `${key}:${policyVersion}`;
+}
+
+/**
+ * Throws again what is worth a retry, and turns the rest into the Decision `unavailable`. Failures are counted in the
+ * store, since Temporal's own count includes the attempts that met an outage or a slow worker.
+ */
+async function handleFailure(
+  { store, secrets }: EvalServices,
+  candidate: Candidate,
+  error: unknown,
+): Promise<EvalResult> {
+  const giveUp = (cause: Parameters<typeof unavailable>[2]) => ({
+    strength: candidate.strength,
+    checked: unavailable(candidate, secrets.mask(messageOf(error)), cause),
+  });
+  if (error instanceof OverBudget) return giveUp('budget');
+  if (isRetryable(error) && !(error instanceof NoAnswer)) throw error;
+  if ((await store.evals.countFailure(candidate.key)) < MAX_FAILURES) throw error;
+  return giveUp(needsOperator(error) ? 'model' : 'other');
+}
+
+/** Evaluates a candidate and stores the result, unless there is one for this Policy version already. */
+export async function evaluateAndStore(
+  services: EvalServices,
+  roster: Roster,
+  candidate: Candidate,
+  signal: AbortSignal,
+): Promise<void> {
+  const key = resultKey(candidate, roster.policy.version);
+  const [first, ...rest] = await services.store.triggers.all(candidate.triggers);
+  if (!first || (await services.store.evalResults.get(key))) return;
+  const result = await evaluate(services, roster, candidate, [first, ...rest], signal).catch((error: unknown) => {
+    signal.throwIfAborted();
+    return handleFailure(services, candidate, error);
+  });
+  await storePaidResult(services, signal, ({ evalResults }) => evalResults.add(key, result));
 }

@@ -3,11 +3,11 @@ import { PermanentError } from '../../domain/errors.js';
 import { oneLine } from '../../domain/text/shorten.js';
 import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Services } from '../services.js';
-import { evaluate } from './evaluate.js';
+import { evaluate, type EvalServices } from './evaluate.js';
 import { Roster } from './roster.js';
 import { routeTrigger } from './route.js';
 
-async function lookUpMessage({ sources }: Services, url: string): Promise<Trigger> {
+async function lookUpMessage({ sources }: Pick<Services, 'sources'>, url: string): Promise<Trigger> {
   for (const source of sources) {
     const trigger = await source.lookUp?.(url.trim());
     if (trigger) return trigger;
@@ -17,7 +17,7 @@ async function lookUpMessage({ sources }: Services, url: string): Promise<Trigge
   );
 }
 
-async function loadPast({ store }: Services, { id, thread }: Trigger): Promise<Explanation['past']> {
+async function loadPast({ store }: Pick<Services, 'store'>, { id, thread }: Trigger): Promise<Explanation['past']> {
   const routing = await store.triggers.routing(id);
   if (!routing) return null;
   const decisions = await store.decisions.list({ limit: 200 }, { thread });
@@ -29,7 +29,7 @@ async function loadPast({ store }: Services, { id, thread }: Trigger): Promise<E
 
 /** A dry run: what became of a message, and what the gate and the router would do with it now. It starts and posts nothing. */
 export async function explain(
-  services: Services,
+  services: EvalServices,
   url: string,
   { askModel }: { askModel: boolean },
 ): Promise<Explanation> {

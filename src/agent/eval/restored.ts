@@ -27,7 +27,7 @@ const isStop = (trigger: Trigger, text: string) =>
   isMessage(trigger) && isPlainStop({ ...trigger, addressee: 'agent', text });
 
 async function findForgottenPosts(
-  services: Services,
+  services: Pick<Services, 'sources' | 'store'>,
   trigger: Trigger,
   messages: Messages,
   { takenAt, restoredAt }: Restore,
@@ -45,7 +45,7 @@ async function findForgottenPosts(
   return posts;
 }
 
-async function loadMessages(services: Services, { thread }: Trigger): Promise<Messages> {
+async function loadMessages(services: Pick<Services, 'sources' | 'store'>, { thread }: Trigger): Promise<Messages> {
   try {
     return (await sourceFor(services, thread).history(thread, Infinity)).messages;
   } catch (error) {
@@ -65,7 +65,7 @@ function hadTicket(trigger: Trigger, messages: Messages, posts: ForgottenPost[],
  * `hasNoTicket` says that it is an allowed person's Trigger on a Thread that has no Ticket in the store.
  */
 export async function correctAfterRestore(
-  services: Services,
+  services: Pick<Services, 'sources' | 'store'>,
   trigger: Trigger,
   routing: Routing,
   hasNoTicket = false,

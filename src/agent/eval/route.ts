@@ -4,9 +4,15 @@ import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
 import { isRememberCommand } from '../lessons/remember.js';
 import type { Services } from '../services.js';
 import { correctAfterRestore } from './restored.js';
-import type { Roster } from './roster.js';
+import type { Roster, RosterServices } from './roster.js';
 
-async function loadSubscribers({ store }: Services, roster: Roster, trigger: Trigger): Promise<Subscriber[]> {
+export type RouteServices = RosterServices & Pick<Services, 'forges'>;
+
+async function loadSubscribers(
+  { store }: Pick<Services, 'store'>,
+  roster: Roster,
+  trigger: Trigger,
+): Promise<Subscriber[]> {
   const root = isMessage(trigger) && trigger.inline?.root;
   const speakers = root ? await store.posts.speakers(trigger.thread, root) : [];
   const cameLater = async ({ mandate }: TicketRecord) => {
@@ -26,7 +32,7 @@ async function loadSubscribers({ store }: Services, roster: Roster, trigger: Tri
 }
 
 /** Gathers the facts that routing needs. It starts and posts nothing. */
-export async function routeTrigger(services: Services, roster: Roster, trigger: Trigger): Promise<Routing> {
+export async function routeTrigger(services: RouteServices, roster: Roster, trigger: Trigger): Promise<Routing> {
   const [senders, subscribers] = await Promise.all([
     roster.senders(trigger),
     loadSubscribers(services, roster, trigger),

@@ -7,6 +7,7 @@ import { threadLabel } from '../../domain/trigger/thread.js';
 import type { Usage } from '../../domain/executor/transcript.js';
 import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
 import { parseCallArguments, askOnce } from '../model/ask.js';
+import type { ModelServices } from '../model/endpoint.js';
 import { sourceFor, type Services } from '../services.js';
 import { readPrompt } from '../prompts.js';
 import {
@@ -42,7 +43,7 @@ function describeChoices({ purpose, strength }: Candidate): string {
 }
 
 async function loadThreadContext(
-  services: Services,
+  services: Pick<Services, 'log' | 'sources'>,
   { candidate: { thread }, messages }: RouterQuestion,
 ): Promise<string | undefined> {
   try {
@@ -60,7 +61,7 @@ function toQuotation(message: Trigger): Quotation {
 
 /** One attempt of the router model. What it says is advice: code decides what comes of it. */
 export async function askRouterModel(
-  services: Services,
+  services: ModelServices & Pick<Services, 'log' | 'sources'>,
   question: RouterQuestion,
   signal: AbortSignal,
 ): Promise<Verdict & { usage: Usage }> {

@@ -9,7 +9,7 @@ import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Transaction } from '../../store/store.js';
 import { storeLessons } from '../lessons/remember.js';
 import { forgeFor, type Services } from '../services.js';
-import { Roster } from './roster.js';
+import { Roster, type RosterServices } from './roster.js';
 
 interface DecisionFacts extends EvalResult {
   candidate: Candidate;
@@ -60,7 +60,10 @@ async function attach(
   );
 }
 
-function chooseName({ store, forges }: Services, { verdict, request }: DecisionFacts): Promise<string> {
+function chooseName(
+  { store, forges }: Pick<Services, 'forges' | 'store'>,
+  { verdict, request }: DecisionFacts,
+): Promise<string> {
   // If the repository refuses us, the Ticket is made all the same: it fails at its first step, and says why.
   const isBranch = (name: string) =>
     forgeFor({ forges }, request.repository)
@@ -73,12 +76,11 @@ function chooseName({ store, forges }: Services, { verdict, request }: DecisionF
   return findFreeName(safeName(verdict?.name || verdict?.title || ''), isTaken);
 }
 
-export async function conclusionOf({ store }: Services, { key }: Candidate): Promise<DecisionActions | undefined> {
-  return store.decisionActions.get(key);
-}
-
 /** Stores the Decision, with the Ticket or Subscription that it makes: all of it or none. */
-export async function storeDecision(services: Services, facts: DecisionFacts): Promise<DecisionActions> {
+export async function storeDecision(
+  services: RosterServices & Pick<Services, 'forges'>,
+  facts: DecisionFacts,
+): Promise<DecisionActions> {
   const { candidate, request, strength, policyVersion } = facts;
   const { decision } = facts.checked;
   const chosen = decision === 'accept' ? await chooseName(services, facts) : undefined;

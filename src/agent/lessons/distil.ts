@@ -7,11 +7,11 @@ import { lessonBudgetBytes, selectLessons } from '../../domain/lessons/relevance
 import { cut } from '../../domain/text/shorten.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import type { Message, Trigger } from '../../domain/trigger/trigger.js';
+import type { EvalServices } from '../eval/evaluate.js';
 import { Roster } from '../eval/roster.js';
 import { parseCallArguments, askOnce } from '../model/ask.js';
 import type { ModelServices } from '../model/endpoint.js';
 import { storePaidResult } from '../model/paid-result.js';
-import type { Services } from '../services.js';
 import { readPrompt } from '../prompts.js';
 import { formatQuotation, formatSections } from '../wording.js';
 import { loadOthersTexts } from './others.js';
@@ -40,7 +40,7 @@ function parseNumber(named: z.infer<typeof reference>): number {
 }
 
 /** The Triggers that are allowed people's feedback, each without the text that it quotes from others. */
-async function selectFeedback(services: Services, ticket: TicketRecord, triggers: Trigger[]): Promise<Message[]> {
+async function selectFeedback(services: EvalServices, ticket: TicketRecord, triggers: Trigger[]): Promise<Message[]> {
   const roster = await Roster.load(services);
   const messages: Message[] = [];
   for (const trigger of triggers) {
@@ -92,7 +92,11 @@ async function askForLessons(
 }
 
 /** Distils a Ticket's oldest feedback that memory has not read, and says whether more is left. */
-export async function distilLessons(services: Services, id: number, signal: AbortSignal): Promise<{ more: boolean }> {
+export async function distilLessons(
+  services: EvalServices,
+  id: number,
+  signal: AbortSignal,
+): Promise<{ more: boolean }> {
   const { store } = services;
   const [ticket, waiting] = await Promise.all([store.tickets.get(id), store.lessons.undistilled(id)]);
   const batch = waiting.slice(0, MAX.messages);

@@ -1,7 +1,7 @@
 import type { Limits } from '../settings/limits.js';
-import type { CallOutcome, CallRef, Effect } from '../executor/step.js';
+import type { CallOutcome, CallRef, Effect, Notice } from '../executor/step.js';
 import { isFromPerson, takeUpdates, findWakingInputs, withNotice } from './inbox.js';
-import { newPull, findPull, withPull, type Ending, type TicketState, type Turn } from './state.js';
+import { newPull, findPull, withPull, type Ending, type OpenStep, type TicketState, type Turn } from './state.js';
 
 const MAX_ANSWERS_WITHOUT_CALL = 3;
 const REPEATS = { warn: 7, halt: 10, remembered: 8 };
@@ -20,6 +20,8 @@ export const NEW_TURN: Turn = {
   ending: null,
 };
 
+export const NEW_STEP: OpenStep = { calls: null, done: 0, ending: null };
+
 export function withTurn(state: TicketState, change: Partial<Turn>): TicketState {
   return { ...state, turn: state.turn && { ...state.turn, ...change } };
 }
@@ -35,34 +37,33 @@ export function beginTurn(state: TicketState, limits: Limits): TicketState {
     forPerson,
     jobsUntil: null,
     inbox: state.inbox.map((input) => ({ ...input, startedTurn: true })),
-
     awaitsModel: undefined,
     turn: { ...NEW_TURN, probing: causes.every((cause) => cause.kind === 'retry' && cause.automatic) },
-  };
-}
-
-export function countAnswer(turn: Turn, calls: number, ms: number): Turn {
-  return {
-    ...turn,
-    steps: turn.steps + 1,
-    workedMs: turn.workedMs + ms,
-    answersWithoutCall: calls ? 0 : turn.answersWithoutCall + 1,
   };
 }
 
 /** Opens the next step, with what the Executor is to be told before it. */
 export function beginStep(before: TicketState, limits: Limits): TicketState {
   const { state, updates } = takeUpdates(before, limits);
-  const step = { calls: null, done: 0, ending: null };
-  return withTurn({ ...state, steps: state.steps + 1, pendingUpdates: updates }, { step });
+  return withTurn({ ...state, steps: state.steps + 1, pendingUpdates: updates }, { step: NEW_STEP });
 }
 
-export function afterAnswer(state: TicketState, calls: string[], ms: number): TicketState {
-  if (!state.turn) return state;
-  // With jobs running, an answer with no call means `waiting`.
-  const ending = !calls.length && state.jobs.length ? ({ status: 'waiting', say: '' } as const) : null;
-  const turn = { ...countAnswer(state.turn, calls.length, ms), probing: false, step: { calls, done: 0, ending } };
-  return calls.length || ending ? { ...state, turn } : withNotice({ ...state, turn }, 'noCall');
+/** What a model's answer or a tool call changes. The Executor and its subagents share these rules. */
+export interface StepProgress {
+  turn: Turn;
+  /** A warning for the model, which it reads before its next step. */
+  notice?: Notice;
+  effect?: Effect;
+}
+
+/** `calls` has a summary of each tool call in the answer. */
+export function recordAnswer(turn: Turn, calls: string[], ms: number): StepProgress {
+  const answersWithoutCall = calls.length ? 0 : turn.answersWithoutCall + 1;
+  const counts = { steps: turn.steps + 1, workedMs: turn.workedMs + ms, answersWithoutCall };
+  return {
+    turn: { ...turn, ...counts, probing: false, step: { ...NEW_STEP, calls } },
+    notice: calls.length ? undefined : 'noCall',
+  };
 }
 
 function applyEffect(state: TicketState, effect: Effect | undefined): TicketState {
@@ -104,27 +105,24 @@ function countRepeat(repeats: Turn['repeats'], fingerprint: string): Turn['repea
   return [...repeats.slice(1 - REPEATS.remembered).map(([known]): [string, number] => [known, 0]), [fingerprint, 1]];
 }
 
-export function countCall(turn: Turn, fingerprint: string | undefined, ms: number): Turn {
+export function recordCall(turn: Turn, call: CallRef, { effect, fingerprint }: CallOutcome, ms: number): StepProgress {
+  const reported = effect?.kind === 'reported' && effect.status !== 'progress' && { status: effect.status, say: call };
+  const step = turn.step && { ...turn.step, done: call.index + 1, ending: reported || turn.step.ending };
+  const repeats = fingerprint ? countRepeat(turn.repeats, fingerprint) : turn.repeats;
+  const isRepeating = repeats.some(([known, count]) => known === fingerprint && count === REPEATS.warn);
   return {
-    ...turn,
-    workedMs: turn.workedMs + ms,
-    repeats: fingerprint ? countRepeat(turn.repeats, fingerprint) : turn.repeats,
+    turn: { ...turn, workedMs: turn.workedMs + ms, repeats, step },
+    notice: isRepeating ? 'repeating' : undefined,
+    effect,
   };
 }
 
-/** Whether this call has just come often enough for a warning. */
-export function isRepeating({ repeats }: Turn, fingerprint: string | undefined): boolean {
-  return repeats.some(([known, count]) => known === fingerprint && count === REPEATS.warn);
-}
-
-export function afterCall(before: TicketState, call: CallRef, outcome: CallOutcome, ms: number): TicketState {
-  const { effect, fingerprint } = outcome;
-  const state = applyEffect(before, effect);
-  if (!state.turn?.step) return state;
-  const reported = effect?.kind === 'reported' && effect.status !== 'progress' && { status: effect.status, say: call };
-  const step = { ...state.turn.step, done: call.index + 1, ending: reported || state.turn.step.ending };
-  const turn = { ...countCall(state.turn, fingerprint, ms), step };
-  return isRepeating(turn, fingerprint) ? withNotice({ ...state, turn }, 'repeating') : { ...state, turn };
+export function applyStepProgress(before: TicketState, { turn, notice, effect }: StepProgress): TicketState {
+  const state = applyEffect({ ...before, turn }, effect);
+  // While jobs run, an answer with no call counts as the Report `waiting`.
+  if (notice === 'noCall' && state.jobs.length)
+    return withTurn(state, { step: { calls: [], done: 0, ending: { status: 'waiting', say: '' } } });
+  return notice ? withNotice(state, notice) : state;
 }
 
 export interface Halt {

@@ -1,4 +1,4 @@
-import type { TicketHeading } from '../../activities/tickets.js';
+import type { TicketInfo } from '../../activities/tickets.js';
 import { describePostThread } from '../../domain/ticket/outbox.js';
 import type { PendingPost, TicketState } from '../../domain/ticket/state.js';
 import { logFailure, inBackground, retryForever, TIME_LIMIT } from '../activities.js';
@@ -13,7 +13,7 @@ export class BackgroundWork {
   /** Posts to one Thread go out in order, and wait for no other Thread's. */
   readonly #lastPost = new Map<string, Promise<void>>();
 
-  constructor(private readonly heading: TicketHeading) {}
+  constructor(private readonly info: TicketInfo) {}
 
   hasResults(): boolean {
     return this.endedJobs.length + this.posted.length > 0;
@@ -23,7 +23,7 @@ export class BackgroundWork {
     const isNew = (name: string) => !this.#started.has(name) && !!this.#started.add(name);
     if (host) for (const job of jobs.filter(isNew)) inBackground(this.#watch(id, host, job));
     for (const post of outbox.filter(({ key }) => isNew(key))) {
-      const thread = describePostThread(post, this.heading);
+      const thread = describePostThread(post, this.info);
       const sent = this.#send(id, post, thread, this.#lastPost.get(thread));
       this.#lastPost.set(thread, sent);
       inBackground(sent);
@@ -38,7 +38,7 @@ export class BackgroundWork {
 
   async #send(ticket: number, post: PendingPost, thread: string, previous: Promise<void> | undefined): Promise<void> {
     await previous;
-    const { refusal } = await retryForever(`Post on ${thread}`).post(ticket, post);
+    const { refusal } = await retryForever(`Post on ${thread}`).sendPost(ticket, post);
     this.posted.push({ key: post.key, refusal });
   }
 }

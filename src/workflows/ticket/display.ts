@@ -1,15 +1,15 @@
 import { setCurrentDetails, upsertSearchAttributes, workflowInfo } from '@temporalio/workflow';
-import type { TicketHeading } from '../../activities/tickets.js';
+import type { TicketInfo } from '../../activities/tickets.js';
 import type { TicketState } from '../../domain/ticket/state.js';
 import { SEARCH_ATTRIBUTES } from '../messages.js';
 
 /** Temporal's UI renders details as Markdown. */
-function literal(text: string): string {
+function formatCode(text: string): string {
   return `\`${text.replaceAll('`', "'")}\``;
 }
 
 /** What Temporal's UI lists a Ticket by. */
-export function index({ repository, thread, requester }: TicketHeading, { stage }: TicketState): void {
+export function updateSearchAttributes({ repository, thread, requester }: TicketInfo, { stage }: TicketState): void {
   upsertSearchAttributes([
     { key: SEARCH_ATTRIBUTES.repository, value: repository },
     { key: SEARCH_ATTRIBUTES.thread, value: thread },
@@ -18,7 +18,7 @@ export function index({ repository, thread, requester }: TicketHeading, { stage 
   ]);
 }
 
-function earlierRuns({ runs }: TicketState): string[] {
+function linkEarlierRuns({ runs }: TicketState): string[] {
   const { namespace, workflowId } = workflowInfo();
   return runs.slice(0, -1).map(({ id, steps }, index) => {
     const last = runs[index + 1]?.steps ?? steps;
@@ -28,12 +28,12 @@ function earlierRuns({ runs }: TicketState): string[] {
 }
 
 /** What Temporal's UI shows above a Ticket's history. */
-export function describe({ title, thread, requester }: TicketHeading, state: TicketState): void {
+export function updateDetails({ title, thread, requester }: TicketInfo, state: TicketState): void {
   const { stage, outcome, pulls } = state;
-  const earlier = earlierRuns(state);
+  const earlier = linkEarlierRuns(state);
   const lines = [
-    `**${stage}${outcome ? `: ${outcome}` : ''}** · ${literal(title)}`,
-    `Asked by ${literal(requester)} on ${literal(thread)}`,
+    `**${stage}${outcome ? `: ${outcome}` : ''}** · ${formatCode(title)}`,
+    `Asked by ${formatCode(requester)} on ${formatCode(thread)}`,
     ...pulls.map(
       ({ number, state, reviewRounds }) => `Pull request #${number}: ${state}, ${reviewRounds} automated review rounds`,
     ),

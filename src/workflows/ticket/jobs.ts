@@ -5,7 +5,8 @@ import { logFailure, UNTIL_DONE } from '../activities.js';
 import { onHost } from '../host.js';
 import type { TicketRun } from './ticket-run.js';
 
-const KILLED = 'The commands that I was waiting for ran past their time limit, so I ended them. Write here to go on.';
+const JOBS_KILLED_POST =
+  'The commands that I was waiting for ran past their time limit, so I ended them. Write here to go on.';
 
 /** It is given up only when the host is gone for good. */
 export async function killJobs({ state: { id, host } }: TicketRun): Promise<void> {
@@ -16,7 +17,7 @@ export async function killOverdueJobs(ticket: TicketRun): Promise<void> {
   await killJobs(ticket);
   const state = withNotice({ ...ticket.state, jobs: [], jobsUntil: null }, 'jobsKilled');
   // After any Report but `waiting`, people have had their answer.
-  await ticket.save(state.stage === 'working' ? withPost(state, { say: KILLED }) : state);
+  await ticket.save(state.stage === 'working' ? withPost(state, { say: JOBS_KILLED_POST }) : state);
 }
 
 /** With no job left to wait for, a resting Ticket keeps neither processes nor a slot. */

@@ -3,64 +3,52 @@ import { executeChild, sleep } from '@temporalio/workflow';
 import type { LongOutage } from '../../activities/outage.js';
 import { MAIN_TRANSCRIPT, subagentTranscript, type CallRef, type StepRef } from '../../domain/executor/step.js';
 import { withPost } from '../../domain/ticket/outbox.js';
-import type { Ending, OpenStep, TicketState, Turn } from '../../domain/ticket/state.js';
-import { afterAnswer, afterCall, NEW_TURN, withTurn } from '../../domain/ticket/turn.js';
-import { activities, store, TIME_LIMIT } from '../activities.js';
+import type { Ending, TicketState, Turn } from '../../domain/ticket/state.js';
+import { applyStepProgress, NEW_TURN, recordCall, withTurn } from '../../domain/ticket/turn.js';
+import { activities, store } from '../activities.js';
 import { onHost } from '../host.js';
 import { ticketWorkflowId } from '../messages.js';
+import { continueStep } from '../step.js';
 import type { Delegation, subagent, SubagentResult } from '../subagent.js';
 import type { TicketRun } from './ticket-run.js';
 
-const WAITING = 'My model’s provider is not answering. Nothing is lost, and I will go on when it does.';
+const OUTAGE_POST = 'My model’s provider is not answering. Nothing is lost, and I will go on when it does.';
 
 function latestStep({ id, steps }: TicketState): StepRef {
   return { ticket: id, transcript: MAIN_TRANSCRIPT, step: steps };
 }
 
-export async function tell(ticket: TicketRun, host: string): Promise<void> {
+/** Adds new messages, check results and notices to the transcript, ahead of the step that has just begun. */
+export async function appendUpdates(ticket: TicketRun, host: string): Promise<void> {
   const { state } = ticket;
-  await onHost(host, 'Tell the Executor what is new', (on) => on.tell(latestStep(state), state.pendingUpdates));
+  await onHost(host, 'Tell the Executor what is new', (on) =>
+    on.appendUpdates(latestStep(state), state.pendingUpdates),
+  );
   ticket.state = { ...state, pendingUpdates: [] };
 }
 
-/**
- * Gets the open step's answer, or runs its next call, or closes it. Answers and results are stored under their step,
- * so a run that starts from an earlier checkpoint finds them, and repeats nothing.
- */
-export async function continueStep(ticket: TicketRun, host: string, step: OpenStep): Promise<Ending | void> {
-  if (!step.calls) return askModel(ticket);
-  const summary = step.calls[step.done];
-  if (summary !== undefined) return useTool(ticket, host, { ...latestStep(ticket.state), index: step.done }, summary);
-  ticket.state = withTurn(ticket.state, { step: null });
-  return step.ending ?? undefined;
+/** Does the next part of the Executor's open step. Returns the turn's ending once a step with a Report has closed. */
+export async function continueExecutorStep(ticket: TicketRun, host: string, turn: Turn): Promise<Ending | void> {
+  const onDelegate = (call: CallRef, summary: string) => delegate(ticket, host, call, summary);
+  const progress = await continueStep(host, latestStep(ticket.state), turn, onDelegate);
+  if (progress.outage) return announceOutage(ticket, progress.outage);
+  ticket.state = applyStepProgress(ticket.state, progress);
+  // The answer's later calls read the Ticket's jobs and pull requests from the checkpoint.
+  if (progress.effect && progress.effect.kind !== 'reported') await ticket.save();
+  return progress.ending ?? undefined;
 }
 
-async function askModel(ticket: TicketRun): Promise<void> {
-  const ref = latestStep(ticket.state);
-  const reportOutage = !ticket.state.turn?.outageAnnounced;
-  const answer = await activities(`Model: step ${ref.step}`, TIME_LIMIT.long).askModel(ref, { reportOutage });
-  if ('waitMs' in answer) return announceOutage(ticket, answer);
-  const summaries = answer.calls.map(({ summary }) => summary);
-  ticket.state = afterAnswer(ticket.state, summaries, answer.ms);
-}
-
-/** Someone who asked for the work is told, once in a turn, that it waits. */
+/** If a person asked for the work, tells them that the model is down, once in a turn. Then waits for the model. */
 async function announceOutage(ticket: TicketRun, { waitMs }: LongOutage): Promise<void> {
-  const told = withTurn(ticket.state, { outageAnnounced: true });
-  await ticket.save(told.forPerson && ticket.heading.asked ? withPost(told, { say: WAITING, interim: true }) : told);
+  const state = withTurn(ticket.state, { outageAnnounced: true });
+  const isAwaited = state.forPerson && ticket.info.isExplicit;
+  await ticket.save(isAwaited ? withPost(state, { say: OUTAGE_POST, interim: true }) : state);
   ticket.startBackgroundWork();
   await sleep(waitMs, { summary: 'Wait for the model’s provider' });
 }
 
-async function useTool(ticket: TicketRun, host: string, call: CallRef, summary: string): Promise<void> {
-  const { ms, ...outcome } = await onHost(host, summary, (on) => on.useTool(call), TIME_LIMIT.long);
-  if (outcome.effect?.kind === 'delegated') await delegate(ticket, host, call, summary);
-  ticket.state = afterCall(ticket.state, call, outcome, ms);
-  // The answer's later calls read the checkpoint.
-  if (outcome.effect && outcome.effect.kind !== 'reported') await ticket.save();
-}
-
-async function delegate(ticket: TicketRun, host: string, call: CallRef, summary: string): Promise<void> {
+/** Runs a subagent for a `delegate` call. Returns the Ticket's turn with the steps and time that the subagent used. */
+async function delegate(ticket: TicketRun, host: string, call: CallRef, summary: string): Promise<Turn> {
   const { steps, workedMs, outageAnnounced } = ticket.state.turn ?? NEW_TURN;
   const delegation = { call, host, limits: ticket.limits };
   let result = await runSubagent(delegation, { ...NEW_TURN, steps, workedMs, outageAnnounced }, summary);
@@ -69,7 +57,7 @@ async function delegate(ticket: TicketRun, host: string, call: CallRef, summary:
     result = await runSubagent(delegation, { ...result.turn, outageAnnounced: true }, summary);
   }
   await activities('Take the subagent’s summary').finishDelegation(call, result.problem);
-  ticket.state = withTurn(ticket.state, { steps: result.turn.steps, workedMs: result.turn.workedMs });
+  return { ...(ticket.state.turn ?? NEW_TURN), steps: result.turn.steps, workedMs: result.turn.workedMs };
 }
 
 async function runSubagent(delegation: Delegation, turn: Turn, summary: string): Promise<SubagentResult> {
@@ -91,12 +79,12 @@ async function runSubagent(delegation: Delegation, turn: Turn, summary: string):
   }
 }
 
-/** The open step's directory is gone, so its remaining calls must not run. The one under way may have taken effect. */
+/** Closes the open step without its remaining calls. The call that was under way counts if its result was stored. */
 export async function abandonStep(ticket: TicketRun): Promise<void> {
-  const step = ticket.state.turn?.step;
-  if (step?.calls) {
-    const call = { ...latestStep(ticket.state), index: step.done };
-    ticket.state = afterCall(ticket.state, call, await store.readOutcome(call), 0);
+  const { turn } = ticket.state;
+  if (turn?.step?.calls) {
+    const call = { ...latestStep(ticket.state), index: turn.step.done };
+    ticket.state = applyStepProgress(ticket.state, recordCall(turn, call, await store.readOutcome(call), 0));
   }
   ticket.state = withTurn(ticket.state, { step: null });
 }

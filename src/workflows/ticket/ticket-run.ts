@@ -6,7 +6,7 @@ import {
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { OpenedTicket, TicketHeading } from '../../activities/tickets.js';
+import type { OpenedTicket, TicketInfo } from '../../activities/tickets.js';
 import type { Limits } from '../../domain/settings/limits.js';
 import { slotClaim } from '../../domain/ticket/slots.js';
 import { addInput } from '../../domain/ticket/inbox.js';
@@ -16,7 +16,7 @@ import { store } from '../activities.js';
 import { isHistoryLong, STEPS_IN_A_RUN } from '../history.js';
 import { retrySignal, slotSignal, stateQuery, stopSignal, triggersSignal } from '../messages.js';
 import { BackgroundWork } from './background.js';
-import { describe, index } from './display.js';
+import { updateDetails, updateSearchAttributes } from './display.js';
 
 /** What Temporal's own CLI or UI sent, which is in no row. */
 export type CarriedSignal = 'stop' | 'retry';
@@ -25,42 +25,42 @@ const RUNS_LINKED = 20;
 
 /** One run of a Ticket's workflow: its state, and the events that have yet to be applied. Handlers only enqueue. */
 export class TicketRun {
-  readonly heading: TicketHeading;
+  readonly info: TicketInfo;
   state: TicketState;
   limits: Limits & { paused: boolean };
   /** The queuing for which it was last given a slot. */
-  granted: number | null = null;
+  #granted: number | null = null;
   readonly #generation: number;
   readonly #firstStep: number;
   readonly #background: BackgroundWork;
   #saved: TicketState;
   /** The store may have inputs or a slot for it. */
-  #hasRows = true;
-  #retry: boolean;
+  #hasStoredNews = true;
+  #retryRequested: boolean;
   #stopped: boolean;
-  #work: CancellationScope | undefined;
+  #workScope: CancellationScope | undefined;
 
-  private constructor({ heading, state, limits, generation, stop }: OpenedTicket, carried: CarriedSignal[]) {
+  private constructor({ info, state, limits, generation, stop }: OpenedTicket, carried: CarriedSignal[]) {
     const runs = [...state.runs, { id: workflowInfo().runId, steps: state.steps }].slice(-RUNS_LINKED);
-    this.heading = heading;
+    this.info = info;
     this.state = this.#saved = { ...state, runs };
     this.limits = limits;
     this.#generation = generation;
     this.#firstStep = state.steps;
-    this.#background = new BackgroundWork(heading);
-    this.#retry = carried.includes('retry');
+    this.#background = new BackgroundWork(info);
+    this.#retryRequested = carried.includes('retry');
     this.#stopped = stop || state.outcome === 'stopped' || carried.includes('stop');
 
     setHandler(stateQuery, () => this.state);
-    setHandler(triggersSignal, () => void (this.#hasRows = true));
-    setHandler(slotSignal, () => void (this.#hasRows = true));
-    setHandler(retrySignal, () => void (this.#retry = true));
+    setHandler(triggersSignal, () => void (this.#hasStoredNews = true));
+    setHandler(slotSignal, () => void (this.#hasStoredNews = true));
+    setHandler(retrySignal, () => void (this.#retryRequested = true));
     setHandler(stopSignal, () => {
       this.#stopped = true;
-      this.#work?.cancel();
+      this.#workScope?.cancel();
     });
-    index(heading, this.state);
-    describe(heading, this.state);
+    updateSearchAttributes(info, this.state);
+    updateDetails(info, this.state);
   }
 
   static async open(id: number, carried: CarriedSignal[]): Promise<TicketRun> {
@@ -68,10 +68,10 @@ export class TicketRun {
   }
 
   /** Runs `work` until it ends, a stop arrives, or the workflow is cancelled. */
-  async unlessStopped(work: () => Promise<Outcome>): Promise<Outcome> {
+  async runUnlessStopped(work: () => Promise<Outcome>): Promise<Outcome> {
     this.#stopped ||= CancellationScope.current().consideredCancelled;
     if (this.#stopped) return 'stopped';
-    const scope = (this.#work = new CancellationScope());
+    const scope = (this.#workScope = new CancellationScope());
     try {
       const outcome = await scope.run(work);
       return scope.consideredCancelled ? 'stopped' : outcome;
@@ -89,8 +89,14 @@ export class TicketRun {
     this.#background.start(this.state);
   }
 
+  hasSlot(): boolean {
+    const { stage, queuings } = this.state;
+    // A Ticket that is `working` between turns has kept its slot while it waited for its jobs.
+    return stage === 'queued' ? this.#granted === queuings : stage === 'working' && !this.limits.paused;
+  }
+
   hasEvents(): boolean {
-    return this.#hasRows || this.#retry || this.#background.hasResults();
+    return this.#hasStoredNews || this.#retryRequested || this.#background.hasResults();
   }
 
   /** Waits for an event, or until a time. Settings may have changed by then. */
@@ -129,34 +135,34 @@ export class TicketRun {
   async readInputs(): Promise<void> {
     const inputs: Input[] = [];
     let { applied } = this.state;
-    if (this.#hasRows) {
-      this.#hasRows = false;
+    if (this.#hasStoredNews) {
+      this.#hasStoredNews = false;
       const news = await store.readInputs(this.state.id, applied);
       inputs.push(...news.inputs);
-      [applied, this.granted] = [news.last, news.granted];
-      this.#hasRows ||= news.more;
+      [applied, this.#granted] = [news.last, news.granted];
+      this.#hasStoredNews ||= news.more;
     }
-    if (this.#retry) inputs.push({ id: 'retry', kind: 'retry' });
-    this.#retry = false;
+    if (this.#retryRequested) inputs.push({ id: 'retry', kind: 'retry' });
+    this.#retryRequested = false;
     inputs.push(...this.#background.endedJobs.splice(0).map((id): Input => ({ id, kind: 'job' })));
     if (inputs.length) this.state = { ...inputs.reduce(addInput, this.state), applied, activeAt: Date.now() };
   }
 
   /** Writes the checkpoint. Activities, the slots and the API read it too. */
-  async save(state: TicketState = this.state, activities = store): Promise<void> {
+  async save(state: TicketState = this.state, saver = store): Promise<void> {
     const before = this.#saved;
     this.state = state;
     const writer = { generation: this.#generation, event: workflowInfo().historyLength };
     // Another run has been opened, or this one was reset to an earlier point. The checkpoint is what counts.
-    if (!(await activities.saveTicket(state, writer))) await this.#restart();
+    if (!(await saver.saveTicket(state, writer))) await this.#restart();
     this.#saved = state;
-    if (state.stage !== before.stage) index(this.heading, state);
-    describe(this.heading, state);
+    if (state.stage !== before.stage) updateSearchAttributes(this.info, state);
+    updateDetails(this.info, state);
     if (slotClaim(before) && !slotClaim(state)) await store.notifySlots();
   }
 
   /** Whether the next step belongs in a new run. */
-  get isLong(): boolean {
+  needsNewRun(): boolean {
     const { turn, steps } = this.state;
     const isBeforeStep = turn && !turn.step && !turn.ending;
     return isHistoryLong('ticket') || (!!isBeforeStep && steps - this.#firstStep >= STEPS_IN_A_RUN);
@@ -169,6 +175,6 @@ export class TicketRun {
 
   #restart(): Promise<never> {
     const stopped = this.#stopped || CancellationScope.current().consideredCancelled;
-    return continueAsNew(this.state.id, [stopped && 'stop', this.#retry && 'retry'].filter(Boolean));
+    return continueAsNew(this.state.id, [stopped && 'stop', this.#retryRequested && 'retry'].filter(Boolean));
   }
 }

@@ -6,7 +6,7 @@ import { beginStep, describeHalt, checkTurnLimits, withTurn } from '../../domain
 import { failureType, describeFailure, activities, store, TIME_LIMIT } from '../activities.js';
 import { HostLost, onHost } from '../host.js';
 import { killJobs } from './jobs.js';
-import { abandonStep, continueStep, tell } from './step.js';
+import { abandonStep, appendUpdates, continueExecutorStep } from './step.js';
 import type { TicketRun } from './ticket-run.js';
 
 /** People should find a turn's last words by the time that its stage says so, but no Source can hold the stage up. */
@@ -15,25 +15,27 @@ const POST_WAIT_MS = 20_000;
 /** Does the next thing that a turn has to do. */
 export async function continueTurn(ticket: TicketRun, turn: Turn): Promise<void> {
   if (turn.ending) return finishTurn(ticket);
-  const ending = await work(ticket, turn).catch((error: unknown) => afterFailure(ticket, error));
+  const ending = await advanceTurn(ticket, turn).catch((error: unknown) => handleFailure(ticket, error));
   if (!ending) return;
   ticket.state = withTurn(ticket.state, { step: null });
   // What came before the Ticket's last words is handed back. What comes after them resumes it.
   if (decideTurnOutcome(ticket.state, ending.status)) await ticket.readInputs();
-  await ticket.save(recordEnding(ticket.state, ending, ticket.heading.asked));
+  await ticket.save(recordEnding(ticket.state, ending, ticket.info.isExplicit));
 }
 
-async function work(ticket: TicketRun, turn: Turn): Promise<Ending | void> {
+/** Returns the turn's ending if the Executor has reported, or a limit has been reached. */
+async function advanceTurn(ticket: TicketRun, turn: Turn): Promise<Ending | void> {
   const { state, limits } = ticket;
   const halt = checkTurnLimits(turn, limits);
   if (halt && !turn.step) return describeHalt(halt);
-  if (!state.host || !turn.prepared) return prepare(ticket);
-  if (state.pendingUpdates.length) return tell(ticket, state.host);
-  if (turn.step) return continueStep(ticket, state.host, turn.step);
+  if (!state.host || !turn.prepared) return prepareTurn(ticket);
+  if (state.pendingUpdates.length) return appendUpdates(ticket, state.host);
+  if (turn.step) return continueExecutorStep(ticket, state.host, turn);
   return ticket.save(beginStep(state, limits));
 }
 
-async function afterFailure(ticket: TicketRun, error: unknown): Promise<Ending | void> {
+/** A turn that has lost its host goes on in a new directory on another. Any other failure ends the turn. */
+async function handleFailure(ticket: TicketRun, error: unknown): Promise<Ending | void> {
   if (error instanceof HostLost) {
     await abandonStep(ticket);
     return ticket.save(withTurn({ ...ticket.state, host: null, jobs: [] }, { prepared: false }));
@@ -45,8 +47,10 @@ async function afterFailure(ticket: TicketRun, error: unknown): Promise<Ending |
   );
 }
 
-async function prepare(ticket: TicketRun): Promise<void> {
+/** Gives the Ticket a host and an up-to-date directory and, before its first step, the Executor its briefing. */
+async function prepareTurn(ticket: TicketRun): Promise<void> {
   const { id, steps, pulls } = ticket.state;
+  // A pull request that is known before the first step is someone else's, on which the work was asked for.
   const guest = steps === 0 ? pulls[0] : undefined;
   if (guest) {
     const open = await activities(`Read #${guest.number}`).readGuestPull(id, guest.number);
@@ -55,19 +59,20 @@ async function prepare(ticket: TicketRun): Promise<void> {
   const host = ticket.state.host ?? (await store.chooseHost());
   await ticket.save({ ...ticket.state, host });
   const summary = steps ? 'Fetch' : 'Prepare the directory';
-  const { lostDirectory } = await onHost(host, summary, (on) => on.prepare(id), TIME_LIMIT.long);
-  if (steps === 0) await onHost(host, 'Brief the Executor', (on) => on.brief(id));
+  const { lostDirectory } = await onHost(host, summary, (on) => on.prepareDirectory(id), TIME_LIMIT.long);
+  if (steps === 0) await onHost(host, 'Brief the Executor', (on) => on.writeBriefing(id));
   ticket.state = withTurn(lostDirectory ? withNotice(ticket.state, 'directoryLost') : ticket.state, { prepared: true });
 }
 
+/** Waits briefly for the turn's final post, and then moves the Ticket to the stage that its Report leads to. */
 async function finishTurn(ticket: TicketRun): Promise<void> {
   const { id, posts, outbox, jobs, replyTo } = ticket.state;
-  const lastWords = ticketPostKey(id, posts);
-  if (outbox.some(({ key }) => key === lastWords)) await ticket.waitForPost(lastWords, POST_WAIT_MS);
+  const finalPost = ticketPostKey(id, posts);
+  if (outbox.some(({ key }) => key === finalPost)) await ticket.waitForPost(finalPost, POST_WAIT_MS);
   await ticket.readLimits();
   const state = endTurn(ticket.state, ticket.limits, Date.now());
   // An end has its own clean-up.
   if (!state.outcome && !jobs.length) await killJobs(ticket);
-  if (!state.outcome && replyTo) await store.learnFrom(id);
+  if (!state.outcome && replyTo) await store.startLessons(id);
   await ticket.save(state);
 }

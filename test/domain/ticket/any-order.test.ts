@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { announceCap } from '../../../src/domain/ticket/caps.js';
 import { endTicket, decideOutcome } from '../../../src/domain/ticket/stage.js';
-import { delivered, firstStep, hear, isWoken, limits, push, report, step } from './states.js';
+import { delivered, firstStep, receive, isWoken, limits, push, report, step } from './states.js';
 
 const REPORTS = ['ready', 'waiting', 'question', 'blocked', 'dropped'];
 
@@ -20,7 +20,7 @@ function apply(state, name, input) {
   if (name === 'step') return state.turn ? step(state) : isWoken(state) ? firstStep(state) : state;
   if (name === 'push') return state.turn ? push(state) : state;
   if (REPORTS.includes(name)) return report(state, name);
-  if (name !== 'end') return hear(state, { kind: name === 'inline' ? 'review' : name, ...input });
+  if (name !== 'end') return receive(state, { kind: name === 'inline' ? 'review' : name, ...input });
   const outcome = !state.turn && !state.outcome && decideOutcome(state, limits, 0);
   return outcome ? endTicket(state, outcome) : state;
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { announceCap } from '../../../src/domain/ticket/caps.js';
-import { delivered, fix, hear, isWoken, limits, push, report, working } from './states.js';
+import { delivered, fix, receive, isWoken, limits, push, report, working } from './states.js';
 
 const FAILURE = { kind: 'failure' };
 const review = (name) => ({ kind: 'review', review: name });
@@ -8,7 +8,7 @@ const review = (name) => ({ kind: 'review', review: name });
 /** The state once each input has had its fix. Each must wake the Ticket. */
 function afterFixing(start, inputs) {
   return inputs.reduce((state, input) => {
-    const heard = hear(state, input);
+    const heard = receive(state, input);
     expect(isWoken(heard)).toBe(true);
     return fix(heard);
   }, start);
@@ -19,12 +19,12 @@ const afterThreeFailures = (state) => afterFixing(state, [FAILURE, FAILURE, FAIL
 describe('review rounds', () => {
   test('end at three, with one comment, and people are never capped', () => {
     const third = afterFixing(delivered(), ['a', 'b', 'c'].map(review));
-    const capped = announceCap(hear(third, review('d')), limits);
+    const capped = announceCap(receive(third, review('d')), limits);
     expect(announceCap(third, limits)).toBeUndefined();
     expect(capped.outbox.at(-1)).toMatchObject({ to: 2, say: expect.stringContaining('3 automated review rounds') });
 
-    const fifth = hear(capped, review('e'));
-    const sixth = hear(afterFixing(fifth, [{ kind: 'person' }]), review('f'));
+    const fifth = receive(capped, review('e'));
+    const sixth = receive(afterFixing(fifth, [{ kind: 'person' }]), review('f'));
     expect([capped, fifth, sixth].map(isWoken)).toEqual([false, false, false]);
     expect([announceCap(fifth, limits), announceCap(sixth, limits)]).toEqual([undefined, undefined]);
   });
@@ -36,26 +36,29 @@ describe('review rounds', () => {
 
 describe('CI fixes', () => {
   test('end at three in a row, with one comment, until a person writes', () => {
-    const capped = announceCap(hear(afterThreeFailures(delivered()), FAILURE), limits);
+    const capped = announceCap(receive(afterThreeFailures(delivered()), FAILURE), limits);
     expect(capped.outbox.at(-1)).toMatchObject({ to: 2, say: expect.stringContaining('3 fixes in a row') });
-    const fifth = hear(capped, FAILURE);
+    const fifth = receive(capped, FAILURE);
     expect([isWoken(capped), isWoken(fifth), announceCap(fifth, limits)]).toEqual([false, false, undefined]);
-    expect(isWoken(hear(afterThreeFailures(afterFixing(fifth, [{ kind: 'person' }])), FAILURE))).toBe(false);
+    expect(isWoken(receive(afterThreeFailures(afterFixing(fifth, [{ kind: 'person' }])), FAILURE))).toBe(false);
   });
 
   test('start again after a head that passed', () => {
-    const passed = hear(afterThreeFailures(delivered()), { kind: 'success' });
-    expect(isWoken(hear(afterThreeFailures(afterFixing(passed, [review('a')])), FAILURE))).toBe(false);
+    const passed = receive(afterThreeFailures(delivered()), { kind: 'success' });
+    expect(isWoken(receive(afterThreeFailures(afterFixing(passed, [review('a')])), FAILURE))).toBe(false);
   });
 
   test('are not reset by a quick check that passes before a slow one fails', () => {
-    const third = [1, 2, 3].reduce((state) => afterFixing(hear(state, { kind: 'success' }), [FAILURE]), delivered());
-    expect(isWoken(hear(hear(third, { kind: 'success' }), FAILURE))).toBe(false);
+    const third = [1, 2, 3].reduce((state) => afterFixing(receive(state, { kind: 'success' }), [FAILURE]), delivered());
+    expect(isWoken(receive(receive(third, { kind: 'success' }), FAILURE))).toBe(false);
   });
 
   test('ignore an older head, and for a guest any head that it did not push', () => {
-    expect(isWoken(hear(delivered(), { ...FAILURE, head: 'h0' }))).toBe(false);
+    expect(isWoken(receive(delivered(), { ...FAILURE, head: 'h0' }))).toBe(false);
     const guest = report(push(working(), false), 'ready');
-    expect([hear(guest, { ...FAILURE, head: 'theirs' }), hear(guest, FAILURE)].map(isWoken)).toEqual([false, true]);
+    expect([receive(guest, { ...FAILURE, head: 'theirs' }), receive(guest, FAILURE)].map(isWoken)).toEqual([
+      false,
+      true,
+    ]);
   });
 });

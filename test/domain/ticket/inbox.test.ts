@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
 import { beginTurn } from '../../../src/domain/ticket/turn.js';
-import { delivered, firstStep, hear, isWoken, limits, report } from './states.js';
+import { delivered, firstStep, receive, isWoken, limits, report } from './states.js';
 
 test('a turn that fails before reading its message does not begin again by itself, and loses nothing', () => {
-  const failed = report(beginTurn(hear(delivered(), { kind: 'person', id: 'unread' }), limits), 'failed');
-  const retried = hear(failed, { kind: 'retry' });
+  const failed = report(beginTurn(receive(delivered(), { kind: 'person', id: 'unread' }), limits), 'failed');
+  const retried = receive(failed, { kind: 'retry' });
   expect([failed, retried].map(isWoken)).toEqual([false, true]);
   expect(firstStep(retried).pendingUpdates).toContainEqual({ trigger: 'unread', trusted: true });
 });
@@ -14,5 +14,5 @@ test.each([
   ['person', 1000],
 ])('of a thousand inputs of the kind %s, it keeps %i', (kind, kept) => {
   const flood = Array.from({ length: 1000 }, (_, index) => ({ kind, id: `t${index}`, trusted: false }));
-  expect(flood.reduce(hear, delivered()).inbox).toHaveLength(kept);
+  expect(flood.reduce(receive, delivered()).inbox).toHaveLength(kept);
 });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { afterPost, decideOutcome, planReportPost, nextDeadline } from '../../../src/domain/ticket/stage.js';
 import { newPull } from '../../../src/domain/ticket/state.js';
-import { delivered, firstStep, hear, isWoken, limits, report, withEffect, working } from './states.js';
+import { delivered, firstStep, receive, isWoken, limits, report, withEffect, working } from './states.js';
 
 describe('a Report', () => {
   test.each([
@@ -12,7 +12,9 @@ describe('a Report', () => {
     ['failed', 'failed', 'failed'],
     ['dropped', 'dropped', 'dropped'],
   ])('of %s leaves it %s, or %s with a ready pull request', (status, ...expected) => {
-    const after = [working(), firstStep(hear(delivered(), { kind: 'person' }))].map((state) => report(state, status));
+    const after = [working(), firstStep(receive(delivered(), { kind: 'person' }))].map((state) =>
+      report(state, status),
+    );
     expect(after.map(({ outcome, stage }) => outcome ?? stage)).toEqual(expected);
   });
 
@@ -23,7 +25,7 @@ describe('a Report', () => {
 
   test('of ready is posted for a person or a new link, and not after a reply or for a bot', () => {
     const posted = (input, effect) =>
-      planReportPost(withEffect(firstStep(hear(delivered(), input)), effect), 'ready', true);
+      planReportPost(withEffect(firstStep(receive(delivered(), input)), effect), 'ready', true);
     expect(posted({ kind: 'person' })).toEqual({ links: [] });
     expect(posted({ kind: 'person' }, { kind: 'replied' })).toBeUndefined();
     expect(posted({ kind: 'failure' })).toBeUndefined();
@@ -35,12 +37,12 @@ describe('a Report', () => {
     ['question', 'awaiting-answer', false],
   ])('of %s with a job running leaves it %s, and the job’s end wakes it: %s', (status, ...expected) => {
     const state = report(withEffect(working(), { kind: 'jobRunning', job: 'j' }), status);
-    expect([state.stage, isWoken(hear(state, { kind: 'job', id: 'j' }))]).toEqual(expected);
+    expect([state.stage, isWoken(receive(state, { kind: 'job', id: 'j' }))]).toEqual(expected);
   });
 });
 
 test('a Ticket ends with its pull request, its issue, or thirty idle days', () => {
-  const after = (state, input) => decideOutcome(hear(state, input), limits, 0);
+  const after = (state, input) => decideOutcome(receive(state, input), limits, 0);
   const issueClosed = { kind: 'closed', pull: undefined };
   expect(['merged', 'closed'].map((kind) => after(delivered(), { kind }))).toEqual(['merged', 'closed']);
   expect(after(report(working(), 'question'), issueClosed)).toBe('closed');

@@ -3,7 +3,7 @@ import { Limits } from '../../../src/domain/settings/limits.js';
 import { addInput, findWakingInputs } from '../../../src/domain/ticket/inbox.js';
 import { recordEnding, endTurn } from '../../../src/domain/ticket/stage.js';
 import { newTicketState } from '../../../src/domain/ticket/state.js';
-import { afterAnswer, afterCall, beginStep, beginTurn } from '../../../src/domain/ticket/turn.js';
+import { applyStepProgress, beginStep, beginTurn, recordAnswer, recordCall } from '../../../src/domain/ticket/turn.js';
 
 export const limits = Limits.parse({});
 
@@ -12,17 +12,20 @@ const CALL = { ticket: 1, transcript: 'main', step: 1, index: 0 };
 const headOf = ({ pulls }) => pulls[0]?.pushed.at(-1) ?? 'h0';
 
 /** By default, an input is about the latest head of pull request 2. */
-export const hear = (state, input) =>
+export const receive = (state, input) =>
   addInput(state, { id: 't', thread: 'here', pull: 2, head: headOf(state), ...input });
 
 export const isWoken = (state) => findWakingInputs(state, limits).length > 0;
 
 /** The model has answered a step. `pendingUpdates` is what it read. */
-export const step = (state) => afterAnswer(beginStep(state, limits), ['a call'], 0);
+export function step(before) {
+  const state = beginStep(before, limits);
+  return applyStepProgress(state, recordAnswer(state.turn, ['a call'], 0));
+}
 
 export const firstStep = (state) => step(beginTurn(state, limits));
 
-export const withEffect = (state, effect) => afterCall(state, CALL, { effect }, 0);
+export const withEffect = (state, effect) => applyStepProgress(state, recordCall(state.turn, CALL, { effect }, 0));
 
 export function push(state, own = true) {
   const previous = headOf(state);

@@ -1,11 +1,11 @@
 import { describe, expect, test } from '@jest/globals';
-import { countCall, checkTurnLimits, NEW_TURN } from '../../../src/domain/ticket/turn.js';
+import { recordCall, checkTurnLimits, NEW_TURN } from '../../../src/domain/ticket/turn.js';
 import { limits } from './states.js';
 
 describe('a turn halts', () => {
   const after = (calls) =>
     checkTurnLimits(
-      calls.split('').reduce((turn, call) => countCall(turn, call, 0), NEW_TURN),
+      calls.split('').reduce((turn, fingerprint) => recordCall(turn, {}, { fingerprint }, 0).turn, NEW_TURN),
       limits,
     )?.status;
 
