@@ -22,8 +22,9 @@ const SHAPES = fc.oneof(
   fc.tuple(unit, unit, unit, unit),
   fc.tuple(unit, unit).map(([opening, only]): Shape => [opening, only, only, only]),
 );
-/** These are known to be slow in one Markdown parser or another. */
+/** These are known to be slow in one parser of Markdown or terminal codes or another. */
 const KNOWN: Shape[] = [
+  ['\x1b', ';#', ';#', ';#'],
   ['', '[', 'a ', ']'],
   ['', '>#\nb\n', '>#\nb\n', '>#\nb\n'],
   ['|a|b|c|d|\n|-|-|-|-|\n', '|[a]|`b`|<c>|d|\n', '|\n', '|a'],

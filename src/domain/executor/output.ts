@@ -1,5 +1,3 @@
-import { stripVTControlCharacters } from 'node:util';
-
 /** With the note between the two ends and the product's own notes after them, output stays under 50,000 characters. */
 export const OUTPUT_END_BYTES = 23_000;
 
@@ -9,6 +7,9 @@ export interface OutputEnds {
   end?: Uint8Array;
 }
 
+// Node's `stripVTControlCharacters` takes quadratic time on an escape followed by `;#;#…`, which any command can print.
+// oxlint-disable-next-line no-control-regex
+const TERMINAL_CODES = /\x1b\[[0-9;?]*[A-Za-z]/g;
 // oxlint-disable-next-line no-control-regex
 const CONTROLS = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]/g;
 
@@ -20,5 +21,5 @@ export function formatOutput({ start, end }: OutputEnds, file: string): string {
 }
 
 function decodeOutput(bytes: Uint8Array): string {
-  return stripVTControlCharacters(new TextDecoder().decode(bytes)).replace(CONTROLS, '\uFFFD');
+  return new TextDecoder().decode(bytes).replace(TERMINAL_CODES, '').replace(CONTROLS, '\uFFFD');
 }
