@@ -1,4 +1,3 @@
-import MiniSearch from 'minisearch';
 import { clip } from '../text/excerpt.js';
 import { formatBullet, type Lesson } from './lesson.js';
 import { splitWords } from './words.js';
@@ -29,24 +28,31 @@ function stem(word: string): string {
 }
 
 /** Stems, also of the parts of `formatDate`; and where a script has no spaces, each pair of characters. */
-function extractTerms(text: string): string[] {
+function extractTerms(text: string): Set<string> {
   const words = splitWords(text.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2'));
   const terms = words.flatMap(({ form, half, end }, index) => {
     if (!half) return FILLER.has(form) ? [] : stem(form);
     const next = words[index + 1];
     return next?.half && next.start === end ? form + next.form : [];
   });
-  return [...new Set(terms)];
+  return new Set(terms);
 }
 
-/** By BM25, with each term counted once: rare terms weigh most, and a long lesson gains nothing by its length. */
+/** BM25 with each term counted once: rare terms weigh most, and a long lesson gains nothing by its length. */
 function rankLessons<Item extends Ranked>(lessons: Item[], subject: string): Item[] {
-  const index = new MiniSearch<Ranked>({ fields: ['text'], tokenize: extractTerms });
-  index.addAll(lessons);
-  const found = index.search(clip(subject, SUBJECT_CHARACTERS), { bm25: { k: 1.2, b: 0.75, d: 0 } });
-  // MiniSearch multiplies by the number of terms found, which would let many common words outweigh a rare one.
-  const scores = new Map(found.map(({ id, score, queryTerms }) => [id, score / queryTerms.length]));
-  return lessons.toSorted((a, b) => (scores.get(b.id) ?? 0) - (scores.get(a.id) ?? 0) || b.id - a.id);
+  const wanted = extractTerms(clip(subject, SUBJECT_CHARACTERS));
+  const entries = lessons.map((lesson) => ({ lesson, terms: [...extractTerms(lesson.text)] }));
+  const allTerms = entries.flatMap(({ terms }) => terms);
+  const counts = new Map<string, number>();
+  for (const term of allTerms) counts.set(term, (counts.get(term) ?? 0) + 1);
+  const rarity = (term: string) => (wanted.has(term) ? Math.log((lessons.length + 1) / (counts.get(term) ?? 1)) : 0);
+  const usualLength = allTerms.length / lessons.length || 1;
+  const scoreTerms = (terms: string[]) =>
+    terms.reduce((sum, term) => sum + rarity(term), 0) / (1.3 + (0.9 * terms.length) / usualLength);
+  return entries
+    .map(({ lesson, terms }) => ({ lesson, score: scoreTerms(terms) }))
+    .sort((a, b) => b.score - a.score || b.lesson.id - a.lesson.id)
+    .map(({ lesson }) => lesson);
 }
 
 /** The lessons whose list fits in `bytes`: the most relevant to `subject` first, and among equals the newest. */
