@@ -1,5 +1,5 @@
 import { normalizeCalls } from '../../domain/executor/calls.js';
-import { estimateTextTokens, estimateEntryTokens, sumEntryTokens } from '../../domain/executor/compaction.js';
+import { estimateEntryTokens } from '../../domain/executor/compaction.js';
 import { RetryableError } from '../../domain/errors.js';
 import type { Answer, StepRef } from '../../domain/executor/step.js';
 import { entryKey, type AnswerEntry, type ToolCall } from '../../domain/executor/transcript.js';
@@ -10,13 +10,14 @@ import type { ModelServices } from '../model/endpoint.js';
 import { isTooLong, NoAnswer } from '../model/errors.js';
 import { estimateFixedTokens } from '../model/question.js';
 import { ModelError } from '../../ports/model-api.js';
+import type { Store } from '../../store/store.js';
 import { listTools } from '../tools/list.js';
 import type { CoreTool } from '../tools/tool.js';
 import { compactTranscript, contextFullError } from './compact.js';
 import { closeOpenCalls } from './open-calls.js';
 import { storePaidResult } from '../model/paid-result.js';
 import { buildSystemPrompt } from './system-prompt.js';
-import type { Window, WindowCache } from './window.js';
+import type { Step, Window } from './window.js';
 
 /** The share of the context at which a transcript is compacted. The rest is for the answer, and the estimate's error. */
 const COMPACT_AT = 0.8;
@@ -28,10 +29,7 @@ const SUMMARY_CHARACTERS = 80;
 /** How many answers in a row the provider has rejected since the entry `lastId`. */
 const rejections = new WeakMap<Window, { lastId: number; count: number }>();
 
-export async function loadAnswer(
-  { store }: Pick<ModelServices, 'store'>,
-  ref: StepRef,
-): Promise<AnswerEntry | undefined> {
+export async function loadAnswer(store: Store, ref: StepRef): Promise<AnswerEntry | undefined> {
   const stored = await store.transcripts.get(ref, entryKey.answer(ref.step));
   return stored?.entry.role === 'assistant' ? stored.entry : undefined;
 }
@@ -52,10 +50,8 @@ function countRejection(window: Window, error: NoAnswer): Error {
 /** Asks the model, compacting the transcript until it fits. `lastId` is the last entry that the model read. */
 async function askWithCompaction(
   services: ModelServices,
-  windows: WindowCache,
-  ref: StepRef,
+  { windows, ref, signal }: Step,
   tools: CoreTool[],
-  signal: AbortSignal,
 ): Promise<{ answer: ModelAnswer; lastId: number }> {
   const { store } = services;
   const [settings, { config }] = await Promise.all([store.settings.get('executor'), store.instructions.latest()]);
@@ -71,8 +67,8 @@ async function askWithCompaction(
   };
   const { contextTokens } = settings;
   // Where the briefing is what fills the context, a summary at every step would gain nothing.
-  if (window.tokens > contextTokens * COMPACT_AT && countCompactableTokens(window) > contextTokens / 4) {
-    await compactTo(Math.min(roomWithin(contextTokens), countCompactableTokens(window) / COMPACT_AT));
+  if (window.tokens > contextTokens * COMPACT_AT && window.workTokens > contextTokens / 4) {
+    await compactTo(Math.min(roomWithin(contextTokens), window.workTokens / COMPACT_AT));
   }
 
   // This ends, because each pass stores a summary and a step may store only a few.
@@ -85,18 +81,10 @@ async function askWithCompaction(
     } catch (error) {
       if (error instanceof NoAnswer) throw countRejection(window, error);
       if (!isTooLong(error)) throw error;
-      const room = Math.min(
-        roomWithin(Math.min(error.tokenLimit, contextTokens)),
-        countCompactableTokens(window) * COMPACT_AT,
-      );
+      const room = Math.min(roomWithin(Math.min(error.tokenLimit, contextTokens)), window.workTokens * COMPACT_AT);
       if (!(await compactTo(room))) throw contextFullError();
     }
   }
-}
-
-/** The tokens that compaction can reduce. */
-function countCompactableTokens({ entries, summary }: Window): number {
-  return sumEntryTokens(entries) + estimateTextTokens(summary);
 }
 
 function summarizeCall(call: ToolCall, tools: CoreTool[]): string {
@@ -107,24 +95,20 @@ function summarizeCall(call: ToolCall, tools: CoreTool[]): string {
 }
 
 /** Asks the model at a step and stores its answer, unless one is stored already. */
-export async function answerStep(
-  services: ModelServices,
-  windows: WindowCache,
-  ref: StepRef,
-  signal: AbortSignal,
-): Promise<Answer> {
+export async function answerStep(services: ModelServices, step: Step): Promise<Answer> {
+  const { ref, signal } = step;
   const { repository } = await services.store.tickets.get(ref.ticket);
   const tools = await listTools(services, repository, ref.transcript);
-  let stored = await loadAnswer(services, ref);
+  let stored = await loadAnswer(services.store, ref);
   if (!stored) {
-    const { answer, lastId } = await askWithCompaction(services, windows, ref, tools, signal);
+    const { answer, lastId } = await askWithCompaction(services, step, tools);
     const isAdded = await storePaidResult(services, signal, async ({ transcripts, usage }) => {
       await usage.add(answer.usage, ref.ticket);
       // An attempt that timed out may still end later, and must not put its answer among later steps.
       const isOvertaken = (await transcripts.after(ref, lastId, 1)).length > 0;
       return !isOvertaken && transcripts.append(ref, entryKey.answer(ref.step), answer);
     });
-    stored = isAdded ? answer : await loadAnswer(services, ref);
+    stored = isAdded ? answer : await loadAnswer(services.store, ref);
   }
   if (!stored) throw new RetryableError('The transcript went on while the model was answering.');
   const summaries = stored.calls.map((call) => services.secrets.mask(summarizeCall(call, tools)));

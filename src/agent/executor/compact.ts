@@ -75,12 +75,8 @@ export async function compactTranscript(compaction: Compaction): Promise<boolean
   const plan = planCompaction(entries, room);
   const length = Math.floor(Math.min(SUMMARY_TOKENS, room / 4) * CHARACTERS_PER_TOKEN);
   const shortened = clip(window.summary, length);
-  const gain =
-    sumEntryTokens(entries) -
-    sumEntryTokens(selectKeptEntries(entries, plan)) +
-    estimateTextTokens(window.summary) -
-    estimateTextTokens(shortened);
-  if (!key || gain <= 0) return false;
+  const tokensAfter = sumEntryTokens(selectKeptEntries(entries, plan)) + estimateTextTokens(shortened);
+  if (!key || tokensAfter >= window.workTokens) return false;
 
   const older = entries.filter(({ id }) => id < plan.keptFrom).map(({ entry }) => entry);
   const answer = older.length ? await summarize(compaction, older) : undefined;

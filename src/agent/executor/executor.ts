@@ -24,8 +24,8 @@ export function createExecutor(services: Services): Executor {
   const windows = new WindowCache(services.store.transcripts);
   return {
     writeBriefing: (ticket) => writeBriefing(services, ticket),
-    appendUpdates: (ref, updates, signal) => appendUpdates(services, windows, ref, updates, signal),
-    answerStep: (ref, signal) => answerStep(services, windows, ref, signal),
+    appendUpdates: (ref, updates, signal) => appendUpdates(services, { ref, windows, signal }, updates),
+    answerStep: (ref, signal) => answerStep(services, { ref, windows, signal }),
     runCall: (call, signal) => runCall(services, call, signal),
     finishDelegation: (call, problem) => finishDelegation(services, call, problem),
   };

@@ -19,7 +19,7 @@ const MALFORMED =
 type StoredCall = ToolCall & { isCut: boolean };
 
 export async function loadCall(services: Pick<Services, 'store'>, call: CallRef): Promise<StoredCall> {
-  const answer = await loadAnswer(services, call);
+  const answer = await loadAnswer(services.store, call);
   const toolCall = answer?.calls[call.index];
   if (!answer || !toolCall) throw new PermanentError(`Ticket ${call.ticket} has no stored call ${callName(call)}.`);
   return { ...toolCall, isCut: isCallCut(answer, call.index) };
@@ -30,13 +30,10 @@ export async function loadOutcome({ store }: Pick<Services, 'store'>, call: Call
   return stored?.entry.role === 'tool' ? stored.entry.outcome : undefined;
 }
 
-function hashCall(call: CallRef, toolCall: ToolCall, text: string): string {
+function hashCall(call: CallRef, { name, arguments: args }: ToolCall, text: string): string {
   // A result may name its own job, which would make a repeated call look new.
   const result = text.replace(new RegExp(`\\b${callName(call)}\\b`, 'g'), '');
-  return createHash('sha256')
-    .update(`${toolCall.name}\n${toolCall.arguments}\n${result}`)
-    .digest('base64url')
-    .slice(0, 12);
+  return createHash('sha256').update(`${name}\n${args}\n${result}`).digest('base64url').slice(0, 12);
 }
 
 /** Stores a call's result, unless it has one. */
@@ -59,18 +56,18 @@ export async function storeResult(
 async function runTool(
   services: Services,
   call: CallRef,
-  toolCall: StoredCall,
+  stored: StoredCall,
   signal: AbortSignal,
 ): Promise<ToolResult> {
-  if (toolCall.isCut) throw new PermanentError(CUT_SHORT);
+  if (stored.isCut) throw new PermanentError(CUT_SHORT);
   const { effects, tickets } = services.store;
   const ticket = await tickets.get(call.ticket);
   const tools = await listTools(services, ticket.repository, call.transcript);
-  const tool = tools.find(({ name }) => name === toolCall.name);
+  const tool = tools.find(({ name }) => name === stored.name);
   const names = tools.map(({ name }) => name).join(', ');
-  if (!tool) throw new PermanentError(`there is no tool ${toolCall.name}. There are: ${names}.`);
-  if (toolCall.malformed) throw new PermanentError(MALFORMED);
-  const args = tool.parameters.safeParse(JSON.parse(toolCall.arguments));
+  if (!tool) throw new PermanentError(`there is no tool ${stored.name}. There are: ${names}.`);
+  if (stored.malformed) throw new PermanentError(MALFORMED);
+  const args = tool.parameters.safeParse(JSON.parse(stored.arguments));
   if (!args.success) throw new PermanentError(`invalid arguments, so nothing ran.\n${z.prettifyError(args.error)}`);
   const claims: ToolContext['claims'] = {
     has: async (key) => Boolean(await effects.get(key)),
@@ -84,12 +81,12 @@ async function runTool(
 export async function runCall(services: Services, call: CallRef, signal: AbortSignal): Promise<CallOutcome> {
   const earlier = await loadOutcome(services, call);
   if (earlier) return earlier;
-  const toolCall = await loadCall(services, call);
-  const result = await runTool(services, call, toolCall, signal).catch((error: unknown): ToolResult => {
+  const stored = await loadCall(services, call);
+  const result = await runTool(services, call, stored, signal).catch((error: unknown): ToolResult => {
     if (!(error instanceof PermanentError)) throw error;
     return { text: `Error: ${error.message}` };
   });
-  if (result.effect?.kind !== 'delegated') return storeResult(services, call, toolCall, result);
+  if (result.effect?.kind !== 'delegated') return storeResult(services, call, stored, result);
   await writeSubagentBriefing(services, call, result.text);
   return { effect: result.effect };
 }

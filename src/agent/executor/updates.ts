@@ -1,6 +1,6 @@
 import { clip, quote } from '../../domain/text/excerpt.js';
 import { PermanentError } from '../../domain/errors.js';
-import type { Notice, StepRef, Update } from '../../domain/executor/step.js';
+import type { Notice, Update } from '../../domain/executor/step.js';
 import { entryKey, listImages } from '../../domain/executor/transcript.js';
 import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
 import { loadWorkspace, type Services, type WorkspaceServices } from '../services.js';
@@ -8,7 +8,7 @@ import { describeJob } from '../tools/job.js';
 import { describeTrigger, formatQuotations, type Quotation } from '../wording.js';
 import { loadFullText, loadPictures } from './attachments.js';
 import { closeOpenCalls } from './open-calls.js';
-import type { WindowCache } from './window.js';
+import type { Step } from './window.js';
 
 type UpdateServices = WorkspaceServices & Pick<Services, 'secrets'>;
 
@@ -38,14 +38,9 @@ function formatNotice({ notice, detail }: { notice: Notice; detail?: string }): 
   return detail ? `${NOTICES[notice]}\n${quote(detail)}` : NOTICES[notice];
 }
 
-async function quoteJob(
-  services: UpdateServices,
-  { ticket }: StepRef,
-  id: string,
-  signal: AbortSignal,
-): Promise<Quotation> {
+async function quoteJob(services: UpdateServices, { ref, signal }: Step, id: string): Promise<Quotation> {
   try {
-    const workspace = await loadWorkspace(services, await services.store.tickets.get(ticket));
+    const workspace = await loadWorkspace(services, await services.store.tickets.get(ref.ticket));
     const job = await workspace.awaitJob(id, 0, signal);
     return { head: describeJob(id, job), text: services.secrets.mask(job.output) };
   } catch (error) {
@@ -60,13 +55,8 @@ function isAside(trigger: Trigger, trusted: boolean): boolean {
 }
 
 /** Adds what has happened since the last step to the transcript, as one entry. */
-export async function appendUpdates(
-  services: UpdateServices,
-  windows: WindowCache,
-  ref: StepRef,
-  updates: Update[],
-  signal: AbortSignal,
-): Promise<void> {
+export async function appendUpdates(services: UpdateServices, step: Step, updates: Update[]): Promise<void> {
+  const { windows, ref, signal } = step;
   const { transcripts, triggers, subscriptions, settings } = services.store;
   const key = entryKey.updates(ref.step);
   if (!updates.length || (await transcripts.get(ref, key))) return;
@@ -89,7 +79,7 @@ export async function appendUpdates(
     return { head: describeTrigger(trigger) + mark, text: asides.has(trigger) ? clip(text, ASIDE_CHARACTERS) : text };
   };
   const items = await Promise.all([
-    ...updates.flatMap((update) => ('job' in update ? [quoteJob(services, ref, update.job, signal)] : [])),
+    ...updates.flatMap((update) => ('job' in update ? [quoteJob(services, step, update.job)] : [])),
     ...all.filter((trigger) => shown.has(trigger)).map(quoteTrigger),
   ]);
   const window = await closeOpenCalls(transcripts, windows, ref);

@@ -1,5 +1,11 @@
 import { LRUCache } from 'lru-cache';
-import { selectKeptEntries, estimateEntryTokens, sumEntryTokens } from '../../domain/executor/compaction.js';
+import {
+  selectKeptEntries,
+  estimateEntryTokens,
+  estimateTextTokens,
+  sumEntryTokens,
+} from '../../domain/executor/compaction.js';
+import type { StepRef } from '../../domain/executor/step.js';
 import { listImages, type Entry, type RepositorySkill, type StoredEntry } from '../../domain/executor/transcript.js';
 import type { TranscriptQueries, TranscriptRef } from '../../store/transcripts.js';
 
@@ -26,6 +32,11 @@ export class Window {
 
   get skills(): RepositorySkill[] {
     return ('skills' in this.first.entry && this.first.entry.skills) || [];
+  }
+
+  /** The tokens that compaction can reduce. */
+  get workTokens(): number {
+    return sumEntryTokens(this.entries) + estimateTextTokens(this.summary);
   }
 
   listEntries(): Entry[] {
@@ -103,4 +114,11 @@ export class WindowCache {
     for (const stored of newestFirst.reverse()) window.add(stored);
     return window;
   }
+}
+
+/** One step of one transcript, as the functions that work on it need it. */
+export interface Step {
+  ref: StepRef;
+  windows: WindowCache;
+  signal: AbortSignal;
 }

@@ -5,7 +5,7 @@ import { ModelError } from '../../ports/model-api.js';
 import type { Store } from '../../store/store.js';
 import { isOperatorCode } from './errors.js';
 
-/** The health of each model that is failing or on its fallback, by `Models.name`. One model's answer must not hide another's failure. */
+/** Each model that is failing or on its fallback, by `Models.name`, so that one's answer hides no other's failure. */
 type Troubles = Record<string, Health>;
 
 export const HEALTHY: Health = { state: 'running' };

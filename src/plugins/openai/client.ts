@@ -31,10 +31,7 @@ function adaptToRefusal(error: ProviderError, endpoint: Endpoint, entries: Entry
   return withPictures.length > 0;
 }
 
-export function createClient(
-  target: ModelTarget,
-  { env, secrets }: Pick<PluginContext, 'env' | 'secrets'>,
-): ModelClient {
+export function createClient(target: ModelTarget, { env, secrets }: PluginContext): ModelClient {
   // People paste the address of the route, too.
   const baseURL = (target.baseUrl || env.OPENAI_BASE_URL)?.trim().replace(/(\/chat\/completions|\/responses)?\/*$/, '');
   const cure = 'Begin it with https:// or http://, and restart.';

@@ -38,12 +38,7 @@ export const openai: Plugin = {
   initSteps: async () => [{ title: 'Model', check: 'model', ask: askModel }],
   async connect(context) {
     const { createClient } = await import('./client.js');
-    return {
-      modelApi: {
-        names: API_NAMES,
-        keyVariable: 'OPENAI_API_KEY',
-        createClient: (target) => createClient(target, context),
-      },
-    };
+    const api = { names: API_NAMES, keyVariable: 'OPENAI_API_KEY' };
+    return { modelApi: { ...api, createClient: (target) => createClient(target, context) } };
   },
 };

@@ -58,7 +58,7 @@ function findCacheEnds({ entries, continues }: ModelRequest): (Entry | undefined
   return [entries[latestAnswer - 1], entries.at(-1)];
 }
 
-/** The request's JSON: well formed, with no cached secret, and the transcript last so that it only grows at its end. */
+/** The request's JSON: well formed, with no known secret, and the transcript last so that it only grows at its end. */
 export function buildBody(request: ModelRequest, endpoint: Endpoint): Buffer {
   const { system, entries, tools } = request;
   const { secrets } = endpoint;
@@ -74,9 +74,8 @@ export function buildBody(request: ModelRequest, endpoint: Endpoint): Buffer {
   const ends = traits.cacheMarks ? findCacheEnds(request) : [];
 
   const options = toJson(dialect.options(endpoint, traits, tools)).slice(0, -1);
-  const pieces: Buffer[] = [
-    Buffer.from(`${options},"${dialect.list}":[${itemJson({ role: 'system', content: system }, true)}`),
-  ];
+  const systemJson = itemJson({ role: 'system', content: system }, true);
+  const pieces: Buffer[] = [Buffer.from(`${options},"${dialect.list}":[${systemJson}`)];
   const pictures: Buffer[] = [];
   for (const entry of entries) {
     let cached = serialized.get(entry);
@@ -84,10 +83,8 @@ export function buildBody(request: ModelRequest, endpoint: Endpoint): Buffer {
     const entryVariant = variant + (refusedPictures.has(entry) ? 'blind' : '') + (marked ? 'marked' : '');
     if (cached?.variant !== entryVariant) {
       const [items, after] = toItems(entry, endpoint, traits);
-      serialized.set(
-        entry,
-        (cached = { variant: entryVariant, json: toList(items, marked), after: after && toList(after) }),
-      );
+      cached = { variant: entryVariant, json: toList(items, marked), after: after && toList(after) };
+      serialized.set(entry, cached);
     }
     if (pictures.length && entry.role !== 'tool') pieces.push(...pictures.splice(0));
     pieces.push(cached.json);
