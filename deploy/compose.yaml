@@ -123,7 +123,7 @@ services:
     depends_on: [temporal-ui]
 
 networks:
-  # The machine has no address in this network. With one, each of its accounts could reach Temporal.
+  # The machine has no address in this network. If it had one, any account on it could reach Temporal.
   backend:
     internal: true
     driver_opts: { com.docker.network.bridge.inhibit_ipv4: 'true' }

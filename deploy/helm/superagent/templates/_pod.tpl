@@ -82,7 +82,7 @@ spec:
       readinessProbe:
         httpGet: { path: /readyz, port: http }
         timeoutSeconds: 5
-      # It asks neither PostgreSQL nor Temporal: their outage is waited out, and a restart would end running commands.
+      # Liveness ignores PostgreSQL and Temporal: the agent waits out their outage, and a restart would end running commands.
       livenessProbe:
         httpGet: { path: /healthz, port: http }
         timeoutSeconds: 5

@@ -5,7 +5,7 @@ metadata:
   labels: {{- include "superagent.labels" . | nindent 4 }}
 spec:
   replicas: 1
-  # The new release migrates the database, on which the old one cannot go on.
+  # The new release migrates the database, which the old release then cannot use.
   strategy: { type: Recreate }
   selector:
     matchLabels:
