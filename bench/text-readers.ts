@@ -14,7 +14,7 @@ import { parseSkill } from '../src/domain/executor/skill-file.js';
 import { countWords, oneLine } from '../src/domain/text/shorten.js';
 import { imageAddresses, visibleCharacters, visibleText } from '../src/domain/trigger/visible-text.js';
 import { readContent, richText } from '../src/plugins/feishu/content.js';
-import { pathWithin } from '../src/plugins/github/read.js';
+import { pathWithin } from '../src/plugins/github/forge/read.js';
 import { message } from '../test/support/triggers.js';
 
 export interface Reader {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { createExecutor } from '../../src/agent/executor/executor.js';
-import { createReadTool } from '../../src/plugins/github/read-tool.js';
+import { createReadTool } from '../../src/plugins/github/forge/read-tool.js';
 import { mcp } from '../../src/plugins/mcp/plugin.js';
 import { connectModelApi } from '../support/model-api.js';
 import { Model } from '../support/model.js';

@@ -24,7 +24,7 @@ const NOBODY = 65_534;
 function startWorker(site, settings, body, prelude = '') {
   const built = join(site.root, 'built');
   for (const file of readdirSync('src', { recursive: true }).filter((name) =>
-    /^(domain|workspace)\/.*\.(ts|mjs)$/.test(name),
+    /^(domain|ports|workspace)\/.*\.(ts|mjs)$/.test(name),
   )) {
     const jsc = { parser: { syntax: 'typescript' }, target: 'es2022' };
     mkdirSync(dirname(join(built, file)), { recursive: true });
@@ -38,7 +38,7 @@ function startWorker(site, settings, body, prelude = '') {
   const { stateDir, sandbox, env, remote } = site;
   writeFileSync(
     join(built, 'worker.js'),
-    `import { Secrets } from './domain/secrets.js';
+    `import { Secrets } from './domain/text/secrets.js';
     import { createWorkspaces } from './workspace/workspaces.js';
     ${prelude}
     const [remote, never] = [${JSON.stringify(remote)}, new AbortController().signal];

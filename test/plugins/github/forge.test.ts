@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { pathWithin } from '../../../src/plugins/github/read.js';
+import { pathWithin } from '../../../src/plugins/github/forge/read.js';
 import { pullOn, signal, started } from './rig.js';
 
 const NAME = 'acme/widgets';

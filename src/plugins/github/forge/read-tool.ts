@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Tool } from '../../ports/tool.js';
+import type { Tool } from '../../../ports/tool.js';
 
 const Parameters = z.object({ path: z.string().trim().max(2000) });
 

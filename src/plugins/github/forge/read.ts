@@ -1,11 +1,11 @@
 import { text as readText } from 'node:stream/consumers';
-import { clip } from '../../domain/text/excerpt.js';
-import { PermanentError } from '../../domain/errors.js';
-import { inSlice } from '../../domain/text/time-slices.js';
-import { visibleCharacters, visibleText } from '../../domain/trigger/visible-text.js';
-import type { Repository } from './api/github-client.js';
-import { toGitHubError } from './api/errors.js';
-import { readLogTail } from './forge/job-log.js';
+import { clip } from '../../../domain/text/excerpt.js';
+import { PermanentError } from '../../../domain/errors.js';
+import { inSlice } from '../../../domain/text/time-slices.js';
+import { visibleCharacters, visibleText } from '../../../domain/trigger/visible-text.js';
+import type { Repository } from '../api/github-client.js';
+import { toGitHubError } from '../api/errors.js';
+import { readLogTail } from './job-log.js';
 
 const LONGEST = 50_000;
 /** What any reader of the repository sees. Its settings, hooks, keys and alerts are not among them. */
