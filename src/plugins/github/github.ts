@@ -2,7 +2,7 @@ import type { Forge } from '../../ports/forge.js';
 import type { Connection } from '../../ports/plugin.js';
 import type { Source } from '../../ports/source.js';
 import { isProtected, readBranch } from './forge/branches.js';
-import { GitHubClient, type GitHubContext } from './api/github-client.js';
+import { GitHubClient, type GitHubContext } from './client/github-client.js';
 import { readDetail } from './messages/detail.js';
 import { readCommitHistory, readIssueHistory } from './messages/history.js';
 import { downloadImages } from './messages/images.js';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterEach } from '@jest/globals';
 import { Secrets } from '../../../src/domain/text/secrets.js';
 import { GitHubSettings } from '../../../src/plugins/github/settings.js';
-import { GitHubClient } from '../../../src/plugins/github/api/github-client.js';
+import { GitHubClient } from '../../../src/plugins/github/client/github-client.js';
 import { createGitHub } from '../../../src/plugins/github/github.js';
 import { Poller } from '../../../src/plugins/github/intake/poller.js';
 import { GitHub, REPOSITORY } from '../../support/github/github.js';

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, jest, test } from '@jest/globals';
-import { parseSite } from '../../../src/plugins/github/api/site.js';
+import { parseSite } from '../../../src/plugins/github/client/site.js';
 import { agentOn, envOf, signal, standIn, started, until } from './rig.js';
 
 test('each thing that is missing or wrong is named with its cure', async () => {

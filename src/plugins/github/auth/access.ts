@@ -2,8 +2,8 @@
 import { RetryableError, messageOf } from '../../../domain/errors.js';
 import { firstBranch } from '../../../domain/ticket/name.js';
 import { requiresSignatures } from '../forge/branches.js';
-import type { GitHubClient, Repository } from '../api/github-client.js';
-import { DeniedError, SetupError } from '../api/errors.js';
+import type { GitHubClient, Repository } from '../client/github-client.js';
+import { DeniedError, SetupError } from '../client/errors.js';
 
 const DEADLINE_MS = 30_000;
 

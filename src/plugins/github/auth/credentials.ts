@@ -1,5 +1,5 @@
-import type { HttpClient } from '../api/http-client.js';
-import type { User } from '../api/schemas.js';
+import type { HttpClient } from '../client/http-client.js';
+import type { User } from '../client/schemas.js';
 import type { PluginContext } from '../../../ports/plugin.js';
 import type { GitHubSettings } from '../settings.js';
 

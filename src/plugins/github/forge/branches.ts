@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { Repository } from '../api/github-client.js';
-import { unlessDenied } from '../api/errors.js';
-import { Branch } from '../api/schemas.js';
+import type { Repository } from '../client/github-client.js';
+import { unlessDenied } from '../client/errors.js';
+import { Branch } from '../client/schemas.js';
 
 const Rule = z.object({ type: z.string() });
 /** Rules that say how commits and names must look, or that history must stay. They keep nobody from pushing. */

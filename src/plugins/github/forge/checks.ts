@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { oneLine } from '../../../domain/text/shorten.js';
 import type { Trigger } from '../../../domain/trigger/trigger.js';
 import { visibleCharacters } from '../../../domain/trigger/visible-text.js';
-import { type Repository, ifSupported } from '../api/github-client.js';
-import { OptionalText, Time, iso } from '../api/schemas.js';
+import { type Repository, ifSupported } from '../client/github-client.js';
+import { OptionalText, Time, iso } from '../client/schemas.js';
 
 /** A check run, an Actions run or a commit status. */
 export interface Check {

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import { RetryableError, messageOf } from '../../../domain/errors.js';
 import { visibleCharacters } from '../../../domain/trigger/visible-text.js';
-import type { Repository } from '../api/github-client.js';
-import { unlessDenied } from '../api/errors.js';
+import type { Repository } from '../client/github-client.js';
+import { unlessDenied } from '../client/errors.js';
 
 const KEPT_BYTES = 256 * 1024;
 const LONGEST_END = 12_000;

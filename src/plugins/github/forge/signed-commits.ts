@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { z } from 'zod';
 import { PermanentError } from '../../../domain/errors.js';
 import type { CommitDraft, FileChange } from '../../../ports/remote.js';
-import type { RepositoryApi } from '../api/repository-api.js';
+import type { RepositoryApi } from '../client/repository-api.js';
 
 const Stored = z.object({ sha: z.string().regex(/^[\da-f]{40}$/) });
 const StoredCommit = Stored.extend({ verification: z.object({ verified: z.boolean() }).nullish() });

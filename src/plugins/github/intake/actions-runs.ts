@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { EtagCache } from '../api/repository-api.js';
-import { type Repository, ifSupported } from '../api/github-client.js';
-import { Time } from '../api/schemas.js';
+import type { EtagCache } from '../client/repository-api.js';
+import { type Repository, ifSupported } from '../client/github-client.js';
+import { Time } from '../client/schemas.js';
 import { OVERLAP_MS } from './list-feed.js';
 
 const MOST_PAGES = 10;

@@ -2,11 +2,11 @@
 import { z } from 'zod';
 import { DAY_MS } from '../../../domain/time.js';
 import type { Run } from './actions-runs.js';
-import type { EtagCache } from '../api/repository-api.js';
+import type { EtagCache } from '../client/repository-api.js';
 import { type Check, checkTriggers, listChecks } from '../forge/checks.js';
-import { type Repository, ifSupported, withEtags } from '../api/github-client.js';
+import { type Repository, ifSupported, withEtags } from '../client/github-client.js';
 import { readBranch } from '../forge/branches.js';
-import { unlessDenied } from '../api/errors.js';
+import { unlessDenied } from '../client/errors.js';
 import { NO_ACTIVITY, PollBudget, type Activity } from './poll-budget.js';
 import { OVERLAP_MS } from './list-feed.js';
 

@@ -1,8 +1,8 @@
 import { issueNumber } from '../thread.js';
 import type { Run } from './actions-runs.js';
-import type { EtagCache } from '../api/repository-api.js';
-import { type Repository, withEtags } from '../api/github-client.js';
-import { unlessDenied } from '../api/errors.js';
+import type { EtagCache } from '../client/repository-api.js';
+import { type Repository, withEtags } from '../client/github-client.js';
+import { unlessDenied } from '../client/errors.js';
 import { inTimeOrder } from '../messages/messages.js';
 import { findNewTriggers } from './new-triggers.js';
 import { NO_ACTIVITY, PollBudget, type Activity } from './poll-budget.js';

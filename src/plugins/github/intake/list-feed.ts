@@ -1,7 +1,7 @@
 import type { z } from 'zod';
-import type { EtagCache } from '../api/repository-api.js';
-import type { Repository } from '../api/github-client.js';
-import { iso } from '../api/schemas.js';
+import type { EtagCache } from '../client/repository-api.js';
+import type { Repository } from '../client/github-client.js';
+import { iso } from '../client/schemas.js';
 
 /** An item can show up in a list after a newer one has, so each reading reaches back this far. */
 export const OVERLAP_MS = 60_000;

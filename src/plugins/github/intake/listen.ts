@@ -3,7 +3,7 @@ import { RetryableError, messageOf } from '../../../domain/errors.js';
 import type { FeedStatus } from '../../../domain/operations/health.js';
 import type { GitHubSettings } from '../settings.js';
 import { requireAccess } from '../auth/access.js';
-import { type GitHubClient, configuredRepositories } from '../api/github-client.js';
+import { type GitHubClient, configuredRepositories } from '../client/github-client.js';
 import { Poller } from './poller.js';
 import { toSetupProblem } from '../auth/setup.js';
 

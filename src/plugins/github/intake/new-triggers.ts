@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { addresseeOf } from '../../../domain/trigger/mention.js';
 import { type Message, isMessage } from '../../../domain/trigger/trigger.js';
 import { saveUnaddressed, loadUnaddressed } from './start-time.js';
-import type { Repository } from '../api/github-client.js';
-import { unlessDenied } from '../api/errors.js';
+import type { Repository } from '../client/github-client.js';
+import { unlessDenied } from '../client/errors.js';
 import { type ParsedMessage, isOwn, toSender } from '../messages/messages.js';
-import { Time, type User, iso } from '../api/schemas.js';
+import { Time, type User, iso } from '../client/schemas.js';
 
 /** The latest edit of a message, as far as it is known. */
 export interface Edit {

@@ -2,12 +2,12 @@ import { flatMapInSlices } from '../../../domain/text/time-slices.js';
 import { ActionsRuns } from './actions-runs.js';
 import { initRepository } from './start-time.js';
 import { ChangedIssues } from './changed-issues.js';
-import { type Repository, ifSupported } from '../api/github-client.js';
+import { type Repository, ifSupported } from '../client/github-client.js';
 import { DefaultBranchChecks } from './default-branch-checks.js';
 import { FollowedThreads } from './followed-threads.js';
 import { fromComment, fromInline, fromIssue, inTimeOrder } from '../messages/messages.js';
 import { findNewTriggers } from './new-triggers.js';
-import { Comment, InlineComment, Issue } from '../api/schemas.js';
+import { Comment, InlineComment, Issue } from '../client/schemas.js';
 import { ListFeed } from './list-feed.js';
 import pLimit from 'p-limit';
 

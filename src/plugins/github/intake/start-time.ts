@@ -3,10 +3,10 @@ import { addresseeOf } from '../../../domain/trigger/mention.js';
 import { flatMapInSlices } from '../../../domain/text/time-slices.js';
 import { DAY_MS } from '../../../domain/time.js';
 import type { Intake } from '../../../ports/source.js';
-import { type Repository, ifSupported } from '../api/github-client.js';
-import { unlessDenied } from '../api/errors.js';
-import { startKey } from '../api/identity.js';
-import { Comment, Issue, iso } from '../api/schemas.js';
+import { type Repository, ifSupported } from '../client/github-client.js';
+import { unlessDenied } from '../client/errors.js';
+import { startKey } from '../client/identity.js';
+import { Comment, Issue, iso } from '../client/schemas.js';
 
 const MOST_REMEMBERED = 1000;
 /** How far back the first poll looks for messages. With no `since`, lists can fail on a very large repository. */

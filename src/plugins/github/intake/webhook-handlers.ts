@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { issueNumber } from '../thread.js';
 import { listAssignments } from './assignments.js';
-import type { Repository } from '../api/github-client.js';
+import type { Repository } from '../client/github-client.js';
 import { storeDefaultBranchFailures } from './default-branch-checks.js';
 import {
   type ParsedMessage,
@@ -14,7 +14,7 @@ import {
 import { findNewTriggers } from './new-triggers.js';
 import { findPull } from '../forge/pulls.js';
 import { readReviews } from '../messages/reviews.js';
-import { Comment, InlineComment, Issue, Review, User } from '../api/schemas.js';
+import { Comment, InlineComment, Issue, Review, User } from '../client/schemas.js';
 import { readThread } from './thread-state.js';
 import { OVERLAP_MS } from './list-feed.js';
 

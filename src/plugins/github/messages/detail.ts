@@ -4,11 +4,11 @@ import { cut } from '../../../domain/text/shorten.js';
 import type { Trigger } from '../../../domain/trigger/trigger.js';
 import { visibleCharacters, visibleText } from '../../../domain/trigger/visible-text.js';
 import { listChecks, toResult } from '../forge/checks.js';
-import type { Repository } from '../api/github-client.js';
+import type { Repository } from '../client/github-client.js';
 import { readBranch } from '../forge/branches.js';
-import { unlessDenied } from '../api/errors.js';
+import { unlessDenied } from '../client/errors.js';
 import { readLogTail } from '../forge/job-log.js';
-import { OptionalText } from '../api/schemas.js';
+import { OptionalText } from '../client/schemas.js';
 
 const MOST_JOBS = 2;
 const Job = z.object({ id: z.number(), name: z.string(), conclusion: OptionalText });

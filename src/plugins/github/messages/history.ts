@@ -2,8 +2,8 @@ import { clip } from '../../../domain/text/excerpt.js';
 import { flatMapInSlices } from '../../../domain/text/time-slices.js';
 import { visibleCharacters, visibleText } from '../../../domain/trigger/visible-text.js';
 import type { ThreadHistory } from '../../../ports/source.js';
-import { type Repository, isAgent } from '../api/github-client.js';
-import { unlessDenied } from '../api/errors.js';
+import { type Repository, isAgent } from '../client/github-client.js';
+import { unlessDenied } from '../client/errors.js';
 import { parseMarker } from './marker.js';
 import {
   type ParsedMessage,
@@ -17,7 +17,7 @@ import {
   toSender,
 } from './messages.js';
 import { listSubmittedReviews, readReviews } from './reviews.js';
-import { Comment, InlineComment, Issue, iso } from '../api/schemas.js';
+import { Comment, InlineComment, Issue, iso } from '../client/schemas.js';
 
 const LATEST = 30;
 /** Other bots may not crowd out what people said. */

@@ -5,8 +5,8 @@ import { cut } from '../../../domain/text/shorten.js';
 import { type Trigger, isMessage } from '../../../domain/trigger/trigger.js';
 import { imageAddresses } from '../../../domain/trigger/visible-text.js';
 import type { Picture } from '../../../ports/source.js';
-import type { Repository } from '../api/github-client.js';
-import { unlessDenied } from '../api/errors.js';
+import type { Repository } from '../client/github-client.js';
+import { unlessDenied } from '../client/errors.js';
 
 const MOST_PICTURES = 5;
 const MOST_REDIRECTS = 3;

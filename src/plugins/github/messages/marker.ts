@@ -1,8 +1,8 @@
 import { cut } from '../../../domain/text/shorten.js';
 import { hashPostKey } from '../../../ports/post-key.js';
 import type { Post, PostMetadata } from '../../../ports/source.js';
-import { type Repository, isAgent } from '../api/github-client.js';
-import type { Authored } from '../api/schemas.js';
+import { type Repository, isAgent } from '../client/github-client.js';
+import type { Authored } from '../client/schemas.js';
 
 const LONGEST_BODY = 65_536;
 const CUT = '\n\n_Cut here: GitHub takes no longer message._';

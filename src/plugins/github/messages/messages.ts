@@ -3,7 +3,7 @@ import { addresseeOf } from '../../../domain/trigger/mention.js';
 import { issueThread } from '../thread.js';
 import type { Message, Sender } from '../../../domain/trigger/trigger.js';
 import { visibleCharacters, visibleText } from '../../../domain/trigger/visible-text.js';
-import { type Repository, isAgent } from '../api/github-client.js';
+import { type Repository, isAgent } from '../client/github-client.js';
 import { parseMarker } from './marker.js';
 import {
   type Authored,
@@ -13,7 +13,7 @@ import {
   type Review,
   type User,
   iso,
-} from '../api/schemas.js';
+} from '../client/schemas.js';
 
 const LONGEST_TEXT = 20_000;
 

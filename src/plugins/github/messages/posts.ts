@@ -3,10 +3,10 @@ import { issueNumber, parseThread } from '../thread.js';
 import { type Trigger, isMessage } from '../../../domain/trigger/trigger.js';
 import { hashPostKey } from '../../../ports/post-key.js';
 import type { Post } from '../../../ports/source.js';
-import type { Repository } from '../api/github-client.js';
-import { unlessDenied } from '../api/errors.js';
+import type { Repository } from '../client/github-client.js';
+import { unlessDenied } from '../client/errors.js';
 import { answersLine, parseMarker, bodyWithMarker } from './marker.js';
-import { Comment, iso } from '../api/schemas.js';
+import { Comment, iso } from '../client/schemas.js';
 import { OVERLAP_MS } from '../intake/list-feed.js';
 
 const Created = z.object({ id: z.number() });
