@@ -1,4 +1,5 @@
 import { Context } from '@temporalio/activity';
+import pTimeout from 'p-timeout';
 import { RetryableError } from '../domain/errors.js';
 
 /** How long work goes on with no attempt waiting for it. A retry comes within seconds, unless its workflow has gone. */
@@ -10,10 +11,6 @@ interface Work {
   abort: AbortController;
   attempts: number;
   unattended?: NodeJS.Timeout;
-}
-
-function rejection(signal: AbortSignal): Promise<never> {
-  return new Promise((_, reject) => signal.addEventListener('abort', () => reject(signal.reason), { once: true }));
 }
 
 /**
@@ -68,7 +65,7 @@ export class LongWork {
       if (this.#running.get(key) === running) this.#running.delete(key);
     };
     abort.signal.addEventListener('abort', forget);
-    const result = Promise.race([work(abort.signal), rejection(abort.signal)]);
+    const result = pTimeout(work(abort.signal), { milliseconds: Infinity, signal: abort.signal });
     const running: Work = { ticket, result, abort, attempts: 0 };
     this.#running.set(key, running);
     result.then(forget, forget);

@@ -20,13 +20,8 @@ export function createRetentionActivities(
     const key = `${ticket.id}:${ticket.endedAt}`;
     const warnedAt = await store.unpushedWarnings.get(key);
     if (warnedAt) return warnedAt < cutoff(days);
-    const warning = {
-      key: `unpushed:${key}`,
-      ticket: ticket.id,
-      to: await loadTicketMessage(services, ticket),
-      text: unpushedWarning(ticket, days),
-      interim: true,
-    };
+    const [to, text] = [await loadTicketMessage(services, ticket), unpushedWarning(ticket, days)];
+    const warning = { key: `unpushed:${key}`, ticket: ticket.id, to, text, interim: true };
     await post(services, warning, cancellationSignal());
     await store.unpushedWarnings.add(key, new Date().toISOString());
     return false;

@@ -4,7 +4,7 @@ import type { Control } from '../ports/control.js';
 
 export async function readCapacity(store: Store, taskQueue: string): Promise<Capacity> {
   const { maxWorkers } = await store.settings.get('executor');
-  const closed = (await store.status.isPaused()) || (await store.status.setupProblem()) !== null;
+  const closed = (await store.status.isPaused()) || (await store.install.get('setupProblem')) !== null;
   const { open, unfit } = await store.status.classifyHosts(taskQueue);
   return { maxWorkers, closed, takesNew: open.length > 0, unfitHosts: unfit };
 }

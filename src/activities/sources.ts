@@ -39,7 +39,7 @@ export function createSourceActivities(services: PostServices & Pick<Services, '
   return {
     /** Runs until it is cancelled, so that idle polls write no history. */
     async listen(name: string): Promise<void> {
-      while ((await store.status.setupProblem()) !== null) await sleep(200);
+      while ((await store.install.get('setupProblem')) !== null) await sleep(200);
       await services.sources.find((source) => source.name === name)?.listen(cancellationSignal());
       cancellationSignal().throwIfAborted();
     },

@@ -45,7 +45,7 @@ export function createTicketActivities(services: Pick<Services, 'addTriggers' | 
         state,
         generation,
         limits: await readLimits(),
-        stop: (await store.checkpoints.orders(id)).stop,
+        stop: (await store.checkpoints.readStopAndGrant(id)).stop,
       };
     },
 
@@ -58,7 +58,7 @@ export function createTicketActivities(services: Pick<Services, 'addTriggers' | 
       applied: number,
     ): Promise<{ inputs: Input[]; last: number; more: boolean; granted: number | null }> {
       const { inputs, last } = await store.subscriptions.deliveriesAfter(ticket, applied, INPUTS_AT_ONCE);
-      const { granted } = await store.checkpoints.orders(ticket);
+      const { granted } = await store.checkpoints.readStopAndGrant(ticket);
       return { inputs, last, granted, more: inputs.length === INPUTS_AT_ONCE };
     },
 

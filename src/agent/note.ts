@@ -9,13 +9,6 @@ export function createNote(
   text: string,
 ): Trigger {
   const place = { thread, repository, scope: 'notes', observed: false, url: '' };
-  return {
-    kind: 'note',
-    id,
-    ticket,
-    ...place,
-    sender: { id: from, login: from, bot: true },
-    text,
-    at: new Date().toISOString(),
-  };
+  const sender = { id: from, login: from, bot: true };
+  return { kind: 'note', id, ticket, ...place, sender, text, at: new Date().toISOString() };
 }

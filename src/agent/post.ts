@@ -21,10 +21,6 @@ export interface Outgoing {
   interim?: boolean;
 }
 
-function threadOf(to: Outgoing['to']): string {
-  return typeof to === 'string' ? to : to.thread;
-}
-
 /** An effect's key as the outside world sees it: short, plain, and unlike any other install's. */
 export function publicKey({ store }: Pick<Services, 'store'>, key: string): string {
   return createHash('sha256').update(`${store.installId}:${key}`).digest('hex').slice(0, 32);
@@ -36,7 +32,7 @@ export async function post(
   { key, ticket, to, text, interim }: Outgoing,
   signal: AbortSignal,
 ): Promise<void> {
-  const thread = threadOf(to);
+  const thread = typeof to === 'string' ? to : to.thread;
   const answers = typeof to === 'string' ? undefined : to;
   const source = sourceFor(services, thread);
   const masked = services.secrets.mask(text);

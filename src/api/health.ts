@@ -49,7 +49,7 @@ async function checkSandbox({
   // With SQLite this is the only host, and a full disk would keep it from storing that its disk is full.
   const ownDisk = store.isLocal && (await workspaces.diskProblem(await store.settings.get('executor')));
   if (ownDisk) return { state: 'error', code: 'diskLow', detail: ownDisk };
-  const code = await store.status.leader();
+  const code = await store.install.get('leader');
   const outdated = hosts.filter((host) => code && host.code !== code.taskQueue).map(({ queue }) => queue);
   if (outdated.length) {
     const detail = `${outdated.join(', ')} runs another build than the API, and gets no work until it is upgraded. Its Tickets wait.`;
@@ -97,7 +97,7 @@ async function findOutboundProblem(store: Store, source: string): Promise<Health
 /** The health of each Source, which is that of the worst of the feeds that it is still configured with. */
 export async function checkSources(services: Pick<Services, 'store' | 'sources' | 'forges'>): Promise<SourceState[]> {
   const { store, sources, forges } = services;
-  const [problem, allFeeds] = await Promise.all([store.status.setupProblem(), store.status.feeds()]);
+  const [problem, allFeeds] = await Promise.all([store.install.get('setupProblem'), store.status.feeds()]);
   const waiting: Health | undefined = problem === null ? undefined : { state: 'paused', code: 'setupPending' };
 
   async function checkSource(name: string): Promise<SourceState> {
@@ -122,7 +122,7 @@ export async function checkHealth({ services, temporal }: Backend, problem: Prob
   const [server, sources, model, sandbox, evals] = await Promise.all([
     checkTemporal(temporal),
     checkSources(services),
-    services.store.status.modelHealth(),
+    services.store.install.get('modelHealth'),
     checkSandbox(services),
     checkEvals(services.store),
   ]);

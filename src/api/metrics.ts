@@ -48,7 +48,7 @@ function addInstallMetrics(registry: Registry, store: Store): void {
   );
   gauge('paused', '1 while the agent is paused.', [], async () => [[Number(await store.status.isPaused())]]);
   gauge('setup_pending', '1 while a setup problem keeps the agent from working.', [], async () => [
-    [Number((await store.status.setupProblem()) !== null)],
+    [Number((await store.install.get('setupProblem')) !== null)],
   ]);
   gauge('host_seen_timestamp_seconds', 'When each host last reported.', ['queue'], async () =>
     (await store.status.hosts()).map(({ queue, seenAt }) => [toUnixTime(seenAt), { queue }]),
@@ -58,7 +58,7 @@ function addInstallMetrics(registry: Registry, store: Store): void {
     '1 for each host that cannot reach the repositories or runs another build.',
     ['queue'],
     async () => {
-      const code = await store.status.leader();
+      const code = await store.install.get('leader');
       return code ? (await store.status.classifyHosts(code.taskQueue)).unfit.map((queue) => [1, { queue }]) : [];
     },
   );

@@ -76,7 +76,7 @@ export async function watchSetup(
   }
 
   async function record(problem: SetupProblem | null): Promise<void> {
-    await store.status.setSetupProblem(problem);
+    await store.install.set('setupProblem', problem);
     if (announced !== undefined && problem?.detail === announced?.detail) return;
     if (!problem) await store.install.set('setupPassed', true);
     await control.settingsChanged();

@@ -12,11 +12,12 @@ export interface Writer {
 }
 
 /** The columns that follow from a state. */
-function columnsOf(state: State, json: string): UpdateObject<Tables, 'tickets'> {
+function toColumns(state: State, json: string): UpdateObject<Tables, 'tickets'> {
   const { stage, outcome, host, applied } = state;
   const since = (column: string, holds: boolean) =>
     holds ? sql<string>`coalesce(${sql.ref(column)}, ${now()})` : null;
   const claim = slotClaim(state);
+  const hasOwnPull = state.pulls.some(({ own }) => own);
   const hasInput = sql<number>`case when inputs > ${applied} or stop_requested = 1 then 1 else 0 end`;
   return {
     checkpoint: json,
@@ -28,10 +29,7 @@ function columnsOf(state: State, json: string): UpdateObject<Tables, 'tickets'> 
     awaits_model: Number(!!state.awaitsModel && stage === 'failed'),
     slot_claim: claim && JSON.stringify(claim),
     updated_at: now(),
-    first_pull_at: since(
-      'first_pull_at',
-      state.pulls.some(({ own }) => own),
-    ),
+    first_pull_at: since('first_pull_at', hasOwnPull),
     ended_at: since('ended_at', stage === 'ended'),
   };
 }
@@ -46,7 +44,7 @@ export class CheckpointQueries extends Queries {
 
   /** Says whether it was saved. With no `writer` it always is. */
   async save(state: State, writer?: Writer): Promise<boolean> {
-    const columns = columnsOf(state, this.json(TicketState.parse(state)));
+    const columns = toColumns(state, this.json(TicketState.parse(state)));
     let update = this.db.updateTable('tickets').set(columns).where('id', '=', state.id);
     if (writer) {
       const { generation, event } = writer;
@@ -65,7 +63,7 @@ export class CheckpointQueries extends Queries {
   }
 
   /** Whether a stop is stored, and for which of its queuings the Ticket was last given a slot. */
-  async orders(id: number): Promise<{ stop: boolean; granted: number | null }> {
+  async readStopAndGrant(id: number): Promise<{ stop: boolean; granted: number | null }> {
     const query = this.db.selectFrom('tickets').select(['stop_requested', 'slot_granted']).where('id', '=', id);
     const row = await query.executeTakeFirstOrThrow();
     return { stop: row.stop_requested === 1, granted: row.slot_granted };

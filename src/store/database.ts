@@ -1,6 +1,7 @@
 import Sqlite from 'better-sqlite3';
 import { CompiledQuery, Kysely, PostgresDialect, SqliteAdapter, SqliteDialect } from 'kysely';
-import type { Dialect, DialectAdapter, Driver, SqliteDatabase } from 'kysely';
+import type { Dialect, DialectAdapter, Driver, InsertObject, SqliteDatabase } from 'kysely';
+import { LRUCache } from 'lru-cache';
 import type { Secrets } from '../domain/text/secrets.js';
 import { inSlice } from '../domain/text/time-slices.js';
 import { migrate } from './migrate.js';
@@ -40,21 +41,11 @@ class TransactionalSqlite extends SqliteDialect {
   }
 }
 
-/** Lists of different lengths make different statements, so there is no end of them. */
-const MOST_STATEMENTS = 500;
-
 /** Kysely prepares a statement anew for each query, which takes longer than most take to run. */
 function reusingStatements(database: Sqlite.Database): SqliteDatabase {
-  const statements = new Map<string, Sqlite.Statement>();
-  return {
-    close: () => database.close(),
-    prepare(sql) {
-      if (statements.size >= MOST_STATEMENTS) statements.clear();
-      const statement = statements.get(sql) ?? database.prepare(sql);
-      statements.set(sql, statement);
-      return statement;
-    },
-  };
+  // Lists of different lengths make different statements, so the cache needs a limit.
+  const statements = new LRUCache<string, Sqlite.Statement>({ max: 500, memoMethod: (sql) => database.prepare(sql) });
+  return { close: () => database.close(), prepare: (sql) => statements.memo(sql) };
 }
 
 function sqlite(file: string): Dialect {
@@ -96,6 +87,15 @@ export abstract class Queries {
 
   protected json(value: unknown): string {
     return this.secrets.json(value);
+  }
+
+  /** Inserts the rows that break no unique index, and returns whether there were any. */
+  protected async insertIfNew<Table extends keyof Tables>(
+    table: Table,
+    ...rows: InsertObject<Tables, Table>[]
+  ): Promise<boolean> {
+    const insert = this.db.insertInto(table).values(rows);
+    return !!(await insert.onConflict((c) => c.doNothing()).executeTakeFirst()).numInsertedOrUpdatedRows;
   }
 }
 

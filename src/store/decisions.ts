@@ -17,20 +17,8 @@ export class DecisionQueries extends Queries {
   /** Stores the Decision of the Eval named `key`, unless it has one. */
   async add(key: string, body: Omit<Decision, 'id' | 'createdAt' | 'evaluatedAgain'>): Promise<void> {
     const { repository, thread, decision } = body;
-    const row = {
-      key,
-      repository,
-      thread,
-      decision,
-      would_accept: Number(body.wouldAccept),
-      body: this.json(body),
-      created_at: now(),
-    };
-    await this.db
-      .insertInto('decisions')
-      .values(row)
-      .onConflict((c) => c.doNothing())
-      .execute();
+    const columns = { repository, thread, decision, would_accept: Number(body.wouldAccept) };
+    await this.insertIfNew('decisions', { key, ...columns, body: this.json(body), created_at: now() });
   }
 
   async get(id: number): Promise<Decision | undefined> {

@@ -13,22 +13,13 @@ export class EffectQueries extends Queries {
   async get<Result>(key: string): Promise<Claim<Result> | undefined> {
     const row = await this.db.selectFrom('effects').selectAll().where('key', '=', key).executeTakeFirst();
     if (!row) return undefined;
-    return {
-      claimedAt: new Date(row.claimed_at),
-      deadline: new Date(row.deadline),
-      ...(row.result && { result: JSON.parse(row.result) }),
-    };
+    const times = { claimedAt: new Date(row.claimed_at), deadline: new Date(row.deadline) };
+    return row.result ? { ...times, result: JSON.parse(row.result) } : times;
   }
 
   /** Claims a key that nobody has, and says whether it did. */
-  async claim(key: string, ticket: number | null, deadline: Date, since = now()): Promise<boolean> {
-    const insert = this.db
-      .insertInto('effects')
-      .values({ key, ticket, claimed_at: since, deadline: deadline.toISOString() });
-    return !!(await insert
-      .onConflict((c) => c.doNothing())
-      .returning('key')
-      .executeTakeFirst());
+  claim(key: string, ticket: number | null, deadline: Date, since = now()): Promise<boolean> {
+    return this.insertIfNew('effects', { key, ticket, claimed_at: since, deadline: deadline.toISOString() });
   }
 
   /** Moves the deadline of an unfinished effect if it is still `from`, and says whether it did. */

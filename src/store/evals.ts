@@ -6,11 +6,7 @@ import { Queries } from './database.js';
 export class EvalQueries extends Queries {
   async open(candidate: Candidate, phase: OpenEval['phase'] = 'admitted'): Promise<void> {
     const { key, thread } = candidate;
-    await this.db
-      .insertInto('evals')
-      .values({ key, thread, phase, candidate: JSON.stringify(candidate) })
-      .onConflict((c) => c.doNothing())
-      .execute();
+    await this.insertIfNew('evals', { key, thread, phase, candidate: JSON.stringify(candidate) });
   }
 
   /** Oldest first. */

@@ -15,19 +15,9 @@ export type LessonChange = Partial<Pick<Lesson, 'text' | 'enabled' | 'revision'>
 const NEXT_REVISION = sql<number>`revision + 1`;
 
 function toLesson(row: Row): Lesson {
-  const { id, repository, text, author, url, state, revision } = row;
-  const standing = { enabled: state === 'enabled', pending: state === 'pending' };
-  return {
-    id,
-    repository,
-    text,
-    author,
-    url,
-    ...standing,
-    replaces: row.replaces_text,
-    createdAt: row.created_at,
-    revision,
-  };
+  const { id, repository, text, author, url, state, revision, replaces_text: replaces, created_at: createdAt } = row;
+  const flags = { enabled: state === 'enabled', pending: state === 'pending' };
+  return { id, repository, text, author, url, ...flags, replaces, createdAt, revision };
 }
 
 /** `add`, `change` and `delete` make several statements, so call them in a transaction. */
@@ -51,25 +41,13 @@ export class LessonQueries extends Queries {
     const [repository, text] = [lesson.repository.toLowerCase(), this.secrets.mask(lesson.text).toWellFormed()];
     const known = await this.list(repository);
     const same = known.find((other) => other.text.toLowerCase() === text.toLowerCase());
-    if (same) return byPerson ? this.#sayAgain(same, pending) : same;
+    if (same) return byPerson ? this.#adoptAsPersons(same, pending) : same;
     const older = known.find(({ id }) => id === replaces);
     const waits = pending || (older !== undefined && !(await this.#remove(older.id, { by_person: 0 })));
-    const row = await this.db
-      .insertInto('lessons')
-      .values({
-        repository,
-        text,
-        author,
-        url,
-        state: waits ? 'pending' : 'enabled',
-        replaces_id: older?.id,
-        replaces_text: older?.text,
-        by_person: Number(!!byPerson),
-        created_at: now(),
-      })
-      .returningAll()
-      .executeTakeFirstOrThrow();
-    return toLesson(row);
+    const state = waits ? 'pending' : 'enabled';
+    const origin = { author, url, by_person: Number(!!byPerson), created_at: now() };
+    const row = { repository, text, state, ...origin, replaces_id: older?.id, replaces_text: older?.text } as const;
+    return toLesson(await this.db.insertInto('lessons').values(row).returningAll().executeTakeFirstOrThrow());
   }
 
   /** A person's change. Enabling a lesson approves it, and disabling one leaves it pending if it was. */
@@ -86,7 +64,7 @@ export class LessonQueries extends Queries {
     const isRewritten = text !== row.text;
     const by_person = isRewritten ? 1 : row.by_person;
     await this.#update(id).set({ state, text, by_person, revision: NEXT_REVISION }).execute();
-    if (isRewritten) await this.#showToSuccessors(id, text);
+    if (isRewritten) await this.#updateReplacements(id, text);
     const isApproved = row.state === 'pending' && state === 'enabled';
     if (isApproved && row.replaces_id !== null) await this.#remove(row.replaces_id);
     return 'done';
@@ -94,9 +72,8 @@ export class LessonQueries extends Queries {
 
   async delete(id: number, revision?: number): Promise<LessonOutcome> {
     if (await this.#remove(id, { revision })) return 'done';
-    return (await this.db.selectFrom('lessons').select('id').where('id', '=', id).executeTakeFirst())
-      ? 'stale'
-      : 'missing';
+    const row = await this.db.selectFrom('lessons').select('id').where('id', '=', id).executeTakeFirst();
+    return row ? 'stale' : 'missing';
   }
 
   /** The people's messages to a Ticket that memory has yet to read, oldest first. */
@@ -127,18 +104,18 @@ export class LessonQueries extends Queries {
   async #remove(id: number, only: Partial<Pick<Row, 'revision' | 'by_person'>> = {}): Promise<boolean> {
     const deletion = this.db.deleteFrom('lessons').where((where) => where.and({ id, ...only }));
     if (!(await deletion.returning('id').executeTakeFirst())) return false;
-    await this.#showToSuccessors(id, null);
+    await this.#updateReplacements(id, null);
     return true;
   }
 
   /** Those that wait to replace a lesson show its present text, so that an approval removes nothing unseen. */
-  async #showToSuccessors(id: number, text: string | null): Promise<void> {
-    const successors = this.db.updateTable('lessons').where('replaces_id', '=', id).where('state', '=', 'pending');
-    await successors.set({ replaces_text: text, revision: NEXT_REVISION }).execute();
+  async #updateReplacements(id: number, text: string | null): Promise<void> {
+    const replacements = this.db.updateTable('lessons').where('replaces_id', '=', id).where('state', '=', 'pending');
+    await replacements.set({ replaces_text: text, revision: NEXT_REVISION }).execute();
   }
 
   /** A person gave the text of a known lesson. That makes it theirs and enables it, and removes no other person's text. */
-  async #sayAgain({ id, pending: wasPending }: Lesson, needsApproval: boolean): Promise<Lesson> {
+  async #adoptAsPersons({ id, pending: wasPending }: Lesson, needsApproval: boolean): Promise<Lesson> {
     const own = this.#update(id).set({ by_person: 1, revision: NEXT_REVISION });
     const row = await (needsApproval ? own : own.set({ state: 'enabled' })).returningAll().executeTakeFirstOrThrow();
     if (needsApproval || !wasPending || row.replaces_id === null) return toLesson(row);

@@ -23,7 +23,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, postgres: boolean) => Pro
   '009-one-concept-per-table': splitMarksAndEffects,
 };
 
-async function applied(db: Kysely<unknown>): Promise<string[]> {
+async function listApplied(db: Kysely<unknown>): Promise<string[]> {
   const tables = await db.introspection.getTables({ withInternalKyselyTables: true });
   if (!tables.some(({ name }) => name === 'kysely_migration')) return [];
   const { rows } = await sql<{ name: string }>`select name from kysely_migration`.execute(db);
@@ -32,22 +32,17 @@ async function applied(db: Kysely<unknown>): Promise<string[]> {
 
 /** The name of a migration that the database has and this program does not. */
 export async function unknownMigration(db: Kysely<unknown>): Promise<string | undefined> {
-  return (await applied(db)).find((name) => !(name in MIGRATIONS));
-}
-
-async function refuseNewer(db: Kysely<unknown>): Promise<void> {
-  const unknown = await unknownMigration(db);
-  if (unknown) {
-    throw new PermanentError(
-      `The database is newer than this program (it has migration ${unknown}), and was left untouched. Upgrade the program.`,
-    );
-  }
+  return (await listApplied(db)).find((name) => !(name in MIGRATIONS));
 }
 
 /** With `inUse`, another process runs on the database, and a migration would pull it from under that one. */
 export async function migrate(db: Kysely<unknown>, postgres: boolean, inUse = false): Promise<void> {
-  await refuseNewer(db);
-  const count = (await applied(db)).length;
+  const unknown = await unknownMigration(db);
+  if (unknown)
+    throw new PermanentError(
+      `The database is newer than this program (it has migration ${unknown}), and was left untouched. Upgrade the program.`,
+    );
+  const count = (await listApplied(db)).length;
   if (inUse && count > 0 && count < Object.keys(MIGRATIONS).length)
     throw new PermanentError(
       'The agent that is running is an earlier release than this program. Run `superagent restart` first.',

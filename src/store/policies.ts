@@ -14,12 +14,7 @@ export class PolicyQueries extends Queries {
   async record(terms: Omit<Policy, 'version'>): Promise<Policy> {
     const { version = 0, ...latest } = (await this.get()) ?? {};
     if (this.json(latest) === this.json(terms)) return { ...terms, version };
-    const row = { version: version + 1, value: this.json(terms), created_at: now() };
-    await this.db
-      .insertInto('policies')
-      .values(row)
-      .onConflict((c) => c.doNothing())
-      .execute();
+    await this.insertIfNew('policies', { version: version + 1, value: this.json(terms), created_at: now() });
     await this.#unpinAllBut(terms.sources);
     // Another host may have taken that number for other terms.
     return this.record(terms);
@@ -32,11 +27,7 @@ export class PolicyQueries extends Queries {
   }
 
   async pin(source: string, entry: string, account: string): Promise<void> {
-    await this.db
-      .insertInto('pins')
-      .values({ source, entry, account })
-      .onConflict((c) => c.doNothing())
-      .execute();
+    await this.insertIfNew('pins', { source, entry, account });
   }
 
   /** Taking a login off the lists and adding it again is how it is given to its new owner. */

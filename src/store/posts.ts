@@ -1,42 +1,28 @@
 import { Queries } from './database.js';
 
-/** Where the agent has spoken. */
+interface Post {
+  thread: string;
+  messageId: string;
+  ticket: number | null;
+  reviewThread: string | null;
+}
+
+/** The messages that the agent has posted. */
 export class PostQueries extends Queries {
-  async add(post: {
-    thread: string;
-    messageId: string;
-    ticket: number | null;
-    reviewThread: string | null;
-  }): Promise<void> {
-    const row = {
-      thread: post.thread,
-      message_id: post.messageId,
-      ticket: post.ticket,
-      review_thread: post.reviewThread,
-    };
-    await this.db
-      .insertInto('posts')
-      .values(row)
-      .onConflict((c) => c.doNothing())
-      .execute();
+  async add({ thread, messageId, ticket, reviewThread }: Post): Promise<void> {
+    await this.insertIfNew('posts', { thread, ticket, message_id: messageId, review_thread: reviewThread });
   }
 
   async has(thread: string, messageId: string): Promise<boolean> {
-    const query = this.db
-      .selectFrom('posts')
-      .select('thread')
-      .where('thread', '=', thread)
-      .where('message_id', '=', messageId);
-    return !!(await query.executeTakeFirst());
+    return !!(await this.#on(thread).where('message_id', '=', messageId).executeTakeFirst());
   }
 
-  /** The Tickets that have spoken in a review thread. */
-  async speakers(thread: string, reviewThread: string): Promise<(number | null)[]> {
-    const query = this.db
-      .selectFrom('posts')
-      .select('ticket')
-      .where('thread', '=', thread)
-      .where('review_thread', '=', reviewThread);
-    return (await query.execute()).map(({ ticket }) => ticket);
+  /** The Tickets that have posted in a review thread. */
+  async ticketsIn(thread: string, reviewThread: string): Promise<(number | null)[]> {
+    return (await this.#on(thread).where('review_thread', '=', reviewThread).execute()).map(({ ticket }) => ticket);
+  }
+
+  #on(thread: string) {
+    return this.db.selectFrom('posts').select('ticket').where('thread', '=', thread);
   }
 }

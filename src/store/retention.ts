@@ -4,7 +4,7 @@ import { MAIN_TRANSCRIPT } from '../domain/executor/step.js';
 import { entryKey } from '../domain/executor/transcript.js';
 import type { Trigger } from '../domain/trigger/trigger.js';
 import { Queries } from './database.js';
-import { KeyValueQueries } from './key-values.js';
+import { keyValueTables } from './key-value-tables.js';
 import type { Tables } from './tables.js';
 import { toTicket } from './tickets.js';
 import { TranscriptQueries } from './transcripts.js';
@@ -13,15 +13,6 @@ type Part = 'directory' | 'transcript';
 
 /** Rows to a transaction. SQLite has one writer, and Tickets wait meanwhile. */
 const BATCH = 500;
-
-const EXPIRING_TABLES = [
-  'eval_results',
-  'decision_actions',
-  'hosts',
-  'waiting_posts',
-  'diffs',
-  'refused_hosts',
-] as const;
 
 const isRemoved = (part: Part) =>
   sql<boolean>`coalesce(${sql.ref(`${part}_removed_for`)}, '') = coalesce(ended_at, 'live')`;
@@ -59,8 +50,9 @@ export class RetentionQueries extends Queries {
       await db.updateTable('triggers').set({ kept: 1 }).where('id', 'in', needed).execute();
       // The warning about its directory may still be running its time.
       await db.deleteFrom('effects').where('ticket', '=', ticket).where('key', 'not like', 'unpushed:%').execute();
-      await db.deleteFrom('ticket_lessons').where('key', '=', String(ticket)).execute();
-      await db.deleteFrom('lost_directories').where('key', 'like', `${ticket}:%`).execute();
+      const { ticketLessons, lostDirectories } = keyValueTables(db, this.secrets);
+      await ticketLessons.delete(String(ticket));
+      for (const { key } of await lostDirectories.list(`${ticket}:`)) await lostDirectories.delete(key);
       await this.#removeEntries(db, ticket, record.state.steps);
     });
   }
@@ -99,7 +91,7 @@ export class RetentionQueries extends Queries {
         .limit(BATCH)
         .execute();
       if (!rows.length) return false;
-      const install = new KeyValueQueries(db, this.secrets, 'install');
+      const { install } = keyValueTables(db, this.secrets);
       const times = [(await install.get('triggerHorizon')) ?? '', ...rows.map(({ created_at }) => created_at)];
       await install.set('triggerHorizon', times.sort().at(-1) ?? '');
       const ids = rows.map(({ id }) => id);
@@ -120,6 +112,8 @@ export class RetentionQueries extends Queries {
     await db.deleteFrom('decisions').where('created_at', '<', before).where('key', 'not in', accepted).execute();
     const evalLines = db.deleteFrom('effects').where('key', 'like', 'answer:%').where('ticket', 'is', null);
     await evalLines.where('claimed_at', '<', before).execute();
-    for (const table of EXPIRING_TABLES) await db.deleteFrom(table).where('updated_at', '<', before).execute();
+    const { evalResults, decisionActions, hosts, waitingPosts, diffs, refusedHosts } = keyValueTables(db, this.secrets);
+    for (const table of [evalResults, decisionActions, hosts, waitingPosts, diffs, refusedHosts])
+      await table.deleteOlderThan(before);
   }
 }

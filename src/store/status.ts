@@ -1,36 +1,8 @@
-import type { FeedStatus, Health, SetupProblem } from '../domain/operations/health.js';
-import type { KeyValueTables } from './store.js';
+import type { FeedStatus, Health } from '../domain/operations/health.js';
+import type { HostStatus, KeyValueTables, WaitingPost } from './key-value-tables.js';
 
 /** Hosts report every few seconds, so one that is this quiet is given no new Ticket. */
 const HOST_QUIET_SECONDS = 20;
-
-/** What a host that runs Tickets says of itself every few seconds. */
-export interface HostStatus {
-  /** Its name, which its Tickets store. */
-  queue: string;
-  /** The task queue of the workflow code that it was built with. */
-  code?: string;
-  /** Why it cannot reach the repositories, such as a refused token. Null if it can, and unset until it has tried. */
-  access?: SetupProblem | null;
-  sandbox: SetupProblem | null;
-  /** Why it takes no new Ticket, if too little disk is left. */
-  disk: string | null;
-}
-
-/** The workflow code that Tickets are to run on. A process that has it says so every few seconds. */
-export interface Leader {
-  taskQueue: string;
-  /** When that was last said, and since when it has been said without a gap. */
-  at: number;
-  since: number;
-}
-
-export interface WaitingPost {
-  thread: string;
-  why: string;
-  /** With no further attempt by then, nobody is trying any more. */
-  until: number;
-}
 
 const REFUSED_HOSTS_SHOWN = 20;
 
@@ -42,35 +14,10 @@ export class StatusQueries {
     return (await this.tables.install.get('paused')) ?? false;
   }
 
-  setPaused(paused: boolean): Promise<void> {
-    return this.tables.install.set('paused', paused);
-  }
-
-  /** Null when all is set up, and undefined before the first check. */
-  setupProblem(): Promise<SetupProblem | null | undefined> {
-    return this.tables.install.get('setupProblem');
-  }
-
-  setSetupProblem(problem: SetupProblem | null): Promise<void> {
-    return this.tables.install.set('setupProblem', problem);
-  }
-
-  modelHealth(): Promise<Health | undefined> {
-    return this.tables.install.get('modelHealth');
-  }
-
   /** Writes only a change, so it is cheap to call at every step. */
   async setModelHealth(health: Health): Promise<void> {
-    if (JSON.stringify(await this.modelHealth()) !== JSON.stringify(health))
+    if (JSON.stringify(await this.tables.install.get('modelHealth')) !== JSON.stringify(health))
       await this.tables.install.set('modelHealth', health);
-  }
-
-  leader(): Promise<Leader | undefined> {
-    return this.tables.install.get('leader');
-  }
-
-  setLeader(leader: Leader): Promise<void> {
-    return this.tables.install.set('leader', leader);
   }
 
   /** The posts whose last attempt met an outage, and whose next attempt is still to come. */

@@ -8,7 +8,7 @@ import { DecisionQueries } from './decisions.js';
 import { EffectQueries } from './effects.js';
 import { EvalQueries } from './evals.js';
 import { InstructionQueries } from './instructions.js';
-import { KeyValueQueries } from './key-values.js';
+import { keyValueTables } from './key-value-tables.js';
 import { LessonQueries } from './lessons.js';
 import { unknownMigration } from './migrate.js';
 import { PolicyQueries } from './policies.js';
@@ -23,30 +23,6 @@ import { TicketQueries } from './tickets.js';
 import { TranscriptQueries } from './transcripts.js';
 import { TriggerQueries } from './triggers.js';
 import { UsageQueries } from './usage.js';
-
-function keyValueTables(db: Kysely<Tables>, secrets: Secrets) {
-  return {
-    install: new KeyValueQueries(db, secrets, 'install'),
-    cursors: new KeyValueQueries(db, secrets, 'cursors'),
-    feeds: new KeyValueQueries(db, secrets, 'feeds'),
-    hosts: new KeyValueQueries(db, secrets, 'hosts'),
-    drains: new KeyValueQueries(db, secrets, 'drains'),
-    waitingPosts: new KeyValueQueries(db, secrets, 'waiting_posts'),
-    diffs: new KeyValueQueries(db, secrets, 'diffs'),
-    refusedHosts: new KeyValueQueries(db, secrets, 'refused_hosts'),
-    members: new KeyValueQueries(db, secrets, 'members'),
-    appliedVariables: new KeyValueQueries(db, secrets, 'applied_variables'),
-    droppedLogins: new KeyValueQueries(db, secrets, 'dropped_logins'),
-    passedChecks: new KeyValueQueries(db, secrets, 'passed_checks'),
-    evalResults: new KeyValueQueries(db, secrets, 'eval_results'),
-    decisionActions: new KeyValueQueries(db, secrets, 'decision_actions'),
-    ticketLessons: new KeyValueQueries(db, secrets, 'ticket_lessons'),
-    lostDirectories: new KeyValueQueries(db, secrets, 'lost_directories'),
-    unpushedWarnings: new KeyValueQueries(db, secrets, 'unpushed_warnings'),
-  };
-}
-
-export type KeyValueTables = ReturnType<typeof keyValueTables>;
 
 function queries(db: Kysely<Tables>, secrets: Secrets, settings: SettingsDefinition) {
   const tables = keyValueTables(db, secrets);

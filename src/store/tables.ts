@@ -1,10 +1,6 @@
 import type { Generated } from 'kysely';
-import type { EvalResult, DecisionActions, OpenEval } from '../domain/eval/decision.js';
-import type { Restore } from '../domain/eval/answered.js';
-import type { Lesson } from '../domain/lessons/lesson.js';
-import type { FeedStatus, Health, SetupProblem } from '../domain/operations/health.js';
+import type { OpenEval } from '../domain/eval/decision.js';
 import type { Outcome, Role, Stage } from '../domain/ticket/state.js';
-import type { HostStatus, Leader, WaitingPost } from './status.js';
 
 /** JSON and times are text, and flags are 0 or 1, so that SQLite and PostgreSQL take the same queries. */
 type Json = string;
@@ -18,56 +14,8 @@ export interface UsageColumns {
   priced_tokens: Generated<number>;
 }
 
-/** The tables that hold JSON values under text keys, with the types of those keys and values. */
-export interface KeyValueContents {
-  /** What the install has only one of. */
-  install: {
-    id: string;
-    paused: boolean;
-    /** Null when all is set up, and missing before the first check. */
-    setupProblem: SetupProblem | null;
-    setupPassed: true;
-    modelHealth: Health;
-    modelTroubles: Record<string, Health>;
-    leader: Leader;
-    /** The latest Policy version that live Tickets were sent a note about. */
-    announcedPolicy: number;
-    restore: Restore;
-    /** When the newest Trigger that retention has removed was stored. */
-    triggerHorizon: string;
-    /** The Temporal histories of release 0.1.0 have yet to be imported. */
-    hasOldHistories: true;
-  };
-  /** How far each Source has read, under keys of its own choice. */
-  cursors: Record<string, unknown>;
-  feeds: Record<string, FeedStatus>;
-  hosts: Record<string, HostStatus>;
-  /** By host: until when it takes no new Ticket. */
-  drains: Record<string, number>;
-  waiting_posts: Record<string, WaitingPost>;
-  /** Diffs on their way from a host to the API. They are too large for a Temporal payload. */
-  diffs: Record<string, string>;
-  /** By `ticket:host:port`: what a Ticket's commands were not allowed to reach. */
-  refused_hosts: Record<string, true>;
-  /** By `source:entry`: the accounts that an entry of the Policy's lists last stood for. */
-  members: Record<string, string[]>;
-  /** By `block:field`: the values that a variable gave to a setting, and the logins that it has taken away since. */
-  applied_variables: Record<string, string[]>;
-  dropped_logins: Record<string, string[]>;
-  /** The optional setup checks that have passed at least once. */
-  passed_checks: Record<string, true>;
-  /** By `eval:policyVersion`, so that no retry pays for the router model again. */
-  eval_results: Record<string, EvalResult>;
-  decision_actions: Record<string, DecisionActions>;
-  /** By Ticket: the lessons in its briefing, as they were then. */
-  ticket_lessons: Record<string, Lesson[]>;
-  /** By `ticket:step`: the steps at which a Ticket's directory was found missing. */
-  lost_directories: Record<string, true>;
-  /** By `ticket:endedAt`: when people were warned that unpushed work will be removed. */
-  unpushed_warnings: Record<string, string>;
-}
-
-export interface Tables extends Record<keyof KeyValueContents, { key: string; value: Json; updated_at: string }> {
+/** The tables with columns of their own. The others are in `key-value-tables.ts`. */
+export interface Tables {
   settings: { name: string; value: Json; revision: number };
   policies: { version: number; value: Json; created_at: string };
   pins: { source: string; entry: string; account: string };

@@ -41,11 +41,8 @@ export class TicketQueries extends Queries {
     ticket: Pick<TicketRecord, 'name' | 'title' | 'repository' | 'thread' | 'mandate'>,
   ): Promise<number> {
     const text = { title: this.secrets.mask(ticket.title), mandate: this.json(ticket.mandate) };
-    const queued = {
-      stage: 'queued' as const,
-      active: 1,
-      slot_claim: JSON.stringify(slotClaim(newTicketState(0, Date.now()))),
-    };
+    const claim = slotClaim(newTicketState(0, Date.now()));
+    const queued = { stage: 'queued' as const, active: 1, slot_claim: JSON.stringify(claim) };
     const row = { ...ticket, ...text, ...queued, key, created_at: now(), updated_at: now() };
     return (await this.db.insertInto('tickets').values(row).returning('id').executeTakeFirstOrThrow()).id;
   }
@@ -91,8 +88,7 @@ export class TicketQueries extends Queries {
 
   /** The highest id that a Ticket has, or 0. */
   async lastId(): Promise<number> {
-    return (
-      (await this.db.selectFrom('tickets').select('id').orderBy('id', 'desc').limit(1).executeTakeFirst())?.id ?? 0
-    );
+    const row = await this.db.selectFrom('tickets').select('id').orderBy('id', 'desc').limit(1).executeTakeFirst();
+    return row?.id ?? 0;
   }
 }

@@ -12,14 +12,8 @@ function toEntry(row: Selectable<Tables['entries']>): StoredEntry {
 
 export class TranscriptQueries extends Queries {
   /** Adds an entry unless `key` has one, and says whether it did. */
-  async append({ ticket, transcript }: TranscriptRef, key: string, entry: Entry): Promise<boolean> {
-    const insert = this.db
-      .insertInto('entries')
-      .values({ ticket, transcript, key, body: this.json(entry), created_at: now() });
-    return !!(await insert
-      .onConflict((c) => c.doNothing())
-      .returning('id')
-      .executeTakeFirst());
+  append({ ticket, transcript }: TranscriptRef, key: string, entry: Entry): Promise<boolean> {
+    return this.insertIfNew('entries', { ticket, transcript, key, body: this.json(entry), created_at: now() });
   }
 
   async get(ref: TranscriptRef, key: string): Promise<StoredEntry | undefined> {

@@ -4,7 +4,7 @@ import { isForgotten } from '../domain/operations/retention.js';
 import { flatMapInSlices } from '../domain/text/time-slices.js';
 import type { Trigger } from '../domain/trigger/trigger.js';
 import { now, Queries } from './database.js';
-import { KeyValueQueries } from './key-values.js';
+import { keyValueTables } from './key-value-tables.js';
 
 /** Rows to a statement, well under either database's limit on parameters, and quick to write at any length. */
 const BATCH = 100;
@@ -13,19 +13,14 @@ export class TriggerQueries extends Queries {
   /** Stores those that are new. */
   async add(triggers: Trigger[]): Promise<void> {
     if (!triggers.length) return;
-    const horizon = await new KeyValueQueries(this.db, this.secrets, 'install').get('triggerHorizon');
+    const horizon = await keyValueTables(this.db, this.secrets).install.get('triggerHorizon');
     const fresh = triggers.filter((trigger) => !isForgotten(trigger, horizon));
     const rows = await flatMapInSlices(fresh, (trigger) => {
       const { id, repository, thread } = trigger;
       return { id, repository, thread, lane: chooseLane(trigger), body: this.json(trigger), created_at: now() };
     });
-    for (let start = 0; start < rows.length; start += BATCH) {
-      await this.db
-        .insertInto('triggers')
-        .values(rows.slice(start, start + BATCH))
-        .onConflict((c) => c.doNothing())
-        .execute();
-    }
+    for (let start = 0; start < rows.length; start += BATCH)
+      await this.insertIfNew('triggers', ...rows.slice(start, start + BATCH));
   }
 
   async get(id: string): Promise<Trigger | undefined> {
@@ -78,14 +73,9 @@ export class TriggerQueries extends Queries {
       .where('routing', '=', PLAIN_STOP.why)
       .execute();
     if (!stops.length) return new Set();
+    const ids = triggers.map(({ id }) => id);
     const query = this.db.selectFrom('triggers').select(['id', 'thread', 'seq']);
-    const rows = await query
-      .where(
-        'id',
-        'in',
-        triggers.map(({ id }) => id),
-      )
-      .execute();
+    const rows = await query.where('id', 'in', ids).execute();
     const isBefore = ({ thread, seq }: (typeof rows)[number]) =>
       stops.some((stop) => stop.thread === thread && stop.seq > seq);
     return new Set(rows.filter(isBefore).map(({ id }) => id));

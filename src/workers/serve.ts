@@ -6,7 +6,7 @@ import { createApi } from '../api/api.js';
 import { createProbeApp } from '../api/probes.js';
 import { createWebhookApp, webhookRoutes } from '../api/webhooks.js';
 import type { Log } from '../ports/log.js';
-import type { HostStatus } from '../store/status.js';
+import type { HostStatus } from '../store/key-value-tables.js';
 import type { Config } from '../process/config.js';
 import { getHostName, reportHost } from '../monitor/host.js';
 import { listen } from './http.js';

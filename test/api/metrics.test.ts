@@ -20,8 +20,8 @@ test('the API, the metrics and the command line show a cost beside the cached sh
 
 test('health and the metrics name a host that is locked out or runs another build, and posts that wait', async () => {
   const { get, store } = await startApi({ env: { SUPERAGENT_SANDBOX: 'off' } });
-  await store.status.setSetupProblem(null);
-  await store.status.setLeader({ taskQueue: 'new', at: Date.now(), since: Date.now() });
+  await store.install.set('setupProblem', null);
+  await store.install.set('leader', { taskQueue: 'new', at: Date.now(), since: Date.now() });
   const refused = { place: 'github', code: 'tokenRefused', values: {}, detail: 'Bad credentials.' };
   for (const host of [{ queue: 'well' }, { queue: 'old', code: 'old' }, { queue: 'locked', access: refused }])
     await store.status.setHost({ code: 'new', access: null, sandbox: null, disk: null, ...host });

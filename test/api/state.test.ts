@@ -9,19 +9,19 @@ test('the runtime runs only once a check has found nothing missing', async () =>
   const { get, store } = await startApi();
   expect((await get('state')).health.runtime).toMatchObject({ state: 'paused', code: 'starting' });
   const problem = { place: 'github', code: 'repositoryUnset', values: {}, detail: 'Name one.' };
-  await store.status.setSetupProblem(problem);
+  await store.install.set('setupProblem', problem);
   expect(await get('state')).toMatchObject({
     setup: { problem },
     load: { running: 0, queued: 0, maxWorkers: 3 },
     health: { runtime: { state: 'paused', code: 'setupPending' }, github: { state: 'paused' } },
   });
-  await store.status.setSetupProblem(null);
+  await store.install.set('setupProblem', null);
   expect((await get('state')).health).toMatchObject({ runtime: { state: 'running' }, github: { state: 'running' } });
 });
 
 test('a failing feed is its Source’s error for as long as it is configured', async () => {
   const { call, get, store } = await startApi();
-  await store.status.setSetupProblem(null);
+  await store.install.set('setupProblem', null);
   const configure = (repository, revision) =>
     call('PUT', 'settings/source:github', { value: { config: { repository } }, revision });
   await store.feeds.set('github:acme/old', {
@@ -81,7 +81,7 @@ test('a check of the setup asks the model for real, and a model that has stopped
   try {
     const { call, get, store } = await startApi({ env: { OPENAI_API_KEY: model.key, OPENAI_BASE_URL: model.url } });
     await store.settings.save('executor', BLOCKS.executor.parse({ model: 'worker-model' }), 0);
-    await store.status.setSetupProblem(null);
+    await store.install.set('setupProblem', null);
     model.faults.push({ role: 'executor', status: 402 });
     const problem = { place: 'model', code: 'noBalance' };
     expect((await call('POST', 'setup/check')).json).toMatchObject({ problem });

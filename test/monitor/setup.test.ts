@@ -28,11 +28,11 @@ async function given() {
 
 test('what the last run found is forgotten until this run has checked', async () => {
   const { store, step, watch } = await given();
-  await store.status.setSetupProblem(null);
+  await store.install.set('setupProblem', null);
   const check = await watch(step);
-  expect(await store.status.setupProblem()).toBeUndefined();
+  expect(await store.install.get('setupProblem')).toBeUndefined();
   await check();
-  expect(await store.status.setupProblem()).toBeNull();
+  expect(await store.install.get('setupProblem')).toBeNull();
 });
 
 test('the first problem is stored, and told once', async () => {
@@ -42,7 +42,7 @@ test('the first problem is stored, and told once', async () => {
   const check = await watch(step, later);
   await check();
   await check();
-  expect(await store.status.setupProblem()).toEqual(MISSING);
+  expect(await store.install.get('setupProblem')).toEqual(MISSING);
   expect([log.warn, control.settingsChanged, later.check].map(({ mock }) => mock.calls.length)).toEqual([1, 1, 0]);
 });
 
@@ -51,7 +51,7 @@ test('a problem that is mended outside is noticed unasked, with no earlier step 
   const earlier = { place: 'model', check: jest.fn(async () => null) };
   step.check.mockRejectedValueOnce(new RetryableError('GitHub is down.'));
   expect(await (await watch(earlier, step))()).toMatchObject({ code: 'unreachable', detail: 'GitHub is down.' });
-  expect(await waitFor(async () => (await store.status.setupProblem()) === null, 30_000)).toBe(true);
+  expect(await waitFor(async () => (await store.install.get('setupProblem')) === null, 30_000)).toBe(true);
   expect(earlier.check).toHaveBeenCalledTimes(1);
 });
 

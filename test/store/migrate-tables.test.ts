@@ -52,8 +52,8 @@ onBothEngines((engine) => {
     const store = await upgraded();
     const { status, install } = store;
     expect(await status.isPaused()).toBe(true);
-    expect(await status.setupProblem()).toEqual(PROBLEM);
-    expect(await status.modelHealth()).toEqual({ state: 'error' });
+    expect(await install.get('setupProblem')).toEqual(PROBLEM);
+    expect(await install.get('modelHealth')).toEqual({ state: 'error' });
     expect(await status.feeds()).toEqual([FEED]);
     expect(await status.hosts()).toEqual([{ ...HOST, seenAt: AT }]);
     expect(await status.draining()).toEqual(['host-a']);

@@ -193,7 +193,7 @@ onBothEngines((engine) => {
     const post = { thread: THREAD, messageId: '7', ticket: 3, reviewThread: 'r' };
     await Promise.all([store.posts.add(post), store.posts.add(post)]);
     expect([await store.posts.has(THREAD, '7'), await store.posts.has('other', '7')]).toEqual([true, false]);
-    expect(await store.posts.speakers(THREAD, 'r')).toEqual([3]);
+    expect(await store.posts.ticketsIn(THREAD, 'r')).toEqual([3]);
   });
 
   test('tokens add up past 2³¹, and the figures count each event on its day', async () => {

@@ -62,13 +62,13 @@ onBothEngines((engine) => {
   });
 
   test('the status tells “not yet checked” from “no problem”, and a drain runs out', async () => {
-    const { status } = await engine.open();
-    expect([await status.setupProblem(), await status.isPaused()]).toEqual([undefined, false]);
+    const { status, install } = await engine.open();
+    expect([await install.get('setupProblem'), await status.isPaused()]).toEqual([undefined, false]);
     setDate('2026-01-01T00:00:00Z');
-    await Promise.all([status.setSetupProblem(null), status.setPaused(true), status.drain('host-a', 1000)]);
+    await Promise.all([install.set('setupProblem', null), install.set('paused', true), status.drain('host-a', 1000)]);
     await Promise.all([status.setModelHealth({ state: 'error' }), status.setHost({ queue: 'host-a' })]);
-    expect([await status.setupProblem(), await status.isPaused()]).toEqual([null, true]);
-    expect(await status.modelHealth()).toEqual({ state: 'error' });
+    expect([await install.get('setupProblem'), await status.isPaused()]).toEqual([null, true]);
+    expect(await install.get('modelHealth')).toEqual({ state: 'error' });
     expect(await status.hosts()).toEqual([{ queue: 'host-a', seenAt: '2026-01-01T00:00:00.000Z' }]);
     expect(await status.draining()).toEqual(['host-a']);
     setDate('2026-01-01T00:00:02Z');

@@ -123,7 +123,7 @@ export async function fakeServices(model) {
     executor: { model: 'worker-model', maxWorkers: 100 },
     policy: { sources: { github: people, feishu: people } },
   });
-  await store.status.setSetupProblem(null);
+  await store.install.set('setupProblem', null);
   return {
     ...(await connectModelApi({ OPENAI_API_KEY: model.key, OPENAI_BASE_URL: `${model.url}/v1` }, secrets)),
     log: pino({ enabled: false }),

@@ -55,7 +55,7 @@ test('the slot of a Ticket that is stopped between its grant and its turn goes t
   await next.reaches('queued');
   const reading = agent.hold('readInputs', (id) => id === granted.id);
   gate.open();
-  await until('the grant', async () => (await agent.store.checkpoints.orders(granted.id)).granted !== null);
+  await until('the grant', async () => (await agent.store.checkpoints.readStopAndGrant(granted.id)).granted !== null);
   await agent.control.stop(granted.id);
   reading.release();
 

@@ -79,14 +79,14 @@ export class Roster {
   async #resolve(source: Source): Promise<Lists> {
     const { policies, members: knownMembers } = this.services.store;
     const pins = await policies.pins(source.name);
-    const keyOf = (entry: string) => `${source.name}:${entry}`;
-    const idsOf = async ({ id: name }: { id: string }): Promise<string[]> => {
+    const membersKey = (entry: string) => `${source.name}:${entry}`;
+    const lookUpIds = async ({ id: name }: { id: string }): Promise<string[]> => {
       const entry = name.toLowerCase();
       try {
         const id = pins.get(entry) ?? (await source.identify(name));
         if (!id) throw new PermanentError('There is no account or team by that name.');
         if (!pins.has(entry)) await policies.pin(source.name, entry, id);
-        const [key, members] = [keyOf(entry), await source.members(name, id)];
+        const [key, members] = [membersKey(entry), await source.members(name, id)];
         if (!isDeepStrictEqual(await knownMembers.get(key), members)) await knownMembers.set(key, members);
         return members;
       } catch (error) {
@@ -98,17 +98,15 @@ export class Roster {
         return [];
       }
     };
-    const idsAtOnce = async (account: { id: string }): Promise<string[]> => {
+    const lookUpOrRecall = async (account: { id: string }): Promise<string[]> => {
       const entry = account.id.toLowerCase();
-      const ids = await Promise.race([idsOf(account).catch(() => undefined), sleep(STOP_WAIT_MS, undefined)]);
-      return ids ?? (pins.has(entry) ? await knownMembers.get(keyOf(entry)) : undefined) ?? [];
+      const ids = await Promise.race([lookUpIds(account).catch(() => undefined), sleep(STOP_WAIT_MS, undefined)]);
+      return ids ?? (pins.has(entry) ? await knownMembers.get(membersKey(entry)) : undefined) ?? [];
     };
-    const resolve = async (list: keyof Lists) =>
-      new Set(
-        (
-          await Promise.all(this.policy.sources[source.name]?.[list].map(this.isForStop ? idsAtOnce : idsOf) ?? [])
-        ).flat(),
-      );
+    const resolve = async (list: keyof Lists) => {
+      const entries = this.policy.sources[source.name]?.[list] ?? [];
+      return new Set((await Promise.all(entries.map(this.isForStop ? lookUpOrRecall : lookUpIds))).flat());
+    };
     const [allowed, bots, reviewers] = await Promise.all([resolve('allowed'), resolve('bots'), resolve('reviewers')]);
     return { allowed, bots, reviewers };
   }

@@ -39,7 +39,7 @@ async function collectTriggers(services: RouteServices, lane: string, batch: Bat
   const { store, log } = services;
   const roster = await Roster.load(services);
   const blocked = findBlockedThreads(await store.evals.list());
-  for (let triggers: Trigger[]; !batch.reasons.length;) {
+  for (let triggers: Trigger[]; !batch.reasons.size;) {
     triggers = await store.triggers.unrouted(lane, blocked, BATCH_SIZE);
     if (!triggers.length) return;
     const calledOff = await store.triggers.calledOff(triggers);
@@ -76,11 +76,11 @@ export async function routeLane(
     await store.subscriptions.addDeliveries(ticket, inputs);
     await control.deliver(await store.tickets.get(ticket), ids);
   }
-  if (batch.reasons.length) {
+  if (batch.reasons.size) {
     await store.transaction(async ({ evals, triggers }) => {
       for (const { sender: _, ...candidate } of batch.candidates) await evals.open(candidate);
-      for (const { why, ids } of batch.reasons) await triggers.markRouted(ids, why);
+      for (const [why, ids] of batch.reasons) await triggers.markRouted(ids, why);
     });
   }
-  return { resumes: batch.resumes, routed: lane === STOP_LANE || batch.reasons.length > 0 };
+  return { resumes: batch.resumes, routed: lane === STOP_LANE || batch.reasons.size > 0 };
 }

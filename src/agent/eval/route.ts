@@ -14,7 +14,7 @@ async function loadSubscribers(
   trigger: Trigger,
 ): Promise<Subscriber[]> {
   const root = isMessage(trigger) && trigger.inline?.root;
-  const speakers = root ? await store.posts.speakers(trigger.thread, root) : [];
+  const speakers = root ? await store.posts.ticketsIn(trigger.thread, root) : [];
   const cameLater = async ({ mandate }: TicketRecord) => {
     const [request] = isMessage(trigger) ? [] : await store.triggers.all(mandate.request);
     return !!request && Date.parse(trigger.at) < Date.parse(request.at);

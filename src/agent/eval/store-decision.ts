@@ -21,27 +21,17 @@ interface DecisionFacts extends EvalResult {
 async function addTicket(store: Transaction, facts: DecisionFacts, name: string): Promise<number> {
   const { candidate, request, verdict, strength, checked, policyVersion } = facts;
   const { thread, repository, url, pull } = request;
+  const { key, triggers } = candidate;
   const title = oneLine(verdict?.title?.trim() || request.text || name, 120);
   const scope = cut(verdict?.scope?.trim() || title, 2000);
-  const mandate = {
-    requester: request.sender.login,
-    thread,
-    url,
-    request: candidate.triggers,
-    strength,
-    scope,
-    rules: checked.rules,
-    policyVersion,
-  };
+  const requester = request.sender.login;
+  const mandate = { requester, thread, url, request: triggers, strength, scope, rules: checked.rules, policyVersion };
   // Evals run side by side, so another may have taken the name since it was chosen.
   const unique = await findFreeName(name, (taken) => store.tickets.hasName(taken));
-  const id = await store.tickets.add(candidate.key, { name: unique, title, repository, thread, mandate });
+  const id = await store.tickets.add(key, { name: unique, title, repository, thread, mandate });
   await store.subscriptions.add(id, thread, pull ? 'guest' : 'own');
-  if (pull)
-    await store.checkpoints.save({
-      ...newTicketState(id, Date.now()),
-      pulls: [newPull({ number: pull, branch: '', own: false })],
-    });
+  const pulls = pull ? [newPull({ number: pull, branch: '', own: false })] : [];
+  if (pull) await store.checkpoints.save({ ...newTicketState(id, Date.now()), pulls });
   return id;
 }
 
@@ -105,26 +95,12 @@ export async function storeDecision(
     if (payer && facts.usage) await store.usage.addToTicket(facts.usage, payer);
     await storeLessons(store, facts.lessons);
     const { repository, thread, url, sender, text } = request;
-    const about = {
-      repository,
-      thread,
-      url,
-      sender: sender.login,
-      excerpt: oneLine(text, 200),
-      triggers: candidate.triggers,
-    };
-    const reason = cut(checked.reason, 1000);
-    await store.decisions.add(candidate.key, {
-      ...about,
-      ...checked,
-      reason,
-      strength,
-      purpose: candidate.purpose,
-      ticket: ticket ?? null,
-      policyVersion,
-    });
-    await store.decisionActions.add(candidate.key, actions);
-    await store.evals.advance(candidate.key, 'decided');
+    const { key, triggers, purpose } = candidate;
+    const message = { repository, thread, url, sender: sender.login, excerpt: oneLine(text, 200), triggers };
+    const result = { ...checked, reason: cut(checked.reason, 1000), ticket: ticket ?? null };
+    await store.decisions.add(key, { ...message, ...result, strength, purpose, policyVersion });
+    await store.decisionActions.add(key, actions);
+    await store.evals.advance(key, 'decided');
     return actions;
   });
 }

@@ -52,7 +52,7 @@ export function forgetOtherModels(store: Store, models: { name: string }[]): Pro
 
 /** The setup problem of a model that has stopped working since the setup was last checked. */
 export async function loadModelProblem(store: Store): Promise<SetupProblem | null> {
-  const health = await store.status.modelHealth();
+  const health = await store.install.get('modelHealth');
   if (!health?.code || !isOperatorCode(health.code)) return null;
   return { place: 'model', code: health.code, values: {}, detail: health.detail ?? '' };
 }

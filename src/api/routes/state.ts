@@ -29,7 +29,7 @@ async function describeSetup(
 
 /** The usual check only lists the provider's models, which does not show an empty balance. This one calls them. */
 async function checkSetupAndModels({ services, checkSetup }: Backend): Promise<SetupProblem | null> {
-  if ((await services.store.status.setupProblem()) === null) await probeModels(services);
+  if ((await services.store.install.get('setupProblem')) === null) await probeModels(services);
   return checkSetup();
 }
 
@@ -40,8 +40,8 @@ export const stateRoutes = [
     summary: 'Setup, load, the pause switch and the health of each part.',
     reply: State,
     async handle(backend) {
-      const { status, tickets, settings } = backend.services.store;
-      const problem = await status.setupProblem();
+      const { install, status, tickets, settings } = backend.services.store;
+      const problem = await install.get('setupProblem');
       const [running, queued, { maxWorkers }, paused, health] = await Promise.all([
         tickets.count('working'),
         tickets.count('queued'),
@@ -59,7 +59,7 @@ export const stateRoutes = [
     body: Pause,
     reply: Pause,
     async handle({ services, control }, { body }) {
-      await services.store.status.setPaused(body.paused);
+      await services.store.install.set('paused', body.paused);
       await waitForTemporal(control.settingsChanged());
       return body;
     },
@@ -67,7 +67,7 @@ export const stateRoutes = [
   route('get', 'setup', {
     summary: 'What the last check of the setup found.',
     reply: Setup,
-    handle: async ({ services }) => describeSetup(services, await services.store.status.setupProblem()),
+    handle: async ({ services }) => describeSetup(services, await services.store.install.get('setupProblem')),
   }),
   route('post', 'setup/check', {
     summary: 'Checks the setup again, for real.',

@@ -3,32 +3,25 @@ import type { Input } from '../ticket/state.js';
 import type { Trigger } from '../trigger/trigger.js';
 import type { Routing } from './routing.js';
 
-type Reasons = { why: string; ids: string[] }[];
-
 /** What is to be done with a run of Triggers. */
 export interface Batch {
   deliveries: Map<number, Input[]>;
   candidates: (Candidate & { sender: string })[];
   /** Explicit requests that need no Eval. */
   resumes: string[];
-  reasons: Reasons;
+  /** The ids of the Triggers, by the explanation that is stored with them. */
+  reasons: Map<string, string[]>;
 }
 
 const MESSAGES_TO_AN_EVAL = 10;
 
 export function emptyBatch(): Batch {
-  return { deliveries: new Map(), candidates: [], resumes: [], reasons: [] };
+  return { deliveries: new Map(), candidates: [], resumes: [], reasons: new Map() };
 }
 
 /** An explicit request may make a Ticket, and the Thread's later Triggers are then that Ticket's. So they wait. */
 export function blocksThread({ purpose, strength }: Pick<Candidate, 'purpose' | 'strength'>): boolean {
   return purpose === 'start' && strength === 'explicit';
-}
-
-function addReason(reasons: Reasons, why: string, id: string): void {
-  const known = reasons.find((reason) => reason.why === why);
-  if (known) known.ids.push(id);
-  else reasons.push({ why, ids: [id] });
 }
 
 /** Messages share an Eval only if they share Thread, sender and strength. */
@@ -52,5 +45,5 @@ export function addToBatch(
   if (shared) shared.triggers.push(id);
   else if (evaluate) batch.candidates.push({ key: id, thread, triggers: [id], sender: sender.id, ...evaluate });
   else if (explicit) batch.resumes.push(id);
-  addReason(batch.reasons, why, id);
+  batch.reasons.set(why, [...(batch.reasons.get(why) ?? []), id]);
 }

@@ -1,15 +1,12 @@
 import type { Candidate } from './decision.js';
 import type { Policy } from '../settings/policy.js';
-import type { Input, Outcome, Role } from '../ticket/state.js';
+import type { Input, Outcome } from '../ticket/state.js';
 import { isMessage, type Trigger } from '../trigger/trigger.js';
 import { gateTrigger, type GateFacts } from './gate.js';
-import { toInput, isAutomated } from './input.js';
+import { toInput, isAutomated, type Recipient } from './input.js';
 
-export interface Subscriber {
+export interface Subscriber extends Omit<Recipient, 'owns'> {
   ticket: number;
-  role: Role;
-  isOrigin: boolean;
-  cameLater: boolean;
   outcome: Outcome | null;
   /** It has spoken in the review thread that the Trigger replies in. */
   spokeThere: boolean;

@@ -47,15 +47,16 @@ export async function becomeLeader(
 
   await requireMatchingTemporal(client, store, config);
   await importOldHistories(runs);
-  await store.status.setLeader({ taskQueue, at: Date.now(), since: Date.now() });
+  await store.install.set('leader', { taskQueue, at: Date.now(), since: Date.now() });
   await startSingletons(runs, sources);
 
   /** In a rolling upgrade the process that started last leads, and the others start and stop no workflow. */
   async function renewLeadership(): Promise<void> {
-    const [code, now] = [await store.status.leader(), Date.now()];
+    const [code, now] = [await store.install.get('leader'), Date.now()];
     const isSilent = !code || now - code.at > SILENT_MS;
     isLeader = code?.taskQueue === taskQueue || (isSilent && !(await store.isNewerThanProgram()));
-    if (isLeader) await store.status.setLeader({ taskQueue, at: now, since: code && !isSilent ? code.since : now });
+    if (isLeader)
+      await store.install.set('leader', { taskQueue, at: now, since: code && !isSilent ? code.since : now });
   }
 
   const startTickets = serially(async () => {

@@ -33,7 +33,7 @@ async function requireReady(services: Services): Promise<void> {
     ((await checkModels(services)) ?? (await workspaces.check()))?.detail ??
     (await workspaces.diskProblem(await store.settings.get('executor')));
   if (problem) throw new PermanentError(problem);
-  await store.status.setSetupProblem(null);
+  await store.install.set('setupProblem', null);
 }
 
 /** Starts the same workflows and sandbox as `serve`, with the terminal as Source and a local repository as Forge. */

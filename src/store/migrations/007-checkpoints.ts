@@ -107,16 +107,9 @@ export async function addCheckpoints(untyped: Kysely<unknown>, postgres: boolean
   const columns = ['id', 'checkpoint', 'created_at', 'updated_at'];
   for (const row of await db.selectFrom('tickets').select(columns).execute()) await convertTicket(db, row);
 
-  for (const { id, thread } of await db
-    .selectFrom('triggers')
-    .select(['id', 'thread'])
-    .where('routing', 'is', null)
-    .execute())
-    await db
-      .updateTable('triggers')
-      .set({ lane: String(thread).split(':')[0] })
-      .where('id', '=', String(id))
-      .execute();
+  const unrouted = db.selectFrom('triggers').select(['id', 'thread']).where('routing', 'is', null);
+  for (const { id, thread } of await unrouted.execute())
+    await sql`update triggers set lane = ${String(thread).split(':')[0]} where id = ${id}`.execute(db);
 
   // The rest is in Temporal's histories, which the next start reads.
   if (await db.selectFrom('triggers').select('id').limit(1).executeTakeFirst()) {

@@ -122,16 +122,16 @@ test('a stop abandons the model call, and is no fault of the model', async () =>
   const stop = new AbortController();
   const rig = await (await Rig.start()).ask([() => new Promise(() => stop.abort(new Error('Stopped.')))]);
   await expect(rig.executor.answerStep(rig.ref(), stop.signal)).rejects.toThrow('Stopped.');
-  expect(await rig.store.status.modelHealth()).toBeUndefined();
+  expect(await rig.store.install.get('modelHealth')).toBeUndefined();
 });
 
 test('health shows an outage until the next answer', async () => {
   const rig = await (await Rig.start()).ask([progress]);
   rig.model.faults.push({ role: 'executor', status: 429, headers: { 'retry-after': '7' } });
   await expect(rig.answerStep()).rejects.toMatchObject({ name: 'RetryableError', retryAfterMs: 7000 });
-  expect(await rig.store.status.modelHealth()).toMatchObject({ state: 'error', code: 'unreachable' });
+  expect(await rig.store.install.get('modelHealth')).toMatchObject({ state: 'error', code: 'unreachable' });
   await rig.answerStep();
-  expect(await rig.store.status.modelHealth()).toEqual({ state: 'running' });
+  expect(await rig.store.install.get('modelHealth')).toEqual({ state: 'running' });
 });
 
 test('no secret and no lone surrogate reaches the model or a summary', async () => {

@@ -43,7 +43,7 @@ test('a router that stops working is red in health and setup, whatever the Execu
   await provider.configure('eval', { model: 'router-model' });
   await expect(provider.ask({}, 'eval')).rejects.toThrow('balance');
   await provider.ask();
-  expect(await store.status.modelHealth()).toMatchObject({ state: 'error', code: 'noBalance' });
+  expect(await store.install.get('modelHealth')).toMatchObject({ state: 'error', code: 'noBalance' });
   expect([await loadModelProblem(store), await checkModels(services)]).toMatchObject([
     { code: 'noBalance' },
     { code: 'noBalance' },
@@ -52,7 +52,7 @@ test('a router that stops working is red in health and setup, whatever the Execu
   provider.bodies.length = 0;
   expect([await probeModels(services), provider.bodies.map(({ model }) => model)]).toEqual([false, ['router-model']]);
   provider.answer = () => OK;
-  expect([await checkModels(services), await store.status.modelHealth()]).toEqual([null, { state: 'running' }]);
+  expect([await checkModels(services), await store.install.get('modelHealth')]).toEqual([null, { state: 'running' }]);
   expect(await probeModels(services)).toBe(true);
 });
 
@@ -60,7 +60,7 @@ test('a model that the settings no longer name leaves health', async () => {
   const provider = await startProvider(EMPTY);
   expect(await probeModels(provider.services)).toBe(false);
   await provider.configure('executor', { model: 'router-model' });
-  expect([await checkModels(provider.services), await provider.store.status.modelHealth()]).toEqual([
+  expect([await checkModels(provider.services), await provider.store.install.get('modelHealth')]).toEqual([
     null,
     { state: 'running' },
   ]);

@@ -93,7 +93,7 @@ test('a second model at another provider takes over while the first is down', as
   await rig.run(2);
   expect([rig.model.requests.length, second.requests.map(({ step }) => step)]).toEqual([1, [1, 2]]);
   expect(second.requests[1].raw).not.toContain('sealed');
-  expect(await rig.store.status.modelHealth()).toMatchObject({ state: 'running', code: 'fallback' });
+  expect(await rig.store.install.get('modelHealth')).toMatchObject({ state: 'running', code: 'fallback' });
 
   second.faults.push({ role: 'executor', status: 402 });
   await expect(rig.answerStep()).rejects.toMatchObject({

@@ -126,7 +126,7 @@ describe('a batch', () => {
     const batch = emptyBatch();
     add(batch, 'a', '1', 'explicit');
     add(batch, 'b', '2', 'explicit');
-    expect(batch.reasons.flatMap(({ ids }) => ids)).toEqual(['a']);
+    expect([...batch.reasons.values()].flat()).toEqual(['a']);
   });
 });
 

@@ -85,7 +85,7 @@ test.each([
 ])('the wait in %j is passed on, and shown in health', async (answer, seconds) => {
   const provider = await startProvider(answer);
   await expect(provider.ask()).rejects.toMatchObject({ retryAfterMs: seconds * 1000 });
-  expect((await provider.store.status.modelHealth()).detail).toContain(`wait ${seconds} s, until 20`);
+  expect((await provider.store.install.get('modelHealth')).detail).toContain(`wait ${seconds} s, until 20`);
 });
 
 test('a model that asked for a wait is left alone while its fallback fails too', async () => {
@@ -106,5 +106,5 @@ test.each([
 ])('where %s, the refusal is as expected', async (_, text, prompt_tokens, system_fingerprint, code) => {
   const provider = await startProvider([{ ...CALL, system_fingerprint }, counted({ prompt_tokens })]);
   const outcome = await provider.ask({ entries: [user(text)] }).catch((thrown) => thrown);
-  expect([outcome.code, (await provider.store.status.modelHealth()).code]).toEqual([code, code]);
+  expect([outcome.code, (await provider.store.install.get('modelHealth')).code]).toEqual([code, code]);
 });

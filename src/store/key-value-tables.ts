@@ -1,0 +1,92 @@
+import type { Kysely } from 'kysely';
+import type { Restore } from '../domain/eval/answered.js';
+import type { DecisionActions, EvalResult } from '../domain/eval/decision.js';
+import type { Lesson } from '../domain/lessons/lesson.js';
+import type { FeedStatus, Health, SetupProblem } from '../domain/operations/health.js';
+import type { Secrets } from '../domain/text/secrets.js';
+import { KeyValueQueries } from './key-values.js';
+import type { Tables } from './tables.js';
+
+/** What a host that runs Tickets says of itself every few seconds. */
+export interface HostStatus {
+  /** Its name, which its Tickets store. */
+  queue: string;
+  /** The task queue of the workflow code that it was built with. */
+  code?: string;
+  /** Why it cannot reach the repositories, such as a refused token. Null if it can, and unset until it has tried. */
+  access?: SetupProblem | null;
+  sandbox: SetupProblem | null;
+  /** Why it takes no new Ticket, if too little disk is left. */
+  disk: string | null;
+}
+
+/** The workflow code that Tickets are to run on. A process that has it says so every few seconds. */
+export interface Leader {
+  taskQueue: string;
+  /** When that was last said, and since when it has been said without a gap. */
+  at: number;
+  since: number;
+}
+
+export interface WaitingPost {
+  thread: string;
+  why: string;
+  /** With no further attempt by then, nobody is trying any more. */
+  until: number;
+}
+
+/** What the install has only one of. */
+interface Install {
+  id: string;
+  paused: boolean;
+  /** Null when all is set up, and missing before the first check. */
+  setupProblem: SetupProblem | null;
+  setupPassed: true;
+  modelHealth: Health;
+  modelTroubles: Record<string, Health>;
+  leader: Leader;
+  /** The latest Policy version that live Tickets were sent a note about. */
+  announcedPolicy: number;
+  restore: Restore;
+  /** When the newest Trigger that retention has removed was stored. */
+  triggerHorizon: string;
+  /** The Temporal histories of release 0.1.0 have yet to be imported. */
+  hasOldHistories: true;
+}
+
+export type KeyValueTables = ReturnType<typeof keyValueTables>;
+
+/** The tables that hold JSON values under text keys, each with the type of its values. */
+export function keyValueTables(db: Kysely<Tables>, secrets: Secrets) {
+  const table = <Value>(name: string) => new KeyValueQueries<Record<string, Value>>(db, secrets, name);
+  return {
+    install: new KeyValueQueries<Install>(db, secrets, 'install'),
+    /** How far each Source has read, under keys of its own choice. */
+    cursors: table<unknown>('cursors'),
+    feeds: table<FeedStatus>('feeds'),
+    hosts: table<HostStatus>('hosts'),
+    /** By host: until when it takes no new Ticket. */
+    drains: table<number>('drains'),
+    waitingPosts: table<WaitingPost>('waiting_posts'),
+    /** Diffs on their way from a host to the API. They are too large for a Temporal payload. */
+    diffs: table<string>('diffs'),
+    /** By `ticket:host:port`: what a Ticket's commands were not allowed to reach. */
+    refusedHosts: table<true>('refused_hosts'),
+    /** By `source:entry`: the accounts that an entry of the Policy's lists last stood for. */
+    members: table<string[]>('members'),
+    /** By `block:field`: the values that a variable gave to a setting, and the logins that it has taken away since. */
+    appliedVariables: table<string[]>('applied_variables'),
+    droppedLogins: table<string[]>('dropped_logins'),
+    /** The optional setup checks that have passed at least once. */
+    passedChecks: table<true>('passed_checks'),
+    /** By `eval:policyVersion`, so that no retry pays for the router model again. */
+    evalResults: table<EvalResult>('eval_results'),
+    decisionActions: table<DecisionActions>('decision_actions'),
+    /** By Ticket: the lessons in its briefing, as they were then. */
+    ticketLessons: table<Lesson[]>('ticket_lessons'),
+    /** By `ticket:step`: the steps at which a Ticket's directory was found missing. */
+    lostDirectories: table<true>('lost_directories'),
+    /** By `ticket:endedAt`: when people were warned that unpushed work will be removed. */
+    unpushedWarnings: table<string>('unpushed_warnings'),
+  };
+}
