@@ -63,14 +63,14 @@ export function createControl(runs: Runs): Control {
     async deliver({ id, title }, triggers) {
       const handle = client.workflow.getHandle(ticketWorkflowId(id));
       if (await unlessNotFound(handle.signal(triggersSignal, triggers).then(() => true))) return;
-      // A message must not bring back a Ticket that was terminated a moment ago.
+      // A message must not restart a Ticket whose workflow an operator has just terminated.
       const last = await latestRun(client, handle.workflowId);
       if (last && (await wasTerminatedByHand(client, last))) return control.stop(id);
       await signal({ type: 'ticket', ...ticketStart(id, title) }, triggersSignal, triggers);
     },
 
     async offerSlot(id) {
-      // One whose run has not begun finds its slot when it does.
+      // A Ticket with no run yet reads its slot from the database when its run begins.
       await unlessNotFound(client.workflow.getHandle(ticketWorkflowId(id)).signal(slotSignal));
     },
 

@@ -12,7 +12,7 @@ import type { Services } from '../agent/services.js';
 import type { LongWork } from './long-work.js';
 import { unlessLongOutage, type LongOutage, type OutageOptions } from './outage.js';
 
-/** A turn's time is the sum of these, so that hours in which the product was down do not count against it. */
+/** A turn's working time is the sum of these durations, so that downtime does not count against its limit. */
 export type Timed<Result> = Result & { ms: number };
 
 async function timed<Result>(work: () => Promise<Result>): Promise<Timed<Result>> {

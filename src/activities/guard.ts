@@ -11,11 +11,11 @@ type GuardServices = Pick<Services, 'log' | 'secrets'>;
 
 /** A stop reaches an activity only in the answer to a heartbeat. */
 const HEARTBEAT_MS = 500;
-/** An error that nobody foresaw is taken for a fault of the product once it has come this often. */
+/** An unexpected error is retried this often. Then it counts as a bug, and fails for good. */
 const FAULT_ATTEMPTS = 6;
 const unexpectedCounts = new LRUCache<string, number>({ max: 1000 });
 
-/** The workflows' retry policies go by this type. */
+/** The failure type, by which the workflows' retry policies decide. */
 function classifyError(error: unknown, { activityId, workflowExecution }: Context['info']): string {
   if (needsOperator(error)) return 'NeedsOperator';
   if (error instanceof PermanentError) return error.name;
@@ -42,7 +42,7 @@ function toFailure({ secrets, log }: GuardServices, { info }: Context, error: un
   });
 }
 
-/** Around every activity: heartbeats, and errors turned into masked failures that say whether waiting can help. */
+/** Wraps every activity: sends heartbeats, and turns errors into masked failures that say whether to retry. */
 export function guardActivities(services: GuardServices): ActivityInterceptorsFactory {
   return (context) => ({
     inbound: {

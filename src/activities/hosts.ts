@@ -17,7 +17,7 @@ export function createHostActivities(store: Store, taskQueue: string) {
 
     async isHostLost(host: string): Promise<boolean> {
       const { hostLostSeconds } = await store.settings.get('executor');
-      // After a long stop of the cluster or its database every host has been silent, and may be only moments behind.
+      // After the whole cluster was down, every host looks silent. Give them the full time to report again.
       if (Date.now() - ((await store.install.get('leader'))?.since ?? Date.now()) < hostLostSeconds * 1000)
         return false;
       return !(await store.status.hosts(hostLostSeconds)).some(({ queue }) => queue === host);

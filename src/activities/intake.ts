@@ -6,7 +6,7 @@ export function createIntake(store: Store, control: Pick<Control, 'notifyRouter'
   return {
     async add(triggers) {
       await store.triggers.add(triggers);
-      // Also for repeats: the attempt that stored them may have died before it told the router.
+      // Signal for Triggers that were stored already, too: that attempt may have died before it signalled.
       if (triggers.length && (await store.triggers.waitingLanes([])).length) await control.notifyRouter();
     },
     find: (id) => store.triggers.get(id),

@@ -14,14 +14,14 @@ interface Work {
 }
 
 /**
- * Work that is dear to begin again, such as a model's answer or a setup. Temporal gives up on an attempt that misses
- * its heartbeats, and cannot tell a dead worker from a slow one. So such work outlives its attempt, and the next
- * attempt that reaches this process waits for the same work.
+ * Work that is expensive to repeat, such as a model's answer or a setup. Temporal gives up on an attempt that misses
+ * its heartbeats, even if the worker is only slow. So the work outlives its attempt, and the next attempt that reaches
+ * this process waits for the same work.
  */
 export class LongWork {
   readonly #running = new Map<string, Work>();
 
-  /** `ticket` is for work that the end of that Ticket's processes should end too. */
+  /** Runs `work`, or joins the work that runs under `key`. With `ticket`, `abandon(ticket)` aborts it. */
   async run<Result>(key: string, work: (signal: AbortSignal) => Promise<Result>, ticket?: number): Promise<Result> {
     const context = Context.current();
     context.cancellationSignal.throwIfAborted();
@@ -39,7 +39,7 @@ export class LongWork {
     }
   }
 
-  /** Gives up the work of one Ticket or, as the process ends, all. */
+  /** Aborts the work of one Ticket, or all work. */
   abandon(ticket?: number): void {
     for (const [key, work] of this.#running) if (ticket === undefined || work.ticket === ticket) this.abandonOne(key);
   }

@@ -2,13 +2,13 @@ import { activityInfo } from '@temporalio/activity';
 import { NoAnswer } from '../agent/model/errors.js';
 import { RetryableError } from '../domain/errors.js';
 
-/** People are told of an outage that has lasted this long, or that the provider says will. */
+/** An outage is reported once it has lasted this long, or the provider says that it will. */
 const LONG_MS = 120_000;
-/** An activity's age also counts time in which the agent was down, so it must have failed often too. */
+/** An activity's age includes the agent's own downtime, so age alone does not prove an outage. */
 const MANY_ATTEMPTS = 12;
 
 export interface OutageOptions {
-  /** Give a `LongOutage`, so that the workflow can say so, in place of waiting on. */
+  /** Return a `LongOutage` in place of retrying further, so that the workflow can tell people. */
   reportOutage: boolean;
 }
 

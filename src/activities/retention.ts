@@ -15,7 +15,7 @@ export function createRetentionActivities(
   const { store, log } = services;
   const { retention } = store;
 
-  /** Warns on the Ticket's Thread, once for each end, and says whether that warning has run its time. */
+  /** Warns of unpushed work on the Ticket's Thread, once for each end. Returns whether the warning is `days` old. */
   async function warnAndCheckExpiry(ticket: TicketRecord, days: number): Promise<boolean> {
     const key = `${ticket.id}:${ticket.endedAt}`;
     const warnedAt = await store.unpushedWarnings.get(key);
@@ -53,7 +53,8 @@ export function createRetentionActivities(
       return { due, next: page.at(-1)?.id };
     },
 
-    // A resume saves its stage and then prepares, in this same order. So it is seen here, or finds the directory gone.
+    // A resume saves its stage before it prepares, under the same lock. So this sees it, or it finds the directory
+    // gone.
     expireDirectory: (id: number): Promise<void> => directories.run(String(id), () => expire(id)),
 
     async removeOldRecords(): Promise<void> {

@@ -13,14 +13,14 @@ export type HistoryEvent = NonNullable<Awaited<ReturnType<WorkflowHandle['fetchH
 export interface Runs {
   client: Client;
   store: Store;
-  /** That of this build's workflow code. */
+  /** The task queue of this build's workflow code. */
   taskQueue: string;
 }
 
 /** A workflow task that a killed worker was holding waits this long for the next one. */
 export const WORKFLOW_TASK_TIMEOUT = '5s';
 
-/** Who Temporal names when it ends a run by itself, as for the size of its history. */
+/** The identity under which Temporal itself terminates a run, as when its history is too large. */
 const SERVER_IDENTITY = 'history-service';
 
 export function ticketStart(id: number, title: string): { workflowId: string; args: [number]; staticSummary: string } {
@@ -47,27 +47,27 @@ export async function lastEvents(
   return (await client.workflowService.getWorkflowExecutionHistoryReverse(request)).history?.events ?? [];
 }
 
-/** Terminating a Ticket's workflow stops the Ticket. A run that is replaced is never the latest. */
+/** Whether an operator terminated `run`, which means stop. Pass the latest run: replaced runs are terminated too. */
 export async function wasTerminatedByHand(client: Client, run: WorkflowExecutionDescription): Promise<boolean> {
   if (run.status.name !== 'TERMINATED') return false;
   const [last] = await lastEvents(client, run);
   return last?.workflowExecutionTerminatedEventAttributes?.identity !== SERVER_IDENTITY;
 }
 
-/** Stores what Temporal's own CLI or UI sent to a run, and the run had not acted on. Says whether there was any. */
+/** Stores the stop or retry that a run got from Temporal's CLI or UI and had not acted on. Returns which there were. */
 async function storeSignals(
   { client, store }: Runs,
   id: number,
   run: WorkflowExecutionDescription,
 ): Promise<{ stop: boolean; retry: boolean }> {
   const events = await lastEvents(client, run);
-  const signalOf = (event: HistoryEvent) => event.workflowExecutionSignaledEventAttributes?.signalName;
+  const getSignalName = (event: HistoryEvent) => event.workflowExecutionSignaledEventAttributes?.signalName;
   const stop = events.some(
-    (event) => signalOf(event) === 'stop' || event.workflowExecutionCancelRequestedEventAttributes,
+    (event) => getSignalName(event) === 'stop' || event.workflowExecutionCancelRequestedEventAttributes,
   );
-  // A retry that an activity has followed was acted on.
-  const latest = events.find((event) => signalOf(event) === 'retry' || event.activityTaskScheduledEventAttributes);
-  const retry = !!latest && signalOf(latest) === 'retry';
+  // If an activity was scheduled after the retry, the run has acted on it.
+  const latest = events.find((event) => getSignalName(event) === 'retry' || event.activityTaskScheduledEventAttributes);
+  const retry = !!latest && getSignalName(latest) === 'retry';
   if (stop) await store.checkpoints.requestStop(id);
   if (retry)
     await store.subscriptions.addDeliveries(id, [

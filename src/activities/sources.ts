@@ -13,7 +13,7 @@ import type { LongWork } from './long-work.js';
 export function createSourceActivities(services: PostServices & Pick<Services, 'forges' | 'log'>, longWork: LongWork) {
   const { store, secrets } = services;
 
-  /** A call is a `reply` or a `report`. A model may give either one the other's argument too. */
+  /** The Executor's text is in its stored `reply` or `report` call. The name picks the argument: a model may send both. */
   async function loadText({ say }: PendingPost): Promise<string> {
     if (typeof say === 'string') return say;
     const call = await loadCall(services, say);

@@ -11,7 +11,7 @@ const INPUTS_AT_ONCE = 200;
 
 export type TicketInfo = Pick<TicketRecord, 'title' | 'repository' | 'thread'> & {
   requester: string;
-  /** A person asked for the work in so many words. */
+  /** A person asked for the work. Otherwise the agent inferred it. */
   isExplicit: boolean;
 };
 
@@ -20,7 +20,7 @@ export interface OpenedTicket {
   state: TicketState;
   limits: Limits & { paused: boolean };
   generation: number;
-  /** A stop is stored. */
+  /** Someone has asked to stop the Ticket. */
   stop: boolean;
 }
 

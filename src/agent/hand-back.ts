@@ -1,7 +1,7 @@
 import type { Message } from '../domain/trigger/trigger.js';
 import type { Services } from './services.js';
 
-/** Sends messages to a fresh Eval. Each goes as a copy with an id of its own, so that it goes once. */
+/** Sends a Ticket's messages to a fresh Eval. Each copy has a fixed id of its own, so a repeat adds nothing. */
 export async function handBackMessages(
   services: Pick<Services, 'addTriggers'>,
   ticket: number,

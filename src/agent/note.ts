@@ -1,7 +1,7 @@
 import type { TicketRecord } from '../domain/ticket/record.js';
 import type { Trigger } from '../domain/trigger/trigger.js';
 
-/** A note for one Ticket. It goes by way of the router, on that Ticket's own Thread. */
+/** A note for one Ticket, as a Trigger on that Ticket's Thread, which the router then delivers. */
 export function createNote(
   { id: ticket, thread, repository }: TicketRecord,
   id: string,

@@ -6,7 +6,7 @@ import { isMessage, type Trigger } from '../domain/trigger/trigger.js';
 import { writeOnce, type Write } from './write-once.js';
 import { loadRequest, sourceFor, type Services } from './services.js';
 
-/** Health names a post that met an outage until it is out or, if nobody tries again, for this long. */
+/** Health shows a post that met an outage for this long after its retry is due, unless it is sent first. */
 const RETRIED_WITHIN_MS = 90_000;
 
 export type PostServices = Pick<Services, 'secrets' | 'sources' | 'store'>;
@@ -17,7 +17,7 @@ export interface Outgoing {
   /** A Trigger to answer where it was written, or a Thread. */
   to: Trigger | string;
   text: string;
-  /** It only says that something waits, and is no answer. */
+  /** The post only says that something is delayed, and does not count as an answer. */
   interim?: boolean;
 }
 
@@ -36,7 +36,7 @@ export async function post(
   const answers = typeof to === 'string' ? undefined : to;
   const source = sourceFor(services, thread);
   const masked = services.secrets.mask(text);
-  // A model is made to shorten its words. The product's own, such as a failed command's output, are cut.
+  // A model must shorten its own text (`refuseIfTooLong`). The product's, such as a command's output, is cut.
   const message = {
     key: publicKey(services, key),
     thread,
@@ -62,7 +62,7 @@ export async function post(
   await posts.add({ thread, messageId, ticket, reviewThread });
 }
 
-/** A message that was sent to the Ticket: the one named, or the latest person's that its Executor has read. */
+/** Loads a message that was sent to the Ticket: `id`, or else the latest person's that the Executor has read. */
 export async function loadTicketMessage(
   services: Pick<Services, 'store'>,
   ticket: TicketRecord,
@@ -71,7 +71,7 @@ export async function loadTicketMessage(
   if (!id) return loadRequest(services, ticket);
   const trigger = await services.store.triggers.get(id);
   const subscribers = trigger ? await services.store.subscriptions.on(trigger.thread) : [];
-  // A Thread that is only followed is for reading.
+  // A Ticket may read a Thread that it only follows, but not post there.
   if (trigger && subscribers.some(({ ticket: { id }, role }) => id === ticket.id && role !== 'context')) return trigger;
   throw new PermanentError(`${id} is not a message that was sent to this Ticket. Leave the id out for the latest one.`);
 }

@@ -10,7 +10,7 @@ import type { Source } from '../ports/source.js';
 import type { Store } from '../store/store.js';
 import type { Workspace, Workspaces } from '../ports/workspace.js';
 
-/** What the agent is made of. Built once at start, and handed to whatever acts. */
+/** All of the agent's services, built once at start. A function takes a `Pick` of those that it uses. */
 export interface Services {
   env: NodeJS.ProcessEnv;
   log: Log;

@@ -10,7 +10,7 @@ export interface Write<Result> {
   ticket: number | null;
   /** Makes the write. It must give up when `signal` aborts. */
   send(signal: AbortSignal): Promise<Result>;
-  /** Finds what an attempt since `since` left behind. */
+  /** Looks for the write that an earlier attempt, begun at `since`, may have made. */
   find(since: Date): Promise<Result | undefined>;
 }
 

@@ -1,4 +1,4 @@
-/** A failure that waiting will not mend. Its message says the cause and the cure, and may be shown to people. */
+/** A failure that no retry will fix. Its message gives the cause and the remedy, and may be shown to people. */
 export class PermanentError extends Error {
   override name = 'PermanentError';
 }
@@ -8,7 +8,7 @@ export class LimitError extends PermanentError {
   override name = 'LimitError';
 }
 
-/** A failure that waiting may mend: the network, 408, 429, 5xx. Temporal tries again, as late as it is told to. */
+/** A failure that a retry may fix: the network, 408, 429, 5xx. Temporal retries, after `retryAfterMs` if that is set. */
 export class RetryableError extends Error {
   override name = 'RetryableError';
   readonly retryAfterMs: number | undefined;
@@ -43,7 +43,7 @@ const LOST_CONNECTION = [
   'Failed to connect before the deadline',
 ];
 
-/** Whether waiting may mend an error. It goes by types and codes, since a message may quote any text. */
+/** Whether a retry may fix an error. It goes by types and codes, since a message may quote any text. */
 export function isRetryable(error: unknown): boolean {
   if (typeof error !== 'object' || error === null || error instanceof PermanentError) return false;
   const { code, cause, errors } = error as { code?: unknown; cause?: unknown; errors?: unknown };

@@ -1,4 +1,4 @@
-/** What can be asked of the workflows from outside them. What is asked is stored first, and a signal then says so. */
+/** Commands to the workflows from outside. Each request is stored first, and a signal then says to read it. */
 export interface Control {
   /** There are new Triggers or Evals. */
   notifyRouter(): Promise<void>;

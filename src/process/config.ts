@@ -2,7 +2,7 @@ import { hostname } from 'node:os';
 import { isLoopback } from '../domain/network/address.js';
 import { PermanentError } from '../domain/errors.js';
 import type { Secrets } from '../domain/text/secrets.js';
-import { seedsFrom } from '../domain/settings/seeded.js';
+import { buildSeeds } from '../domain/settings/seeded.js';
 import { PLUGINS } from '../plugins/list.js';
 import type { Plugin } from '../ports/plugin.js';
 import type { DatabasePlace } from '../store/database.js';
@@ -67,6 +67,6 @@ export function loadConfig(env: NodeJS.ProcessEnv = readEnvironment()): Config {
     database: url ? { url } : { file: stateFiles(stateDir).database },
     temporal: chooseTemporal(variables, env),
     plugins: PLUGINS,
-    settings: { blocks, seeded, seeds: seedsFrom(seeded, variables) },
+    settings: { blocks, seeded, seeds: buildSeeds(seeded, variables) },
   };
 }

@@ -1,5 +1,5 @@
 /** What the plug-ins declare, put together. */
-import { blocksWith, type Blocks } from '../domain/settings/blocks.js';
+import { buildBlocks, type Blocks } from '../domain/settings/blocks.js';
 import { MODEL_SEEDS, type Seeded } from '../domain/settings/seeded.js';
 import { AccountList } from '../domain/settings/values.js';
 import { PLUGINS } from '../plugins/list.js';
@@ -41,7 +41,7 @@ function seededFields({ name, source }: Plugin): Seeded[] {
 export function declaredSettings(): { blocks: Blocks; seeded: Seeded[] } {
   const sources = Object.fromEntries(PLUGINS.flatMap(({ name, source }) => (source ? [[name, source]] : [])));
   return {
-    blocks: blocksWith({
+    blocks: buildBlocks({
       sources,
       ciPaths: declaredConventions().ciPaths,
       modelApiNames: PLUGINS.flatMap(({ modelApiNames }) => modelApiNames ?? []),

@@ -5,13 +5,13 @@ import { isActive, type TicketState as State } from '../domain/ticket/state.js';
 import { now, Queries } from './database.js';
 import type { Tables } from './tables.js';
 
-/** Which run saves, and how far its history has come. A save that is behind the row's in either is dropped. */
+/** Identifies a save by its run and that run's history length. One that is older than the stored one is refused. */
 export interface Writer {
   generation: number;
   event: number;
 }
 
-/** The columns that follow from a state. */
+/** The columns that are derived from a state, so that queries need not parse the checkpoint. */
 function toColumns(state: State, json: string): UpdateObject<Tables, 'tickets'> {
   const { stage, outcome, host, applied } = state;
   const since = (column: string, holds: boolean) =>
@@ -34,15 +34,15 @@ function toColumns(state: State, json: string): UpdateObject<Tables, 'tickets'> 
   };
 }
 
-/** What a Ticket's runs save, and what tells which Tickets need a run or a slot. */
+/** Saves Tickets' checkpoints, and finds the Tickets that need a workflow run or a slot. */
 export class CheckpointQueries extends Queries {
-  /** Gives a new generation, after which no earlier run can save. */
+  /** Starts a new generation and returns it. From then on no earlier run can save. */
   async supersede(id: number): Promise<number> {
     const update = this.db.updateTable('tickets').set({ generation: sql`generation + 1`, saved_at_event: 0 });
     return (await update.where('id', '=', id).returning('generation').executeTakeFirst())?.generation ?? 0;
   }
 
-  /** Says whether it was saved. With no `writer` it always is. */
+  /** Returns whether the state was saved. Without `writer` it always is. */
   async save(state: State, writer?: Writer): Promise<boolean> {
     const columns = toColumns(state, this.json(TicketState.parse(state)));
     let update = this.db.updateTable('tickets').set(columns).where('id', '=', state.id);
@@ -82,19 +82,19 @@ export class CheckpointQueries extends Queries {
     return !!(await this.#active().select('id').where('id', '=', id).executeTakeFirst());
   }
 
-  /** Those with a stored stop that has not taken effect. */
+  /** The Tickets with a stored stop that has not taken effect. */
   async stopping(): Promise<number[]> {
     const query = this.#active().select('id').where('stop_requested', '=', 1);
     const rows = await query.where(sql<boolean>`coalesce(outcome, '') <> 'stopped'`).execute();
     return rows.map(({ id }) => id);
   }
 
-  /** Those that failed because the model was refused. */
+  /** The Tickets that failed because the model's provider refused the key, the balance or the name. */
   async awaitingModel(): Promise<number[]> {
     return (await this.#active().select('id').where('awaits_model', '=', 1).execute()).map(({ id }) => id);
   }
 
-  /** Those that have stored inputs which they have not taken in, and no turn that would bring them to it. */
+  /** The Tickets that have unread inputs, and no running turn that would read them. */
   async restingWithInputs(): Promise<number[]> {
     const query = this.#active().select('id').whereRef('inputs', '>', 'applied').where('stage', '!=', 'working');
     return (await query.execute()).map(({ id }) => id);

@@ -26,7 +26,7 @@ class TransactionalSqlite extends SqliteDialect {
 
   override createDriver(): Driver {
     const driver = super.createDriver();
-    // Its queries are synchronous, so a loop of them would otherwise never give other work a turn.
+    // SQLite's queries are synchronous, so a loop of them would otherwise block the event loop.
     const acquire = driver.acquireConnection.bind(driver);
     driver.acquireConnection = () => inSlice(acquire);
     // A transaction that read first would fail at once, and not wait, if another process such as a backup had the lock.
@@ -51,7 +51,7 @@ function reusingStatements(database: Sqlite.Database): SqliteDatabase {
 function sqlite(file: string): Dialect {
   const database = new Sqlite(file);
   database.pragma('journal_mode = WAL');
-  // What Temporal is told has been stored must outlast a power cut too.
+  // A write that has been reported to Temporal as done must survive a power cut.
   database.pragma('synchronous = FULL');
   return new TransactionalSqlite(database);
 }
@@ -61,7 +61,7 @@ async function postgres(connectionString: string): Promise<Dialect> {
   pg.types.setTypeParser(pg.types.builtins.INT8, Number);
   pg.types.setTypeParser(pg.types.builtins.NUMERIC, Number);
   const pool = new pg.Pool({ connectionString, connectionTimeoutMillis: 10_000 });
-  // A broken connection fails its own query. Unheard, its event would end the process.
+  // A broken connection fails its own query. Without a listener, its error event would also end the process.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
   return new PostgresDialect({ pool });
 }

@@ -8,7 +8,7 @@ export interface Claim<Result> {
   result?: Result;
 }
 
-/** The keys of effects on the outside world, each stored before its effect. */
+/** Writes to the outside world, each claimed under a key before it is made: see `writeOnce`. */
 export class EffectQueries extends Queries {
   async get<Result>(key: string): Promise<Claim<Result> | undefined> {
     const row = await this.db.selectFrom('effects').selectAll().where('key', '=', key).executeTakeFirst();

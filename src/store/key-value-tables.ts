@@ -9,7 +9,7 @@ import type { Tables } from './tables.js';
 
 /** What a host that runs Tickets says of itself every few seconds. */
 export interface HostStatus {
-  /** Its name, which its Tickets store. */
+  /** The host's name, as its Tickets store it. */
   queue: string;
   /** The task queue of the workflow code that it was built with. */
   code?: string;
@@ -20,10 +20,10 @@ export interface HostStatus {
   disk: string | null;
 }
 
-/** The workflow code that Tickets are to run on. A process that has it says so every few seconds. */
+/** The build whose workflow code Tickets run on. A process of that build renews this every few seconds. */
 export interface Leader {
   taskQueue: string;
-  /** When that was last said, and since when it has been said without a gap. */
+  /** When it was last renewed, and since when it has been renewed without a gap. */
   at: number;
   since: number;
 }
@@ -31,7 +31,7 @@ export interface Leader {
 export interface WaitingPost {
   thread: string;
   why: string;
-  /** With no further attempt by then, nobody is trying any more. */
+  /** If no attempt has renewed the row by then, the post is no longer being retried. */
   until: number;
 }
 

@@ -33,10 +33,7 @@ export class LessonQueries extends Queries {
     return (await this.db.selectFrom('lessons').select('id').where('state', '=', 'pending').execute()).length;
   }
 
-  /**
-   * Gives the lesson: a new one, or one that the repository has with this text. One that would replace a person's text
-   * waits for an approval.
-   */
+  /** Returns the new lesson, or an existing one with the same text. One that would replace a person's awaits approval. */
   async add({ pending, replaces, byPerson, author, url, ...lesson }: NewLesson): Promise<Lesson> {
     const [repository, text] = [lesson.repository.toLowerCase(), this.secrets.mask(lesson.text).toWellFormed()];
     const known = await this.list(repository);
@@ -52,7 +49,7 @@ export class LessonQueries extends Queries {
 
   /** A person's change. Enabling a lesson approves it, and disabling one leaves it pending if it was. */
   async change(id: number, { enabled, revision, ...given }: LessonChange): Promise<LessonOutcome> {
-    // A write that changes nothing holds the row until the transaction ends, on either engine.
+    // A write that changes nothing locks the row until the transaction ends, on either engine.
     const row = await this.#update(id)
       .set({ revision: sql`revision` })
       .returningAll()
@@ -100,7 +97,7 @@ export class LessonQueries extends Queries {
     return this.db.updateTable('lessons').where('id', '=', id);
   }
 
-  /** Says whether there was such a lesson, with the columns of `only`. */
+  /** Deletes a lesson if its columns match `only`, and returns whether it did. */
   async #remove(id: number, only: Partial<Pick<Row, 'revision' | 'by_person'>> = {}): Promise<boolean> {
     const deletion = this.db.deleteFrom('lessons').where((where) => where.and({ id, ...only }));
     if (!(await deletion.returning('id').executeTakeFirst())) return false;
@@ -108,7 +105,7 @@ export class LessonQueries extends Queries {
     return true;
   }
 
-  /** Those that wait to replace a lesson show its present text, so that an approval removes nothing unseen. */
+  /** Pending lessons show the current text of the one that they replace, so that an approval removes nothing unseen. */
   async #updateReplacements(id: number, text: string | null): Promise<void> {
     const replacements = this.db.updateTable('lessons').where('replaces_id', '=', id).where('state', '=', 'pending');
     await replacements.set({ replaces_text: text, revision: NEXT_REVISION }).execute();

@@ -10,7 +10,7 @@ export class PolicyQueries extends Queries {
     return row && { ...JSON.parse(row.value), version: row.version };
   }
 
-  /** `terms` as a Policy: the latest version if that says the same, and otherwise a new one. */
+  /** Returns the latest Policy version if it has these terms, and otherwise stores a new one. */
   async record(terms: Omit<Policy, 'version'>): Promise<Policy> {
     const { version = 0, ...latest } = (await this.get()) ?? {};
     if (this.json(latest) === this.json(terms)) return { ...terms, version };
@@ -20,7 +20,7 @@ export class PolicyQueries extends Queries {
     return this.record(terms);
   }
 
-  /** The id that each entry of a Source's lists had when it was first seen. */
+  /** The account id that each login on a Source's lists had when first seen. A login's later owner gains nothing. */
   async pins(source: string): Promise<Map<string, string>> {
     const rows = await this.db.selectFrom('pins').selectAll().where('source', '=', source).execute();
     return new Map(rows.map(({ entry, account }) => [entry, account]));
@@ -30,7 +30,7 @@ export class PolicyQueries extends Queries {
     await this.insertIfNew('pins', { source, entry, account });
   }
 
-  /** Taking a login off the lists and adding it again is how it is given to its new owner. */
+  /** A login that leaves the lists loses its pin, so adding it again gives it to its current owner. */
   async #unpinAllBut(sources: Policy['sources']): Promise<void> {
     for (const [source, lists] of Object.entries(sources)) {
       const entries = lists ? [...lists.allowed, ...lists.bots, ...lists.reviewers] : [];

@@ -17,7 +17,7 @@ const BATCH = 500;
 const isRemoved = (part: Part) =>
   sql<boolean>`coalesce(${sql.ref(`${part}_removed_for`)}, '') = coalesce(ended_at, 'live')`;
 
-/** A part is removed once for each end, since a resume makes it anew. */
+/** A directory or a transcript expires again after each end, since a resume makes a new one. */
 const isExpired = (part: Part, before: string) =>
   sql<boolean>`stage = 'ended' and ended_at < ${before} and not (${isRemoved(part)})`;
 
@@ -36,7 +36,7 @@ export class RetentionQueries extends Queries {
   /** Leaves the briefing and a summary that says what happened, which is all that a resume needs. */
   removeTranscript(ticket: number, before: string): Promise<void> {
     return this.db.transaction().execute(async (db) => {
-      // This locks the row that a resume saves first. So the resume comes before, and nothing goes, or it comes after.
+      // This locks the row that a resume saves first, so the two cannot overlap.
       const row = await db
         .updateTable('tickets')
         .set((eb) => ({ transcript_removed_for: eb.ref('ended_at') }))
@@ -48,7 +48,7 @@ export class RetentionQueries extends Queries {
       const record = toTicket(row);
       const needed = ['', ...triggersNeededBy(record)];
       await db.updateTable('triggers').set({ kept: 1 }).where('id', 'in', needed).execute();
-      // The warning about its directory may still be running its time.
+      // The key of the warning about unpushed work stays, since the directory may outlive the transcript.
       await db.deleteFrom('effects').where('ticket', '=', ticket).where('key', 'not like', 'unpushed:%').execute();
       const { ticketLessons, lostDirectories } = keyValueTables(db, this.secrets);
       await ticketLessons.delete(String(ticket));

@@ -55,7 +55,7 @@ export interface Store extends Transaction {
   readonly installId: string;
   /** A file on this machine, which no other host shares. */
   readonly isLocal: boolean;
-  /** It makes transactions of its own. */
+  /** Not available inside `transaction`, because it opens its own. */
   readonly retention: RetentionQueries;
   /** Today's Policy, given a new version if the settings have changed it. */
   policy(): Promise<Policy>;

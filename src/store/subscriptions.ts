@@ -5,9 +5,9 @@ import { Queries } from './database.js';
 import type { Tables } from './tables.js';
 import { toTicket } from './tickets.js';
 
-/** Which Tickets hear a Thread, and what each was sent. */
+/** Which Tickets subscribe to a Thread, and which inputs were delivered to each. */
 export class SubscriptionQueries extends Queries {
-  /** A Subscription is only ever made closer: one for context alone gives way to any other. */
+  /** An existing Subscription changes only if its role is `context`, the weakest. */
   async add(ticket: number, thread: string, role: Role): Promise<void> {
     await this.db
       .insertInto('subscriptions')
@@ -40,7 +40,7 @@ export class SubscriptionQueries extends Queries {
       .execute();
   }
 
-  /** Stores those that are new. The Ticket's row is locked meanwhile, so inputs become visible in their numbers' order. */
+  /** Stores the new inputs. The Ticket's row is locked meanwhile, so they become visible in the order of their numbers. */
   async addDeliveries(ticket: number, inputs: Input[]): Promise<void> {
     if (!inputs.length) return;
     const add = async (db: Kysely<Tables>) => {

@@ -30,7 +30,7 @@ export interface Tables {
     lane: string;
     /** What the router did with it, and why. Null until then. */
     routing: string | null;
-    /** Retention leaves it alone. */
+    /** 1 if retention must keep it. */
     kept: Generated<number>;
     created_at: string;
   };
@@ -64,14 +64,14 @@ export interface Tables {
     mandate: Json;
     /** Null until its first save. */
     checkpoint: Json | null;
-    /** Of the run that may save, and the length of that run's history at its last save. */
+    /** The generation of the run that may save, and that run's history length at its last save. */
     generation: Generated<number>;
     saved_at_event: Generated<number>;
     /** The numbers of its last delivery, and of the last that its checkpoint has taken in. */
     inputs: Generated<number>;
     applied: Generated<number>;
     stop_requested: Generated<number>;
-    /** It needs a running workflow. */
+    /** 1 if the Ticket needs a running workflow. */
     active: Generated<number>;
     awaits_model: Generated<number>;
     slot_claim: Json | null;

@@ -10,7 +10,7 @@ import { keyValueTables } from './key-value-tables.js';
 const BATCH = 100;
 
 export class TriggerQueries extends Queries {
-  /** Stores those that are new. */
+  /** Stores the Triggers that are new, and not older than what retention has removed. */
   async add(triggers: Trigger[]): Promise<void> {
     if (!triggers.length) return;
     const horizon = await keyValueTables(this.db, this.secrets).install.get('triggerHorizon');
@@ -64,7 +64,7 @@ export class TriggerQueries extends Queries {
     await this.db.updateTable('triggers').set({ lane }).where('id', '=', id).execute();
   }
 
-  /** The ids of those that an allowed person's plain stop has followed on their Thread. */
+  /** The ids of the Triggers after which an allowed person has said stop on the same Thread. */
   async calledOff(triggers: Pick<Trigger, 'id' | 'thread'>[]): Promise<Set<string>> {
     const stops = await this.db
       .selectFrom('triggers')

@@ -11,10 +11,10 @@ import {
 } from '@temporalio/workflow';
 import type { Activities } from '../activities/index.js';
 
-/** The failure types that `guardActivities` gives to what waiting will not mend. */
+/** The failure types that are not retried. `guardActivities` gives each error its type. */
 const PERMANENT_FAILURES = ['PermanentError', 'LimitError', 'NeedsOperator', 'Fault'];
 
-/** The time limits of one attempt. One that runs into its limit is given up, and tried again. */
+/** The time limits of one attempt. An attempt that exceeds its limit is retried. */
 export const TIME_LIMIT = {
   usual: { startToCloseTimeout: '15m' },
   /** A slow model's answer, a first clone with its setup, a large push. */
@@ -24,8 +24,8 @@ export const TIME_LIMIT = {
 } as const satisfies Record<string, ActivityOptions>;
 
 /**
- * An activity that tells the story under `summary`. It waits out any outage, and fails on what is lasting.
- * A missed heartbeat brings a new attempt, which takes over the work if the worker was only slow: see `LongWork`.
+ * The activities, shown in Temporal's UI under `summary`. They are retried through any outage, and fail on a permanent
+ * error. A missed heartbeat brings a new attempt, which takes over if the worker was only slow: see `LongWork`.
  */
 export function activities(summary: string, options: ActivityOptions = {}): Activities {
   return proxyActivities<Activities>({
@@ -43,7 +43,7 @@ export function activities(summary: string, options: ActivityOptions = {}): Acti
   });
 }
 
-/** Retries whatever the failure: for what is owed, or has nobody to report a failure to. */
+/** Retries after any failure: for work that must get done, or whose failure nobody could be told of. */
 export const UNTIL_DONE = { retry: { nonRetryableErrorTypes: [] } } satisfies ActivityOptions;
 
 export function retryForever(summary: string, options: ActivityOptions = {}): Activities {
@@ -54,7 +54,7 @@ type Call = (...args: unknown[]) => Promise<unknown>;
 
 const local = proxyLocalActivities<Record<keyof Activities, Call>>({
   startToCloseTimeout: '30s',
-  // A save that was given up on could land after a later one.
+  // A cancelled save must finish first, or it could overwrite a later one.
   cancellationType: 'WAIT_CANCELLATION_COMPLETED',
   retry: { maximumAttempts: 1 },
 });
@@ -70,7 +70,7 @@ async function callStore(name: keyof Activities, args: unknown[]): Promise<unkno
   }
 }
 
-/** Short calls to the store, which need no place in the story. */
+/** Short database calls. They run as local activities, which are quicker and do not clutter Temporal's timeline. */
 export const store = new Proxy({} as Activities, {
   get:
     (_, name: keyof Activities) =>
@@ -78,7 +78,7 @@ export const store = new Proxy({} as Activities, {
       callStore(name, args),
 });
 
-/** What went wrong, for people. Throws again anything but a failure, such as a stop or continue-as-new. */
+/** A failure's cause, in words for people. Rethrows anything else, such as a stop or continue-as-new. */
 export function describeFailure(error: unknown): string {
   if (isCancellation(error) || !(error instanceof TemporalFailure)) throw error;
   return rootCause(error) ?? error.message;
@@ -88,7 +88,7 @@ export function failureType(error: unknown): unknown {
   return error instanceof ActivityFailure && error.cause && 'type' in error.cause ? error.cause.type : undefined;
 }
 
-/** For what is good to do and no reason to fail, such as a reaction on a Thread that has been locked. */
+/** Logs a failure and goes on. For optional work, such as a reaction on a Thread that may be locked. */
 export async function logFailure(work: Promise<unknown>): Promise<void> {
   try {
     await work;

@@ -12,7 +12,7 @@ import { hostTaskQueue, SOLE_HOST } from './messages.js';
 /** The host that has a Ticket's directory is gone for good. */
 export class HostLost extends ApplicationFailure {}
 
-function wasNotTaken(error: unknown): boolean {
+function wasNotPickedUp(error: unknown): boolean {
   return (
     error instanceof ActivityFailure &&
     error.cause instanceof TimeoutFailure &&
@@ -29,12 +29,12 @@ export async function onHost<Result>(
 ): Promise<Result> {
   if (host === SOLE_HOST) return call(activities(summary, options));
   const taskQueue = hostTaskQueue(host, workflowInfo().taskQueue);
-  // Each try is in the history, so a host that stays away is tried ever more rarely.
+  // Each try adds to the history, so the tries grow further apart while the host stays away.
   for (let waitMs = 15_000; ; waitMs = Math.min(waitMs * 1.5, 600_000)) {
     try {
       return await call(activities(summary, { ...options, taskQueue, scheduleToStartTimeout: Math.round(waitMs) }));
     } catch (error) {
-      if (!wasNotTaken(error)) throw error;
+      if (!wasNotPickedUp(error)) throw error;
       if (await store.isHostLost(host)) throw new HostLost(`The host ${host} is gone.`);
     }
   }

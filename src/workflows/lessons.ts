@@ -2,10 +2,10 @@ import { setHandler } from '@temporalio/workflow';
 import { activities, TIME_LIMIT } from './activities.js';
 import { feedbackSignal } from './messages.js';
 
-/** Nobody waits for a lesson, so it sits out a provider's outage of any length in few attempts. */
+/** Nobody waits for a lesson, so retries may be far apart. */
 const SLOW_RETRY = { initialInterval: '1s', maximumInterval: '1h' } as const;
 
-/** Distils one Ticket's feedback until none is left. It runs beside the Ticket, which neither waits nor fails with it. */
+/** Turns one Ticket's feedback into lessons. The Ticket neither waits for this workflow nor fails with it. */
 export async function lessons(ticket: number): Promise<void> {
   let due = true;
   setHandler(feedbackSignal, () => void (due = true));

@@ -6,7 +6,7 @@ import type { TicketState } from '../domain/ticket/state.js';
 /** The host of an install that can have no other. Its Tickets' commands run on the workflows' own task queue. */
 export const SOLE_HOST = 'superagent';
 
-/** Where a host takes the activities of the workflow code on `taskQueue`, and of no other. */
+/** A host's own task queue. It includes `taskQueue`, so a host serves only workflows of its own build. */
 export function hostTaskQueue(host: string, taskQueue: string): string {
   return host === SOLE_HOST ? taskQueue : `${taskQueue}@${host}`;
 }
@@ -30,18 +30,18 @@ export const SEARCH_ATTRIBUTES = {
   requester: defineSearchAttributeKey('Requester', 'KEYWORD'),
 };
 
-// A Ticket's. Anyone with Temporal's CLI can send a signal, so none carries more than a reference.
+// To a Ticket. Anyone with Temporal's CLI can send a signal, so none carries more than a reference.
 export const triggersSignal = defineSignal<[ids: string[]]>('triggers');
 export const stopSignal = defineSignal('stop');
 export const retrySignal = defineSignal('retry');
 export const slotSignal = defineSignal('slot');
 export const stateQuery = defineQuery<TicketState>('state');
 
-// The router's and the slots'.
+// To the router and the slots: the database has new work.
 export const newsSignal = defineSignal('news');
 
-// The router's.
+// To the router.
 export const settingsSignal = defineSignal('settings');
 
-// The lessons'.
+// To a `lessons` workflow.
 export const feedbackSignal = defineSignal('feedback');

@@ -17,13 +17,13 @@ export interface Delegation {
 
 export interface SubagentResult {
   turn: Turn;
-  /** Why it did not finish. */
+  /** Why the subagent did not finish. */
   problem?: string;
-  /** It has broken off so that its Ticket can tell people. Started again with `turn`, it goes on. */
+  /** The model is down. The subagent returns so that its Ticket can tell people, and is then started again. */
   outage?: LongOutage;
 }
 
-/** Works with a transcript of its own in the Ticket's directory, and spends the steps and time of the Ticket's turn. */
+/** A subagent: it has its own transcript, and shares the Ticket's directory and its turn's limits on steps and time. */
 export async function subagent(delegation: Delegation, turn: Turn): Promise<SubagentResult> {
   const { call, host, limits } = delegation;
   let notice: Notice | undefined;

@@ -3,7 +3,7 @@ import { createNote } from '../note.js';
 import type { Services } from '../services.js';
 import { Roster, type RosterServices } from './roster.js';
 
-/** Tells live Tickets of a Policy version that affects them, once. */
+/** Sends a note to each live Ticket that the latest Policy version affects, once. */
 export async function announcePolicy(services: RosterServices & Pick<Services, 'addTriggers'>): Promise<void> {
   const { store } = services;
   const roster = await Roster.load(services);

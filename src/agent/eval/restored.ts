@@ -32,12 +32,12 @@ async function findForgottenPosts(
   messages: Messages,
   { takenAt, restoredAt }: Restore,
 ): Promise<ForgottenPost[]> {
-  // A stop's line settles all that came before it, as a Ticket's post does.
+  // An Eval's reply answers one sender. The reply to a stop answers all before it, so stops are left out here.
   const asked = [...messages.filter(({ own }) => !own), trigger].filter(({ text }) => !isStop(trigger, text));
   const lines = new Map(asked.map((message) => [hashPostKey(publicKey(services, lineKey(message.id))), message]));
   const posts = [];
   for (const { id, postId = id, at, answers, keyHash = '' } of messages.filter(({ own }) => own)) {
-    // A turn that was running at the backup finds its post again and stores it, so the time counts too.
+    // A turn that ran at the backup finds its post again and stores it, so a stored post may still be a forgotten one.
     const isSinceBackup = Date.parse(at) > Date.parse(takenAt) && Date.parse(at) < Date.parse(restoredAt);
     if (isSinceBackup || !(await services.store.posts.has(trigger.thread, postId)))
       posts.push({ id, at, answers, lineFor: lines.get(keyHash) });
@@ -61,8 +61,8 @@ function hadTicket(trigger: Trigger, messages: Messages, posts: ForgottenPost[],
 }
 
 /**
- * `routing`, corrected by what the Thread shows of the time between a backup and its restore.
- * `hasNoTicket` says that it is an allowed person's Trigger on a Thread that has no Ticket in the store.
+ * Corrects `routing` by what the Thread shows of the time between a backup and its restore, which the store has lost.
+ * `hasNoTicket`: the Trigger is an allowed person's, on a Thread that has no Ticket in the store.
  */
 export async function correctAfterRestore(
   services: Pick<Services, 'sources' | 'store'>,
@@ -87,7 +87,7 @@ export async function correctAfterRestore(
   if (!isAnswered(trigger, posts, order))
     return mayBeFollowUp && hadTicket(trigger, messages, posts, restore) ? FOR_FORGOTTEN_TICKET : routing;
   const answered = asAnswered(routing);
-  // With its key claimed, the Eval's line is looked for before it is sent.
+  // Claiming the key makes `writeOnce` look for the Eval's reply on the Thread before it sends one.
   if (answered.evaluate) await services.store.effects.claim(lineKey(trigger.id), null, new Date(0), trigger.at);
   return answered;
 }

@@ -32,7 +32,7 @@ export class Roster {
     return new Roster(services, await services.store.policy());
   }
 
-  /** For a stop. Where a Source does not answer at once, an entry stands for the accounts that it last did. */
+  /** A stop cannot wait for a slow Source, so this Roster falls back on each entry's last known accounts. */
   static async loadForStop(services: RosterServices): Promise<Roster> {
     return new Roster(services, await services.store.policy(), true);
   }

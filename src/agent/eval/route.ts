@@ -31,13 +31,13 @@ async function loadSubscribers(
   return Promise.all(subscribers);
 }
 
-/** Gathers the facts that routing needs. It starts and posts nothing. */
+/** Loads the facts about a Trigger, and decides where it goes. It starts and posts nothing. */
 export async function routeTrigger(services: RouteServices, roster: Roster, trigger: Trigger): Promise<Routing> {
   const [senders, subscribers] = await Promise.all([
     roster.senders(trigger),
     loadSubscribers(services, roster, trigger),
   ]);
-  // Trust can cost a request to the Source, so it is asked only where it counts.
+  // Checking trust can cost a request to the Source, so it is skipped where it would change nothing.
   const trusted = subscribers.length > 0 && isMessage(trigger) && !trigger.sender.bot && (await roster.trusts(trigger));
   const remember = await isRememberCommand(services, trigger, senders[0]);
   const routing = decideRouting(trigger, { policy: roster.policy, senders, trusted, remember, subscribers });

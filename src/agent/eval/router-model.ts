@@ -59,7 +59,7 @@ function toQuotation(message: Trigger): Quotation {
   return { head: `${describeTrigger(message)}${addressed ? ', addressed to the agent' : ''}`, text: message.text };
 }
 
-/** One attempt of the router model. What it says is advice: code decides what comes of it. */
+/** Asks the router model once. Its Verdict is only advice: `checkVerdict` decides what comes of it. */
 export async function askRouterModel(
   services: ModelServices & Pick<Services, 'log' | 'sources'>,
   question: RouterQuestion,

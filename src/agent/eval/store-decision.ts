@@ -35,7 +35,7 @@ async function addTicket(store: Transaction, facts: DecisionFacts, name: string)
   return id;
 }
 
-/** The messages wake the Ticket only if `followUps` lets their sender. */
+/** Gives the messages to an existing Ticket. They wake it only if the Policy's `followUps` trusts their sender. */
 async function attach(
   store: Transaction,
   { candidate, request }: DecisionFacts,

@@ -16,9 +16,9 @@ export interface Dated {
 
 /** A post that the agent made since the backup. */
 export interface ForgottenPost extends Dated {
-  /** The latest message that its writer had read. Null if it is no answer, and unset if it does not say. */
+  /** The latest message that the agent had read. Null if the post is no answer, and unset if the post does not say. */
   answers?: Dated | null;
-  /** Set where it is an Eval's one line, which speaks to one sender alone: the first message of that Eval. */
+  /** Set for an Eval's reply, which answers one sender only: the first message of that Eval. */
   lineFor?: Dated & { sender: Sender };
 }
 
@@ -38,7 +38,7 @@ export function leadsToWork({ evaluate, deliveries }: Routing): boolean {
   return Boolean(evaluate) || deliveries.some(({ input }) => asksForWork(input));
 }
 
-/** An answered message is context. A stop or a lesson in it still counts, since the store has forgotten those too. */
+/** Makes an answered message mere context. A stop or a lesson in it still counts: the store has lost those too. */
 export function asAnswered({ deliveries, evaluate }: Routing): Routing {
   return {
     deliveries: deliveries.map(({ ticket, input }) => ({

@@ -3,7 +3,7 @@ import type { Input } from '../ticket/state.js';
 import type { Trigger } from '../trigger/trigger.js';
 import type { Routing } from './routing.js';
 
-/** What is to be done with a run of Triggers. */
+/** What routing has decided for some consecutive Triggers of one lane. */
 export interface Batch {
   deliveries: Map<number, Input[]>;
   candidates: (Candidate & { sender: string })[];
@@ -19,7 +19,7 @@ export function emptyBatch(): Batch {
   return { deliveries: new Map(), candidates: [], resumes: [], reasons: new Map() };
 }
 
-/** An explicit request may make a Ticket, and the Thread's later Triggers are then that Ticket's. So they wait. */
+/** An explicit request may make a Ticket that the Thread's later Triggers belong to. So those wait for its Decision. */
 export function blocksThread({ purpose, strength }: Pick<Candidate, 'purpose' | 'strength'>): boolean {
   return purpose === 'start' && strength === 'explicit';
 }

@@ -3,16 +3,16 @@ import type { Usage } from '../executor/transcript.js';
 import type { NewLesson } from '../lessons/lesson.js';
 import { Strength } from '../ticket/mandate.js';
 
-/** What the gate admitted: one Thread, one sender, one strength. */
+/** The messages that the gate admitted to one Eval. They share a Thread, a sender and a strength. */
 export interface Candidate {
-  /** Names this Eval for good. */
+  /** The Eval's unique key, under which its result and its Decision are stored. */
   key: string;
   thread: string;
   triggers: string[];
   strength: Strength;
   /** `watch` reads a follow-up and can only stop. `stop` and `remember` are plain commands, and ask no model. */
   purpose: 'start' | 'watch' | 'stop' | 'remember';
-  /** It takes up an earlier Eval by itself, whose sender has been told that this would happen. */
+  /** The product repeats an `unavailable` Eval by itself. The sender was told that it would. */
   automatic?: true;
 }
 
@@ -65,17 +65,17 @@ export interface CheckedVerdict extends Pick<
 > {
   /** The Tickets to stop, or the one to attach to. */
   tickets: number[];
-  /** One line for the sender. */
+  /** A one-line reply for the sender. */
   line?: string;
 }
 
 export interface EvalResult {
-  /** As today's Policy has it. */
+  /** The strength under the current Policy, which may be lower than the candidate's. */
   strength: Candidate['strength'];
   verdict?: Verdict;
   checked: CheckedVerdict;
   lessons?: NewLesson[];
-  /** The router's call. It counts for the Decision's Ticket, or else for the one whose follow-up it read. */
+  /** The router model's usage. It is charged to the Decision's Ticket or, for a follow-up, to the Ticket `watched`. */
   usage?: Usage;
   watched?: number;
 }
@@ -85,6 +85,6 @@ export interface DecisionActions {
   deliver?: { ticket: number; triggers: string[] };
   stop: number[];
   line?: string;
-  /** The line only says that the request waits. */
+  /** `line` only says that the request is delayed, and does not count as an answer. */
   interim?: boolean;
 }

@@ -34,7 +34,7 @@ function rank({ strength }: Pick<Admission, 'strength'>): number {
   return strength ? RANK[strength] : 0;
 }
 
-function byCell(cell: keyof AdmissionRow, { row, addressed, observed }: GateFacts): Admission {
+function admitByTable(cell: keyof AdmissionRow, { row, addressed, observed }: GateFacts): Admission {
   if (!addressed && !observed)
     return { strength: null, why: 'It does not address the agent, and its scope is not observed.' };
   const who = {
@@ -52,17 +52,17 @@ function admit(sender: Standing, facts: GateFacts): Admission {
     if (!sender.listedBot) return { strength: null, why: 'The sender is a bot that is not on the bot list.' };
     return addressed
       ? { strength: 'inferred', why: 'A listed bot addressed the agent.' }
-      : byCell('listedUnaddressed', facts);
+      : admitByTable('listedUnaddressed', facts);
   }
   if (sender.allowed) {
     if (addressed) return { strength: 'explicit', why: 'An allowed person addressed the agent.' };
     if (hasTicket) return { strength: 'explicit', why: 'An allowed person wrote on a Thread that has a Ticket.' };
-    return byCell('listedUnaddressed', facts);
+    return admitByTable('listedUnaddressed', facts);
   }
   if (hasTicket && !(addressed && row.unlistedAddressed === 'explicit')) {
     return { strength: 'inferred', why: 'Someone who is not on the allowed list wrote on a Thread that has a Ticket.' };
   }
-  return byCell(addressed ? 'unlistedAddressed' : 'unlistedUnaddressed', facts);
+  return admitByTable(addressed ? 'unlistedAddressed' : 'unlistedUnaddressed', facts);
 }
 
 /** How strongly a Trigger asks for work, if at all. An edited message is as strong as the weaker of its senders. */
@@ -83,7 +83,7 @@ export function gateTrigger(
   const row = AdmissionRow.parse(policy.sources[sourceOf(trigger.thread)]?.admission[trigger.scope] ?? {});
   const facts = { row, observed: trigger.observed, mode: policy.mode };
   if (isMessage(trigger)) return gate({ ...facts, senders, hasTicket, addressed: trigger.addressee === 'agent' });
-  // CI is nobody's message, so only its one cell applies.
+  // A check has no sender, so it counts as an unlisted sender who does not address the agent.
   const isBrokenDefaultBranch = trigger.kind === 'check' && trigger.result === 'failed' && !trigger.pull;
   if (isBrokenDefaultBranch) return gate({ ...facts, senders: [NOBODY], hasTicket: false, addressed: false });
   return { strength: null, why: 'An event of this kind starts no work.' };

@@ -6,9 +6,9 @@ export interface Recipient {
   role: Role;
   /** The Thread is the one that the Ticket came from. */
   isOrigin: boolean;
-  /** The Trigger happened before the Ticket was asked for. */
+  /** The Ticket was asked for only after the Trigger happened. */
   cameLater: boolean;
-  /** A message here is this Ticket's to act on. */
+  /** This Ticket, and no other subscriber, is to act on the message. */
   owns: boolean;
 }
 
@@ -47,7 +47,7 @@ export function toInput(trigger: Trigger, sender: Standing, trusted: boolean, re
     case 'conflict':
       return pull && recipient.role === 'own' ? { id, kind: 'failure', pull, head: trigger.head } : context;
     default:
-      // Work can be asked for on a Thread that is closed already.
+      // Work can be asked for on a closed Thread, so a close from before the request does not end the Ticket.
       return (pull || recipient.isOrigin) && !recipient.cameLater ? { id, kind: trigger.kind, pull } : context;
   }
 }

@@ -1,4 +1,4 @@
-/** The router takes Triggers in lanes that wait for nothing of each other's: one for each Source, and one for stops. */
+/** The router handles Triggers in independent lanes: one for each Source, and one for stops. */
 import { sourceOf } from '../trigger/thread.js';
 import { isMessage, type Trigger } from '../trigger/trigger.js';
 import { isPlainStop } from './routing.js';

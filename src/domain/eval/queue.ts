@@ -19,7 +19,7 @@ export function nextEvals(waiting: Candidate[], running: Candidate[]): Candidate
   return started.slice(running.length);
 }
 
-/** The open Evals that the router should have in hand: the oldest of each kind, so that no flood keeps out another. */
+/** The open Evals that the router should load: the oldest of each kind, so that a flood of one starves no other. */
 export function limitOpenEvals(open: OpenEval[]): OpenEval[] {
   const counts = new Map<string, number>();
   return open.filter(({ candidate: { purpose, strength }, phase }) => {

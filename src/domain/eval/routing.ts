@@ -8,7 +8,7 @@ import { toInput, isAutomated, type Recipient } from './input.js';
 export interface Subscriber extends Omit<Recipient, 'owns'> {
   ticket: number;
   outcome: Outcome | null;
-  /** It has spoken in the review thread that the Trigger replies in. */
+  /** The Ticket has posted in the review thread that the Trigger replies in. */
   spokeThere: boolean;
   mandateHolds: boolean;
 }
@@ -27,7 +27,7 @@ export interface RoutingFacts {
 export interface Routing {
   deliveries: { ticket: number; input: Input }[];
   evaluate?: Pick<Candidate, 'purpose' | 'strength'>;
-  /** It is an explicit request, and gets a reaction. */
+  /** The Trigger is an explicit request, and gets a reaction. */
   explicit: boolean;
   why: string;
 }
@@ -52,7 +52,7 @@ export function isPlainStop(trigger: Trigger): boolean {
   return words.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase() === 'stop';
 }
 
-/** A stopped Ticket hears nothing, and its stop does not bring back an older one that had ended. */
+/** A stopped Ticket receives nothing. Nor do the ended Tickets before it, so that a stop revives no older work. */
 function findRecipients(subscribers: Subscriber[]): Subscriber[] {
   const stopped = subscribers.find(({ outcome, role }) => outcome === 'stopped' && role !== 'context');
   return subscribers.filter(
@@ -60,7 +60,7 @@ function findRecipients(subscribers: Subscriber[]): Subscriber[] {
   );
 }
 
-/** The newest Ticket for which a message is a follow-up. For a guest, most talk is not. */
+/** The newest Ticket for which a message is a follow-up. On someone else's pull request, it must be addressed. */
 function findOwner(trigger: Trigger, subscribers: Subscriber[]): Subscriber | undefined {
   if (!isMessage(trigger)) return undefined;
   const calls = ({ spokeThere }: Subscriber) => trigger.addressee === 'agent' || spokeThere;
@@ -69,7 +69,7 @@ function findOwner(trigger: Trigger, subscribers: Subscriber[]): Subscriber | un
   );
 }
 
-/** Which Tickets hear a Trigger, and whether it goes to Eval. */
+/** Which Tickets receive a Trigger, and whether it goes to Eval. */
 export function decideRouting(
   trigger: Trigger,
   { policy, senders, trusted, remember, subscribers }: RoutingFacts,
@@ -87,7 +87,7 @@ export function decideRouting(
     ({ ticket }) => trigger.kind !== 'note' || trigger.ticket === ticket,
   );
   if (remember) {
-    // Live Tickets were briefed without it, and read it at their next turn.
+    // Live Tickets were briefed without this lesson, so they get the message as context.
     const input = { id: trigger.id, kind: 'context', trusted: true } as const;
     return {
       deliveries: recipients.flatMap(({ ticket, outcome }) => (outcome ? [] : { ticket, input })),

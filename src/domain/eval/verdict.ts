@@ -24,14 +24,14 @@ const UNAVAILABLE = {
   other: 'I could not assess this just now, so I have not acted on it. Please write again later.',
 };
 
-/** An Eval that came to no verdict. Someone who asked is told why, once. */
+/** The result of an Eval that got no Verdict. Someone who asked for work is told why, once. */
 export function unavailable(
   { strength, purpose, automatic }: Candidate,
   reason: string,
   cause: 'budget' | 'model' | 'other',
 ): CheckedVerdict {
   const asked = strength === 'explicit' && purpose !== 'watch';
-  // While a budget is spent, talk that asks for nothing is no matter for a person.
+  // With the budget spent, a message that asked for nothing is ignored, so that it needs no operator's attention.
   if (cause === 'budget' && !asked) return ignored(reason);
   const line = cause === 'budget' ? `I have not acted on this. ${reason}` : UNAVAILABLE[cause];
   const awaitsModel = cause === 'model' && purpose !== 'watch';
@@ -51,7 +51,7 @@ function checkAccept({ reason, rules: named }: Verdict, { policy, strength, isFr
   return policy.mode === 'auto' && rules.length ? accepted : ignored(`${reason} It falls under no enabled rule.`);
 }
 
-/** Holds the router model's verdict to what the gate admitted. Nothing that the model names grants more. */
+/** Limits the router model's Verdict to what the gate admitted. Nothing that the model says can grant more. */
 export function checkVerdict(verdict: Verdict, facts: VerdictFacts): CheckedVerdict {
   const { decision, reason } = verdict;
   const named =

@@ -1,4 +1,4 @@
-import { tagsIn } from '../markdown/html.js';
+import { findTags } from '../markdown/html.js';
 import { parseMarkdown } from '../markdown/parse.js';
 import { inSlice } from '../text/time-slices.js';
 import { splitWords, type Word } from './words.js';
@@ -31,7 +31,7 @@ export function removeQuotes(text: string): string {
     if (start < quotedUntil) continue;
     if (kind === 'quote' || kind === 'codeBlock' || kind === 'unparsed') spans.push([start, (quotedUntil = end)]);
     if (kind !== 'html') continue;
-    for (const tag of tagsIn(text.slice(start, end)).filter(({ name }) => QUOTING_TAG.test(name))) {
+    for (const tag of findTags(text.slice(start, end)).filter(({ name }) => QUOTING_TAG.test(name))) {
       if (tag.name.startsWith('/')) spans.push([opened.pop() ?? start + tag.start, start + tag.end]);
       else opened.push(start + tag.start);
     }

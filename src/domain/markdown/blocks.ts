@@ -3,13 +3,13 @@ import MarkdownIt, { type StateBlock, type Token } from 'markdown-it';
 import type { Span } from './span.js';
 
 /** A step is a line looked at, a token made, or a move over `STEP_CHARACTERS`. A log of 64 KB takes about 10,000. */
-const MOST_STEPS = 60_000;
+const MAX_STEPS = 60_000;
 const STEP_CHARACTERS = 32;
-const DEEPEST = 40;
+const MAX_DEPTH = 40;
 const FOOTNOTE = /\[\^([^\s[\]]+)\]:[ \t]*/y;
 const CELL = /(?:\\\||[^|])*\|?/g;
 
-/** The inside of a paragraph, heading or cell. Its containers' marks are blanked, so offsets hold. */
+/** The text of a paragraph, heading or cell. Quote and list markers are replaced by spaces, so offsets stay valid. */
 export interface Prose {
   text: string;
   start: number;
@@ -33,7 +33,7 @@ const KINDS: Partial<Record<string, Span['kind']>> = {
 };
 
 /** markdown-it's tokens know their lines alone, so their offsets are noted as they are made. */
-class Reading extends parser.block.State {
+class BlockReader extends parser.block.State {
   readonly blocks: { kind: Span['kind']; start: number; token: Token }[] = [];
   readonly dropped: Span[] = [];
   readonly prose: Prose[] = [];
@@ -72,7 +72,7 @@ class Reading extends parser.block.State {
   }
 
   #spend(steps: number): void {
-    if ((this.#steps += steps) > MOST_STEPS) throw new TooMuchWork();
+    if ((this.#steps += steps) > MAX_STEPS) throw new TooMuchWork();
   }
 
   #noteParagraph(): void {
@@ -103,10 +103,10 @@ class Reading extends parser.block.State {
   }
 }
 
-/** It stands before every other rule, so all of the parser's loops pass through it. */
+/** A markdown-it rule that comes before all others, so that it can count the parser's work and limit its depth. */
 function countWork(state: StateBlock, line: number, endLine: number, isLookingAhead: boolean): boolean {
-  (state as Reading).visit(line, !isLookingAhead);
-  if (isLookingAhead || state.level < DEEPEST) return false;
+  (state as BlockReader).visit(line, !isLookingAhead);
+  if (isLookingAhead || state.level < MAX_DEPTH) return false;
   state.line = endLine;
   state.push('unparsed', '', 0).map = [line, endLine];
   return true;
@@ -116,7 +116,7 @@ function countWork(state: StateBlock, line: number, endLine: number, isLookingAh
 function footnote(state: StateBlock, line: number, endLine: number, isLookingAhead: boolean): boolean {
   const { blkIndent, tShift, sCount } = state;
   const [shift = 0, indent = 0] = [tShift[line], sCount[line]];
-  FOOTNOTE.lastIndex = (state as Reading).startOf(line);
+  FOOTNOTE.lastIndex = (state as BlockReader).startOf(line);
   const [opening, label] = FOOTNOTE.exec(state.src) ?? [];
   if (!opening || indent - blkIndent > 3) return false;
   if (isLookingAhead) return true;
@@ -139,21 +139,21 @@ ruler.before('table', 'count_work', countWork, { alt: [...interrupts, 'list'] })
 
 /** Gives up at the first outermost block that ends after `longest` characters, or after too much work. */
 export function parseBlocks(markdown: string, longest: number): { spans: Span[]; prose: Prose[] } {
-  const reading = new Reading(markdown.slice(0, longest), parser, {}, []);
+  const reader = new BlockReader(markdown.slice(0, longest), parser, {}, []);
   let isWhole = markdown.length <= longest;
   try {
-    parser.block.tokenize(reading, 0, reading.lineMax);
+    parser.block.tokenize(reader, 0, reader.lineMax);
   } catch (error) {
     if (!(error instanceof TooMuchWork)) throw error;
     isWhole = false;
   }
-  const blocks = reading.blocks.map(({ kind, start, token: { map, meta } }): Span => {
-    return { kind, start, end: reading.endOf((map?.[1] ?? 0) - 1), label: meta?.label as string | undefined };
+  const blocks = reader.blocks.map(({ kind, start, token: { map, meta } }): Span => {
+    return { kind, start, end: reader.endOf((map?.[1] ?? 0) - 1), label: meta?.label as string | undefined };
   });
-  const isParsed = ({ start }: { start: number }) => isWhole || start < reading.outermost;
-  const rest: Span[] = isWhole ? [] : [{ kind: 'unparsed', start: reading.outermost, end: markdown.length }];
+  const isParsed = ({ start }: { start: number }) => isWhole || start < reader.outermost;
+  const rest: Span[] = isWhole ? [] : [{ kind: 'unparsed', start: reader.outermost, end: markdown.length }];
   return {
-    spans: [...[...blocks, ...reading.dropped].filter(isParsed), ...rest],
-    prose: reading.prose.filter(isParsed),
+    spans: [...[...blocks, ...reader.dropped].filter(isParsed), ...rest],
+    prose: reader.prose.filter(isParsed),
   };
 }

@@ -13,7 +13,7 @@ export interface Tag {
 }
 
 /** The tags of raw HTML, and its comments, which have no name. */
-export function tagsIn(html: string): Tag[] {
+export function findTags(html: string): Tag[] {
   return Array.from(html.matchAll(MARKUP), ({ 0: source, 1: name = '', 2: attributes = '', index: start }) => ({
     name,
     attributes,

@@ -26,7 +26,7 @@ class Scanner {
   readonly #brackets: { start: number; isImage: boolean }[] = [];
   /** A link cannot hold another, so brackets that opened before this can only make images. */
   #latestLink = -1;
-  /** Closing marks that the rest of the text lacks. Looking for one again at each opening is what takes minutes. */
+  /** Closing marks that the rest of the text lacks. Searching again at each opening mark would take quadratic time. */
   readonly #missing = new Set<string>();
   #lastBackticks: Map<number, number> | undefined;
 

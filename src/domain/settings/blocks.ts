@@ -60,7 +60,7 @@ interface Additions {
   executorFields: z.ZodRawShape;
 }
 
-export function blocksWith({ sources, ciPaths, modelApiNames, executorFields }: Additions): Blocks {
+export function buildBlocks({ sources, ciPaths, modelApiNames, executorFields }: Additions): Blocks {
   const named = Object.entries(sources);
   const sections = named.map(([name, { admission }]) => [
     name,

@@ -1,6 +1,6 @@
 /**
- * Variables give a block its value until it is first saved. To tell a variable that was changed later from a setting
- * that was, each variable's values are remembered from when they were in force.
+ * Environment variables give a settings block its values until the block is first saved. The values that each variable
+ * had while it was in force are stored, so that a later change of the variable can be noticed.
  */
 import type { BlockName, Seeds } from './blocks.js';
 
@@ -8,7 +8,7 @@ export interface Seeded {
   block: BlockName;
   /** The field, as a person finds it in the block. */
   field: string;
-  /** Those that give it, of which the first that is set wins. */
+  /** The variables that give the field its value. The first that is set wins. */
   variables: string[];
   /** For an allowed list, its Source. */
   source?: string;
@@ -20,7 +20,7 @@ export const MODEL_SEEDS: Seeded[] = [
 ];
 
 /** The blocks' values that the parsed `variables` give. */
-export function seedsFrom(seeded: Seeded[], variables: Record<string, unknown>): Seeds {
+export function buildSeeds(seeded: Seeded[], variables: Record<string, unknown>): Seeds {
   const seeds: Record<string, unknown> = {};
   for (const { block, field, variables: names } of seeded) {
     const path = [block, ...field.split('.')];
@@ -31,7 +31,7 @@ export function seedsFrom(seeded: Seeded[], variables: Record<string, unknown>):
 }
 
 /** A field of a block or of its seed, without case: its one value, or the logins of its list. */
-export function valuesIn(block: unknown, { field }: Seeded): string[] {
+export function readFieldValues(block: unknown, { field }: Seeded): string[] {
   const value = field.split('.').reduce((part, key) => (part as Record<string, unknown> | undefined)?.[key], block);
   const values = [(value ?? []) as string | number | { id: string }[]].flat();
   return values.map((each) => String(typeof each === 'object' ? each.id : each).toLowerCase());
@@ -42,7 +42,7 @@ export interface SeedValues {
   given: string[];
   /** What the setting says now. */
   saved: string[];
-  /** What the variable said while the setting said it too. */
+  /** What the variable said when it was last in force. */
   applied: string[];
 }
 

@@ -7,7 +7,7 @@ type Result = Extract<Input, { head: string }>;
 
 export const NO_FAILURES: TicketState['ci'] = { heads: [], passed: null, capAnnounced: false };
 
-/** Where automated input stands: too old or not the Ticket's concern, past its cap, or to be acted on. */
+/** Whether an automated review or a failed check is outdated, over its cap, or to be acted on. */
 export type Allowance = 'stale' | 'capped' | 'allowed';
 
 export function reviewAllowance(state: TicketState, { pull: number, review }: Review, limits: Limits): Allowance {
@@ -18,7 +18,7 @@ export function reviewAllowance(state: TicketState, { pull: number, review }: Re
     : 'capped';
 }
 
-/** Automated review reaches the Executor. It opens a round, unless one is open or its review has had one. */
+/** Counts an automated review that the Executor reads. It opens a round, unless one is open or the review was counted. */
 export function countReview(state: TicketState, { pull: number, review }: Review): TicketState {
   const pull = findPull(state, number);
   if (!pull || pull.reviews.includes(review)) return state;
@@ -37,8 +37,8 @@ export function failureAllowance(state: TicketState, failure: Result, limits: Li
 }
 
 /**
- * A green head resets the count only once a later head fails.
- * A quick check can pass before a slow one is even listed, and that must not buy another fix.
+ * A commit that passed resets the count of CI fixes only once a later commit fails. A quick check can pass before a
+ * slow one is even listed, and that must not allow another fix.
  */
 export function recordCheckResult(state: TicketState, result: Result): TicketState {
   const { ci } = state;
@@ -51,7 +51,7 @@ export function countFailure(state: TicketState, { head }: Result): TicketState 
   return { ...state, ci: { ...state.ci, heads: [...new Set([...state.ci.heads, head])] } };
 }
 
-/** The state with the one comment for a cap that has just been reached in its outbox, if one has. */
+/** If a cap has just been reached, returns the state with a comment about that in its outbox. */
 export function announceCap(state: TicketState, limits: Limits): TicketState | undefined {
   for (const input of state.inbox) {
     if (

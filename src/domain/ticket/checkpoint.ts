@@ -11,9 +11,9 @@ const texts = z.array(z.string());
 const Notice = z.enum(NOTICES);
 
 const input = z.object({
-  /** For one that comes from a Trigger, the Trigger's. */
+  /** The id of the Trigger, if the input comes from one. */
   id: z.string(),
-  /** It has begun a turn. If that turn fails before reading it, it does not begin another. */
+  /** The input has started a turn. If that turn fails before reading it, the input does not start another. */
   startedTurn: z.literal(true).optional(),
 });
 
@@ -36,7 +36,7 @@ export const Input = z.discriminatedUnion('kind', [
 export const PullState = z.object({
   number: count,
   branch: z.string(),
-  /** The Ticket opened it. Otherwise it is a guest there. */
+  /** The Ticket opened this pull request. Otherwise it is a guest on someone else's. */
   own: z.boolean(),
   state: z.enum(['open', 'closed', 'merged']),
   /** The Executor has reported it ready. */
@@ -55,17 +55,17 @@ export const PullState = z.object({
 
 const Message = z.object({ id: z.string(), thread: z.string() });
 
-/** The product's own words, or the stored call that holds the Executor's. */
+/** A post's text, or a reference to the stored tool call that holds it. */
 const PostText = z.union([z.string(), z.object({ ticket: count, transcript: z.string(), step: count, index: count })]);
 
 export const PendingPost = z.object({
   key: z.string(),
-  /** The message that it answers, or a pull request's number. Null: the request. */
+  /** The message that the post answers, or a pull request's number. Null: the Ticket's request. */
   to: z.union([Message, count]).nullable(),
   say: PostText,
   /** Pull requests whose links follow the words. */
   links: z.array(count),
-  /** It only says that the Ticket waits, and is no answer. */
+  /** The post only says that the Ticket is delayed, and does not count as an answer. */
   interim: z.literal(true).optional(),
 });
 
@@ -81,9 +81,9 @@ export const Ending = z.object({
 export const OpenStep = z.object({
   /** A line for each call of the answer. Null until the model has answered. */
   calls: texts.nullable(),
-  /** How many of those have been counted. */
+  /** How many of those calls have finished. */
   done: count,
-  /** What a call has reported so far. */
+  /** The Report that one of the calls has made, if any. */
   ending: Ending.nullable(),
 });
 
@@ -94,16 +94,15 @@ export const Turn = z.object({
   workedMs: z.number(),
   /** The Executor has replied since it last read a person's message. */
   replied: z.boolean(),
-  /** Answers in a row without a tool call. */
   answersWithoutCall: count,
   /** The latest calls' fingerprints, each with how often it has come since the last new one. */
   repeats: z.array(z.tuple([z.string(), count])),
   /** People have been told that it waits for the model's provider. */
   outageAnnounced: z.boolean(),
-  /** It began with an automatic retry, and no step has succeeded since. */
+  /** The turn began with an automatic retry, and the model has not answered since. */
   probing: z.boolean(),
   step: OpenStep.nullable(),
-  /** Set once its last words are in the outbox. */
+  /** Set once the turn is over and its final post is in the outbox. */
   ending: Ending.nullable(),
 });
 
@@ -119,14 +118,14 @@ export const TicketState = z.object({
   outcome: z.enum(OUTCOMES).nullable(),
   /** The host that has its directory. */
   host: z.string().nullable(),
-  /** How often it has queued, taken a step and posted. These number the keys of its effects. */
+  /** How often the Ticket has queued, taken a step and posted. These counts go into the keys of its effects. */
   queuings: count,
   steps: count,
   posts: count,
-  /** Its place in the queue. */
+  /** When the Ticket last joined the queue for a slot. */
   queuedAt: z.number(),
   turn: Turn.nullable(),
-  /** A person began this turn or was heard in it, so its result is theirs to hear. */
+  /** A person started this turn or wrote during it, and so expects an answer. */
   forPerson: z.boolean(),
   /** The latest person's message that the Executor has read: where answers go. Null: the request. */
   replyTo: Message.nullable(),
@@ -137,7 +136,7 @@ export const TicketState = z.object({
   pendingUpdates: z.array(Update),
   /** Posts that have yet to go out, oldest first. */
   outbox: z.array(PendingPost),
-  /** Set by an end until its processes are killed, and its unread messages handed back. */
+  /** Set when the Ticket ends, until its processes are killed and its unread messages handed back. */
   cleanUp: z.object({ unread: texts }).nullable(),
   pulls: z.array(PullState),
   issueClosed: z.boolean(),
@@ -149,7 +148,7 @@ export const TicketState = z.object({
   /** What the product said in place of the last turn's Report, or why a post of that turn was refused. */
   halt: z.string().optional(),
   awaitsModel: z.literal(true).optional(),
-  /** When it last did or heard something. */
+  /** When the last input arrived or the last turn ended. `idleDays` count from here. */
   activeAt: z.number(),
   /** Its latest runs in Temporal, oldest first, each with the steps that it had taken by that run's start. */
   runs: z.array(z.object({ id: z.string(), steps: count })),

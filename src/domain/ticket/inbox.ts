@@ -10,7 +10,7 @@ import {
 } from './caps.js';
 import { findPull, withPull, type Input, type TicketState } from './state.js';
 
-/** Of each kind but people's messages, which are never dropped. The rest can be read on the Thread. */
+/** The inbox keeps this many inputs of each kind, and all people's messages. The rest can be read on the Thread. */
 const INPUTS_KEPT = 50;
 
 export function isFromPerson({ kind }: Input): boolean {
@@ -96,7 +96,7 @@ function toUpdates(input: Input): Update[] {
   }
 }
 
-/** What the Executor is told before its next step, and the state once it has been. Rounds and fixes count here. */
+/** Moves inputs from the inbox into the updates for the next step. Review rounds and CI fixes are counted here. */
 export function takeUpdates(before: TicketState, limits: Limits): { state: TicketState; updates: Update[] } {
   const { turn, inbox } = before;
   if (!turn || (turn.steps > 0 && !findWakingInputs(before, limits).length)) return { state: before, updates: [] };
@@ -109,7 +109,7 @@ export function takeUpdates(before: TicketState, limits: Limits): { state: Ticke
         input.kind === 'review' ? reviewAllowance(state, input, limits) : failureAllowance(state, input, limits);
       if (allowance === 'allowed' && input.kind === 'review') state = countReview(state, input);
       if (allowance === 'allowed' && input.kind === 'failure' && !withPerson) state = countFailure(state, input);
-      // Past a cap, only a person can bring it up.
+      // An input over its cap stays in the inbox until a person writes.
       if (allowance === 'capped' && !withPerson) state = { ...state, inbox: [...state.inbox, input] };
       if (allowance === 'stale' || (allowance === 'capped' && !withPerson)) continue;
     }

@@ -9,7 +9,7 @@ export interface MergeFacts {
   approved: boolean;
 }
 
-/** For a Ticket's own pull request that it has reported ready, with `autoMerge` on. */
+/** Whether `autoMerge` may merge a Ticket's own pull request, once the Ticket has reported it ready. */
 export function mayMerge({ state, draft, changedLines, checksPassed, approved }: MergeFacts): boolean {
   return state === 'open' && !draft && changedLines < MAX_CHANGED_LINES && checksPassed && approved;
 }

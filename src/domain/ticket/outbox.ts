@@ -1,12 +1,12 @@
 import { threadLabel } from '../trigger/thread.js';
 import type { PendingPost, TicketState } from './state.js';
 
-/** The key of what a Ticket's workflow says, by its number. */
+/** The effect key of a Ticket's nth post. */
 export function ticketPostKey(ticket: number, number: number): string {
   return `post:${ticket}:${number}`;
 }
 
-/** Owes a post: by default, in answer to the latest person's message that the Executor has read. */
+/** Adds a post to the outbox. By default it answers the latest person's message that the Executor has read. */
 export function withPost(
   state: TicketState,
   { say, to = state.replyTo, links = [], interim }: Pick<PendingPost, 'say'> & Partial<Omit<PendingPost, 'key'>>,

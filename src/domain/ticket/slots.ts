@@ -1,10 +1,10 @@
 import type { TicketState } from './state.js';
 
-/** What a Ticket's state asks of the slots. It is saved beside the state, so the queue is never more than the rows. */
+/** A Ticket's claim to a slot. It is derived at each save, so the Tickets' rows are the whole queue. */
 export interface SlotClaim {
-  /** It is at work. Otherwise it is queued. */
+  /** The Ticket has a slot. Otherwise it is queued. */
   held: boolean;
-  /** Tells a grant for this claim from one for an earlier claim. */
+  /** Numbers the claim, so that a grant for an earlier one does not count. */
   queuing: number;
   since: number;
   /** A person's follow-up may take the extra slot. */
@@ -13,9 +13,9 @@ export interface SlotClaim {
 
 export interface Claimant extends SlotClaim {
   ticket: number;
-  /** Null while it has no directory. */
+  /** Null while the Ticket has no directory. */
   host: string | null;
-  /** It has been given a slot, and has yet to begin. */
+  /** The Ticket has been granted a slot, and has yet to begin. */
   granted: boolean;
 }
 
@@ -30,7 +30,7 @@ export interface Capacity {
 }
 
 export function slotClaim({ stage, turn, jobs, inbox, steps, queuings, queuedAt }: TicketState): SlotClaim | null {
-  // A turn's last words can wait long for their Source, and need no slot for that.
+  // A turn's final post may wait long for its Source, and needs no slot for that.
   const held = stage === 'working' && (!turn?.ending || (turn.ending.status === 'waiting' && jobs.length > 0));
   if (!held && stage !== 'queued') return null;
   const followUp = !held && steps > 0 && inbox.some(({ kind, startedTurn }) => kind === 'person' && !startedTurn);

@@ -8,7 +8,7 @@ import type { Ending, Outcome, PullState, Stage, TicketState } from './state.js'
 
 export type FinalStatus = Exclude<ReportStatus, 'progress'>;
 
-/** A guest that pushed nothing has no stake in the pull request. */
+/** Whether a pull request has any of the Ticket's work: the Ticket opened it, or pushed to it. */
 function hasTicketsWork({ own, pushed }: PullState): boolean {
   return own || pushed.length > 0;
 }
@@ -30,9 +30,9 @@ export function waitingStage(state: TicketState): Stage {
 export function planReportPost(
   state: TicketState,
   status: FinalStatus,
-  asked: boolean,
+  isExplicit: boolean,
 ): { links: number[] } | undefined {
-  if (status === 'waiting' || (status === 'dropped' && !asked)) return undefined;
+  if (status === 'waiting' || (status === 'dropped' && !isExplicit)) return undefined;
   if (status !== 'ready') return { links: [] };
   const links = state.pulls.filter(({ announced }) => !announced).map(({ number }) => number);
   return links.length || (state.forPerson && !state.turn?.replied) ? { links } : undefined;
@@ -46,17 +46,18 @@ export function decideTurnOutcome(state: TicketState, status: FinalStatus): Outc
     : undefined;
 }
 
-/** A turn's last words go into the outbox. From here on it holds no slot, unless it waits for jobs. */
-export function recordEnding(before: TicketState, ending: Ending, asked: boolean): TicketState {
+/** Records how a turn ends, and puts its final post in the outbox. */
+export function recordEnding(before: TicketState, ending: Ending, isExplicit: boolean): TicketState {
   if (!before.turn) return before;
   const halt = typeof ending.say === 'string' ? cut(ending.say, 1000) || undefined : undefined;
   // People have been told already that it waits for the model.
-  const post = before.turn.probing && ending.awaitsModel ? undefined : planReportPost(before, ending.status, asked);
+  const post =
+    before.turn.probing && ending.awaitsModel ? undefined : planReportPost(before, ending.status, isExplicit);
   const state = { ...before, halt, turn: { ...before.turn, step: null, ending } };
   return post ? withPost(state, { say: ending.say, interim: ending.awaitsModel, ...post }) : state;
 }
 
-/** The state once a turn is over. */
+/** Closes the turn, and moves the Ticket to the stage that its Report leads to. */
 export function endTurn(before: TicketState, limits: Limits, now: number): TicketState {
   if (!before.turn?.ending) return before;
   const { status, awaitsModel } = before.turn.ending;
@@ -66,7 +67,7 @@ export function endTurn(before: TicketState, limits: Limits, now: number): Ticke
     ...(status === 'ready' && { ready: true, announced: true }),
   }));
   const jobsUntil = before.jobs.length ? now + limits.backgroundSeconds * 1000 : null;
-  // These speak of the turn that is over.
+  // These warnings are about the turn that is over.
   const inbox = before.inbox.filter(
     (input) => input.kind !== 'notice' || !['noCall', 'repeating'].includes(input.notice),
   );
@@ -111,14 +112,14 @@ function idleUntil(state: TicketState, limits: Limits): number {
   return state.activeAt + limits.idleDays * DAY_MS;
 }
 
-/** When a resting Ticket has something to do though it hears nothing. One that waits for its jobs is not idle. */
+/** When an idle Ticket must act though no event came: its jobs are overdue, or `idleDays` have passed. */
 export function nextDeadline(state: TicketState, limits: Limits): number {
   const { stage, jobsUntil } = state;
   if (jobsUntil === null) return idleUntil(state, limits);
   return stage === 'working' ? jobsUntil : Math.min(jobsUntil, idleUntil(state, limits));
 }
 
-/** How a Ticket with no turn running ends, if it does. A person who is waiting to be heard comes first. */
+/** How a Ticket with no turn running ends, if it does. It never ends while a person's message or a retry waits. */
 export function decideOutcome(state: TicketState, limits: Limits, now: number): Outcome | undefined {
   const causes = findWakingInputs(state, limits);
   if (causes.some(({ kind }) => kind === 'person' || kind === 'retry')) return undefined;
@@ -131,7 +132,7 @@ export function decideOutcome(state: TicketState, limits: Limits, now: number): 
   return !causes.length && now >= idleUntil(state, limits) ? 'closed' : undefined;
 }
 
-/** The ended state. The people's messages that it never read go back to Eval. A stop hands back and posts nothing. */
+/** Ends a Ticket. People's unread messages are noted, to go back to Eval. A stop hands back and posts nothing. */
 export function endTicket(state: TicketState, outcome: Outcome): TicketState {
   const unread = state.inbox.filter(({ kind }) => kind === 'person').map(({ id }) => id);
   const inbox = state.inbox.filter(({ kind }) => ['context', 'note', 'merged', 'closed', 'reopened'].includes(kind));
@@ -140,11 +141,11 @@ export function endTicket(state: TicketState, outcome: Outcome): TicketState {
   return outcome === 'stopped' ? { ...ended, outbox: [], cleanUp: { unread: [] } } : ended;
 }
 
-/** Ends a Ticket that has no turn running. Only idleness does so while its pull request is open, and it says so there. */
+/** Ends a Ticket that has no turn running. A pull request still open means that it was idle, which it says there. */
 export function endBetweenTurns(state: TicketState, outcome: Outcome, { idleDays }: Limits): TicketState {
   const say = `Nothing has happened here for ${idleDays} ${idleDays === 1 ? 'day' : 'days'}, so I have stopped following this pull request and its checks. Write here to wake me.`;
   return endTicket(
-    openPulls(state).reduce((owing, { number }) => withPost(owing, { say, to: number }), state),
+    openPulls(state).reduce((withPosts, { number }) => withPost(withPosts, { say, to: number }), state),
     outcome,
   );
 }

@@ -3,7 +3,7 @@ import type * as schema from './checkpoint.js';
 
 export { LIVE_STAGES, OUTCOMES, STAGES, type Outcome, type Stage } from './stages.js';
 
-/** How a Ticket stands to a Thread: its own, a pull request that it did not open, or one that it only follows. */
+/** A Ticket's role on a Thread: the Thread is its own, is someone else's pull request, or is only followed. */
 export type Role = 'own' | 'guest' | 'context';
 
 // Types alone, so that the workflows' bundle holds no zod.
@@ -56,7 +56,7 @@ export function withPull(state: TicketState, number: number, change: Partial<Pul
   return { ...state, pulls: state.pulls.map((pull) => (pull.number === number ? { ...pull, ...change } : pull)) };
 }
 
-/** Whether it needs a running workflow: it is live, or its end has left something to do. */
+/** Whether a Ticket needs a running workflow: it is live, or has posts or clean-up left. */
 export function isActive({ outcome, outbox, cleanUp }: TicketState): boolean {
   return !outcome || outbox.length > 0 || cleanUp !== null;
 }

@@ -72,8 +72,8 @@ function applyEffect(state: TicketState, effect: Effect | undefined): TicketStat
       return withTurn(state, { replied: true });
     case 'replyOwed': {
       const { key, to, call, answersPerson } = effect;
-      const owing = { ...state, outbox: [...state.outbox, { key, to, say: call, links: [] }] };
-      return answersPerson ? withTurn(owing, { replied: true }) : owing;
+      const withReply = { ...state, outbox: [...state.outbox, { key, to, say: call, links: [] }] };
+      return answersPerson ? withTurn(withReply, { replied: true }) : withReply;
     }
     case 'jobRunning':
       return { ...state, jobs: [...new Set([...state.jobs, effect.job])] };
@@ -97,7 +97,7 @@ function applyEffect(state: TicketState, effect: Effect | undefined): TicketStat
   }
 }
 
-/** Any new call or result is progress and clears the counts, so that a loop of several calls is caught and work is not. */
+/** Counts identical calls with identical results. A new one resets the counts, so only a real loop reaches the limit. */
 function countRepeat(repeats: Turn['repeats'], fingerprint: string): Turn['repeats'] {
   if (repeats.some(([known]) => known === fingerprint)) {
     return repeats.map(([known, count]) => [known, known === fingerprint ? count + 1 : count]);
@@ -130,7 +130,7 @@ export interface Halt {
   why: string;
 }
 
-/** Why the turn may take no further step, if that is so. */
+/** Returns why the turn must halt, if it has reached a limit. */
 export function checkTurnLimits(
   { steps, workedMs, answersWithoutCall, repeats }: Turn,
   limits: Limits,
@@ -150,7 +150,7 @@ export function checkTurnLimits(
   return undefined;
 }
 
-/** The end of a turn that the product itself cuts short. */
+/** The ending, with its post, of a turn that the product cuts short. */
 export function describeHalt({ status, why }: Halt, awaitsModel = false): Ending {
   const opening =
     status === 'blocked' ? 'I have paused, and the work is unfinished.' : 'This failed, and the work is unfinished.';

@@ -1,6 +1,6 @@
 import { normalizeText } from '../text/excerpt.js';
-import { tagsIn } from '../markdown/html.js';
-import { parseMarkdown, unescaped } from '../markdown/parse.js';
+import { findTags } from '../markdown/html.js';
+import { parseMarkdown, unescapeMarkdown } from '../markdown/parse.js';
 import { replaceSpans, type Span } from '../markdown/span.js';
 import type { Message } from './trigger.js';
 
@@ -12,10 +12,10 @@ const EMPHASIS = /[*~]|(?<![a-z\d])_{1,3}|_{1,3}(?![a-z\d])/gi;
 /** The marks of lists, headings and tables, which may stand before a message's first word. */
 const OPENING = /^(?:[\s#|+-]|\d{1,9}[.)]\s|\[[ x]\])*/;
 
-/** What takes a span's place in the text in which a Forge looks for mentions. */
-function prose({ kind }: Span, source: string): string | undefined {
+/** What replaces a span before mentions are searched for, so that none in code or a quote counts. */
+function maskSpan({ kind }: Span, source: string): string | undefined {
   if (kind === 'html')
-    return replaceSpans(source, tagsIn(source), ({ name }) => (QUOTING_TAG.test(name) ? `<${name}>` : ' '));
+    return replaceSpans(source, findTags(source), ({ name }) => (QUOTING_TAG.test(name) ? `<${name}>` : ' '));
   if (['quote', 'definition', 'footnote', 'dropped'].includes(kind)) return ' ';
   // A request in text that could not be parsed is still a request, unless its line is a quote.
   if (kind === 'unparsed') return source.replace(/^ {0,3}>.*/gm, '');
@@ -26,8 +26,8 @@ function prose({ kind }: Span, source: string): string | undefined {
 export function addresseeOf(message: string, login: string): Message['addressee'] {
   if (!message.includes('@')) return 'nobody';
   const markdown = normalizeText(message);
-  const unquoted = replaceSpans(markdown, parseMarkdown(markdown), prose).replace(QUOTING_ELEMENT, ' ');
-  const text = unescaped(unquoted).replace(EMPHASIS, ' ').replace(OPENING, '');
+  const unquoted = replaceSpans(markdown, parseMarkdown(markdown), maskSpan).replace(QUOTING_ELEMENT, ' ');
+  const text = unescapeMarkdown(unquoted).replace(EMPHASIS, ' ').replace(OPENING, '');
   const mentions = [...text.matchAll(HANDLE)];
   // People write an App's handle with or without its suffix.
   const handle = login.replace(/\[bot\]$/, '').toLowerCase();

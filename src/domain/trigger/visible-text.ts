@@ -1,10 +1,10 @@
 import { normalizeText } from '../text/excerpt.js';
-import { tagsIn } from '../markdown/html.js';
-import { parseMarkdown, unescaped } from '../markdown/parse.js';
+import { findTags } from '../markdown/html.js';
+import { parseMarkdown, unescapeMarkdown } from '../markdown/parse.js';
 import { replaceSpans, type Span } from '../markdown/span.js';
 
 const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\uFFF9-\uFFFB]|[^\P{Cc}\t\n\r]/u;
-/** One joiner or selector that shapes an emoji or a word of a joining script is seen, by its effect. */
+/** Joiners and selectors that shape an emoji or a word. They stay, because readers see their effect. */
 const SHAPING =
   /\p{Extended_Pictographic}(?:\uFE0F|\p{Emoji_Modifier})?(?:\u200D(?=\p{Extended_Pictographic}))?|[#*\d]\uFE0F\u20E3|[\p{sc=Arabic}\p{sc=Devanagari}\p{sc=Bengali}\p{sc=Malayalam}\p{sc=Sinhala}](?:\u200C|\u200D)(?=\p{L})/u;
 const SHAPING_OR_INVISIBLE = new RegExp(`(${SHAPING.source})|${INVISIBLE.source}`, 'gu');
@@ -14,7 +14,7 @@ const ADDRESS_ATTRIBUTE = /\s(?:src|href)\s*=\s*(?:"[^"\s]*"|'[^'\s]*'|[^\s"']+)
 const DEFINITION = /^(\[(?:\\[^]|[^\]\\])*\]:)[\s>]*(<[^>]*>|\S+)/;
 /** All that Markdown can hide begins with one of these, or with the line under a table's head. */
 const MAY_HIDE = /[<[]|&#|```|~~~|-[ \t:]*\||\|[ \t:]*-|:-|-:/;
-/** Taking one hidden thing out can join its neighbours into another. */
+/** Removing hidden markup can join its neighbours into more, so the text is cleaned until it no longer changes. */
 const PASSES = 4;
 const LEFT_OUT =
   '(A part is left out: its markup is too tangled to tell what readers see of it. Tell its writer so, and that it can be read inside a code block.)';
@@ -35,7 +35,7 @@ function withoutInvisibleEntities(text: string): string {
 function visibleHtml(html: string): string {
   const bare = replaceSpans(
     html,
-    tagsIn(html),
+    findTags(html),
     ({ name, attributes }) => name && `<${name}${attributes.match(ADDRESS_ATTRIBUTE)?.join('') ?? ''}>`,
   );
   return withoutInvisibleEntities(bare);
@@ -45,7 +45,7 @@ function visibleHtml(html: string): string {
  * The ends of a text that are seen whatever its structure. Its start runs to the first mark that may hide something.
  * Its end is a last paragraph without one, unless HTML comes before, since only that can hide across a blank line.
  */
-function surelySeen(markdown: string): string {
+function keepSurelyVisible(markdown: string): string {
   const first = markdown.search(MAY_HIDE);
   if (first < 0) return markdown;
   const last = markdown.slice(Math.max(first, markdown.trimEnd().lastIndexOf('\n\n')));
@@ -53,7 +53,7 @@ function surelySeen(markdown: string): string {
   return `${markdown.slice(0, first)}\n${LEFT_OUT}${isSeen ? last : ''}`;
 }
 
-const unspaced = (address: string) => address.replace(/\s/g, encodeURIComponent);
+const encodeSpaces = (address: string) => address.replace(/\s/g, encodeURIComponent);
 
 function withoutHiddenMarkup(markdown: string): string {
   if (!MAY_HIDE.test(markdown)) return markdown;
@@ -62,35 +62,35 @@ function withoutHiddenMarkup(markdown: string): string {
     spans.filter(({ kind }) => kind !== 'definition' && kind !== 'footnote').map(({ label }) => label),
   );
 
-  function seen({ kind, address = '', label }: Span, source: string): string | undefined {
+  function toVisible({ kind, address = '', label }: Span, source: string): string | undefined {
     switch (kind) {
       case 'html':
         return visibleHtml(source);
       case 'entity':
         return withoutInvisibleEntities(source);
       case 'image':
-        return label ? `![][${label.toLowerCase()}]` : `![](${unspaced(address)})`;
+        return label ? `![][${label.toLowerCase()}]` : `![](${encodeSpaces(address)})`;
       case 'link':
         return source.startsWith('[](') ? '' : undefined;
       case 'target':
-        return `(${unspaced(address)})`;
+        return `(${encodeSpaces(address)})`;
       case 'definition': {
         // Only the first definition of a label counts.
         const [, name, target = ''] = (used.delete(label) && DEFINITION.exec(source)) || [];
-        return name ? `${name} ${unspaced(target)}` : '';
+        return name ? `${name} ${encodeSpaces(target)}` : '';
       }
       case 'footnote':
         return used.delete(label) ? undefined : '';
       case 'dropped':
         return '';
       case 'unparsed':
-        return surelySeen(source);
+        return keepSurelyVisible(source);
       default:
         return undefined;
     }
   }
 
-  return replaceSpans(markdown, spans, seen);
+  return replaceSpans(markdown, spans, toVisible);
 }
 
 /**
@@ -104,19 +104,19 @@ export function visibleText(markdown: string): string {
     if (visible === text) return text.replace(/^\s*\n/, '').trimEnd();
     text = visible;
   }
-  return surelySeen(text);
+  return keepSurelyVisible(text);
 }
 
 /** The addresses of the images that Markdown or HTML shows, in order. */
 export function imageAddresses(markdown: string): string[] {
   const spans = parseMarkdown(markdown).sort((a, b) => a.start - b.start);
-  const sourceOf = ({ start, end }: Span) => markdown.slice(start, end);
+  const sliceSpan = ({ start, end }: Span) => markdown.slice(start, end);
   const definitions = spans.filter(({ kind }) => kind === 'definition').reverse();
-  const defined = new Map(definitions.map((span) => [span.label, DEFINITION.exec(sourceOf(span))?.[2]]));
+  const defined = new Map(definitions.map((span) => [span.label, DEFINITION.exec(sliceSpan(span))?.[2]]));
   const written = spans.flatMap((span) => {
     if (span.kind === 'image') return span.address ?? defined.get(span.label) ?? [];
-    const images = span.kind === 'html' ? tagsIn(sourceOf(span)).filter(({ name }) => /^img$/i.test(name)) : [];
+    const images = span.kind === 'html' ? findTags(sliceSpan(span)).filter(({ name }) => /^img$/i.test(name)) : [];
     return images.flatMap(({ attributes }) => /\ssrc\s*=\s*["']?([^"'\s]+)/i.exec(attributes)?.[1] ?? []);
   });
-  return written.map((address) => unescaped(address.replace(/^<(.*)>$/, '$1')));
+  return written.map((address) => unescapeMarkdown(address.replace(/^<(.*)>$/, '$1')));
 }

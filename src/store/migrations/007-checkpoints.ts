@@ -31,7 +31,7 @@ async function changeTables({ schema }: Database, postgres: boolean): Promise<vo
   const index = (table: string, column: string) => schema.createIndex(`${table}_${column}`).on(table).column(column);
   const statements = [
     schema.alterTable('tickets').renameColumn('state', 'checkpoint'),
-    // A process of 0.1.0 that is still running must neither read nor write a Ticket. It can do neither with this.
+    // A process of 0.1.0 that still runs must not use a Ticket. It can neither parse nor write this constant column.
     schema.alterTable('tickets').addColumn('state', 'text', (c) => {
       const constant = c.generatedAlwaysAs(sql`'Upgrade this program.'`);
       return postgres ? constant.stored() : constant;
@@ -61,7 +61,7 @@ async function numberUnapplied(db: Database, ticket: number, seen: string[]): Pr
   const { rows } = await sql<{ id: string }>`
     select id from deliveries join triggers on id = trigger_id where ticket = ${ticket} order by seq`.execute(db);
   const ids = rows.map(({ id }) => id);
-  // What came before the oldest that a full list remembers was applied.
+  // A full `seen` has dropped its oldest ids, so all before the first one that it still has were applied.
   const from = seen.length < 200 ? 0 : ids.findIndex((id) => seen.includes(id));
   const unapplied = from < 0 ? [] : ids.slice(from).filter((id) => !seen.includes(id));
   for (const [index, id] of unapplied.entries()) {

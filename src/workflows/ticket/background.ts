@@ -4,11 +4,11 @@ import type { PendingPost, TicketState } from '../../domain/ticket/state.js';
 import { logFailure, inBackground, retryForever, TIME_LIMIT } from '../activities.js';
 import { onHost } from '../host.js';
 
-/** What goes on beside a Ticket's loop: watching jobs and sending posts. It only collects results, for the loop to apply. */
+/** Watches a Ticket's jobs and sends its posts beside its loop. It only collects results, which the loop applies. */
 export class BackgroundWork {
   readonly endedJobs: string[] = [];
   readonly posted: { key: string; refusal?: string }[] = [];
-  /** The ids of the jobs and the keys of the posts that this run has taken up. */
+  /** The ids of the jobs that this run watches, and the keys of the posts that it sends. */
   readonly #started = new Set<string>();
   /** Posts to one Thread go out in order, and wait for no other Thread's. */
   readonly #lastPost = new Map<string, Promise<void>>();

@@ -8,7 +8,7 @@ function formatCode(text: string): string {
   return `\`${text.replaceAll('`', "'")}\``;
 }
 
-/** What Temporal's UI lists a Ticket by. */
+/** Sets the attributes by which Temporal's UI and CLI filter Tickets. */
 export function updateSearchAttributes({ repository, thread, requester }: TicketInfo, { stage }: TicketState): void {
   upsertSearchAttributes([
     { key: SEARCH_ATTRIBUTES.repository, value: repository },
@@ -27,7 +27,7 @@ function linkEarlierRuns({ runs }: TicketState): string[] {
   });
 }
 
-/** What Temporal's UI shows above a Ticket's history. */
+/** Sets the text that Temporal's UI shows above a Ticket's history. */
 export function updateDetails({ title, thread, requester }: TicketInfo, state: TicketState): void {
   const { stage, outcome, pulls } = state;
   const earlier = linkEarlierRuns(state);

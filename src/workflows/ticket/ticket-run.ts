@@ -18,7 +18,7 @@ import { retrySignal, slotSignal, stateQuery, stopSignal, triggersSignal } from 
 import { BackgroundWork } from './background.js';
 import { updateDetails, updateSearchAttributes } from './display.js';
 
-/** What Temporal's own CLI or UI sent, which is in no row. */
+/** Signals from Temporal's CLI or UI are not in the database, so continue-as-new must pass them on. */
 export type CarriedSignal = 'stop' | 'retry';
 
 const RUNS_LINKED = 20;
@@ -28,13 +28,13 @@ export class TicketRun {
   readonly info: TicketInfo;
   state: TicketState;
   limits: Limits & { paused: boolean };
-  /** The queuing for which it was last given a slot. */
+  /** The value of `state.queuings` for which the Ticket was last granted a slot. */
   #granted: number | null = null;
   readonly #generation: number;
   readonly #firstStep: number;
   readonly #background: BackgroundWork;
   #saved: TicketState;
-  /** The store may have inputs or a slot for it. */
+  /** The database may have new inputs for the Ticket, or a granted slot. */
   #hasStoredNews = true;
   #retryRequested: boolean;
   #stopped: boolean;
@@ -84,7 +84,7 @@ export class TicketRun {
     }
   }
 
-  /** Watches the jobs and sends the posts that the state has and this run has not taken up. */
+  /** Starts to watch the state's new jobs, and to send its new posts. */
   startBackgroundWork(): void {
     this.#background.start(this.state);
   }
@@ -99,7 +99,7 @@ export class TicketRun {
     return this.#hasStoredNews || this.#retryRequested || this.#background.hasResults();
   }
 
-  /** Waits for an event, or until a time. Settings may have changed by then. */
+  /** Waits for an event, or until a time. Then reads the limits again, since settings may have changed. */
   async waitForEvents(summary: string, until?: number): Promise<void> {
     if (until === undefined) await condition(() => this.hasEvents());
     else await condition(() => this.hasEvents(), Math.max(1, until - Date.now()), { summary });
@@ -119,7 +119,7 @@ export class TicketRun {
     this.limits = await store.readLimits();
   }
 
-  /** Nothing new is read while an answer has calls left, or while a turn's last words go out. */
+  /** Applies the results of posts and, unless a step is open or the turn is ending, new inputs. Saves any change. */
   async applyPendingEvents(): Promise<void> {
     const before = this.state;
     this.#applyPostResults();
@@ -131,7 +131,7 @@ export class TicketRun {
     for (const { key, refusal } of this.#background.posted.splice(0)) this.state = afterPost(this.state, key, refusal);
   }
 
-  /** Takes new inputs into the state, which the caller then saves. */
+  /** Adds new inputs to the state's inbox. The caller saves. */
   async readInputs(): Promise<void> {
     const inputs: Input[] = [];
     let { applied } = this.state;
@@ -153,7 +153,7 @@ export class TicketRun {
     const before = this.#saved;
     this.state = state;
     const writer = { generation: this.#generation, event: workflowInfo().historyLength };
-    // Another run has been opened, or this one was reset to an earlier point. The checkpoint is what counts.
+    // A save is refused if a newer run has been opened, or this one was reset. Then start again from the checkpoint.
     if (!(await saver.saveTicket(state, writer))) await this.#restart();
     this.#saved = state;
     if (state.stage !== before.stage) updateSearchAttributes(this.info, state);
@@ -161,7 +161,7 @@ export class TicketRun {
     if (slotClaim(before) && !slotClaim(state)) await store.notifySlots();
   }
 
-  /** Whether the next step belongs in a new run. */
+  /** Whether this run's history is long enough that the Ticket should continue as new. */
   needsNewRun(): boolean {
     const { turn, steps } = this.state;
     const isBeforeStep = turn && !turn.step && !turn.ending;

@@ -9,16 +9,19 @@ import { killJobs } from './jobs.js';
 import { abandonStep, appendUpdates, continueExecutorStep } from './step.js';
 import type { TicketRun } from './ticket-run.js';
 
-/** People should find a turn's last words by the time that its stage says so, but no Source can hold the stage up. */
+/**
+ * How long a change of stage waits for the turn's final post. People should see the post first, unless its Source is
+ * down.
+ */
 const POST_WAIT_MS = 20_000;
 
-/** Does the next thing that a turn has to do. */
+/** Does the next part of a turn. When the turn ends, puts its Report in the outbox. */
 export async function continueTurn(ticket: TicketRun, turn: Turn): Promise<void> {
   if (turn.ending) return finishTurn(ticket);
   const ending = await advanceTurn(ticket, turn).catch((error: unknown) => handleFailure(ticket, error));
   if (!ending) return;
   ticket.state = withTurn(ticket.state, { step: null });
-  // What came before the Ticket's last words is handed back. What comes after them resumes it.
+  // If the Ticket ends here, messages from before its final post go back to Eval. Later ones will resume it.
   if (decideTurnOutcome(ticket.state, ending.status)) await ticket.readInputs();
   await ticket.save(recordEnding(ticket.state, ending, ticket.info.isExplicit));
 }
@@ -71,7 +74,7 @@ async function finishTurn(ticket: TicketRun): Promise<void> {
   if (outbox.some(({ key }) => key === finalPost)) await ticket.waitForPost(finalPost, POST_WAIT_MS);
   await ticket.readLimits();
   const state = endTurn(ticket.state, ticket.limits, Date.now());
-  // An end has its own clean-up.
+  // An ended Ticket does these two in `cleanUpAfterEnd`.
   if (!state.outcome && !jobs.length) await killJobs(ticket);
   if (!state.outcome && replyTo) await store.startLessons(id);
   await ticket.save(state);
