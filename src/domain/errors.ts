@@ -55,3 +55,8 @@ export function isRetryable(error: unknown): boolean {
     [cause, errors].flat().some(isRetryable)
   );
 }
+
+/** For `catch`: turns a `PermanentError` into undefined, and throws any other error. */
+export function unlessPermanent(error: unknown): undefined {
+  if (!(error instanceof PermanentError)) throw error;
+}

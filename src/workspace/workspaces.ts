@@ -13,6 +13,7 @@ import { Bubblewrap } from './sandbox/check.js';
 import { hostPath, TicketFolder, TicketRoot } from './environment/ticket-folder.js';
 import { killSandbox, ticketWorkspace, type HostResources } from './ticket-workspace.js';
 import type { Workspaces } from '../ports/workspace.js';
+import { listBranchFiles, readBranchFile } from './git/branch-files.js';
 
 export function createWorkspaces(options: Host): Workspaces {
   const host = { ...options, stateDir: resolve(options.stateDir) };
@@ -46,8 +47,8 @@ export function createWorkspaces(options: Host): Workspaces {
     },
     checkAccess: (remote) => checkAccess(host, remote),
     refresh: (remote, signal) => getMirror(remote.repository).refresh(remote, signal),
-    listFiles: (remote) => getMirror(remote.repository).listFiles(remote),
-    readFile: (remote, path) => getMirror(remote.repository).readFile(remote, path),
+    listFiles: async (remote) => listBranchFiles(await getMirror(remote.repository).ensure(remote), remote),
+    readFile: async (remote, path) => readBranchFile(await getMirror(remote.repository).ensure(remote), remote, path),
     async diskProblem({ directory, minFreeDiskMb }) {
       for (const path of new Set([host.stateDir, hostPath(host, directory)])) {
         const free = await readFreeMb(path);

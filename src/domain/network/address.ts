@@ -1,15 +1,17 @@
 import ipaddr from 'ipaddr.js';
 
+type Network = 'public' | 'packages' | 'allowlist' | 'off';
+export type AddressScope = 'any' | 'public';
+
 export interface NetworkPolicy {
-  network: 'public' | 'packages' | 'allowlist' | 'off';
+  network: Network;
   allowedHosts: string[];
 }
 
+type Trust = { isPublicRepository: boolean; isOwnSetup: boolean };
+
 /** Resolves `auto`: the open internet only for code that is public anyway, or that the team itself has merged. */
-export function resolveNetwork(
-  setting: NetworkPolicy['network'] | 'auto',
-  { isPublicRepository, isOwnSetup }: { isPublicRepository: boolean; isOwnSetup: boolean },
-): NetworkPolicy['network'] {
+export function resolveNetwork(setting: Network | 'auto', { isPublicRepository, isOwnSetup }: Trust): Network {
   if (setting !== 'auto') return setting;
   return isPublicRepository || isOwnSetup ? 'public' : 'packages';
 }
@@ -46,7 +48,7 @@ export function parseHost(entry: string): { host: string; port: number | undefin
 }
 
 /** Which IP addresses the policy allows for a target. Decided before DNS, since a DNS query can leak data. */
-export function allowedAddresses(target: Target, policy: NetworkPolicy): 'any' | 'public' | 'none' {
+export function allowedAddresses(target: Target, policy: NetworkPolicy): AddressScope | 'none' {
   if (policy.network === 'off') return 'none';
   const host = canonicalHost(target.host);
   const entries = policy.allowedHosts

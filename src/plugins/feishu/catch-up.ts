@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import { RetryableError, PermanentError } from '../../domain/errors.js';
+import { RetryableError, PermanentError, unlessPermanent } from '../../domain/errors.js';
 import { sourceOf } from '../../domain/trigger/thread.js';
 import { SignInError } from '../../ports/sign-in.js';
 import type { Cursor } from './cursor.js';
-import { unlessRefused } from './errors.js';
 import { parseThread, type ChatMessage } from './message.js';
 import type { Services } from './services.js';
 import { sortUnique, readLatest, readMessage } from './read.js';
@@ -14,11 +13,10 @@ const EARLIER = 50;
 
 const Chat = z.object({ chat_id: z.string() });
 
+type Reader = Pick<Services, 'api' | 'threads' | 'settings' | 'intake' | 'repository'>;
+
 /** The chats that the settings let the agent read, each with whether it is a direct one. */
-async function chatsToRead(
-  { api, threads, settings }: Pick<Services, 'api' | 'threads' | 'settings'>,
-  signal: AbortSignal,
-): Promise<Map<string, boolean>> {
+async function chatsToRead({ api, threads, settings }: Reader, signal: AbortSignal): Promise<Map<string, boolean>> {
   const { config } = await settings();
   const chats = new Map(config.chats.map(({ chatId }) => [chatId, false]));
   if (config.directMessages) for (const chat of await threads.directChats()) chats.set(chat, true);
@@ -29,29 +27,23 @@ async function chatsToRead(
 }
 
 /** The first messages of the Threads in a chat that live Tickets follow. */
-async function listFollowedRoots(
-  services: Pick<Services, 'settings' | 'intake' | 'repository'>,
-  chat: string,
-): Promise<string[]> {
+async function listFollowedRoots(services: Reader, chat: string): Promise<string[]> {
   const listed = (await services.settings()).config.chats.find(({ chatId }) => chatId === chat);
   const followed = await services.intake.followed(await services.repository(listed?.repository));
   const threads = followed.filter(({ thread }) => sourceOf(thread) === 'feishu');
   return threads.map(({ thread }) => parseThread(thread)).flatMap((place) => (place.chat === chat ? place.root : []));
 }
 
-async function readMissed(
-  services: Services,
-  chat: string,
-  since: number,
-  signal: AbortSignal,
-): Promise<ChatMessage[]> {
+async function readMissed(services: Reader, chat: string, since: number, signal: AbortSignal): Promise<ChatMessage[]> {
   const messages = await readLatest(services.api, 'chat', chat, { since, earlier: EARLIER, signal });
   const topics = new Set(messages.map(({ topic }) => topic));
   for (const root of await listFollowedRoots(services, chat))
     topics.add((await readMessage(services.api, root, signal))?.topic);
   for (const topic of topics) {
     if (!topic) continue;
-    messages.push(...((await readLatest(services.api, 'thread', topic, { since, signal }).catch(unlessRefused)) ?? []));
+    messages.push(
+      ...((await readLatest(services.api, 'thread', topic, { since, signal }).catch(unlessPermanent)) ?? []),
+    );
   }
   return sortUnique(messages).filter(({ at }) => at >= since);
 }
@@ -61,7 +53,7 @@ async function readMissed(
  * are `behind`. A chat that fails holds up no other, and stays behind.
  */
 export async function catchUp(
-  services: Services,
+  services: Reader,
   cursor: Cursor,
   receive: Receive,
   { afterGap, signal }: { afterGap: boolean; signal: AbortSignal },

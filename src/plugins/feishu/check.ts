@@ -8,6 +8,8 @@ import { readLatest } from './read.js';
 
 const CANNOT_SIGN_IN = 'The Feishu app cannot sign in as a bot.';
 
+type CheckServices = Pick<Services, 'settings' | 'api' | 'people' | 'intake'>;
+
 function toSetupProblem(error: unknown, code: string, lead: string, values = {}): SetupProblem {
   if (error instanceof SignInError) return setupProblem(error.code, `${CANNOT_SIGN_IN} ${error.message}`);
   if (error instanceof RetryableError) return setupProblem('unreachable', error.message);
@@ -16,9 +18,7 @@ function toSetupProblem(error: unknown, code: string, lead: string, values = {})
 }
 
 /** Signs in, marks the first start, and reads from each newly listed chat. */
-export async function check(
-  services: Pick<Services, 'settings' | 'api' | 'people' | 'intake'>,
-): Promise<SetupProblem | null> {
+export async function check(services: CheckServices): Promise<SetupProblem | null> {
   const { enabled, config } = await services.settings();
   if (!enabled) return null;
   const problem = appProblem(services.api.app);

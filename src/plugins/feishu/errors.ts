@@ -43,8 +43,3 @@ export function toFeishuError(answer: { status: number; code?: number; msg?: str
   const cure = code ? CURES[code] : 'That is no answer of its API: check FEISHU_DOMAIN.';
   return new FeishuError(cure ? `${texts} ${cure}` : texts, code);
 }
-
-/** For `catch`: turns a `PermanentError` into undefined, and throws any other error. */
-export function unlessRefused(error: unknown): undefined {
-  if (!(error instanceof PermanentError)) throw error;
-}

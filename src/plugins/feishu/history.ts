@@ -1,11 +1,10 @@
-import { PermanentError } from '../../domain/errors.js';
+import { PermanentError, unlessPermanent } from '../../domain/errors.js';
 import { detectImageType } from '../../domain/executor/image.js';
 import { oneLine } from '../../domain/text/shorten.js';
 import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Picture, ThreadHistory } from '../../ports/source.js';
 import { chatUrl } from './app.js';
 import { readContent } from './content.js';
-import { unlessRefused } from './errors.js';
 import { parseThread, triggerId } from './message.js';
 import type { Services } from './services.js';
 import { sortUnique, messagePath, readAround, readMessage } from './read.js';
@@ -24,7 +23,7 @@ export async function readHistory(services: HistoryServices, thread: string, lat
   const agent = await people.agent();
   const opening = await readMessage(api, root);
   const limits = { since: opening?.at ?? 0, limit: Math.max(SEARCHED, latest) };
-  const around = (await readAround(api, chat, opening?.topic, limits).catch(unlessRefused)) ?? [];
+  const around = (await readAround(api, chat, opening?.topic, limits).catch(unlessPermanent)) ?? [];
 
   const texts = [];
   for (const message of sortUnique(opening ? [opening, ...around] : around)) {

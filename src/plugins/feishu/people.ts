@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
+import { unlessPermanent } from '../../domain/errors.js';
 import { oneLine } from '../../domain/text/shorten.js';
 import type { Sender } from '../../domain/trigger/trigger.js';
 import { visibleCharacters } from '../../domain/trigger/visible-text.js';
 import type { Api } from './api.js';
-import { unlessRefused } from './errors.js';
 import type { ChatMessage } from './message.js';
 
 /** An event must be stored within 3 s, so a name is not waited for long. */
@@ -27,7 +27,7 @@ export class People {
       const signal = AbortSignal.timeout(NAME_TIMEOUT_MS);
       const found = await this.api
         .call(`contact/v3/users/${encodeURIComponent(id)}`, User, { signal })
-        .catch(unlessRefused);
+        .catch(unlessPermanent);
       return oneLine(visibleCharacters(found?.data.user.name ?? ''), 80);
     },
   });

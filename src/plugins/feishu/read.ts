@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { unlessPermanent } from '../../domain/errors.js';
 import type { Api } from './api.js';
-import { unlessRefused } from './errors.js';
 import { ListedMessage, type ChatMessage } from './message.js';
 
 const One = z.object({ data: z.object({ items: z.array(ListedMessage.optional().catch(undefined)) }) });
@@ -11,8 +11,10 @@ export function messagePath(id: string): string {
 
 /** A message, unless it is gone or hidden from the agent. */
 export function readMessage(api: Api, id: string, signal?: AbortSignal): Promise<ChatMessage | undefined> {
-  return api.call(messagePath(id), One, { signal }).then(({ data }) => data.items[0], unlessRefused);
+  return api.call(messagePath(id), One, { signal }).then(({ data }) => data.items[0], unlessPermanent);
 }
+
+type Container = 'chat' | 'thread';
 
 interface ReadLimits {
   since: number;
@@ -23,12 +25,7 @@ interface ReadLimits {
 }
 
 /** The latest messages of a chat or a topic (`thread`). A chat's list has a topic's first message but not its replies. */
-export async function readLatest(
-  api: Api,
-  type: 'chat' | 'thread',
-  id: string,
-  limits: ReadLimits,
-): Promise<ChatMessage[]> {
+export async function readLatest(api: Api, type: Container, id: string, limits: ReadLimits): Promise<ChatMessage[]> {
   let { since, limit = Infinity, earlier = 0, signal } = limits;
   // A topic's list takes no start time, so both kinds are read backwards.
   const params = { container_id_type: type, container_id: id, sort_type: 'ByCreateTimeDesc' };

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
+import { unlessPermanent } from '../../domain/errors.js';
 import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Post } from '../../ports/source.js';
 import { readContent, richText } from './content.js';
-import { FeishuError, unlessRefused } from './errors.js';
+import { FeishuError } from './errors.js';
 import { parseThread, threadKey, type ChatMessage } from './message.js';
 import type { Services } from './services.js';
 import { messagePath, readAround, readMessage } from './read.js';
@@ -66,7 +67,7 @@ export async function findSent(services: PostServices, post: Post, since: Date):
   const limits = { since: api.clock(since.getTime()) - CLOCK_SLACK_MS };
   const words = (message: ChatMessage): string | undefined => readContent(message, agent)?.text.replace(/\s/g, '');
   // Where the agent may not read, the uuid is the only guard.
-  for (const message of (await readAround(api, chat, target?.topic, limits).catch(unlessRefused)) ?? []) {
+  for (const message of (await readAround(api, chat, target?.topic, limits).catch(unlessPermanent)) ?? []) {
     if (!agent.includes(message.sender.id)) continue;
     if (words(message) !== words({ ...message, type: 'post', content: richText(post.text) })) continue;
     if (await intake.isOwn(post.thread, message.id)) continue;
@@ -84,5 +85,5 @@ export async function findSent(services: PostServices, post: Post, since: Date):
 export async function addReaction(api: Api, { ref }: Trigger): Promise<void> {
   if (!ref?.message) return;
   const data = { reaction_type: { emoji_type: 'OnIt' } };
-  await api.call(`${messagePath(ref.message)}/reactions`, z.unknown(), { data }).catch(unlessRefused);
+  await api.call(`${messagePath(ref.message)}/reactions`, z.unknown(), { data }).catch(unlessPermanent);
 }

@@ -60,7 +60,7 @@ export function createGitHub(context: GitHubContext): Required<Omit<Connection, 
       const name = agent.id ? `${agent.id}+${agent.login}` : agent.login;
       return { login: agent.login, email: `${name}@users.noreply.${site.host}` };
     },
-    requireIssue: async (name, number) => void (await readPath(name, `issues/${number}`)),
+    requireIssue: (name, number) => readPath(name, `issues/${number}`).then(() => {}),
     hasBranch: async (name, branch) => Boolean(await readBranch(await open(name), branch)),
     isProtected: async (name, branch) => isProtected(await open(name), branch),
     pull: async (name, number) => readPull(await open(name), number),

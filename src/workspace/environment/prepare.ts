@@ -32,10 +32,8 @@ export async function prepare(preparation: Preparation, checkout: Checkout, sign
   // A restored backup may have lacked only the mirror.
   if (isPrepared(preparation)) return;
   const earlier = folder.find();
-  const isMade =
-    earlier?.stage === 'made' &&
-    earlier.prepare === folder.spec.settings.prepare &&
-    existsSync(folder.directory(earlier.directory));
+  const isCurrent = earlier?.stage === 'made' && earlier.prepare === folder.spec.settings.prepare;
+  const isMade = isCurrent && existsSync(folder.directory(earlier.directory));
   await preparation.killAll();
   if (!isMade) {
     await removeDirectory(folder);

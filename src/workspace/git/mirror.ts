@@ -5,7 +5,6 @@ import { dirname, join } from 'node:path';
 import type { Remote } from '../../ports/remote.js';
 import { PermanentError } from '../../domain/errors.js';
 import { serially } from '../../domain/serial.js';
-import { listBranchFiles, readBranchFile } from './branch-files.js';
 import { Git } from './git.js';
 import type { Host } from '../host.js';
 import pTimeout from 'p-timeout';
@@ -68,14 +67,10 @@ export class Mirror {
     return commit !== undefined && this.git.isAncestor(commit, 'HEAD');
   }
 
-  async listFiles(remote: Remote): Promise<string[]> {
+  /** The mirror's repository, fetched first if this host has never had it. */
+  async ensure(remote: Remote): Promise<Git> {
     if (!existsSync(this.path)) await this.refresh(remote, this.closing);
-    return listBranchFiles(this.git, remote);
-  }
-
-  async readFile(remote: Remote, path: string): Promise<string | undefined> {
-    if (!existsSync(this.path)) await this.refresh(remote, this.closing);
-    return readBranchFile(this.git, remote, path);
+    return this.git;
   }
 
   async #fetch(remote: Remote, pulls: number[]): Promise<void> {

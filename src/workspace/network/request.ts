@@ -1,7 +1,7 @@
 import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import https from 'node:https';
 import { createSecureContext, type SecureContext } from 'node:tls';
-import { toTarget } from '../../domain/network/address.js';
+import { toTarget, type AddressScope } from '../../domain/network/address.js';
 import { trustedAuthorities } from './authorities.js';
 import { routeTo } from './route.js';
 
@@ -22,7 +22,7 @@ const POOLS = { any: pool(), public: pool() };
 export async function sendRequest(
   env: NodeJS.ProcessEnv,
   url: URL,
-  addressScope: 'any' | 'public',
+  addressScope: AddressScope,
   { body, ...request }: Outgoing,
 ): Promise<IncomingMessage> {
   const isHttp = url.protocol === 'http:';

@@ -3,7 +3,8 @@ import type { LookupAddress } from 'node:dns';
 import dns from 'node:dns/promises';
 import { isIP, type LookupFunction } from 'node:net';
 import { networkInterfaces } from 'node:os';
-import { bypassesProxy, isPublicAddress, operatorProxy, type Target } from '../../domain/network/address.js';
+import { bypassesProxy, isPublicAddress, operatorProxy } from '../../domain/network/address.js';
+import type { AddressScope, Target } from '../../domain/network/address.js';
 
 /** The proxy's answer to a request that it does not pass on. */
 export class DeniedError extends Error {
@@ -18,18 +19,13 @@ export class DeniedError extends Error {
   }
 }
 
-/** The operator's own proxy for a target, if there is one. */
-export function upstreamProxy(target: Target, isHttp: boolean, env: NodeJS.ProcessEnv): string | undefined {
-  const { http, https, all, exempt } = operatorProxy(env);
-  if (bypassesProxy(target, `localhost,127.0.0.0/8,::1,${exempt}`)) return undefined;
-  return (isHttp ? http : https) || all || undefined;
-}
+type Route = { upstreamProxyUrl: string } | { lookup: LookupFunction };
+type RouteOptions = { isHttp: boolean; addressScope: AddressScope; env: NodeJS.ProcessEnv };
 
-export async function routeTo(
-  target: Target,
-  { isHttp, addressScope, env }: { isHttp: boolean; addressScope: 'any' | 'public'; env: NodeJS.ProcessEnv },
-): Promise<{ upstreamProxyUrl: string } | { lookup: LookupFunction }> {
-  const upstreamProxyUrl = upstreamProxy(target, isHttp, env);
+export async function routeTo(target: Target, { isHttp, addressScope, env }: RouteOptions): Promise<Route> {
+  const { http, https, all, exempt } = operatorProxy(env);
+  const isExempt = bypassesProxy(target, `localhost,127.0.0.0/8,::1,${exempt}`);
+  const upstreamProxyUrl = isExempt ? undefined : (isHttp ? http : https) || all;
   if (upstreamProxyUrl && addressScope === 'any') return { upstreamProxyUrl };
   const addresses = await dns.lookup(target.host, { all: true }).catch((): LookupAddress[] => []);
   const own = Object.values(networkInterfaces()).flatMap((entries = []) => entries.map(({ address }) => address));

@@ -28,11 +28,8 @@ async function findLocalUses(git: Git, commits: string[]): Promise<{ path: strin
 }
 
 /** Refuses a change under a protected path, unless it was on the branch already or came with the base. */
-export async function assertNoProtectedChange(
-  git: Git,
-  { head, base, tip }: CommitRange,
-  paths: string[],
-): Promise<void> {
+export async function assertNoProtectedChange(git: Git, range: CommitRange, paths: string[]): Promise<void> {
+  const { head, base, tip } = range;
   const fork = await git.find(['merge-base', head, base]);
   if (!fork) throw new PermanentError('Your commits share no history with the base. Make them on top of it.');
   const entries = withLocalActions(paths, await findLocalUses(git, [base, head]));

@@ -1,26 +1,20 @@
 /** Some commits are pushed as copies, while the Executor's branch still has the originals. */
 import type { Git } from '../git/git.js';
-import type { Mirror } from '../git/mirror.js';
 import type { CommitRange } from './content.js';
-import { correctFiles, correctTree } from './relay-addresses.js';
+import { correctTree } from './relay-addresses.js';
 import { copyCommits, unpublishedCommits, writeCommit, type Copies } from './rewrite.js';
-import type { TicketFolder } from '../environment/ticket-folder.js';
+import type { DirectoryRecord } from '../environment/ticket-folder.js';
 
 /** How far back from a merged head the Ticket's commits are looked for. */
 const MERGED_DEPTH = 5000;
 
+type Pushed = DirectoryRecord['copies'];
+
 /**
  * Maps the Executor's commits to those to push: a copy that was pushed before, so that later pushes only add to it, or
- * else a new copy with the registries' real addresses.
+ * else a new copy with the corrected `files`.
  */
-export async function copiesToPush(
-  git: Git,
-  folder: TicketFolder,
-  work: CommitRange,
-  signal: AbortSignal,
-): Promise<Copies> {
-  const { copies: earlier = {} } = folder.record;
-  const files = await correctFiles(git, folder, work, signal);
+export async function copiesToPush(git: Git, work: CommitRange, files: Copies, earlier: Pushed = {}): Promise<Copies> {
   if (files.size === 0 && Object.keys(earlier).length === 0) return new Map();
   return copyCommits(await unpublishedCommits(git, work), async (commit, parents) => {
     const pushed = earlier[commit.id];
@@ -33,8 +27,8 @@ export async function copiesToPush(
 }
 
 /** A head that was merged, and the Executor's commits whose copies were merged with it. */
-export async function mergedCommits(folder: TicketFolder, { git }: Mirror, head: string): Promise<string[]> {
-  const copies = Object.entries(folder.record.copies ?? {});
+export async function mergedCommits(git: Git, head: string, earlier: Pushed = {}): Promise<string[]> {
+  const copies = Object.entries(earlier);
   if (copies.length === 0) return [head];
   const merged = new Set(await git.lines(['rev-list', '--ignore-missing', '-n', String(MERGED_DEPTH), head, '--']));
   return [head, ...copies.filter(([, copy]) => merged.has(copy)).map(([commit]) => commit)];

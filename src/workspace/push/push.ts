@@ -14,6 +14,7 @@ import { replayOntoBase } from './replay.js';
 import { signCommits } from './sign.js';
 import { removeTree } from '../folders.js';
 import type { Push, Pushed } from '../../ports/workspace.js';
+import { correctFiles } from './relay-addresses.js';
 
 const CORRECTED =
   'In what was pushed, the registry’s own address stands in place of the loopback one that your files have. So the pushed commits have other ids than yours. Go on committing on your branch as it is.';
@@ -42,7 +43,7 @@ export async function push(confinement: Confinement, request: Push, signal: Abor
   if (after) {
     // Where the merged head was never fetched and its branch is gone, the last push is the nearest to it.
     const heads = [after, ...(tip ? [] : [...folder.record.published, ...request.pushed].slice(-1))];
-    const merged = await Promise.all(heads.map((head) => mergedCommits(folder, mirror, head)));
+    const merged = await Promise.all(heads.map((head) => mergedCommits(mirror.git, head, folder.record.copies)));
     note = await replayOntoBase(confinement, { name: request.base, commit: base }, merged, signal);
   }
 
@@ -74,7 +75,8 @@ async function pushWork(
 ): Promise<Pick<Pushed, 'head' | 'previous'>> {
   const { remote, branch } = request;
   const { base, tip } = work;
-  const corrected = await copiesToPush(git, folder, work, signal);
+  const files = await correctFiles(git, folder, work, signal);
+  const corrected = await copiesToPush(git, work, files, folder.record.copies);
   const range = { ...work, head: corrected.get(work.head) ?? work.head };
   const { lastPush, own } = folder.record;
   const isRepeat = lastPush?.branch === branch && lastPush.head === tip && !request.pushed.includes(lastPush.head);

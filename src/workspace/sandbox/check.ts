@@ -21,10 +21,7 @@ const CURES = {
     'bubblewrap cannot make its namespaces. Allow them with `sudo sysctl user.max_user_namespaces=15000`, and on older Debian `kernel.unprivileged_userns_clone=1`.',
 };
 
-export interface System {
-  container: boolean;
-  appArmorRestricts: boolean;
-}
+type System = { container: boolean; appArmorRestricts: boolean };
 
 /** The problem on a system where bubblewrap is there and fails. */
 export function namespaceProblem(system: System, reason: string): SetupProblem {

@@ -18,6 +18,9 @@ export interface Control {
   mark: string;
 }
 
+type ExchangeOptions = { signal?: AbortSignal; timeoutMs?: number };
+type Response = Reply | 'silent' | undefined;
+
 const connect = ({ folder }: Control) => connectTo(join(folder, 'control', 'control.sock'));
 
 export const wasStarted = ({ folder }: Control): boolean => existsSync(join(folder, 'started'));
@@ -27,11 +30,8 @@ export async function isLive(control: Control): Promise<boolean> {
 }
 
 /** Sends one request. Undefined if no supervisor runs or it exits without a reply, and `silent` on a timeout. */
-export async function exchange(
-  control: Control,
-  request: Request,
-  { signal, timeoutMs = TIMEOUT_MS }: { signal?: AbortSignal; timeoutMs?: number } = {},
-): Promise<Reply | 'silent' | undefined> {
+export async function exchange(control: Control, request: Request, options: ExchangeOptions = {}): Promise<Response> {
+  const { signal, timeoutMs = TIMEOUT_MS } = options;
   const socket = await connect(control);
   if (!socket) return undefined;
   let [silent, text] = [false, ''];

@@ -1,7 +1,7 @@
 // A repository keeps its numeric id when it is renamed or transferred. All that is stored about it goes by the name
 // under which it was first seen, its lasting name, so that nothing has to be rewritten.
 import { z } from 'zod';
-import { PermanentError } from '../../../domain/errors.js';
+import { unlessPermanent } from '../../../domain/errors.js';
 import type { Intake } from '../../../ports/source.js';
 import type { RepositoryFacts } from './schemas.js';
 
@@ -78,17 +78,12 @@ export class Identities {
   }
 
   async #namesResolvingTo({ id, full_name }: RepositoryFacts, names: string[]): Promise<string[]> {
-    const idOf = async (name: string) => {
+    const resolveId = async (name: string) => {
       const pin = await this.#pin(name);
       if (pin || name.toLowerCase() === full_name.toLowerCase()) return pin?.id ?? id;
-      try {
-        return (await this.read(name))?.id;
-      } catch (error) {
-        if (error instanceof PermanentError) return undefined;
-        throw error;
-      }
+      return (await this.read(name).catch(unlessPermanent))?.id;
     };
-    const ids = await Promise.all(names.map(idOf));
+    const ids = await Promise.all(names.map(resolveId));
     return names.filter((_, index) => ids[index] === id);
   }
 

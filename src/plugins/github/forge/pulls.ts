@@ -99,11 +99,9 @@ const ENQUEUE = `mutation($id: ID!, $head: GitObjectID!) {
 }`;
 
 async function enqueue({ api }: Pick<Repository, 'api'>, pull: PullRequest, head: string): Promise<void> {
-  try {
-    await api.graphql(ENQUEUE, { id: pull.node_id, head }, z.unknown());
-  } catch (error) {
+  await api.graphql(ENQUEUE, { id: pull.node_id, head }, z.unknown()).catch((error: unknown) => {
     if (!(error instanceof DeniedError && /already (?:in|queued)/i.test(error.message))) throw error;
-  }
+  });
 }
 
 export async function merge(repository: Repository, number: number, head: string): Promise<void> {

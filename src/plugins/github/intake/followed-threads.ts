@@ -3,8 +3,7 @@ import type { Run } from './actions-runs.js';
 import type { EtagCache } from '../client/repository-api.js';
 import { type Repository, withEtags } from '../client/github-client.js';
 import { unlessDenied } from '../client/errors.js';
-import { inTimeOrder } from '../messages/messages.js';
-import { findNewTriggers } from './new-triggers.js';
+import { findNewTriggers, storeTriggers } from './new-triggers.js';
 import { NO_ACTIVITY, PollBudget, type Activity } from './poll-budget.js';
 import { listSubmittedReviews, readReviews } from '../messages/reviews.js';
 import { readThread } from './thread-state.js';
@@ -81,8 +80,7 @@ async function pollOne(repository: Repository, start: number, watch: Watch): Pro
   const reviews = state.isOpenPull ? await listSubmittedReviews(repository, number, watch.reviewsSince) : [];
   const unread = reviews.filter(({ id }) => !stored.has(String(id)));
   const messages = await findNewTriggers(repository, start, await readReviews(repository, number, unread));
-  const triggers = [...messages, ...state.triggers.filter(({ id }) => !stored.has(id))];
-  if (triggers.length > 0) await repository.intake.add(inTimeOrder(triggers));
+  await storeTriggers(repository, [...messages, ...state.triggers.filter(({ id }) => !stored.has(id))]);
   await state.storeStateChange();
 
   if (watch.fingerprint && watch.fingerprint !== state.fingerprint) watch.activeAt = Date.now();

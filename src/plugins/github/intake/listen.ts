@@ -60,15 +60,6 @@ async function pollRepository(
   }
 }
 
-async function waitForNewSettings(
-  { context }: Pick<GitHubClient, 'context'>,
-  settings: GitHubSettings,
-  signal: AbortSignal,
-): Promise<void> {
-  while (!signal.aborted && JSON.stringify(await context.settings()) === JSON.stringify(settings))
-    await pause(SETTINGS_MS, signal);
-}
-
 /** Polls each repository on its own until `signal` aborts. A change of settings starts the next polls at once. */
 export async function listen(github: GitHubClient, signal: AbortSignal): Promise<void> {
   /** By lasting name. */
@@ -84,7 +75,8 @@ export async function listen(github: GitHubClient, signal: AbortSignal): Promise
     const round = new AbortController();
     const feeds = polled.map((name) => pollRepository(github, name, pollers, settings, round.signal));
     try {
-      await waitForNewSettings(github, settings, signal);
+      while (!signal.aborted && JSON.stringify(await github.context.settings()) === JSON.stringify(settings))
+        await pause(SETTINGS_MS, signal);
     } finally {
       round.abort();
       await Promise.all(feeds);

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { addresseeOf } from '../../../domain/trigger/mention.js';
-import { type Message, isMessage } from '../../../domain/trigger/trigger.js';
+import { type Message, type Trigger, isMessage } from '../../../domain/trigger/trigger.js';
 import { saveUnaddressed, loadUnaddressed } from './start-time.js';
 import type { Repository } from '../client/github-client.js';
 import { unlessDenied } from '../client/errors.js';
-import { type ParsedMessage, isOwn, toSender } from '../messages/messages.js';
+import { type ParsedMessage, inTimeOrder, isOwn, toSender } from '../messages/messages.js';
 import { Time, type User, iso } from '../client/schemas.js';
 
 /** The latest edit of a message, as far as it is known. */
@@ -90,4 +90,8 @@ export async function findNewTriggers(
   }
   if (unaddressed.length > 0) await saveUnaddressed(repository, unaddressed);
   return triggers;
+}
+
+export async function storeTriggers({ intake }: Pick<Repository, 'intake'>, triggers: Trigger[]): Promise<void> {
+  if (triggers.length > 0) await intake.add(inTimeOrder(triggers));
 }

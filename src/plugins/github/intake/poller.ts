@@ -5,8 +5,8 @@ import { ChangedIssues } from './changed-issues.js';
 import { type Repository, ifSupported } from '../client/github-client.js';
 import { DefaultBranchChecks } from './default-branch-checks.js';
 import { FollowedThreads } from './followed-threads.js';
-import { fromComment, fromInline, fromIssue, inTimeOrder } from '../messages/messages.js';
-import { findNewTriggers } from './new-triggers.js';
+import { fromComment, fromInline, fromIssue } from '../messages/messages.js';
+import { findNewTriggers, storeTriggers } from './new-triggers.js';
 import { Comment, InlineComment, Issue } from '../client/schemas.js';
 import { ListFeed } from './list-feed.js';
 import pLimit from 'p-limit';
@@ -62,8 +62,7 @@ export class Poller {
       ...(await flatMapInSlices(inline?.items ?? [], (comment) => fromInline(repository, comment))),
       ...findings.flatMap(({ reviews }) => reviews),
     ]);
-    const triggers = inTimeOrder([...messages, ...findings.flatMap(({ assignments }) => assignments)]);
-    if (triggers.length > 0) await repository.intake.add(triggers);
+    await storeTriggers(repository, [...messages, ...findings.flatMap(({ assignments }) => assignments)]);
 
     for (const finding of findings) finding.done();
     await comments.done();

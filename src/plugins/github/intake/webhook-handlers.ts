@@ -3,15 +3,8 @@ import { issueNumber } from '../thread.js';
 import { listAssignments } from './assignments.js';
 import type { Repository } from '../client/github-client.js';
 import { storeDefaultBranchFailures } from './default-branch-checks.js';
-import {
-  type ParsedMessage,
-  fromComment,
-  fromInline,
-  fromIssue,
-  fromReview,
-  inTimeOrder,
-} from '../messages/messages.js';
-import { findNewTriggers } from './new-triggers.js';
+import { type ParsedMessage, fromComment, fromInline, fromIssue, fromReview } from '../messages/messages.js';
+import { findNewTriggers, storeTriggers } from './new-triggers.js';
 import { findPull } from '../forge/pulls.js';
 import { readReviews } from '../messages/reviews.js';
 import { Comment, InlineComment, Issue, Review, User } from '../client/schemas.js';
@@ -30,18 +23,17 @@ const numbered = z.object({ number: z.number() });
 type MaybePull = z.infer<typeof numbered> | null | undefined;
 const Run = z.object({ head_sha: z.string().optional(), pull_requests: z.array(numbered.nullable()).nullish() });
 
+type MessageReader<T> = (repository: Repository, payload: T) => ParsedMessage[] | Promise<ParsedMessage[]>;
+
 /** A message is taken from the delivery itself, so that it reaches the router with no request to GitHub. */
-function message<T>(
-  shape: z.ZodType<T>,
-  read: (repository: Repository, payload: T) => ParsedMessage[] | Promise<ParsedMessage[]>,
-) {
+function message<T>(shape: z.ZodType<T>, read: MessageReader<T>) {
   return (payload: unknown): Handler | undefined => {
     const [{ action, sender, changes }, parsed] = [Change.parse(payload), shape.parse(payload)];
     if (action === 'edited' && !changes?.body) return undefined;
     const delivered = action === 'edited' ? { editor: sender, before: changes?.body?.from ?? '' } : 'new';
     return async (repository, start) => {
-      const triggers = await findNewTriggers(repository, start, await read(repository, parsed), delivered);
-      if (triggers.length > 0) await repository.intake.add(inTimeOrder(triggers));
+      const messages = await read(repository, parsed);
+      await storeTriggers(repository, await findNewTriggers(repository, start, messages, delivered));
     };
   };
 }
@@ -55,7 +47,7 @@ function assignment(payload: unknown): Handler {
   const issue = Subject.parse(payload);
   return async (repository, start) => {
     const requests = await listAssignments(repository, issue, Math.max(start, issue.updated_at - OVERLAP_MS));
-    if (requests.length > 0) await repository.intake.add(requests);
+    await storeTriggers(repository, requests);
   };
 }
 
@@ -65,7 +57,7 @@ async function refreshThreads(repository: Repository, numbers: number[]): Promis
   const followed = new Set(threads.map(({ thread }) => issueNumber(thread)));
   for (const number of numbers.filter((each) => followed.has(each))) {
     const state = await readThread(repository, number);
-    if (state.triggers.length > 0) await repository.intake.add(inTimeOrder(state.triggers));
+    await storeTriggers(repository, state.triggers);
     await state.storeStateChange();
   }
 }

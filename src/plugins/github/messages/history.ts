@@ -5,17 +5,8 @@ import type { ThreadHistory } from '../../../ports/source.js';
 import { type Repository, isAgent } from '../client/github-client.js';
 import { unlessDenied } from '../client/errors.js';
 import { parseMarker } from './marker.js';
-import {
-  type ParsedMessage,
-  fromComment,
-  fromInline,
-  fromIssue,
-  fromReview,
-  inTimeOrder,
-  isOwn,
-  parsePageUrl,
-  toSender,
-} from './messages.js';
+import { fromComment, fromInline, fromIssue, fromReview, inTimeOrder, isOwn, toSender } from './messages.js';
+import type { ParsedMessage } from './messages.js';
 import { listSubmittedReviews, readReviews } from './reviews.js';
 import { Comment, InlineComment, Issue, iso } from '../client/schemas.js';
 
@@ -48,7 +39,8 @@ export async function readIssueHistory(
     api.get(`issues/${number}`, Issue),
     api.list(`issues/${number}/comments`, Comment),
   ]);
-  const reviews = parsePageUrl(issue.html_url)?.isPull ? await reviewMessages(repository, number) : [];
+  const opening = fromIssue(repository, issue);
+  const reviews = opening[0]?.message.pull ? await reviewMessages(repository, number) : [];
   const all = [...(await flatMapInSlices(comments, (comment) => fromComment(repository, comment))), ...reviews];
   const later = inTimeOrder(all.map((parsed) => ({ ...parsed.message, parsed })));
   const byOtherBots = later.filter(({ sender, parsed }) => sender.bot && !isAgent(repository, parsed.item.user));
@@ -58,7 +50,7 @@ export async function readIssueHistory(
     .slice(-latest)
     .map(({ parsed }) => parsed);
 
-  const messages = [...fromIssue(repository, issue), ...kept].map(async (parsed) => {
+  const messages = [...opening, ...kept].map(async (parsed) => {
     const { id, kind, sender, at, text, inline, review, ref } = parsed.message;
     const whole = inline ? `On ${inline.place}: ${text}` : text || (review?.approves ? 'Approved.' : '');
     const shown = kind === 'opened' ? whole : clip(whole, LONGEST_COMMENT, `The whole message is at ${ref?.path}.`);
