@@ -43,12 +43,8 @@ export function createControl(runs: Runs): Control {
     definition: SignalDefinition<Args>,
     ...signalArgs: Args
   ): Promise<void> {
-    await client.workflow.signalWithStart<Workflow, unknown[]>(type, {
-      ...start,
-      ...options,
-      signal: definition.name,
-      signalArgs,
-    });
+    const message = { signal: definition.name, signalArgs };
+    await client.workflow.signalWithStart<Workflow, unknown[]>(type, { ...start, ...options, ...message });
   }
 
   const control: Control = {

@@ -1,9 +1,10 @@
 import { announcePolicy } from '../agent/eval/announce-policy.js';
 import { evaluateAndStore, resultKey, type EvalServices } from '../agent/eval/evaluate.js';
 import { Roster } from '../agent/eval/roster.js';
-import { findBlockedThreads, routeLane } from '../agent/eval/route-lane.js';
+import { routeLane } from '../agent/eval/route-lane.js';
 import { storeDecision } from '../agent/eval/store-decision.js';
 import type { Services } from '../agent/services.js';
+import { findBlockedThreads } from '../domain/eval/batch.js';
 import type { Candidate, DecisionActions, OpenEval } from '../domain/eval/decision.js';
 import { limitOpenEvals } from '../domain/eval/queue.js';
 import type { Control } from '../ports/control.js';

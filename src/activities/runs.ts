@@ -69,10 +69,8 @@ async function storeSignals(
   const latest = events.find((event) => getSignalName(event) === 'retry' || event.activityTaskScheduledEventAttributes);
   const retry = !!latest && getSignalName(latest) === 'retry';
   if (stop) await store.checkpoints.requestStop(id);
-  if (retry)
-    await store.subscriptions.addDeliveries(id, [
-      { id: `retry:${run.runId}:${String(latest.eventId)}`, kind: 'retry' },
-    ]);
+  const input = { id: `retry:${run.runId}:${String(latest?.eventId)}`, kind: 'retry' } as const;
+  if (retry) await store.subscriptions.addDeliveries(id, [input]);
   return { stop, retry };
 }
 

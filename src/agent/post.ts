@@ -37,13 +37,8 @@ export async function post(
   const source = sourceFor(services, thread);
   const masked = services.secrets.mask(text);
   // A model must shorten its own text (`refuseIfTooLong`). The product's, such as a command's output, is cut.
-  const message = {
-    key: publicKey(services, key),
-    thread,
-    answers,
-    interim,
-    text: source.maxWords ? cutWords(masked, source.maxWords) : masked,
-  };
+  const fitted = source.maxWords ? cutWords(masked, source.maxWords) : masked;
+  const message = { key: publicKey(services, key), thread, answers, interim, text: fitted };
   const { effects, waitingPosts, posts } = services.store;
   const write: Write<string> = {
     key,

@@ -99,6 +99,11 @@ export abstract class Queries {
   }
 }
 
+/** A list for `in`, with an entry that matches nothing, because PostgreSQL refuses an empty one. */
+export function nonEmpty(values: Iterable<string>): string[] {
+  return ['', ...values];
+}
+
 export function now(): string {
   return new Date().toISOString();
 }

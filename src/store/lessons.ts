@@ -2,7 +2,7 @@ import { sql, type Selectable } from 'kysely';
 import type { Lesson, NewLesson } from '../domain/lessons/lesson.js';
 import type { Input } from '../domain/ticket/state.js';
 import type { Trigger } from '../domain/trigger/trigger.js';
-import { now, Queries } from './database.js';
+import { nonEmpty, now, Queries } from './database.js';
 import type { Tables } from './tables.js';
 
 type Row = Selectable<Tables['lessons']>;
@@ -89,7 +89,7 @@ export class LessonQueries extends Queries {
   /** Says whether any of them had not been marked before. */
   async markDistilled(ticket: number, triggers: string[]): Promise<boolean> {
     const update = this.db.updateTable('deliveries').set({ distilled: 1 }).where('ticket', '=', ticket);
-    const unmarked = update.where('trigger_id', 'in', ['', ...triggers]).where('distilled', '=', 0);
+    const unmarked = update.where('trigger_id', 'in', nonEmpty(triggers)).where('distilled', '=', 0);
     return (await unmarked.returning('trigger_id').execute()).length > 0;
   }
 

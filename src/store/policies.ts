@@ -1,5 +1,5 @@
 import type { Policy } from '../domain/settings/policy.js';
-import { now, Queries } from './database.js';
+import { nonEmpty, now, Queries } from './database.js';
 
 export class PolicyQueries extends Queries {
   /** The latest version, or the one named. */
@@ -34,7 +34,7 @@ export class PolicyQueries extends Queries {
   async #unpinAllBut(sources: Policy['sources']): Promise<void> {
     for (const [source, lists] of Object.entries(sources)) {
       const entries = lists ? [...lists.allowed, ...lists.bots, ...lists.reviewers] : [];
-      const kept = ['', ...entries.map(({ id }) => id.toLowerCase())];
+      const kept = nonEmpty(entries.map(({ id }) => id.toLowerCase()));
       await this.db.deleteFrom('pins').where('source', '=', source).where('entry', 'not in', kept).execute();
     }
   }

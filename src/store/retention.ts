@@ -3,7 +3,7 @@ import { isRequest, TRANSCRIPT_REMOVED, triggersNeededBy } from '../domain/opera
 import { MAIN_TRANSCRIPT } from '../domain/executor/step.js';
 import { entryKey } from '../domain/executor/transcript.js';
 import type { Trigger } from '../domain/trigger/trigger.js';
-import { Queries } from './database.js';
+import { nonEmpty, Queries } from './database.js';
 import { keyValueTables } from './key-value-tables.js';
 import type { Tables } from './tables.js';
 import { toTicket } from './tickets.js';
@@ -46,7 +46,7 @@ export class RetentionQueries extends Queries {
         .executeTakeFirst();
       if (!row) return;
       const record = toTicket(row);
-      const needed = ['', ...triggersNeededBy(record)];
+      const needed = nonEmpty(triggersNeededBy(record));
       await db.updateTable('triggers').set({ kept: 1 }).where('id', 'in', needed).execute();
       // The key of the warning about unpushed work stays, since the directory may outlive the transcript.
       await db.deleteFrom('effects').where('ticket', '=', ticket).where('key', 'not like', 'unpushed:%').execute();

@@ -1,7 +1,7 @@
 import { sql, type Kysely } from 'kysely';
 import type { TicketRecord } from '../domain/ticket/record.js';
 import type { Input, Role } from '../domain/ticket/state.js';
-import { Queries } from './database.js';
+import { nonEmpty, Queries } from './database.js';
 import type { Tables } from './tables.js';
 import { toTicket } from './tickets.js';
 
@@ -95,7 +95,7 @@ export class SubscriptionQueries extends Queries {
   /** What the router sent this Ticket for these Triggers, in the order given. Other ids mean nothing to it. */
   async deliveries(ticket: number, triggers: string[]): Promise<Input[]> {
     const query = this.db.selectFrom('deliveries').selectAll().where('ticket', '=', ticket);
-    const rows = await query.where('trigger_id', 'in', ['', ...triggers]).execute();
+    const rows = await query.where('trigger_id', 'in', nonEmpty(triggers)).execute();
     const inputs = new Map(rows.map((row) => [row.trigger_id, JSON.parse(row.input) as Input]));
     return triggers.flatMap((id) => inputs.get(id) ?? []);
   }

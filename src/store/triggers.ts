@@ -1,9 +1,8 @@
-import { chooseLane, STOP_LANE } from '../domain/eval/lanes.js';
-import { PLAIN_STOP } from '../domain/eval/routing.js';
+import { chooseLane, PLAIN_STOP, STOP_LANE } from '../domain/eval/routing.js';
 import { isForgotten } from '../domain/operations/retention.js';
 import { flatMapInSlices } from '../domain/text/time-slices.js';
 import type { Trigger } from '../domain/trigger/trigger.js';
-import { now, Queries } from './database.js';
+import { nonEmpty, now, Queries } from './database.js';
 import { keyValueTables } from './key-value-tables.js';
 
 /** Rows to a statement, well under either database's limit on parameters, and quick to write at any length. */
@@ -42,22 +41,16 @@ export class TriggerQueries extends Queries {
 
   /** The lanes with Triggers that the router has not dealt with, leaving out all but stops on some Threads. */
   async waitingLanes(exceptThreads: string[]): Promise<string[]> {
-    const query = this.db.selectFrom('triggers').select('lane').distinct().where('routing', 'is', null);
-    const rows = await query
-      .where((eb) => eb('thread', 'not in', ['', ...exceptThreads]).or('lane', '=', STOP_LANE))
-      .execute();
-    return rows.map(({ lane }) => lane);
+    const query = this.#unrouted().where((eb) =>
+      eb('thread', 'not in', nonEmpty(exceptThreads)).or('lane', '=', STOP_LANE),
+    );
+    return (await query.select('lane').distinct().execute()).map(({ lane }) => lane);
   }
 
   /** The oldest of a lane that the router has not dealt with, leaving out some Threads. */
   async unrouted(lane: string, exceptThreads: string[], limit: number): Promise<Trigger[]> {
-    const query = this.db.selectFrom('triggers').select('body').where('routing', 'is', null).where('lane', '=', lane);
-    const rows = await query
-      .where('thread', 'not in', ['', ...exceptThreads])
-      .orderBy('seq')
-      .limit(limit)
-      .execute();
-    return rows.map(({ body }) => JSON.parse(body));
+    const query = this.#unrouted().where('lane', '=', lane).where('thread', 'not in', nonEmpty(exceptThreads));
+    return (await query.select('body').orderBy('seq').limit(limit).execute()).map(({ body }) => JSON.parse(body));
   }
 
   async moveToLane(id: string, lane: string): Promise<void> {
@@ -69,7 +62,7 @@ export class TriggerQueries extends Queries {
     const stops = await this.db
       .selectFrom('triggers')
       .select(['thread', 'seq'])
-      .where('thread', 'in', ['', ...new Set(triggers.map(({ thread }) => thread))])
+      .where('thread', 'in', nonEmpty(new Set(triggers.map(({ thread }) => thread))))
       .where('routing', '=', PLAIN_STOP.why)
       .execute();
     if (!stops.length) return new Set();
@@ -83,20 +76,19 @@ export class TriggerQueries extends Queries {
 
   /** Whether a Thread has Triggers that the router has not dealt with. */
   async hasUnrouted(thread: string): Promise<boolean> {
-    const query = this.db.selectFrom('triggers').select('id').where('thread', '=', thread).where('routing', 'is', null);
-    return !!(await query.limit(1).executeTakeFirst());
+    return !!(await this.#unrouted().select('id').where('thread', '=', thread).limit(1).executeTakeFirst());
   }
 
   async markRouted(ids: string[], routing: string): Promise<void> {
-    await this.db
-      .updateTable('triggers')
-      .set({ routing })
-      .where('id', 'in', ['', ...ids])
-      .execute();
+    await this.db.updateTable('triggers').set({ routing }).where('id', 'in', nonEmpty(ids)).execute();
   }
 
   /** What the router did with a Trigger and why. Null while it waits, and undefined if it was never seen. */
   async routing(id: string): Promise<string | null | undefined> {
     return (await this.db.selectFrom('triggers').select('routing').where('id', '=', id).executeTakeFirst())?.routing;
+  }
+
+  #unrouted() {
+    return this.db.selectFrom('triggers').where('routing', 'is', null);
   }
 }

@@ -1,9 +1,8 @@
-import type { EvalResult, Candidate, OpenEval, Verdict } from '../../domain/eval/decision.js';
-import { blocksThread } from '../../domain/eval/batch.js';
+import type { EvalResult, Candidate, Verdict } from '../../domain/eval/decision.js';
+import { findBlockedThreads } from '../../domain/eval/batch.js';
 import { gateTrigger } from '../../domain/eval/gate.js';
 import { CALLED_OFF, isAllowedPerson, PLAIN_STOP } from '../../domain/eval/routing.js';
 import { checkVerdict, ignored, unavailable } from '../../domain/eval/verdict.js';
-import type { TicketRecord } from '../../domain/ticket/record.js';
 import { LIVE_STAGES } from '../../domain/ticket/state.js';
 import type { Usage } from '../../domain/executor/transcript.js';
 import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
@@ -23,9 +22,7 @@ const TICKETS_SHOWN = 20;
 const MAX_FAILURES = 3;
 
 async function hasOpenRequest({ store }: Pick<Services, 'store'>, thread: string): Promise<boolean> {
-  const isRequest = ({ candidate, phase }: OpenEval) =>
-    candidate.thread === thread && blocksThread(candidate) && phase !== 'decided';
-  return (await store.triggers.hasUnrouted(thread)) || (await store.evals.list()).some(isRequest);
+  return (await store.triggers.hasUnrouted(thread)) || findBlockedThreads(await store.evals.list()).includes(thread);
 }
 
 /** One attempt at an Eval: the gate again, as the Policy may have changed, then the router model. It stores nothing. */
@@ -36,59 +33,46 @@ export async function evaluate(
   messages: [Trigger, ...Trigger[]],
   signal: AbortSignal,
 ): Promise<EvalResult> {
-  if (candidate.purpose === 'remember')
-    return { strength: 'explicit', ...(await evaluateLessons(services, roster, messages)) };
-  if (candidate.purpose !== 'stop' && (await services.store.triggers.calledOff(messages)).size === messages.length)
+  const { store } = services;
+  const { purpose, thread } = candidate;
+  if (purpose === 'remember') return { strength: 'explicit', ...(await evaluateLessons(services, roster, messages)) };
+  if (purpose !== 'stop' && (await store.triggers.calledOff(messages)).size === messages.length)
     return { strength: candidate.strength, checked: ignored(CALLED_OFF) };
   const { policy } = roster;
   const [first] = messages;
   const senders = await Promise.all(messages.map((message) => roster.senders(message)));
-  const subscribers = (await services.store.subscriptions.on(candidate.thread)).filter(
-    ({ role }) => role !== 'context',
-  );
+  const subscribers = (await store.subscriptions.on(thread)).filter(({ role }) => role !== 'context');
   const admission = gateTrigger(first, await roster.senders(first), subscribers.length > 0, policy);
   if (!admission.strength) return { strength: candidate.strength, checked: ignored(admission.why) };
   const strength = admission.strength === 'inferred' ? 'inferred' : candidate.strength;
 
   const handedBackBy = isMessage(first) ? first.handedBackBy : undefined;
   const here = subscribers.map(({ ticket }) => ticket).filter(({ state }) => !state.outcome);
-  const recent = await services.store.tickets.list(
+  const recent = await store.tickets.list(
     { limit: TICKETS_SHOWN },
     { stages: LIVE_STAGES, repository: first.repository },
   );
-  const live = [...new Map([...here, ...recent].map((ticket) => [ticket.id, ticket])).values()].filter(
-    ({ id }) => id !== handedBackBy,
-  );
-  const shown = ({ id, title, thread, state, mandate }: TicketRecord) => ({
-    id,
-    title,
-    thread,
-    stage: state.stage,
-    scope: mandate.scope,
-  });
-  const question = {
-    candidate: { ...candidate, strength },
-    messages,
-    rules: policy.rules.filter(({ enabled }) => enabled),
-    tickets: (candidate.purpose === 'watch' ? here : live).map(shown),
-  };
+  const unique = new Map([...here, ...recent].map((ticket) => [ticket.id, ticket]));
+  const live = [...unique.values()].filter(({ id }) => id !== handedBackBy);
+  const tickets = purpose === 'watch' ? here : live;
+  const question = { candidate: { ...candidate, strength }, messages, rules: policy.rules, tickets };
   const { usage, ...verdict }: Verdict & { usage?: Usage } =
-    candidate.purpose === 'stop'
+    purpose === 'stop'
       ? { decision: 'stop', reason: PLAIN_STOP.why }
       : await askRouterModel(services, question, signal);
 
   const checked = checkVerdict(verdict, {
-    purpose: candidate.purpose,
+    purpose,
     strength,
     policy,
     mayStop: senders.every(isAllowedPerson),
-    hasOpenRequest: candidate.purpose === 'stop' && (await hasOpenRequest(services, candidate.thread)),
+    hasOpenRequest: purpose === 'stop' && (await hasOpenRequest(services, thread)),
     here: here.map(({ id }) => id),
     live: live.map(({ id }) => id),
     isFree:
       handedBackBy !== undefined || !subscribers.some(({ role, ticket }) => role === 'own' && !ticket.state.outcome),
   });
-  const watched = candidate.purpose === 'watch' ? here.at(-1)?.id : undefined;
+  const watched = purpose === 'watch' ? here.at(-1)?.id : undefined;
   return { strength, verdict, checked, usage, watched };
 }
 
@@ -100,11 +84,8 @@ export function resultKey({ key }: Candidate, policyVersion: number): string {
  * Throws again what is worth a retry, and turns the rest into the Decision `unavailable`. Failures are counted in the
  * store, since Temporal's own count includes the attempts that met an outage or a slow worker.
  */
-async function handleFailure(
-  { store, secrets }: EvalServices,
-  candidate: Candidate,
-  error: unknown,
-): Promise<EvalResult> {
+async function handleFailure(services: EvalServices, candidate: Candidate, error: unknown): Promise<EvalResult> {
+  const { store, secrets } = services;
   const giveUp = (cause: Parameters<typeof unavailable>[2]) => ({
     strength: candidate.strength,
     checked: unavailable(candidate, secrets.mask(messageOf(error)), cause),

@@ -40,14 +40,11 @@ export async function explain(
   const candidate = admitted && askModel && { key: id, thread, triggers: [id], ...admitted };
   const checked =
     candidate && (await evaluate(services, roster, candidate, [trigger], new AbortController().signal)).checked;
+  const tickets = deliveries.map(({ ticket }) => ticket);
   return {
     message: { thread, sender: sender.login, url: trigger.url, excerpt: oneLine(services.secrets.mask(text), 200) },
     past: await loadPast(services, trigger),
-    gate: {
-      strength: admitted?.strength ?? (explicit ? 'explicit' : null),
-      why,
-      tickets: deliveries.map(({ ticket }) => ticket),
-    },
+    gate: { strength: admitted?.strength ?? (explicit ? 'explicit' : null), why, tickets },
     router: checked
       ? { decision: checked.decision, wouldAccept: checked.wouldAccept, reason: checked.reason, rules: checked.rules }
       : null,

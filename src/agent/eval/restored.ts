@@ -7,7 +7,7 @@ import {
   leadsToWork,
 } from '../../domain/eval/answered.js';
 import { type Routing, isPlainStop } from '../../domain/eval/routing.js';
-import { PermanentError } from '../../domain/errors.js';
+import { unlessPermanent } from '../../domain/errors.js';
 import { DAY_MS } from '../../domain/time.js';
 import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
 import { hashPostKey } from '../../ports/post-key.js';
@@ -20,6 +20,7 @@ const CLOCK_SLACK_MS = 10 * 60_000;
 /** For how long people may go on writing to a Ticket that the store has forgotten. */
 const IDLE_TICKET_MS = 30 * DAY_MS;
 
+type RestoreServices = Pick<Services, 'sources' | 'store'>;
 type Messages = ThreadHistory['messages'];
 
 const lineKey = (trigger: string) => `answer:${trigger}`;
@@ -27,7 +28,7 @@ const isStop = (trigger: Trigger, text: string) =>
   isMessage(trigger) && isPlainStop({ ...trigger, addressee: 'agent', text });
 
 async function findForgottenPosts(
-  services: Pick<Services, 'sources' | 'store'>,
+  services: RestoreServices,
   trigger: Trigger,
   messages: Messages,
   { takenAt, restoredAt }: Restore,
@@ -45,13 +46,8 @@ async function findForgottenPosts(
   return posts;
 }
 
-async function loadMessages(services: Pick<Services, 'sources' | 'store'>, { thread }: Trigger): Promise<Messages> {
-  try {
-    return (await sourceFor(services, thread).history(thread, Infinity)).messages;
-  } catch (error) {
-    if (error instanceof PermanentError) return [];
-    throw error;
-  }
+async function loadMessages(services: RestoreServices, { thread }: Trigger): Promise<Messages> {
+  return (await sourceFor(services, thread).history(thread, Infinity)).messages;
 }
 
 /** Whether the Thread is that of a Ticket which began after the backup, and was neither a guest there nor stopped. */
@@ -65,7 +61,7 @@ function hadTicket(trigger: Trigger, messages: Messages, posts: ForgottenPost[],
  * `hasNoTicket`: the Trigger is an allowed person's, on a Thread that has no Ticket in the store.
  */
 export async function correctAfterRestore(
-  services: Pick<Services, 'sources' | 'store'>,
+  services: RestoreServices,
   trigger: Trigger,
   routing: Routing,
   hasNoTicket = false,
@@ -81,7 +77,7 @@ export async function correctAfterRestore(
   const windowMs = mayBeFollowUp ? IDLE_TICKET_MS : CLOCK_SLACK_MS;
   if (!restore || Date.parse(trigger.at) > Date.parse(restore.restoredAt) + windowMs) return routing;
 
-  const messages = await loadMessages(services, trigger);
+  const messages = (await loadMessages(services, trigger).catch(unlessPermanent)) ?? [];
   const posts = await findForgottenPosts(services, trigger, messages, restore);
   const order = messages.map(({ id }) => id);
   if (!isAnswered(trigger, posts, order))

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { mandateHolds, type GateFacts, type Standing } from '../../domain/eval/gate.js';
-import { messageOf, PermanentError } from '../../domain/errors.js';
+import { messageOf, PermanentError, unlessPermanent } from '../../domain/errors.js';
 import type { Policy } from '../../domain/settings/policy.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { isMessage, type Sender, type Trigger } from '../../domain/trigger/trigger.js';
@@ -67,13 +67,9 @@ export class Roster {
   }
 
   async mandateHolds(ticket: TicketRecord): Promise<boolean> {
-    try {
-      const request = await loadRequest(this.services, ticket);
-      return mandateHolds(ticket.mandate, request, await this.senders(request), this.policy);
-    } catch (error) {
-      if (error instanceof PermanentError) return false;
-      throw error;
-    }
+    const request = await loadRequest(this.services, ticket).catch(unlessPermanent);
+    const senders = request && (await this.senders(request).catch(unlessPermanent));
+    return !!senders && mandateHolds(ticket.mandate, request, senders, this.policy);
   }
 
   async #resolve(source: Source): Promise<Lists> {

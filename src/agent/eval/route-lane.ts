@@ -1,8 +1,13 @@
-import { addToBatch, blocksThread, emptyBatch, type Batch } from '../../domain/eval/batch.js';
-import type { OpenEval } from '../../domain/eval/decision.js';
-import { STOP_LANE } from '../../domain/eval/lanes.js';
-import { CALLED_OFF, isAllowedPerson, isPlainStop, PLAIN_STOP, type Routing } from '../../domain/eval/routing.js';
-import { messageOf, PermanentError, RetryableError } from '../../domain/errors.js';
+import { addToBatch, emptyBatch, findBlockedThreads, type Batch } from '../../domain/eval/batch.js';
+import {
+  CALLED_OFF,
+  isAllowedPerson,
+  isPlainStop,
+  PLAIN_STOP,
+  STOP_LANE,
+  type Routing,
+} from '../../domain/eval/routing.js';
+import { messageOf, PermanentError, RetryableError, unlessPermanent } from '../../domain/errors.js';
 import { sourceOf } from '../../domain/trigger/thread.js';
 import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
 import type { Control } from '../../ports/control.js';
@@ -14,21 +19,12 @@ const BATCH_SIZE = 100;
 
 const nowhere = (why: string): Routing => ({ deliveries: [], explicit: false, why });
 
-/** The Threads whose Triggers wait until an open Eval has its Decision. */
-export function findBlockedThreads(open: OpenEval[]): string[] {
-  return open.flatMap(({ candidate, phase }) =>
-    phase !== 'decided' && blocksThread(candidate) ? candidate.thread : [],
-  );
-}
-
 /** An allowed person's stop waits neither for its Thread's Eval nor for its Source. Anyone else's is an ordinary message. */
 async function collectStops(services: RouteServices, batch: Batch): Promise<void> {
   const { triggers } = services.store;
   const roster = await Roster.loadForStop(services);
   for (const trigger of await triggers.unrouted(STOP_LANE, [], BATCH_SIZE)) {
-    const senders = await roster.senders(trigger).catch((error: unknown) => {
-      if (!(error instanceof PermanentError)) throw error;
-    });
+    const senders = await roster.senders(trigger).catch(unlessPermanent);
     if (!senders || !isAllowedPerson(senders)) await triggers.moveToLane(trigger.id, sourceOf(trigger.thread));
     else addToBatch(batch, trigger, await correctAfterRestore(services, trigger, PLAIN_STOP).catch(() => PLAIN_STOP));
   }

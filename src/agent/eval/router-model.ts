@@ -3,6 +3,7 @@ import { takeLatestWithin } from '../../domain/text/excerpt.js';
 import { messageOf } from '../../domain/errors.js';
 import type { Rule } from '../../domain/settings/policy.js';
 import { oneLine } from '../../domain/text/shorten.js';
+import type { TicketRecord } from '../../domain/ticket/record.js';
 import { threadLabel } from '../../domain/trigger/thread.js';
 import type { Usage } from '../../domain/executor/transcript.js';
 import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
@@ -30,7 +31,7 @@ export interface RouterQuestion {
   candidate: Candidate;
   messages: Trigger[];
   rules: Rule[];
-  tickets: { id: number; title: string; thread: string; stage: string; scope: string }[];
+  tickets: TicketRecord[];
 }
 
 function describeChoices({ purpose, strength }: Candidate): string {
@@ -66,7 +67,7 @@ export async function askRouterModel(
   signal: AbortSignal,
 ): Promise<Verdict & { usage: Usage }> {
   const { candidate, messages, rules, tickets } = question;
-  const ticketLines = tickets.map(({ id, title, thread, stage, scope }) =>
+  const ticketLines = tickets.map(({ id, title, thread, state: { stage }, mandate: { scope } }) =>
     formatQuotation(
       `Ticket ${id} on ${threadLabel(thread)}, ${stage}`,
       `${oneLine(title, 120)}: ${oneLine(scope, 240)}`,

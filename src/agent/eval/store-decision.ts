@@ -1,10 +1,10 @@
 import type { EvalResult, Candidate, DecisionActions } from '../../domain/eval/decision.js';
 import { CALLED_OFF } from '../../domain/eval/routing.js';
 import { ignored } from '../../domain/eval/verdict.js';
-import { PermanentError } from '../../domain/errors.js';
+import { unlessPermanent } from '../../domain/errors.js';
 import { cut, oneLine } from '../../domain/text/shorten.js';
 import { firstBranch, findFreeName, safeName } from '../../domain/ticket/name.js';
-import { newPull, newTicketState } from '../../domain/ticket/state.js';
+import { newPull, newTicketState, type Input } from '../../domain/ticket/state.js';
 import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Transaction } from '../../store/store.js';
 import { storeLessons } from '../lessons/remember.js';
@@ -36,33 +36,21 @@ async function addTicket(store: Transaction, facts: DecisionFacts, name: string)
 }
 
 /** Gives the messages to an existing Ticket. They wake it only if the Policy's `followUps` trusts their sender. */
-async function attach(
-  store: Transaction,
-  { candidate, request }: DecisionFacts,
-  ticket: number,
-  trusted: boolean,
-): Promise<void> {
-  const { thread, pull } = request;
+async function attach(store: Transaction, facts: DecisionFacts, ticket: number, trusted: boolean): Promise<void> {
+  const { thread, pull } = facts.request;
+  const toInput = (id: string): Input => (trusted ? { id, kind: 'person', thread } : { id, kind: 'context', trusted });
   await store.subscriptions.add(ticket, thread, pull ? 'guest' : 'own');
-  await store.subscriptions.addDeliveries(
-    ticket,
-    candidate.triggers.map((id) => (trusted ? { id, kind: 'person', thread } : { id, kind: 'context', trusted })),
-  );
+  await store.subscriptions.addDeliveries(ticket, facts.candidate.triggers.map(toInput));
 }
 
 function chooseName(
   { store, forges }: Pick<Services, 'forges' | 'store'>,
-  { verdict, request }: DecisionFacts,
+  { verdict, request: { repository } }: DecisionFacts,
 ): Promise<string> {
   // If the repository refuses us, the Ticket is made all the same: it fails at its first step, and says why.
   const isBranch = (name: string) =>
-    forgeFor({ forges }, request.repository)
-      .hasBranch(request.repository, firstBranch(name))
-      .catch((error: unknown) => {
-        if (error instanceof PermanentError) return false;
-        throw error;
-      });
-  const isTaken = async (name: string) => (await store.tickets.hasName(name)) || isBranch(name);
+    forgeFor({ forges }, repository).hasBranch(repository, firstBranch(name)).catch(unlessPermanent);
+  const isTaken = async (name: string) => (await store.tickets.hasName(name)) || !!(await isBranch(name));
   return findFreeName(safeName(verdict?.name || verdict?.title || ''), isTaken);
 }
 

@@ -1,4 +1,4 @@
-import type { Candidate } from './decision.js';
+import type { Candidate, OpenEval } from './decision.js';
 import type { Input } from '../ticket/state.js';
 import type { Trigger } from '../trigger/trigger.js';
 import type { Routing } from './routing.js';
@@ -22,6 +22,13 @@ export function emptyBatch(): Batch {
 /** An explicit request may make a Ticket that the Thread's later Triggers belong to. So those wait for its Decision. */
 export function blocksThread({ purpose, strength }: Pick<Candidate, 'purpose' | 'strength'>): boolean {
   return purpose === 'start' && strength === 'explicit';
+}
+
+/** The Threads whose Triggers wait until an open Eval has its Decision. */
+export function findBlockedThreads(open: OpenEval[]): string[] {
+  return open.flatMap(({ candidate, phase }) =>
+    phase !== 'decided' && blocksThread(candidate) ? candidate.thread : [],
+  );
 }
 
 /** Messages share an Eval only if they share Thread, sender and strength. */

@@ -96,12 +96,9 @@ export function mandateHolds(
   senders: GateFacts['senders'],
   policy: Policy,
 ): boolean {
-  const admission = gateTrigger({ ...request, observed: true }, senders, true, policy);
+  const observed = { ...request, observed: true };
+  const admission = gateTrigger(observed, senders, true, policy);
   if (admission.strength === 'explicit' || mandate.strength === 'explicit') return admission.strength === 'explicit';
   const underRule = policy.rules.some(({ id, enabled }) => enabled && mandate.rules.includes(id));
-  return (
-    gateTrigger({ ...request, observed: true }, senders, false, policy).strength !== null &&
-    policy.mode === 'auto' &&
-    underRule
-  );
+  return gateTrigger(observed, senders, false, policy).strength !== null && policy.mode === 'auto' && underRule;
 }

@@ -1,6 +1,7 @@
 import type { Candidate } from './decision.js';
 import type { Policy } from '../settings/policy.js';
 import type { Input, Outcome } from '../ticket/state.js';
+import { sourceOf } from '../trigger/thread.js';
 import { isMessage, type Trigger } from '../trigger/trigger.js';
 import { gateTrigger, type GateFacts } from './gate.js';
 import { toInput, isAutomated, type Recipient } from './input.js';
@@ -50,6 +51,13 @@ export function isPlainStop(trigger: Trigger): boolean {
   if (!isMessage(trigger) || trigger.addressee !== 'agent') return false;
   const words = trigger.text.normalize('NFKC').replace(/@[\w-]+(\[bot\])?/, '');
   return words.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase() === 'stop';
+}
+
+/** The router handles Triggers in independent lanes: one for each Source, and one for stops. */
+export const STOP_LANE = 'stops';
+
+export function chooseLane(trigger: Trigger): string {
+  return isMessage(trigger) && !trigger.handedBackBy && isPlainStop(trigger) ? STOP_LANE : sourceOf(trigger.thread);
 }
 
 /** A stopped Ticket receives nothing. Nor do the ended Tickets before it, so that a stop revives no older work. */

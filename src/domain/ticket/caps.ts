@@ -54,11 +54,8 @@ export function countFailure(state: TicketState, { head }: Result): TicketState 
 /** If a cap has just been reached, returns the state with a comment about that in its outbox. */
 export function announceCap(state: TicketState, limits: Limits): TicketState | undefined {
   for (const input of state.inbox) {
-    if (
-      input.kind === 'review' &&
-      reviewAllowance(state, input, limits) === 'capped' &&
-      !findPull(state, input.pull)?.capAnnounced
-    ) {
+    const isReviewCapped = input.kind === 'review' && reviewAllowance(state, input, limits) === 'capped';
+    if (isReviewCapped && !findPull(state, input.pull)?.capAnnounced) {
       const text = `I have reached the limit of ${limits.reviewRounds} automated review rounds, so a person should take over from here. I still answer people.`;
       return withPost(withPull(state, input.pull, { capAnnounced: true }), { say: text, to: input.pull });
     }

@@ -12,11 +12,8 @@ export function withPost(
   { say, to = state.replyTo, links = [], interim }: Pick<PendingPost, 'say'> & Partial<Omit<PendingPost, 'key'>>,
 ): TicketState {
   const posts = state.posts + 1;
-  return {
-    ...state,
-    posts,
-    outbox: [...state.outbox, { key: ticketPostKey(state.id, posts), to, say, links, interim }],
-  };
+  const post = { key: ticketPostKey(state.id, posts), to, say, links, interim };
+  return { ...state, posts, outbox: [...state.outbox, post] };
 }
 
 /** What people call the Thread that a post goes to. */

@@ -144,8 +144,6 @@ export function endTicket(state: TicketState, outcome: Outcome): TicketState {
 /** Ends a Ticket that has no turn running. A pull request still open means that it was idle, which it says there. */
 export function endBetweenTurns(state: TicketState, outcome: Outcome, { idleDays }: Limits): TicketState {
   const say = `Nothing has happened here for ${idleDays} ${idleDays === 1 ? 'day' : 'days'}, so I have stopped following this pull request and its checks. Write here to wake me.`;
-  return endTicket(
-    openPulls(state).reduce((withPosts, { number }) => withPost(withPosts, { say, to: number }), state),
-    outcome,
-  );
+  const announced = openPulls(state).reduce((withPosts, { number }) => withPost(withPosts, { say, to: number }), state);
+  return endTicket(announced, outcome);
 }

@@ -37,12 +37,16 @@ const INSTALL_KEYS = {
 
 /** Gives each concept in `marks` and `effects` its own table. Only writes to the outside world stay in `effects`. */
 export async function splitMarksAndEffects(db: Kysely<unknown>, postgres: boolean): Promise<void> {
-  for (const table of [...Object.keys({ ...FROM_MARKS, ...FROM_EFFECTS }), 'install', 'unpushed_warnings'])
-    await sql`create table ${sql.table(table)} (key text primary key, value text not null, updated_at text not null)`.execute(
+  const tables = [...Object.keys({ ...FROM_MARKS, ...FROM_EFFECTS }), 'install', 'unpushed_warnings'];
+  const columns = sql`key text primary key, value text not null, updated_at text not null`;
+  // In a rolling upgrade, a process of 0.1.0 must not store a Decision whose actions this program would not find.
+  if (postgres)
+    await sql`alter table effects add constraint upgrade_this_program check (key not like 'eval:%') not valid`.execute(
       db,
     );
 
   const statements = [
+    ...tables.map((table) => sql`create table ${sql.table(table)} (${columns})`),
     ...Object.entries(FROM_MARKS).map(
       ([table, prefix]) => sql`insert into ${sql.table(table)}
         select substr(key, ${sql.lit(prefix.length + 1)}), value, updated_at from marks where key like ${`${prefix}%`}`,
@@ -61,8 +65,6 @@ export async function splitMarksAndEffects(db: Kysely<unknown>, postgres: boolea
     sql`insert into unpushed_warnings select replace(replace(key, 'unpushed:', ''), ':told', ''),
       '"' || claimed_at || '"', claimed_at from effects where key like 'unpushed:%:told'`,
     sql`delete from effects where key = 'install' or key like 'unpushed:%:told'`,
-    // In a rolling upgrade, a process of 0.1.0 must not store a Decision whose actions this program would not find.
-    ...(postgres ? [sql`alter table effects add constraint upgrade_this_program check (key not like 'eval:%')`] : []),
   ];
   for (const statement of statements) await statement.execute(db);
 }

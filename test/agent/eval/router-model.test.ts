@@ -8,12 +8,14 @@ import { message, policy, THREAD } from '../../support/triggers.js';
 import { never } from '../../workspace/site.js';
 import { Rig, startModel } from '../rig.js';
 
-function assess(rig, candidate, rest) {
-  const tickets = [{ id: 4, title: 'Footer', thread: THREAD, stage: 'working', scope: 'The footer.' }];
-  const matter = { messages: [message()], rules: policy().rules, tickets, ...rest };
+function ask(rig, candidate, rest) {
+  const tickets = [
+    { id: 4, title: 'Footer', thread: THREAD, state: { stage: 'working' }, mandate: { scope: 'The footer.' } },
+  ];
+  const question = { messages: [message()], rules: policy().rules, tickets, ...rest };
   return askRouterModel(
     rig.services,
-    { ...matter, candidate: { thread: THREAD, strength: 'explicit', purpose: 'start', ...candidate } },
+    { ...question, candidate: { thread: THREAD, strength: 'explicit', purpose: 'start', ...candidate } },
     never,
   );
 }
@@ -22,7 +24,7 @@ test('the router gets one tool and the Triggers last, and its usage counts', asy
   const rig = await Rig.start();
   rig.history.messages = [message({ id: 'c0', text: 'The heading is misspelt.' }), message()];
   rig.model.router = () => accept('typo');
-  expect(await assess(rig)).toMatchObject({ decision: 'accept', name: 'typo' });
+  expect(await ask(rig)).toMatchObject({ decision: 'accept', name: 'typo' });
   const [{ text, tools, body }] = rig.model.requests;
   expect([tools, body.model]).toEqual([['decide'], 'worker-model']);
   expect(text).toMatch(/copy-fixes.*Ticket 4 on #1, working.*misspelt.*Explicit.*> Please fix it\.$/s);
@@ -36,7 +38,7 @@ test.each([
 ])('it is told what %j allows, also when the Thread cannot be read', async (candidate, words) => {
   const rig = await Rig.start();
   rig.source.history = () => Promise.reject(new RetryableError('Down.'));
-  await assess(rig, candidate, { messages: [message({ text: 'long '.repeat(100_000) })] });
+  await ask(rig, candidate, { messages: [message({ text: 'long '.repeat(100_000) })] });
   expect(rig.model.requests[0].text).toContain(words);
   expect(rig.model.requests[0].text.length).toBeLessThan(20_000);
 });
@@ -48,7 +50,7 @@ test.each([
 ])('the answer %j is no answer, and the error says “%s”', async (answer, why) => {
   const rig = await Rig.start();
   rig.model.router = () => answer;
-  const error = await assess(rig).catch((thrown) => thrown);
+  const error = await ask(rig).catch((thrown) => thrown);
   expect([error instanceof NoAnswer, error.message]).toEqual([true, expect.stringContaining(why)]);
 });
 
@@ -57,7 +59,7 @@ test('an answer that meets a full disk is held past the router’s timeout, and 
   await rig.configure('eval', { timeoutSeconds: 2 });
   rig.model.router = () => accept('typo');
   failOnFullDisk(rig.store, [1, 2, 3]);
-  expect(await assess(rig)).toMatchObject({ decision: 'accept' });
+  expect(await ask(rig)).toMatchObject({ decision: 'accept' });
   expect([rig.model.requests.length, (await rig.store.usage.today()).outputTokens]).toEqual([1, 20]);
 });
 
@@ -65,16 +67,16 @@ test('a router that does not answer in time is an outage', async () => {
   const rig = await Rig.start();
   await rig.configure('eval', { timeoutSeconds: 0.1 });
   rig.model.router = () => new Promise(() => {});
-  await expect(assess(rig)).rejects.toThrow(new RetryableError('The model did not answer within 0.1 s.'));
+  await expect(ask(rig)).rejects.toThrow(new RetryableError('The model did not answer within 0.1 s.'));
 });
 
 test('the router can have a provider of its own, which never gets the Executor’s key', async () => {
   const [rig, other] = [await Rig.start(), await startModel()];
   await rig.configure('eval', { model: 'router-model', baseUrl: other.url, reasoningEffort: 'low' });
-  await expect(assess(rig)).rejects.toMatchObject({ name: 'PermanentError', code: 'keyUnset' });
+  await expect(ask(rig)).rejects.toMatchObject({ name: 'PermanentError', code: 'keyUnset' });
   rig.env.ROUTER_KEY = other.key;
   await rig.configure('eval', { apiKeyVariable: 'ROUTER_KEY' });
-  await assess(rig);
+  await ask(rig);
   expect(other.requests[0].body).toMatchObject({ model: 'router-model', reasoning_effort: 'low' });
   expect([rig.model.requests, rig.services.secrets.mask(other.key)]).toEqual([[], '[secret]']);
 });
