@@ -1,5 +1,4 @@
 /** All that reads text from outside, each with the most that it can be given. */
-import { stripVTControlCharacters } from 'node:util';
 import { formatQuotation } from '../src/agent/wording.js';
 import { findBlockedCommand } from '../src/domain/executor/blocked-commands.js';
 import { isPlainStop } from '../src/domain/eval/routing.js';
@@ -8,7 +7,7 @@ import { extractOwnWords, hasWords } from '../src/domain/lessons/own-words.js';
 import { selectLessons } from '../src/domain/lessons/relevance.js';
 import { lockedSources } from '../src/domain/network/lock-files.js';
 import { addresseeOf } from '../src/domain/trigger/mention.js';
-import { formatOutput } from '../src/domain/executor/output.js';
+import { stripTerminalCodes, formatOutput } from '../src/domain/executor/output.js';
 import { downloadSources } from '../src/domain/network/package-sources.js';
 import { parseSkill } from '../src/domain/executor/skill-file.js';
 import { countWords, oneLine } from '../src/domain/text/shorten.js';
@@ -54,7 +53,7 @@ export const READERS: Record<string, Reader> = {
     ),
   ),
   'a package index’s page': reader(LOG, downloadSources),
-  'a job’s log': reader(LOG, (text) => visibleCharacters(stripVTControlCharacters(text))),
+  'a job’s log': reader(LOG, (text) => visibleCharacters(stripTerminalCodes(text))),
   'a command’s output': reader(COMMENT, (text) => formatOutput({ start: Buffer.from(text) }, 'file')),
   'a model’s chat message': reader(COMMENT, (text) => [countWords(text), richText(text)]),
   'a model’s command': reader(COMMENT, (text) => findBlockedCommand(text, ['npm publish'])),

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { formatOutput } from '../../src/domain/executor/output.js';
+import { stripTerminalCodes, formatOutput } from '../../src/domain/executor/output.js';
 
 test('text stays as it is, without a terminal’s colours', () => {
   expect(formatOutput({ start: Buffer.from('\x1b[31m失败\x1b[0m\t😀\r\n') }, 'log')).toBe('失败\t😀\r\n');
@@ -22,4 +22,9 @@ test('any bytes give valid text with no NUL, no longer than they are', () => {
     }),
     { seed: 1 },
   );
+});
+
+test('colours, links and character sets leave only their text', () => {
+  const link = '\x1b]8;;https://example.com\x1b\\docs\x1b]8;;\x07';
+  expect(stripTerminalCodes(`\x1b[1;38:5:9mred\x1b(B\x1b[m ${link}`)).toBe('red docs');
 });

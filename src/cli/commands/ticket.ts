@@ -39,6 +39,7 @@ async function showTicket(id: number, { json }: { json?: boolean }) {
       [`Ticket ${id}`, ticket.title],
       ['Name', ticket.name],
       ['Stage', formatStage(ticket)],
+      ...(ticket.halt ? [['Why', ticket.halt]] : []),
       ['Thread', ticket.thread],
       ['Asked by', `${mandate.requester} (${mandate.strength}), under Policy version ${mandate.policyVersion}`],
       ['Scope', mandate.scope],

@@ -9,7 +9,7 @@ export interface OutputEnds {
 
 // Node's `stripVTControlCharacters` takes quadratic time on an escape followed by `;#;#…`, which any command can print.
 // oxlint-disable-next-line no-control-regex
-const TERMINAL_CODES = /\x1b\[[0-9;?]*[A-Za-z]/g;
+const TERMINAL_CODES = /\x1b(?:\[[0-9;:?]*[A-Za-z]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([A-Z0-9])/g;
 // oxlint-disable-next-line no-control-regex
 const CONTROLS = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]/g;
 
@@ -20,6 +20,11 @@ export function formatOutput({ start, end }: OutputEnds, file: string): string {
   return decodeOutput(start).replace(/\uFFFD$/, '') + note + decodeOutput(end).replace(/^\uFFFD{1,3}/, '');
 }
 
+/** Without colours, cursor moves, titles and links. */
+export function stripTerminalCodes(text: string): string {
+  return text.replace(TERMINAL_CODES, '');
+}
+
 function decodeOutput(bytes: Uint8Array): string {
-  return new TextDecoder().decode(bytes).replace(TERMINAL_CODES, '').replace(CONTROLS, '\uFFFD');
+  return stripTerminalCodes(new TextDecoder().decode(bytes)).replace(CONTROLS, '\uFFFD');
 }

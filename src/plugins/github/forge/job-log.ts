@@ -1,8 +1,8 @@
-import { stripVTControlCharacters } from 'node:util';
 import { RetryableError, messageOf } from '../../../domain/errors.js';
 import { visibleCharacters } from '../../../domain/trigger/visible-text.js';
 import type { Repository } from '../client/github-client.js';
 import { unlessDenied } from '../client/errors.js';
+import { stripTerminalCodes } from '../../../domain/executor/output.js';
 
 const KEPT_BYTES = 256 * 1024;
 const LONGEST_END = 12_000;
@@ -32,7 +32,7 @@ export async function readLogTail({ api, secrets }: Repository, job: string | nu
     throw new RetryableError(`The log of job ${job} could not be fetched: ${messageOf(error)}.`);
   }
   const log = secrets
-    .mask(visibleCharacters(stripVTControlCharacters(bytes.toString())))
+    .mask(visibleCharacters(stripTerminalCodes(bytes.toString())))
     .replace(/^\d{4}-\d\d-\d\dT[\d:.]+Z /gm, '');
   // What follows the last error is the runner cleaning up.
   const cleanUp = log.indexOf('\nPost job cleanup.', log.lastIndexOf('##[error]'));
