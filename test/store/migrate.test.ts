@@ -4,7 +4,7 @@ import { openDatabase } from '../../src/store/database.js';
 import { replaceDefaultProtectedPaths } from '../../src/store/migrations/008-protected-paths.js';
 import { run } from '../support/processes.js';
 import { addTicket, onBothEngines } from './engines.js';
-import { BLOCKS, openStore } from '../support/store.js';
+import { BLOCKS } from '../support/store.js';
 import { openReleaseDatabase } from './release.js';
 
 const OPEN_TOGETHER = `

@@ -66,11 +66,11 @@ const setMemory = (memory) => store.settings.save('executor', BLOCKS.executor.pa
 async function said(text, fields) {
   const request = await written(text, { addressee: 'agent', ...fields });
   const roster = await Roster.load(services);
-  const { evaluate, deliveries } = await routeTrigger(services, roster, request);
-  if (evaluate?.purpose !== 'remember') return undefined;
-  const candidate = { key: request.id, thread: request.thread, triggers: [request.id], ...evaluate };
-  const assessment = await evaluate(services, roster, candidate, [request], signal);
-  return { ...(await storeDecision(services, { ...assessment, candidate, request, policyVersion: 1 })), deliveries };
+  const { evaluate: admitted, deliveries } = await routeTrigger(services, roster, request);
+  if (admitted?.purpose !== 'remember') return undefined;
+  const candidate = { key: request.id, thread: request.thread, triggers: [request.id], ...admitted };
+  const result = await evaluate(services, roster, candidate, [request], signal);
+  return { ...(await storeDecision(services, { ...result, candidate, request, policyVersion: 1 })), deliveries };
 }
 
 test('what is not an allowed person’s own feedback costs no model call', async () => {
@@ -230,8 +230,8 @@ test('a Ticket’s cost includes the router’s Decisions about it and memory’
       strength: 'explicit',
       purpose,
     };
-    const assessment = await evaluate(services, await Roster.load(services), candidate, [request], signal);
-    await storeDecision(services, { ...assessment, candidate, request, policyVersion: 1 });
+    const result = await evaluate(services, await Roster.load(services), candidate, [request], signal);
+    await storeDecision(services, { ...result, candidate, request, policyVersion: 1 });
   }
   await evaluate('start', decide('ignore'));
   await evaluate('start', accept('dates'));
