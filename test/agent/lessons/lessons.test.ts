@@ -220,7 +220,7 @@ test('a Ticket’s cost includes the router’s Decisions about it and memory’
   await store.settings.save('executor', BLOCKS.executor.parse({ prices }), 0);
   services.forges[0].hasBranch = async () => false;
   services.sources[0].history = async () => ({ title: 'Dates', url: '', messages: [], omitted: 0 });
-  async function evaluate(purpose, decision) {
+  async function runEval(purpose, decision) {
     model.router = () => decision;
     const request = await written('Please see to this.', { addressee: 'agent' });
     const candidate = {
@@ -233,10 +233,10 @@ test('a Ticket’s cost includes the router’s Decisions about it and memory’
     const result = await evaluate(services, await Roster.load(services), candidate, [request], signal);
     await storeDecision(services, { ...result, candidate, request, policyVersion: 1 });
   }
-  await evaluate('start', decide('ignore'));
-  await evaluate('start', accept('dates'));
+  await runEval('start', decide('ignore'));
+  await runEval('start', accept('dates'));
   [ticket] = await store.tickets.list({ limit: 1 });
-  await evaluate('watch', decide('ignore'));
+  await runEval('watch', decide('ignore'));
   await heard('We have a date helper.');
   await learn();
   expect([(await store.tickets.get(ticket.id)).usage.cost, (await store.usage.today()).cost]).toEqual([3, 4]);
