@@ -26,7 +26,7 @@ function modelfile(weights: string, threads: number): string {
     num_ctx: CONTEXT_TOKENS,
     num_thread: threads,
     // A small model can ramble until its context is full.
-    num_predict: 200,
+    num_predict: 400,
     // Always the likeliest token, so that runs can be compared.
     top_k: 1,
     repeat_penalty: 1,

@@ -28,7 +28,12 @@ export const Verdict = z.object({
   title: z.string().nullish().describe('For accept: what the work is, in a few words.'),
   name: z.string().nullish().describe('For accept: the title as a short slug, for the branch.'),
   scope: z.string().nullish().describe('For accept: what was asked for, and nothing more.'),
-  rules: z.array(z.string()).nullish().describe('For accept: the ids of the rules that the work falls under.'),
+  // Small models fill this with anything. Naming no rule is the safe reading, and an explicit request needs none.
+  rules: z
+    .array(z.string())
+    .nullish()
+    .catch(null)
+    .describe('For accept: the ids of the rules that the work falls under.'),
   answer: z.string().nullish().describe('For ignore: one line for someone who addressed the agent. Thanks need none.'),
   ticket: z.union([z.number(), z.string()]).nullish().describe('For attach and stop: the Ticket’s id.'),
 });
