@@ -1,16 +1,16 @@
 /** All that reads text from outside, each with the most that it can be given. */
 import { formatQuotation } from '../src/agent/wording.js';
-import { findBlockedCommand } from '../src/domain/executor/blocked-commands.js';
 import { isPlainStop } from '../src/domain/eval/routing.js';
+import { findBlockedCommand } from '../src/domain/executor/blocked-commands.js';
+import { stripTerminalCodes, formatOutput } from '../src/domain/executor/output.js';
+import { parseSkill } from '../src/domain/executor/skill-file.js';
 import { parseRememberCommand } from '../src/domain/lessons/feedback.js';
 import { extractOwnWords, hasWords } from '../src/domain/lessons/own-words.js';
 import { selectLessons } from '../src/domain/lessons/relevance.js';
 import { lockedSources } from '../src/domain/network/lock-files.js';
-import { addresseeOf } from '../src/domain/trigger/mention.js';
-import { stripTerminalCodes, formatOutput } from '../src/domain/executor/output.js';
 import { downloadSources } from '../src/domain/network/package-sources.js';
-import { parseSkill } from '../src/domain/executor/skill-file.js';
 import { countWords, oneLine } from '../src/domain/text/shorten.js';
+import { findAddressee } from '../src/domain/trigger/mention.js';
 import { imageAddresses, visibleCharacters, visibleText } from '../src/domain/trigger/visible-text.js';
 import { readContent, richText } from '../src/plugins/feishu/content.js';
 import { pathWithin } from '../src/plugins/github/forge/read.js';
@@ -24,7 +24,7 @@ export interface Reader {
 const [COMMENT, STORED, CHAT, LOG] = [65_536, 20_000, 150_000, 256 * 1024];
 const LOCK_FILES = ['package-lock.json', 'yarn.lock', 'pnpm-lock.yaml', 'requirements.txt', '.gitmodules', 'go.sum'];
 const reader = (characters: number, read: Reader['read']): Reader => ({ characters, read });
-const gitHubMessage = (text: string) => [visibleText(text), addresseeOf(`${text} @a`, 'a')];
+const gitHubMessage = (text: string) => [visibleText(text), findAddressee(`${text} @a`, 'a')];
 const chatMessage = (text: string) => ({ type: 'text', content: JSON.stringify({ text }), mentions: [] }) as never;
 
 export const READERS: Record<string, Reader> = {

@@ -1,12 +1,12 @@
 import { Client, Connection } from '@temporalio/client';
 import { createControl } from '../src/activities/control.js';
 import { Secrets } from '../src/domain/text/secrets.js';
-import { openDatabase } from '../src/store/database.js';
 import { stateFiles } from '../src/process/state-dir.js';
+import { openDatabase } from '../src/store/database.js';
 import { workflowTaskQueue } from '../src/workers/workflow-code.js';
+import { openStore } from '../test/support/store.js';
 import { until, type World } from '../test/support/world.js';
 import { range } from './figure.js';
-import { openStore } from '../test/support/store.js';
 
 const DAY_MS = 86_400_000;
 

@@ -2,8 +2,8 @@
 import { mkdir } from 'node:fs/promises';
 import { safeName } from '../src/domain/ticket/name.js';
 import { newPull, newTicketState } from '../src/domain/ticket/state.js';
-import { openDatabase } from '../src/store/database.js';
 import { stateFiles } from '../src/process/state-dir.js';
+import { openDatabase } from '../src/store/database.js';
 import type { World } from '../test/support/world.js';
 import { PEOPLE } from './stories.js';
 

@@ -1,7 +1,7 @@
 import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
-import { queries } from './app/api';
 import { App } from './app/App';
+import { queries } from './app/api';
 import './styles/base.css';
 import './styles/shell.css';
 import './styles/controls.css';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { SignalDefinition, Workflow } from '@temporalio/common';
-import type { Control } from '../ports/control.js';
 import type { Input } from '../domain/ticket/state.js';
+import type { Control } from '../ports/control.js';
 import {
   feedbackSignal,
   newsSignal,

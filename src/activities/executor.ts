@@ -1,4 +1,6 @@
+import type { Executor } from '../agent/executor/executor.js';
 import { loadOutcome } from '../agent/executor/run-call.js';
+import type { Services } from '../agent/services.js';
 import {
   callName,
   type Answer,
@@ -7,8 +9,6 @@ import {
   type StepRef,
   type Update,
 } from '../domain/executor/step.js';
-import type { Executor } from '../agent/executor/executor.js';
-import type { Services } from '../agent/services.js';
 import type { LongWork } from './long-work.js';
 import { unlessLongOutage, type LongOutage, type OutageOptions } from './outage.js';
 

@@ -1,8 +1,8 @@
+import type { EvalServices } from '../agent/eval/evaluate.js';
 import { distilLessons } from '../agent/lessons/distil.js';
 import { OverBudget } from '../agent/model/errors.js';
 import { RetryableError } from '../domain/errors.js';
 import { DAY_MS } from '../domain/time.js';
-import type { EvalServices } from '../agent/eval/evaluate.js';
 import type { Control } from '../ports/control.js';
 import type { LongWork } from './long-work.js';
 

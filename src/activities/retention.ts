@@ -1,6 +1,6 @@
 import { cancellationSignal, sleep } from '@temporalio/activity';
-import { loadWorkspace, type Services, type WorkspaceServices } from '../agent/services.js';
 import { loadTicketMessage, post, type PostServices } from '../agent/post.js';
+import { loadWorkspace, type Services, type WorkspaceServices } from '../agent/services.js';
 import { cutoff, unpushedWarning } from '../domain/operations/retention.js';
 import type { Serial } from '../domain/serial.js';
 import type { TicketRecord } from '../domain/ticket/record.js';

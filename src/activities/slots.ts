@@ -1,6 +1,6 @@
 import { nextGrants, type Capacity } from '../domain/ticket/slots.js';
-import type { Store } from '../store/store.js';
 import type { Control } from '../ports/control.js';
+import type { Store } from '../store/store.js';
 
 export async function readCapacity(store: Store, taskQueue: string): Promise<Capacity> {
   const { maxWorkers } = await store.settings.get('executor');

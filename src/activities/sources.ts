@@ -1,8 +1,8 @@
 import { cancellationSignal, sleep } from '@temporalio/activity';
 import { z } from 'zod';
 import { loadCall } from '../agent/executor/run-call.js';
-import { forgeFor, loadRequest, sourceFor, type Services } from '../agent/services.js';
 import { loadTicketMessage, post, type PostServices } from '../agent/post.js';
+import { forgeFor, loadRequest, sourceFor, type Services } from '../agent/services.js';
 import { messageOf, PermanentError } from '../domain/errors.js';
 import { cut } from '../domain/text/shorten.js';
 import { describePostThread } from '../domain/ticket/outbox.js';

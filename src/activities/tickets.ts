@@ -1,11 +1,11 @@
 import { handBackMessages } from '../agent/hand-back.js';
+import type { Services } from '../agent/services.js';
 import { PermanentError } from '../domain/errors.js';
 import { Limits } from '../domain/settings/limits.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
 import type { Input, TicketState } from '../domain/ticket/state.js';
 import { isMessage } from '../domain/trigger/trigger.js';
 import type { Writer } from '../store/checkpoints.js';
-import type { Services } from '../agent/services.js';
 
 const INPUTS_AT_ONCE = 200;
 

@@ -3,8 +3,8 @@ import { messageOf, RetryableError, PermanentError } from '../domain/errors.js';
 import { countWords, cutWords } from '../domain/text/shorten.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
 import { isMessage, type Trigger } from '../domain/trigger/trigger.js';
-import { writeOnce, type Write } from './write-once.js';
 import { loadRequest, sourceFor, type Services } from './services.js';
+import { writeOnce, type Write } from './write-once.js';
 
 /** Health shows a post that met an outage for this long after its retry is due, unless it is sent first. */
 const RETRIED_WITHIN_MS = 90_000;

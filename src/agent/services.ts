@@ -1,14 +1,14 @@
 import { PermanentError } from '../domain/errors.js';
-import type { Log } from '../ports/log.js';
 import type { Secrets } from '../domain/text/secrets.js';
-import { sourceOf } from '../domain/trigger/thread.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
+import { sourceName } from '../domain/trigger/thread.js';
 import type { Trigger } from '../domain/trigger/trigger.js';
 import type { Forge } from '../ports/forge.js';
+import type { Log } from '../ports/log.js';
 import type { Connection, Conventions, Plugin } from '../ports/plugin.js';
 import type { Source } from '../ports/source.js';
-import type { Store } from '../store/store.js';
 import type { Workspace, Workspaces } from '../ports/workspace.js';
+import type { Store } from '../store/store.js';
 
 /** All of the agent's services, built once at start. A function takes a `Pick` of those that it uses. */
 export interface Services {
@@ -28,7 +28,7 @@ export interface Services {
 }
 
 export function sourceFor({ sources }: Pick<Services, 'sources'>, thread: string): Source {
-  const source = sources.find(({ name }) => name === sourceOf(thread));
+  const source = sources.find(({ name }) => name === sourceName(thread));
   if (!source)
     throw new PermanentError(`The Source of ${thread} is not set up any more. Set its variables and restart.`);
   return source;

@@ -4,8 +4,8 @@ import type { Context, MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import { auth as basicCredentials } from 'hono/utils/basic-auth';
-import { isLoopback } from '../domain/network/address.js';
 import { PermanentError } from '../domain/errors.js';
+import { isLoopback } from '../domain/network/address.js';
 import { isOwnAccount } from './peer.js';
 import { REQUEST_HEADER } from './shapes.js';
 

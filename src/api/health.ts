@@ -1,8 +1,8 @@
 import type { Services } from '../agent/services.js';
 import { messageOf } from '../domain/errors.js';
 import type { Health, SetupProblem } from '../domain/operations/health.js';
-import { sourceOf } from '../domain/trigger/thread.js';
 import { DAY_MS } from '../domain/time.js';
+import { sourceName } from '../domain/trigger/thread.js';
 import { ignoredVariables } from '../store/seeded.js';
 import type { Store } from '../store/store.js';
 import { withDeadline } from './deadline.js';
@@ -87,7 +87,7 @@ async function findOutboundProblem(store: Store, source: string): Promise<Health
     const detail = store.isLocal ? access.detail : `${queue} takes no work. ${access.detail}`;
     return { state: 'error', code: access.code, detail };
   }
-  const waiting = posts.filter(({ thread }) => sourceOf(thread) === source);
+  const waiting = posts.filter(({ thread }) => sourceName(thread) === source);
   if (!waiting[0]) return undefined;
   const threads = [...new Set(waiting.map(({ thread }) => thread))].slice(0, 10).join(', ');
   const detail = `Posts on ${threads} are waiting, and are tried again. ${waiting[0].why}`;

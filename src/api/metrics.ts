@@ -1,7 +1,7 @@
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
-import { cachedShare } from '../domain/usage/cost.js';
 import type { FeedStatus } from '../domain/operations/health.js';
 import { STAGES } from '../domain/ticket/state.js';
+import { cachedShare } from '../domain/usage/cost.js';
 import type { Store } from '../store/store.js';
 
 type Sample = [value: number, labels?: Record<string, string>];

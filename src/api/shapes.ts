@@ -1,9 +1,9 @@
 /** The Management API's replies. The CLI and the panel share these types. */
 import { z } from 'zod';
 import { Decision } from '../domain/eval/decision.js';
-import { Feed, Health, SetupProblem } from '../domain/operations/health.js';
 import { Instructions } from '../domain/executor/instructions.js';
 import { Lesson } from '../domain/lessons/lesson.js';
+import { Feed, Health, SetupProblem } from '../domain/operations/health.js';
 import { Mandate } from '../domain/ticket/mandate.js';
 import { OUTCOMES, STAGES } from '../domain/ticket/state.js';
 import { PanelTexts } from '../ports/plugin-setup.js';

@@ -1,11 +1,11 @@
 import type { Services } from '../agent/services.js';
-import type { Control } from '../ports/control.js';
 import type { SetupProblem } from '../domain/operations/health.js';
 import { serially } from '../domain/serial.js';
-import type { HostStatus } from '../store/key-value-tables.js';
-import { SOLE_HOST } from '../workflows/messages.js';
+import type { Control } from '../ports/control.js';
 import type { Config } from '../process/config.js';
 import type { Lifetime } from '../process/lifetime.js';
+import type { HostStatus } from '../store/key-value-tables.js';
+import { SOLE_HOST } from '../workflows/messages.js';
 import { checkRepositoryAccess } from './repository-access.js';
 
 const REPORT_MS = 5000;

@@ -1,10 +1,10 @@
 import type { Services } from '../agent/services.js';
-import type { Control } from '../ports/control.js';
 import { messageOf, PermanentError } from '../domain/errors.js';
 import type { SetupProblem } from '../domain/operations/health.js';
 import { serially } from '../domain/serial.js';
-import { followAllowedVariables, noteAppliedVariables } from '../store/seeded.js';
+import type { Control } from '../ports/control.js';
 import type { Lifetime } from '../process/lifetime.js';
+import { followAllowedVariables, noteAppliedVariables } from '../store/seeded.js';
 
 /** One thing that must be right before the agent works. `check` throws if it cannot tell. */
 export interface SetupStep {

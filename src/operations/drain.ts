@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Config } from '../process/config.js';
 import { getHostName } from '../monitor/host.js';
+import type { Config } from '../process/config.js';
 import { Lifetime } from '../process/lifetime.js';
 import { createLog } from '../process/log.js';
 import { openConfiguredStore } from '../workers/services.js';

@@ -1,7 +1,7 @@
 import type { NewBranch } from '../domain/git/branch.js';
 import type { SetupProblem } from '../domain/operations/health.js';
-import type { Remote } from './remote.js';
 import type { WorkspaceSettings } from '../domain/settings/workspace.js';
+import type { Remote } from './remote.js';
 
 /** The Ticket that a workspace belongs to, and the current settings for it. */
 export interface WorkspaceSpec {

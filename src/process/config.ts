@@ -1,8 +1,8 @@
 import { hostname } from 'node:os';
-import { isLoopback } from '../domain/network/address.js';
 import { PermanentError } from '../domain/errors.js';
-import type { Secrets } from '../domain/text/secrets.js';
+import { isLoopback } from '../domain/network/address.js';
 import { buildSeeds } from '../domain/settings/seeded.js';
+import type { Secrets } from '../domain/text/secrets.js';
 import { PLUGINS } from '../plugins/list.js';
 import type { Plugin } from '../ports/plugin.js';
 import type { DatabasePlace } from '../store/database.js';

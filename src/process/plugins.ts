@@ -3,8 +3,8 @@ import { buildBlocks, type Blocks } from '../domain/settings/blocks.js';
 import { MODEL_SEEDS, type Seeded } from '../domain/settings/seeded.js';
 import { AccountList } from '../domain/settings/values.js';
 import { PLUGINS } from '../plugins/list.js';
-import type { InitStep } from '../ports/plugin-setup.js';
 import type { Conventions, Plugin, Variable } from '../ports/plugin.js';
+import type { InitStep } from '../ports/plugin-setup.js';
 
 export function declaredVariables(plugins: Plugin[] = PLUGINS): Record<string, Variable> {
   const lists = plugins.flatMap(({ source }) => source?.allowedVariable ?? []);

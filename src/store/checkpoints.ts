@@ -1,6 +1,6 @@
 import { sql, type UpdateObject } from 'kysely';
-import { slotClaim, type Claimant, type SlotClaim } from '../domain/ticket/slots.js';
 import { TicketState } from '../domain/ticket/checkpoint.js';
+import { slotClaim, type Claimant, type SlotClaim } from '../domain/ticket/slots.js';
 import { isActive, type TicketState as State } from '../domain/ticket/state.js';
 import { now, Queries } from './database.js';
 import type { Tables } from './tables.js';

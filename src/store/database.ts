@@ -1,6 +1,16 @@
 import Sqlite from 'better-sqlite3';
-import { CompiledQuery, Kysely, PostgresDialect, SqliteAdapter, SqliteDialect } from 'kysely';
-import type { Dialect, DialectAdapter, Driver, InsertObject, SqliteDatabase } from 'kysely';
+import {
+  CompiledQuery,
+  Kysely,
+  PostgresDialect,
+  SqliteAdapter,
+  SqliteDialect,
+  type Dialect,
+  type DialectAdapter,
+  type Driver,
+  type InsertObject,
+  type SqliteDatabase,
+} from 'kysely';
 import { LRUCache } from 'lru-cache';
 import type { Secrets } from '../domain/text/secrets.js';
 import { inSlice } from '../domain/text/time-slices.js';

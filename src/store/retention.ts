@@ -1,7 +1,7 @@
 import { sql, type Kysely } from 'kysely';
-import { isRequest, TRANSCRIPT_REMOVED, triggersNeededBy } from '../domain/operations/retention.js';
 import { MAIN_TRANSCRIPT } from '../domain/executor/step.js';
 import { entryKey } from '../domain/executor/transcript.js';
+import { isRequest, TRANSCRIPT_REMOVED, triggersNeededBy } from '../domain/operations/retention.js';
 import type { Trigger } from '../domain/trigger/trigger.js';
 import { nonEmpty, Queries } from './database.js';
 import { keyValueTables } from './key-value-tables.js';

@@ -1,7 +1,7 @@
 import type { CompiledQuery, Kysely, Selectable } from 'kysely';
-import type { Secrets } from '../domain/text/secrets.js';
 import type { BlockName, Blocks, Seeds, Settings } from '../domain/settings/blocks.js';
 import type { Seeded } from '../domain/settings/seeded.js';
+import type { Secrets } from '../domain/text/secrets.js';
 import { Queries } from './database.js';
 import type { Tables } from './tables.js';
 

@@ -1,5 +1,5 @@
-import type { Figures, Stats } from '../domain/usage/stats.js';
 import { DAY_MS } from '../domain/time.js';
+import type { Figures, Stats } from '../domain/usage/stats.js';
 import { Queries } from './database.js';
 import { totalUsage } from './usage.js';
 

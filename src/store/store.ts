@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Kysely } from 'kysely';
-import type { Secrets } from '../domain/text/secrets.js';
 import type { Policy } from '../domain/settings/policy.js';
+import type { Secrets } from '../domain/text/secrets.js';
 import { CheckpointQueries } from './checkpoints.js';
 import { openDatabase, type DatabasePlace } from './database.js';
 import { DecisionQueries } from './decisions.js';

@@ -1,7 +1,7 @@
 import { sql, type Selectable } from 'kysely';
-import { slotClaim } from '../domain/ticket/slots.js';
 import { TicketState } from '../domain/ticket/checkpoint.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
+import { slotClaim } from '../domain/ticket/slots.js';
 import { newTicketState, type Stage } from '../domain/ticket/state.js';
 import { now, Queries, type Page } from './database.js';
 import type { Tables } from './tables.js';

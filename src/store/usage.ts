@@ -1,6 +1,6 @@
 import { sql, type Selectable } from 'kysely';
-import type { Spent } from '../domain/usage/budget.js';
 import type { Usage } from '../domain/executor/transcript.js';
+import type { Spent } from '../domain/usage/budget.js';
 import { now, Queries } from './database.js';
 import type { UsageColumns } from './tables.js';
 

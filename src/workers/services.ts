@@ -4,14 +4,14 @@ import { messageOf, PermanentError } from '../domain/errors.js';
 import type { Log } from '../ports/log.js';
 import type { Connection } from '../ports/plugin.js';
 import type { Intake } from '../ports/source.js';
+import type { Config } from '../process/config.js';
+import { isSecretVariable } from '../process/environment.js';
+import type { Lifetime } from '../process/lifetime.js';
+import { findLockHolder } from '../process/lock.js';
+import { declaredConventions, declaredVariables } from '../process/plugins.js';
 import { openStore, type Store } from '../store/store.js';
 import type { Host } from '../workspace/host.js';
 import { createWorkspaces } from '../workspace/workspaces.js';
-import type { Config } from '../process/config.js';
-import type { Lifetime } from '../process/lifetime.js';
-import { findLockHolder } from '../process/lock.js';
-import { isSecretVariable } from '../process/environment.js';
-import { declaredConventions, declaredVariables } from '../process/plugins.js';
 import { connectPlugins, listConnected } from './connect.js';
 
 /** Opens and migrates the configured database, and closes it at the lifetime's end. */

@@ -5,9 +5,9 @@ import { LongWork } from '../activities/long-work.js';
 import { createExecutor } from '../agent/executor/executor.js';
 import type { Services } from '../agent/services.js';
 import type { Control } from '../ports/control.js';
+import type { Lifetime } from '../process/lifetime.js';
 import { hostTaskQueue } from '../workflows/messages.js';
 import { waitForBackup } from './backup-hold.js';
-import type { Lifetime } from '../process/lifetime.js';
 import type { Temporal } from './temporal/temporal.js';
 import { BUNDLE } from './workflow-code.js';
 

@@ -1,7 +1,7 @@
 import { continueAsNew } from '@temporalio/workflow';
 import type { LongOutage } from '../activities/outage.js';
-import type { Limits } from '../domain/settings/limits.js';
 import { subagentTranscript, type CallRef, type Notice } from '../domain/executor/step.js';
+import type { Limits } from '../domain/settings/limits.js';
 import type { Turn } from '../domain/ticket/state.js';
 import { checkTurnLimits } from '../domain/ticket/turn.js';
 import { describeFailure } from './activities.js';

@@ -1,6 +1,6 @@
 import { execa, type Options } from 'execa';
-import { kill } from './sandbox/inside/processes.mjs';
 import pTimeout from 'p-timeout';
+import { kill } from './sandbox/inside/processes.mjs';
 
 export interface ChildResult {
   ok: boolean;

@@ -1,6 +1,6 @@
+import type { Secrets } from '../domain/text/secrets.js';
 import type { Log } from '../ports/log.js';
 import type { Conventions } from '../ports/plugin.js';
-import type { Secrets } from '../domain/text/secrets.js';
 
 /** The configuration and services of the machine that the workspaces run on. */
 export interface Host {

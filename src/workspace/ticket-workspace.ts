@@ -1,18 +1,18 @@
 import { existsSync } from 'node:fs';
 import type { Serial } from '../domain/serial.js';
-import { Confinement } from './sandbox/confinement.js';
-import { accessFile } from './sandbox/files.js';
-import type { Gateways } from './network/gateway.js';
-import { Jobs } from './sandbox/jobs.js';
-import type { Mirror } from './git/mirror.js';
+import type { Workspace } from '../ports/workspace.js';
 import { isPrepared, prepare, removeDirectory } from './environment/prepare.js';
-import { diff, hasUnpushedWork } from './git/local-work.js';
-import { push } from './push/push.js';
-import type { Bubblewrap } from './sandbox/check.js';
-import { endSandbox, Supervisor } from './sandbox/supervisor.js';
 import { type TicketFolder, type TicketRoot } from './environment/ticket-folder.js';
 import { removeTree } from './folders.js';
-import type { Workspace } from '../ports/workspace.js';
+import { diff, hasUnpushedWork } from './git/local-work.js';
+import type { Mirror } from './git/mirror.js';
+import type { Gateways } from './network/gateway.js';
+import { push } from './push/push.js';
+import type { Bubblewrap } from './sandbox/check.js';
+import { Confinement } from './sandbox/confinement.js';
+import { accessFile } from './sandbox/files.js';
+import { Jobs } from './sandbox/jobs.js';
+import { endSandbox, Supervisor } from './sandbox/supervisor.js';
 
 /** What all Tickets on a host share. */
 export interface HostResources {

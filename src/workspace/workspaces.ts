@@ -4,16 +4,16 @@ import { statfs } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { RetryableError } from '../domain/errors.js';
 import { Serial } from '../domain/serial.js';
-import { Gateways } from './network/gateway.js';
-import type { Host } from './host.js';
-import { Mirror } from './git/mirror.js';
-import { killPrepareCommand } from './environment/prepare-command.js';
-import { checkAccess } from './git/check-access.js';
-import { Bubblewrap } from './sandbox/check.js';
-import { hostPath, TicketFolder, TicketRoot } from './environment/ticket-folder.js';
-import { killSandbox, ticketWorkspace, type HostResources } from './ticket-workspace.js';
 import type { Workspaces } from '../ports/workspace.js';
+import { killPrepareCommand } from './environment/prepare-command.js';
+import { hostPath, TicketFolder, TicketRoot } from './environment/ticket-folder.js';
 import { listBranchFiles, readBranchFile } from './git/branch-files.js';
+import { checkAccess } from './git/check-access.js';
+import { Mirror } from './git/mirror.js';
+import type { Host } from './host.js';
+import { Gateways } from './network/gateway.js';
+import { Bubblewrap } from './sandbox/check.js';
+import { killSandbox, ticketWorkspace, type HostResources } from './ticket-workspace.js';
 
 export function createWorkspaces(options: Host): Workspaces {
   const host = { ...options, stateDir: resolve(options.stateDir) };

@@ -3,12 +3,12 @@ import { pino } from 'pino';
 import { createExecutor } from '../../src/agent/executor/executor.js';
 import { createReadTool } from '../../src/plugins/github/forge/read-tool.js';
 import { mcp } from '../../src/plugins/mcp/plugin.js';
-import { connectModelApi } from '../support/model-api.js';
+import { declaredConventions } from '../../src/process/plugins.js';
 import { Model } from '../support/model.js';
+import { connectModelApi } from '../support/model-api.js';
+import { BLOCKS, openStore } from '../support/store.js';
 import { message, THREAD } from '../support/triggers.js';
 import { afterTest, Site } from '../workspace/site.js';
-import { BLOCKS, openStore } from '../support/store.js';
-import { declaredConventions } from '../../src/process/plugins.js';
 
 export async function startModel() {
   const model = await Model.start();

@@ -2,10 +2,10 @@ import { afterEach, jest } from '@jest/globals';
 import { createApi } from '../../src/api/api.js';
 import { Secrets } from '../../src/domain/text/secrets.js';
 import { newTicketState } from '../../src/domain/ticket/state.js';
-import { connectModelApi } from '../support/model-api.js';
-import { openStore } from '../support/store.js';
 import { createGitHub } from '../../src/plugins/github/github.js';
 import { PLUGINS } from '../../src/plugins/list.js';
+import { connectModelApi } from '../support/model-api.js';
+import { openStore } from '../support/store.js';
 
 const opened = [];
 afterEach(() => Promise.all(opened.splice(0).map((store) => store.close())));

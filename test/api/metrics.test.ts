@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { formatUsage } from '../../src/domain/usage/cost.js';
 import { createMetrics } from '../../src/api/metrics.js';
+import { formatUsage } from '../../src/domain/usage/cost.js';
 import { addTicket, startApi } from './backend.js';
 
 test('the API, the metrics and the command line show a cost beside the cached share, until a call has no price', async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { RetryableError } from '../../src/domain/errors.js';
-import { startApi } from './backend.js';
 import { BLOCKS } from '../support/store.js';
+import { startApi } from './backend.js';
 
 test('every block comes with its defaults, and can be saved as it came', async () => {
   const { call, get } = await startApi();

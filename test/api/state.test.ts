@@ -1,7 +1,7 @@
 import { afterEach, expect, jest, test } from '@jest/globals';
 import { Model } from '../support/model.js';
-import { startApi } from './backend.js';
 import { BLOCKS } from '../support/store.js';
+import { startApi } from './backend.js';
 
 afterEach(() => void jest.restoreAllMocks());
 

@@ -1,7 +1,7 @@
 // Runs a mixed load through the built product while faults strike it, and audits the result.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Postgres } from '../support/postgres.js';
 import { report } from '../support/model.js';
+import type { Postgres } from '../support/postgres.js';
 import type { World } from '../support/world.js';
 import { audit } from './audit.js';
 import { Clock } from './clock.js';

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { expect, test } from '@jest/globals';
-import { until } from '../support/until.js';
 import { report } from '../support/model.js';
 import { kill } from '../support/processes.js';
+import { until } from '../support/until.js';
 import { FIX, held, inWorld, processesWith, type World } from '../support/world.js';
 
 const UNSTARTED = { start: false };

@@ -2,7 +2,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { execa } from 'execa';
 import { PermanentError, RetryableError } from '../../src/domain/errors.js';
-import { issueNumber, sourceOf } from '../../src/domain/trigger/thread.js';
+import { issueNumber, sourceName } from '../../src/domain/trigger/thread.js';
 import type { Forge } from '../../src/ports/forge.js';
 import type { Remote } from '../../src/ports/remote.js';
 import { SignInError } from '../../src/ports/sign-in.js';
@@ -61,7 +61,7 @@ export function describeForge(name: string, start: StartDriver<ForgeDriver>, { l
 
     holds('names a Thread so that the core finds its Source and its number', [], async (forge, { repository }) => {
       const thread = forge.threadName(repository, 12);
-      expect([sourceOf(thread), issueNumber(thread)]).toEqual([name, 12]);
+      expect([sourceName(thread), issueNumber(thread)]).toEqual([name, 12]);
     });
 
     holds('gives a remote that git can read, and an author for commits', [], async (forge, driver) => {

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, jest, test } from '@jest/globals';
 import { PermanentError, RetryableError } from '../../src/domain/errors.js';
 import { SetupProblem } from '../../src/domain/operations/health.js';
-import { sourceOf } from '../../src/domain/trigger/thread.js';
+import { sourceName } from '../../src/domain/trigger/thread.js';
 import { Trigger } from '../../src/domain/trigger/trigger.js';
 import { SignInError } from '../../src/ports/sign-in.js';
 import type { Post, Source } from '../../src/ports/source.js';
@@ -95,7 +95,7 @@ export function describeSource(name: string, start: StartDriver<SourceDriver>, {
       const request = await agent.ask();
       expect(Trigger.parse(request)).toEqual(request);
       expect(request).toMatchObject({ addressee: 'agent', sender: { bot: false } });
-      expect([agent.source.name, sourceOf(request.thread)]).toEqual([name, name]);
+      expect([agent.source.name, sourceName(request.thread)]).toEqual([name, name]);
       expect(Math.abs(Date.parse(request.at) - Date.now())).toBeLessThan(120_000);
       if (plugin) expect(plugin.source!.admission.parse({ [request.scope]: {} })).toHaveProperty([request.scope]);
     });

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { findBudgetProblem } from '../../src/domain/usage/budget.js';
 import { Limits } from '../../src/domain/settings/limits.js';
+import { findBudgetProblem } from '../../src/domain/usage/budget.js';
 
 const limits = Limits.parse({});
 

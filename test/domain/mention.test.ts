@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { addresseeOf } from '../../src/domain/trigger/mention.js';
+import { findAddressee } from '../../src/domain/trigger/mention.js';
 
 test.each([
   '(@my-agent) fix it',
@@ -19,7 +19,7 @@ test.each([
   '@octocat and @my-agent',
   '`a` @my-agent `b`',
   '\uFEFF@my-agent',
-])('%j mentions the agent', (text) => expect(addresseeOf(text, 'my-agent')).toBe('agent'));
+])('%j mentions the agent', (text) => expect(findAddressee(text, 'my-agent')).toBe('agent'));
 
 test.each([
   '@my-agent-two',
@@ -46,7 +46,7 @@ test.each([
   '@\u200bmy-agent',
   'a[^1]\n\n[^2]: @my-agent',
   '',
-])('%j does not', (text) => expect(addresseeOf(text, 'my-agent')).not.toBe('agent'));
+])('%j does not', (text) => expect(findAddressee(text, 'my-agent')).not.toBe('agent'));
 
 test.each([
   ['@octocat what do you think?', 'other'],
@@ -55,10 +55,10 @@ test.each([
   ['# @octocat', 'other'],
   ['Do as @octocat says', 'nobody'],
   ['`x` @octocat', 'nobody'],
-])('%j is for %s', (text, addressee) => expect(addresseeOf(text, 'my-agent')).toBe(addressee));
+])('%j is for %s', (text, addressee) => expect(findAddressee(text, 'my-agent')).toBe(addressee));
 
 test('an App is mentioned with or without its suffix', () => {
-  expect(['@my-agent go', '@my-agent[bot] go'].map((text) => addresseeOf(text, 'my-agent[bot]'))).toEqual([
+  expect(['@my-agent go', '@my-agent[bot] go'].map((text) => findAddressee(text, 'my-agent[bot]'))).toEqual([
     'agent',
     'agent',
   ]);
@@ -69,8 +69,8 @@ test('nothing in a quote is a mention, and nothing after one unsays it', () => {
     .array(fc.constantFrom('@my-agent', ' ', '\n', '`', '```', '*', '>', '-', 'a', '[', ']', '<!--', '-->'))
     .map((services) => services.join(''));
   const holds = (any: string) =>
-    addresseeOf(any.replace(/^/gm, '> '), 'my-agent') === 'nobody' &&
-    addresseeOf(`@my-agent\n\n${any}`, 'my-agent') === 'agent';
+    findAddressee(any.replace(/^/gm, '> '), 'my-agent') === 'nobody' &&
+    findAddressee(`@my-agent\n\n${any}`, 'my-agent') === 'agent';
   fc.assert(fc.property(text, holds), { seed: 1, numRuns: 300 });
 });
 
@@ -80,10 +80,10 @@ test.each([
   '['.repeat(1900) + 'a '.repeat(30_600) + ']'.repeat(1900),
 ])('a mention is found at either end of long paste %#', (paste) => {
   const texts = [`@my-agent why?\n\n${paste}`, `${paste}\n\n@my-agent why?`, `${paste}\n\n> @my-agent why?`];
-  expect(texts.map((text) => addresseeOf(text, 'my-agent'))).toEqual(['agent', 'agent', 'nobody']);
+  expect(texts.map((text) => findAddressee(text, 'my-agent'))).toEqual(['agent', 'agent', 'nobody']);
 });
 
 test('a mention is found after a long log, and before a flood of markup', () => {
   const texts = [`~~~\n${'[INFO] a\n'.repeat(6000)}~~~\n@my-agent why?`, `@my-agent\n\n${'>'.repeat(60_000)}`];
-  expect(texts.map((text) => addresseeOf(text, 'my-agent'))).toEqual(['agent', 'agent']);
+  expect(texts.map((text) => findAddressee(text, 'my-agent'))).toEqual(['agent', 'agent']);
 });

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
 import { list } from 'tar';
-import { BACKUP_LOCK, holdTickets } from '../../src/workers/backup-hold.js';
 import { takeLock } from '../../src/process/lock.js';
+import { BACKUP_LOCK, holdTickets } from '../../src/workers/backup-hold.js';
 import { bash, publish, report } from '../support/model.js';
 import { commit, freePorts, held, inWorld, until, type World } from '../support/world.js';
 

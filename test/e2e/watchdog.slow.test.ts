@@ -5,9 +5,9 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import { findAgent } from '../../src/cli/agent.js';
+import { createObserver } from '../../src/operations/watchdog/observe.js';
 import { loadConfig } from '../../src/process/config.js';
 import { findLockHolder } from '../../src/process/lock.js';
-import { createObserver } from '../../src/operations/watchdog/observe.js';
 import { kill } from '../support/processes.js';
 import { inWorld, revision, until } from '../support/world.js';
 

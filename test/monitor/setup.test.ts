@@ -1,14 +1,14 @@
 import { afterEach, expect, jest, test } from '@jest/globals';
 import { RetryableError, PermanentError } from '../../src/domain/errors.js';
 import type { SetupProblem } from '../../src/domain/operations/health.js';
-import { Secrets } from '../../src/domain/text/secrets.js';
 import { serially } from '../../src/domain/serial.js';
-import type { Source } from '../../src/ports/source.js';
+import { Secrets } from '../../src/domain/text/secrets.js';
 import { reportHost } from '../../src/monitor/host.js';
-import { Lifetime } from '../../src/process/lifetime.js';
 import { checkAllowed, watchSetup, type SetupStep } from '../../src/monitor/setup.js';
-import { waitFor } from '../../src/process/wait.js';
+import type { Source } from '../../src/ports/source.js';
 import type { Workspaces } from '../../src/ports/workspace.js';
+import { Lifetime } from '../../src/process/lifetime.js';
+import { waitFor } from '../../src/process/wait.js';
 import { BLOCKS, openStore } from '../support/store.js';
 
 const MISSING = { place: 'github', code: 'repositoryUnset', values: {}, detail: 'Name a repository.' };

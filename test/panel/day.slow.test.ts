@@ -5,9 +5,9 @@ import { addHistory } from '../../demo/history.js';
 import { Secrets } from '../../src/domain/text/secrets.js';
 import { stateFiles } from '../../src/process/state-dir.js';
 import { accept, bash, report } from '../support/model.js';
+import { BLOCKS, openStore } from '../support/store.js';
 import { until } from '../support/world.js';
 import { barriers, press, sees, visit } from './visit.js';
-import { BLOCKS, openStore } from '../support/store.js';
 
 let world, unanswered;
 beforeAll(async () => {

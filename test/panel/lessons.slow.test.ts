@@ -3,9 +3,9 @@ import { expect, test } from '@jest/globals';
 import { Secrets } from '../../src/domain/text/secrets.js';
 import { stateFiles } from '../../src/process/state-dir.js';
 import { report } from '../support/model.js';
+import { openStore } from '../support/store.js';
 import { inWorld } from '../support/world.js';
 import { barriers, press, sees, visit } from './visit.js';
-import { openStore } from '../support/store.js';
 
 const MARKUP = 'Never write <img src=x onerror=alert(1)> by hand.';
 

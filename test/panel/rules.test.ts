@@ -1,13 +1,13 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { queries } from '../../panel/src/app/api.js';
 import { axisTop } from '../../panel/src/overview/scale.js';
 import { findFieldWords } from '../../panel/src/settings/labels.js';
 import { splitPatch } from '../../panel/src/tickets/patch.js';
 import { toFormSchema } from '../../src/api/route.js';
 import { Instructions } from '../../src/domain/executor/instructions.js';
-import { BLOCKS } from '../support/store.js';
 import { PLUGINS } from '../../src/plugins/list.js';
-import { queries } from '../../panel/src/app/api.js';
+import { BLOCKS } from '../support/store.js';
 
 function* fieldsOf(schema, path = []) {
   for (const [key, field] of Object.entries(schema.properties ?? {})) {

@@ -2,10 +2,10 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { Secrets } from '../../src/domain/text/secrets.js';
 import { stateFiles } from '../../src/process/state-dir.js';
+import { openStore } from '../support/store.js';
 import { until } from '../support/until.js';
 import { World } from '../support/world.js';
 import { barriers, press, sees, visit } from './visit.js';
-import { openStore } from '../support/store.js';
 
 let w: World;
 beforeAll(async () => {

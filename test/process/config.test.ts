@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { afterAll, describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { getHostName } from '../../src/monitor/host.js';
 import { loadConfig } from '../../src/process/config.js';
 import { readEnvironment, collectSecrets } from '../../src/process/environment.js';
-import { getHostName } from '../../src/monitor/host.js';
 import { createLog } from '../../src/process/log.js';
 import { requireShared } from '../../src/process/role.js';
 

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { defaultPayloadConverter, msToTs, toPayloads } from '@temporalio/common';
 import { nextGrants } from '../../src/domain/ticket/slots.js';
-import { openDatabase } from '../../src/store/database.js';
 import { importOldHistories } from '../../src/monitor/recovery/old-histories.js';
+import { openDatabase } from '../../src/store/database.js';
 import { message, THREAD } from '../support/triggers.js';
 import { onBothEngines } from './engines.js';
 import { openReleaseDatabase } from './release.js';

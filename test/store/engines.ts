@@ -6,8 +6,8 @@ import { Secrets } from '../../src/domain/text/secrets.js';
 import type { DatabasePlace } from '../../src/store/database.js';
 import { type Store } from '../../src/store/store.js';
 import { Postgres } from '../support/postgres.js';
-import { THREAD } from '../support/triggers.js';
 import { openStore } from '../support/store.js';
+import { THREAD } from '../support/triggers.js';
 
 export const SECRET = 'a-long-secret';
 

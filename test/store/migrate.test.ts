@@ -3,8 +3,8 @@ import { sql } from 'kysely';
 import { openDatabase } from '../../src/store/database.js';
 import { replaceDefaultProtectedPaths } from '../../src/store/migrations/008-protected-paths.js';
 import { run } from '../support/processes.js';
-import { addTicket, onBothEngines } from './engines.js';
 import { BLOCKS } from '../support/store.js';
+import { addTicket, onBothEngines } from './engines.js';
 import { openReleaseDatabase } from './release.js';
 
 const OPEN_TOGETHER = `

@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
-import { followAllowedVariables, ignoredVariables, noteAppliedVariables } from '../../src/store/seeded.js';
 import { loadConfig } from '../../src/process/config.js';
+import { followAllowedVariables, ignoredVariables, noteAppliedVariables } from '../../src/store/seeded.js';
 import { openStore } from '../support/store.js';
 
 let folder, store, env;

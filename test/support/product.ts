@@ -8,8 +8,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { stateFiles } from '../../src/process/state-dir.js';
 import { findTemporal } from '../../src/workers/temporal/program.js';
-import { until } from './until.js';
 import { freePorts, kill, processesWith, run } from './processes.js';
+import { until } from './until.js';
 
 /** A value of `undefined` unsets the variable. */
 export type Variables = Record<string, string | number | undefined>;

@@ -8,9 +8,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Ticket } from '../../src/api/shapes.js';
 import type { Decision } from '../../src/domain/eval/decision.js';
 import { AGENT, GitHub, REPOSITORY } from './github/github.js';
-import { until } from './until.js';
 import { bash, Model, publish, report } from './model.js';
 import { Product, type Variables } from './product.js';
+import { until } from './until.js';
 
 export { freePorts, processesWith, uniqueSleep } from './processes.js';
 export { until };

@@ -6,10 +6,10 @@ import { afterEach, expect, test } from '@jest/globals';
 import { loadConfig } from '../../src/process/config.js';
 import { Lifetime } from '../../src/process/lifetime.js';
 import { stateFiles } from '../../src/process/state-dir.js';
+import { waitFor } from '../../src/process/wait.js';
 import { connectClient, prepareNamespace } from '../../src/workers/temporal/client.js';
 import { embedTemporal } from '../../src/workers/temporal/embedded.js';
 import { adoptStrayDatabase } from '../../src/workers/temporal/stray-database.js';
-import { waitFor } from '../../src/process/wait.js';
 import { freePorts } from '../support/processes.js';
 import { openStore } from '../support/store.js';
 

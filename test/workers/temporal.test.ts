@@ -9,9 +9,9 @@ import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { loadConfig, type Config } from '../../src/process/config.js';
 import { Lifetime } from '../../src/process/lifetime.js';
 import { stateFiles } from '../../src/process/state-dir.js';
+import { waitFor } from '../../src/process/wait.js';
 import { connectClient, missingSearchAttributes, prepareNamespace } from '../../src/workers/temporal/client.js';
 import { embedTemporal } from '../../src/workers/temporal/embedded.js';
-import { waitFor } from '../../src/process/wait.js';
 import { freePorts, processesWith, run } from '../support/processes.js';
 
 const log = { debug() {}, info() {}, warn() {}, error() {} };

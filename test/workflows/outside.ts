@@ -1,9 +1,9 @@
 // Stand-ins, in memory, for a Source, a Forge and the Tickets' directories. Each records every write that it is asked for.
 import { pino } from 'pino';
 import { Secrets } from '../../src/domain/text/secrets.js';
+import { declaredConventions } from '../../src/process/plugins.js';
 import { connectModelApi } from '../support/model-api.js';
 import { openStore } from '../support/store.js';
-import { declaredConventions } from '../../src/process/plugins.js';
 
 export const ALLOWED = { id: 'octocat', login: 'octocat', bot: false };
 export const STRANGER = { id: 'stranger', login: 'stranger', bot: false };

@@ -6,9 +6,9 @@ import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, jest, test } from '@jest/globals';
-import { findOnPath, findProgram } from '../../src/workspace/programs.js';
-import { ProxyAuthority } from '../../src/workspace/network/proxy-authority.js';
 import { removeTree } from '../../src/workspace/folders.js';
+import { ProxyAuthority } from '../../src/workspace/network/proxy-authority.js';
+import { findOnPath, findProgram } from '../../src/workspace/programs.js';
 import { git, listen, never, Site, temporaryFolder, until } from './site.js';
 
 const { lookup } = dns;

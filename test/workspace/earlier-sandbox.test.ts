@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { exchange } from '../../src/workspace/sandbox/control.js';
 import { TicketRoot } from '../../src/workspace/environment/ticket-folder.js';
+import { exchange } from '../../src/workspace/sandbox/control.js';
 import { afterTest, isRunning, never, Site, uniqueSleep, until } from './site.js';
 
 /** A supervisor with no filter, in the folders and under the mark that 0.1.0 used, which runs `command` as job `old`. */

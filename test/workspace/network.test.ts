@@ -4,8 +4,8 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { describe, expect, test } from '@jest/globals';
-import { listen, never, Site, until } from './site.js';
 import { BLOCKS } from '../support/store.js';
+import { listen, never, Site, until } from './site.js';
 
 const TOKEN = 'registry-9c8b7a6f5e4d';
 const curl = (url, flags = '') => `curl -sS -m 20 ${flags} ${url}`;

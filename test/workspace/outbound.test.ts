@@ -10,9 +10,9 @@ import { request } from 'undici';
 import { RetryableError, PermanentError } from '../../src/domain/errors.js';
 import { proxyFor } from '../../src/domain/network/outbound.js';
 import { checkRepositoryAccess } from '../../src/monitor/repository-access.js';
-import { createDispatcher } from '../../src/workspace/network/dispatcher.js';
 import { SignInError } from '../../src/ports/sign-in.js';
 import { remoteFailure } from '../../src/workspace/git/errors.js';
+import { createDispatcher } from '../../src/workspace/network/dispatcher.js';
 import { serveGit } from './git-server.js';
 import { afterTest, listen, never, Site } from './site.js';
 

@@ -7,10 +7,10 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach } from '@jest/globals';
 import { Secrets } from '../../src/domain/text/secrets.js';
+import { describeHost } from '../../src/workers/services.js';
 import { removeTree } from '../../src/workspace/folders.js';
 import { createWorkspaces } from '../../src/workspace/workspaces.js';
 import { BLOCKS } from '../support/store.js';
-import { describeHost } from '../../src/workers/services.js';
 
 export const SECRET = 'secret-0f9e8d7c6b5a';
 export const never = new AbortController().signal;

@@ -1,13 +1,13 @@
 import { useEffect, useRef } from 'react';
 import { Empty, Loading, Notice } from '../controls/Feedback';
+import { Menu } from './Menu';
+import { SignIn } from './SignIn';
 import { useAddress } from './address';
 import { queries, useAgentState } from './api';
 import { t } from './language';
-import { Menu } from './Menu';
 import { PAGES } from './pages';
 import { useLoadPlugins } from './plugins';
 import { usePreferences } from './preferences';
-import { SignIn } from './SignIn';
 
 export function App() {
   const preferences = usePreferences();

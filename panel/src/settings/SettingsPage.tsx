@@ -5,8 +5,8 @@ import { pluginNamed } from '../app/plugins';
 import { Loaded } from '../controls/Feedback';
 import { Heading, chooseTab, Tabs } from '../controls/Layout';
 import { BlockForm } from './BlockForm';
-import { saveBlock, useSettings, type Blocks } from './blocks';
 import { Editor } from './Editor';
+import { saveBlock, useSettings, type Blocks } from './blocks';
 import type { Schema } from './schema';
 
 const NAMES: Partial<Record<string, Words>> = {

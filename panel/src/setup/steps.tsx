@@ -4,8 +4,8 @@ import { t, type Words } from '../app/language';
 import { mainForge, plugins, type Plugin } from '../app/plugins';
 import { partName } from '../controls/Health';
 import { Snippet } from '../controls/Text';
-import { changeBlock, type Blocks } from '../settings/blocks';
 import { parseAccounts } from '../settings/Input';
+import { changeBlock, type Blocks } from '../settings/blocks';
 import { merge, mergeOrThrow } from '../settings/merge';
 import { Question, type Edit } from './Question';
 

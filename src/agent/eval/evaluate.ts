@@ -1,19 +1,19 @@
-import type { EvalResult, Candidate, Verdict } from '../../domain/eval/decision.js';
+import { isRetryable, messageOf } from '../../domain/errors.js';
 import { findBlockedThreads } from '../../domain/eval/batch.js';
+import type { EvalResult, Candidate, Verdict } from '../../domain/eval/decision.js';
 import { gateTrigger } from '../../domain/eval/gate.js';
 import { CALLED_OFF, isAllowedPerson, PLAIN_STOP } from '../../domain/eval/routing.js';
 import { checkVerdict, ignored, unavailable } from '../../domain/eval/verdict.js';
-import { LIVE_STAGES } from '../../domain/ticket/state.js';
 import type { Usage } from '../../domain/executor/transcript.js';
+import { LIVE_STAGES } from '../../domain/ticket/state.js';
 import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
-import { askRouterModel } from './router-model.js';
 import { evaluateLessons } from '../lessons/remember.js';
-import type { Services } from '../services.js';
-import type { Roster, RosterServices } from './roster.js';
 import type { ModelServices } from '../model/endpoint.js';
 import { needsOperator, NoAnswer, OverBudget } from '../model/errors.js';
 import { storePaidResult } from '../model/paid-result.js';
-import { isRetryable, messageOf } from '../../domain/errors.js';
+import type { Services } from '../services.js';
+import type { Roster, RosterServices } from './roster.js';
+import { askRouterModel } from './router-model.js';
 
 export type EvalServices = ModelServices & RosterServices & Pick<Services, 'forges'>;
 

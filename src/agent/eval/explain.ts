@@ -1,5 +1,5 @@
-import type { Explanation } from '../../domain/eval/explanation.js';
 import { PermanentError } from '../../domain/errors.js';
+import type { Explanation } from '../../domain/eval/explanation.js';
 import { oneLine } from '../../domain/text/shorten.js';
 import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Services } from '../services.js';

@@ -1,3 +1,4 @@
+import { unlessPermanent } from '../../domain/errors.js';
 import {
   FOR_FORGOTTEN_TICKET,
   type ForgottenPost,
@@ -7,13 +8,12 @@ import {
   leadsToWork,
 } from '../../domain/eval/answered.js';
 import { type Routing, isPlainStop } from '../../domain/eval/routing.js';
-import { unlessPermanent } from '../../domain/errors.js';
 import { DAY_MS } from '../../domain/time.js';
 import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
 import { hashPostKey } from '../../ports/post-key.js';
 import type { ThreadHistory } from '../../ports/source.js';
-import { sourceFor, type Services } from '../services.js';
 import { publicKey } from '../post.js';
+import { sourceFor, type Services } from '../services.js';
 
 /** Allows for a Source's clock that is ahead of ours. */
 const CLOCK_SLACK_MS = 10 * 60_000;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { mandateHolds, type GateFacts, type Standing } from '../../domain/eval/gate.js';
 import { messageOf, PermanentError, unlessPermanent } from '../../domain/errors.js';
+import { mandateHolds, type GateFacts, type Standing } from '../../domain/eval/gate.js';
 import type { Policy } from '../../domain/settings/policy.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { isMessage, type Sender, type Trigger } from '../../domain/trigger/trigger.js';

@@ -1,3 +1,4 @@
+import { messageOf, PermanentError, RetryableError, unlessPermanent } from '../../domain/errors.js';
 import { addToBatch, emptyBatch, findBlockedThreads, type Batch } from '../../domain/eval/batch.js';
 import {
   CALLED_OFF,
@@ -7,8 +8,7 @@ import {
   STOP_LANE,
   type Routing,
 } from '../../domain/eval/routing.js';
-import { messageOf, PermanentError, RetryableError, unlessPermanent } from '../../domain/errors.js';
-import { sourceOf } from '../../domain/trigger/thread.js';
+import { sourceName } from '../../domain/trigger/thread.js';
 import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
 import type { Control } from '../../ports/control.js';
 import { correctAfterRestore } from './restored.js';
@@ -25,7 +25,7 @@ async function collectStops(services: RouteServices, batch: Batch): Promise<void
   const roster = await Roster.loadForStop(services);
   for (const trigger of await triggers.unrouted(STOP_LANE, [], BATCH_SIZE)) {
     const senders = await roster.senders(trigger).catch(unlessPermanent);
-    if (!senders || !isAllowedPerson(senders)) await triggers.moveToLane(trigger.id, sourceOf(trigger.thread));
+    if (!senders || !isAllowedPerson(senders)) await triggers.moveToLane(trigger.id, sourceName(trigger.thread));
     else addToBatch(batch, trigger, await correctAfterRestore(services, trigger, PLAIN_STOP).catch(() => PLAIN_STOP));
   }
 }

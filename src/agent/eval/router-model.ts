@@ -1,16 +1,16 @@
-import { Verdict, type Candidate } from '../../domain/eval/decision.js';
-import { takeLatestWithin } from '../../domain/text/excerpt.js';
 import { messageOf } from '../../domain/errors.js';
+import { Verdict, type Candidate } from '../../domain/eval/decision.js';
+import type { Usage } from '../../domain/executor/transcript.js';
 import type { Rule } from '../../domain/settings/policy.js';
+import { takeLatestWithin } from '../../domain/text/excerpt.js';
 import { oneLine } from '../../domain/text/shorten.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { threadLabel } from '../../domain/trigger/thread.js';
-import type { Usage } from '../../domain/executor/transcript.js';
 import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
 import { parseCallArguments, askOnce } from '../model/ask.js';
 import type { ModelServices } from '../model/endpoint.js';
-import { sourceFor, type Services } from '../services.js';
 import { readPrompt } from '../prompts.js';
+import { sourceFor, type Services } from '../services.js';
 import {
   describeTrigger,
   formatQuotation,

@@ -1,7 +1,7 @@
+import { unlessPermanent } from '../../domain/errors.js';
 import type { EvalResult, Candidate, DecisionActions } from '../../domain/eval/decision.js';
 import { CALLED_OFF } from '../../domain/eval/routing.js';
 import { ignored } from '../../domain/eval/verdict.js';
-import { unlessPermanent } from '../../domain/errors.js';
 import { cut, oneLine } from '../../domain/text/shorten.js';
 import { firstBranch, findFreeName, safeName } from '../../domain/ticket/name.js';
 import { newPull, newTicketState, type Input } from '../../domain/ticket/state.js';

@@ -1,21 +1,21 @@
+import { RetryableError } from '../../domain/errors.js';
 import { normalizeCalls } from '../../domain/executor/calls.js';
 import { estimateEntryTokens } from '../../domain/executor/compaction.js';
-import { RetryableError } from '../../domain/errors.js';
 import type { Answer, StepRef } from '../../domain/executor/step.js';
 import { entryKey, type AnswerEntry, type ToolCall } from '../../domain/executor/transcript.js';
 import { oneLine } from '../../domain/text/shorten.js';
+import { ModelError } from '../../ports/model-api.js';
+import type { Store } from '../../store/store.js';
 import type { ModelAnswer } from '../model/answer.js';
 import { askForTicket } from '../model/ask.js';
 import type { ModelServices } from '../model/endpoint.js';
 import { isTooLong, NoAnswer } from '../model/errors.js';
+import { storePaidResult } from '../model/paid-result.js';
 import { estimateFixedTokens } from '../model/question.js';
-import { ModelError } from '../../ports/model-api.js';
-import type { Store } from '../../store/store.js';
 import { listTools } from '../tools/list.js';
 import type { CoreTool } from '../tools/tool.js';
 import { compactTranscript, contextFullError } from './compact.js';
 import { closeOpenCalls } from './open-calls.js';
-import { storePaidResult } from '../model/paid-result.js';
 import { buildSystemPrompt } from './system-prompt.js';
 import type { Step, Window } from './window.js';
 

@@ -1,7 +1,7 @@
 import { messageOf } from '../../domain/errors.js';
 import { MAX_IMAGES, toImage } from '../../domain/executor/image.js';
-import { oneLine } from '../../domain/text/shorten.js';
 import type { Image } from '../../domain/executor/transcript.js';
+import { oneLine } from '../../domain/text/shorten.js';
 import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
 import { sourceFor, type Services } from '../services.js';
 

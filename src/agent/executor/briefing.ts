@@ -1,11 +1,11 @@
-import { resolveNetwork, type NetworkPolicy } from '../../domain/network/address.js';
-import { clip, quote } from '../../domain/text/excerpt.js';
 import { PermanentError } from '../../domain/errors.js';
 import { MAIN_TRANSCRIPT, subagentTranscript, type CallRef } from '../../domain/executor/step.js';
-import { threadLabel } from '../../domain/trigger/thread.js';
+import { entryKey } from '../../domain/executor/transcript.js';
+import { resolveNetwork, type NetworkPolicy } from '../../domain/network/address.js';
+import { clip, quote } from '../../domain/text/excerpt.js';
 import { firstBranch } from '../../domain/ticket/name.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
-import { entryKey } from '../../domain/executor/transcript.js';
+import { threadLabel } from '../../domain/trigger/thread.js';
 import type { Trigger } from '../../domain/trigger/trigger.js';
 import { chooseTicketLessons } from '../lessons/choose.js';
 import { forgeFor, sourceFor, type Services } from '../services.js';

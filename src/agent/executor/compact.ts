@@ -1,3 +1,4 @@
+import { LimitError } from '../../domain/errors.js';
 import {
   CHARACTERS_PER_TOKEN,
   formatEntries,
@@ -6,18 +7,17 @@ import {
   estimateTextTokens,
   sumEntryTokens,
 } from '../../domain/executor/compaction.js';
-import { clip } from '../../domain/text/excerpt.js';
-import { LimitError } from '../../domain/errors.js';
 import type { StepRef } from '../../domain/executor/step.js';
 import { entryKey, type Entry } from '../../domain/executor/transcript.js';
+import { clip } from '../../domain/text/excerpt.js';
 import type { ModelAnswer } from '../model/answer.js';
 import { askForTicket } from '../model/ask.js';
 import type { ModelServices } from '../model/endpoint.js';
 import { isTooLong, NoAnswer } from '../model/errors.js';
+import { storePaidResult } from '../model/paid-result.js';
 import type { Question } from '../model/question.js';
 import { readPrompt } from '../prompts.js';
 import { formatSections } from '../wording.js';
-import { storePaidResult } from '../model/paid-result.js';
 import type { Window } from './window.js';
 
 const PROMPT = readPrompt('compaction');

@@ -1,9 +1,9 @@
-import { clip, normalizeText } from '../../domain/text/excerpt.js';
 import { PermanentError } from '../../domain/errors.js';
-import type { Conventions } from '../../ports/plugin.js';
-import type { Remote } from '../../ports/remote.js';
 import { parseSkill, findSkillPaths } from '../../domain/executor/skill-file.js';
 import type { RepositorySkill } from '../../domain/executor/transcript.js';
+import { clip, normalizeText } from '../../domain/text/excerpt.js';
+import type { Conventions } from '../../ports/plugin.js';
+import type { Remote } from '../../ports/remote.js';
 import type { BranchFiles } from '../../workspace/git/branch-files.js';
 
 const TEMPLATE_CHARACTERS = 6000;

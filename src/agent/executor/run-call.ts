@@ -1,15 +1,15 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { clip } from '../../domain/text/excerpt.js';
 import { PermanentError } from '../../domain/errors.js';
 import { callName, type CallOutcome, type CallRef } from '../../domain/executor/step.js';
 import { entryKey, isCallCut, type ToolCall } from '../../domain/executor/transcript.js';
-import type { Services } from '../services.js';
+import { clip } from '../../domain/text/excerpt.js';
 import type { ToolContext, ToolResult } from '../../ports/tool.js';
+import type { Services } from '../services.js';
 import { listTools } from '../tools/list.js';
 import { MAX_RESULT } from '../tools/tool.js';
-import { writeSubagentBriefing } from './briefing.js';
 import { loadAnswer } from './answer-step.js';
+import { writeSubagentBriefing } from './briefing.js';
 
 const CUT_SHORT =
   'your answer reached the output limit and was cut short in this call, so it was not run. Send less at once: write a long file in parts.';

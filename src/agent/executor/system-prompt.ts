@@ -1,7 +1,7 @@
 import type { Instructions } from '../../domain/executor/instructions.js';
 import { MAIN_TRANSCRIPT } from '../../domain/executor/step.js';
-import { oneLine } from '../../domain/text/shorten.js';
 import type { RepositorySkill } from '../../domain/executor/transcript.js';
+import { oneLine } from '../../domain/text/shorten.js';
 import { readPrompt } from '../prompts.js';
 import { formatSections } from '../wording.js';
 

@@ -1,7 +1,7 @@
-import { clip, quote } from '../../domain/text/excerpt.js';
 import { PermanentError } from '../../domain/errors.js';
 import type { Notice, Update } from '../../domain/executor/step.js';
 import { entryKey, listImages } from '../../domain/executor/transcript.js';
+import { clip, quote } from '../../domain/text/excerpt.js';
 import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
 import { loadWorkspace, type Services, type WorkspaceServices } from '../services.js';
 import { describeJob } from '../tools/job.js';

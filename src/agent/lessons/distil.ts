@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { clip } from '../../domain/text/excerpt.js';
 import { isFeedback, mayTeach } from '../../domain/lessons/feedback.js';
 import { LessonText, LONGEST_LESSON, type NewLesson } from '../../domain/lessons/lesson.js';
 import { extractOwnWords, hasWords } from '../../domain/lessons/own-words.js';
 import { lessonBudgetBytes, selectLessons } from '../../domain/lessons/relevance.js';
+import { clip } from '../../domain/text/excerpt.js';
 import { cut } from '../../domain/text/shorten.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import type { Message, Trigger } from '../../domain/trigger/trigger.js';

@@ -1,5 +1,5 @@
-import type { Standing } from '../../domain/eval/gate.js';
 import type { CheckedVerdict } from '../../domain/eval/decision.js';
+import type { Standing } from '../../domain/eval/gate.js';
 import { ignored } from '../../domain/eval/verdict.js';
 import { mayTeach, parseRememberCommand } from '../../domain/lessons/feedback.js';
 import { LessonText, type NewLesson } from '../../domain/lessons/lesson.js';

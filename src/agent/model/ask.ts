@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { normalizeCalls } from '../../domain/executor/calls.js';
 import { RetryableError } from '../../domain/errors.js';
-import { oneLine } from '../../domain/text/shorten.js';
+import { normalizeCalls } from '../../domain/executor/calls.js';
 import { isCallCut, type AnswerEntry } from '../../domain/executor/transcript.js';
+import { oneLine } from '../../domain/text/shorten.js';
 import { findBudgetProblem } from '../../domain/usage/budget.js';
 import { ModelError } from '../../ports/model-api.js';
 import type { ToolDefinition } from '../../ports/tool.js';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { applyEdit } from '../../domain/executor/edit.js';
 import { PermanentError } from '../../domain/errors.js';
+import { applyEdit } from '../../domain/executor/edit.js';
 import { loadWorkspace } from '../services.js';
 import { FilePath, MAX_FILE_BYTES } from './read.js';
 import { defineTool } from './tool.js';

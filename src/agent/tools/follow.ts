@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { defineTool } from './tool.js';
 import { forgeFor } from '../services.js';
+import { defineTool } from './tool.js';
 
 export const follow = defineTool({
   name: 'follow',

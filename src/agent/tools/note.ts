@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { PermanentError } from '../../domain/errors.js';
 import { countWords } from '../../domain/text/shorten.js';
 import { createNote } from '../note.js';
-import { defineTool } from './tool.js';
 import { forgeFor } from '../services.js';
+import { defineTool } from './tool.js';
 
 const MAX_WORDS = 100;
 

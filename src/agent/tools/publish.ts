@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import { describeNewBranch, type NewBranch } from '../../domain/git/branch.js';
 import { PermanentError } from '../../domain/errors.js';
+import { describeNewBranch, type NewBranch } from '../../domain/git/branch.js';
 import { oneLine } from '../../domain/text/shorten.js';
-import { issueNumber, threadLabel } from '../../domain/trigger/thread.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { findPull } from '../../domain/ticket/state.js';
+import { issueNumber, threadLabel } from '../../domain/trigger/thread.js';
 import type { Pull } from '../../ports/forge.js';
-import { writeOnce } from '../write-once.js';
-import { forgeFor, loadWorkspace, type Services } from '../services.js';
 import { publicKey } from '../post.js';
+import { forgeFor, loadWorkspace, type Services } from '../services.js';
+import { writeOnce } from '../write-once.js';
 import { defineTool } from './tool.js';
 
 /** Where work goes: to an open pull request's branch, or to a new branch. */

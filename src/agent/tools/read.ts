@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { decodeFile } from '../../domain/executor/edit.js';
-import { normalizeText } from '../../domain/text/excerpt.js';
 import { PermanentError } from '../../domain/errors.js';
+import { decodeFile } from '../../domain/executor/edit.js';
 import { detectImageType, toImage } from '../../domain/executor/image.js';
+import { normalizeText } from '../../domain/text/excerpt.js';
 import { cut } from '../../domain/text/shorten.js';
 import { loadWorkspace } from '../services.js';
 import { defineTool, MAX_RESULT } from './tool.js';

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { RetryableError } from '../../domain/errors.js';
 import { describePostThread } from '../../domain/ticket/outbox.js';
 import { threadLabel } from '../../domain/trigger/thread.js';
-import { loadTicketMessage, post, refuseIfTooLong } from '../post.js';
 import type { ToolResult } from '../../ports/tool.js';
+import { loadTicketMessage, post, refuseIfTooLong } from '../post.js';
 import { defineTool } from './tool.js';
 
 export const reply = defineTool({

@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { PermanentError } from '../../domain/errors.js';
 import { parseSkill } from '../../domain/executor/skill-file.js';
 import { entryKey } from '../../domain/executor/transcript.js';
-import { defineTool } from './tool.js';
 import { forgeFor } from '../services.js';
+import { defineTool } from './tool.js';
 
 export const skill = defineTool({
   name: 'skill',

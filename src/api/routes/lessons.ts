@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { loadTicketLessons } from '../../agent/lessons/choose.js';
+import { storedName, type Services } from '../../agent/services.js';
 import { Lesson, LessonText, toMarkdown } from '../../domain/lessons/lesson.js';
 import type { LessonOutcome, LessonQueries } from '../../store/lessons.js';
 import type { Store } from '../../store/store.js';
 import { ById, inUrl, throwConflict, throwNotFound, route } from '../route.js';
 import { LessonList } from '../shapes.js';
-import { storedName, type Services } from '../../agent/services.js';
 
 const OfRepository = z.object({ repository: z.string().trim().optional().describe('As owner/name. Unset: all.') });
 

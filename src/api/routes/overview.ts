@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { Stats } from '../../domain/usage/stats.js';
 import { MAIN_TRANSCRIPT, type ReportStatus } from '../../domain/executor/step.js';
 import { cut } from '../../domain/text/shorten.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import type { Stage } from '../../domain/ticket/state.js';
+import { Stats } from '../../domain/usage/stats.js';
 import type { Store } from '../../store/store.js';
 import { inUrl, route } from '../route.js';
 import { Attention } from '../shapes.js';

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { messageOf } from '../../domain/errors.js';
 import type { BlockName, Settings } from '../../domain/settings/blocks.js';
 import { parseStrictly } from '../../domain/settings/strict.js';
-import { waitForTemporal, withDeadline } from '../deadline.js';
 import type { Store } from '../../store/store.js';
+import { waitForTemporal, withDeadline } from '../deadline.js';
 import { throwNotFound, Revision, route, throwStaleRevision, toFormSchema } from '../route.js';
 import { AllSettings, Saved } from '../shapes.js';
 

@@ -1,16 +1,16 @@
 import { z } from 'zod';
 import { readDiff } from '../../agent/diff.js';
+import { storedName } from '../../agent/services.js';
 import { MAIN_TRANSCRIPT, subagentTranscript } from '../../domain/executor/step.js';
+import { parseEntryKey, type StoredEntry } from '../../domain/executor/transcript.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { STAGES } from '../../domain/ticket/state.js';
-import { parseEntryKey, type StoredEntry } from '../../domain/executor/transcript.js';
 import type { Store } from '../../store/store.js';
 import type { TranscriptRef } from '../../store/transcripts.js';
 import { waitForTemporal, withDeadline } from '../deadline.js';
 import { temporalUrl } from '../links.js';
 import { throwConflict, throwNotFound, readPage, Paging, route, Serial, type Backend } from '../route.js';
 import { Ticket, TicketList, Transcript, TranscriptEntry } from '../shapes.js';
-import { storedName } from '../../agent/services.js';
 
 export function toTicketView(
   { services, temporal }: Pick<Backend, 'services' | 'temporal'>,

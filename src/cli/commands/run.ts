@@ -1,13 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { z } from 'zod';
-import { formatUsage } from '../../domain/usage/cost.js';
 import { messageOf, PermanentError } from '../../domain/errors.js';
 import { EXIT_CODES, type RunResult } from '../../domain/operations/local-run.js';
 import type { Seeds } from '../../domain/settings/blocks.js';
-import { decodeUtf8 } from '../../domain/text/utf8.js';
-import { readEnvironment } from '../../process/environment.js';
 import { parseStrictly } from '../../domain/settings/strict.js';
+import { decodeUtf8 } from '../../domain/text/utf8.js';
+import { formatUsage } from '../../domain/usage/cost.js';
+import { readEnvironment } from '../../process/environment.js';
 import { declaredSettings } from '../../process/plugins.js';
 import { createCommand } from '../command.js';
 import { printJson, formatTable } from '../print.js';

@@ -1,6 +1,6 @@
-import type { Candidate, OpenEval } from './decision.js';
 import type { Input } from '../ticket/state.js';
 import type { Trigger } from '../trigger/trigger.js';
+import type { Candidate, OpenEval } from './decision.js';
 import type { Routing } from './routing.js';
 
 /** What routing has decided for some consecutive Triggers of one lane. */

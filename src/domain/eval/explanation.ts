@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Decision } from './decision.js';
 import { Strength } from '../ticket/mandate.js';
+import { Decision } from './decision.js';
 
 /** Why a message did or did not start work. */
 export const Explanation = z.object({

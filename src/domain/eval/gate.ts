@@ -1,6 +1,6 @@
-import type { Mandate, Strength } from '../ticket/mandate.js';
 import { AdmissionRow, type Policy } from '../settings/policy.js';
-import { sourceOf } from '../trigger/thread.js';
+import type { Mandate, Strength } from '../ticket/mandate.js';
+import { sourceName } from '../trigger/thread.js';
 import { isMessage, type Trigger } from '../trigger/trigger.js';
 
 /** What the Policy's lists say of an account, matched by its id. */
@@ -80,7 +80,7 @@ export function gateTrigger(
   hasTicket: boolean,
   policy: Policy,
 ): Admission {
-  const row = AdmissionRow.parse(policy.sources[sourceOf(trigger.thread)]?.admission[trigger.scope] ?? {});
+  const row = AdmissionRow.parse(policy.sources[sourceName(trigger.thread)]?.admission[trigger.scope] ?? {});
   const facts = { row, observed: trigger.observed, mode: policy.mode };
   if (isMessage(trigger)) return gate({ ...facts, senders, hasTicket, addressed: trigger.addressee === 'agent' });
   // A check has no sender, so it counts as an unlisted sender who does not address the agent.

@@ -1,8 +1,8 @@
-import type { Candidate } from './decision.js';
 import type { Policy } from '../settings/policy.js';
 import type { Input, Outcome } from '../ticket/state.js';
-import { sourceOf } from '../trigger/thread.js';
+import { sourceName } from '../trigger/thread.js';
 import { isMessage, type Trigger } from '../trigger/trigger.js';
+import type { Candidate } from './decision.js';
 import { gateTrigger, type GateFacts } from './gate.js';
 import { toInput, isAutomated, type Recipient } from './input.js';
 
@@ -57,7 +57,7 @@ export function isPlainStop(trigger: Trigger): boolean {
 export const STOP_LANE = 'stops';
 
 export function chooseLane(trigger: Trigger): string {
-  return isMessage(trigger) && !trigger.handedBackBy && isPlainStop(trigger) ? STOP_LANE : sourceOf(trigger.thread);
+  return isMessage(trigger) && !trigger.handedBackBy && isPlainStop(trigger) ? STOP_LANE : sourceName(trigger.thread);
 }
 
 /** A stopped Ticket receives nothing. Nor do the ended Tickets before it, so that a stop revives no older work. */

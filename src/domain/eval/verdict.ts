@@ -1,5 +1,5 @@
-import type { Candidate, CheckedVerdict, Verdict } from './decision.js';
 import type { Policy } from '../settings/policy.js';
+import type { Candidate, CheckedVerdict, Verdict } from './decision.js';
 
 export interface VerdictFacts extends Pick<Candidate, 'purpose' | 'strength'> {
   policy: Policy;

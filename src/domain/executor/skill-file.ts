@@ -1,7 +1,7 @@
 import { parseDocument } from 'yaml';
 import { normalizeText } from '../text/excerpt.js';
-import type { Skill } from './instructions.js';
 import { oneLine } from '../text/shorten.js';
+import type { Skill } from './instructions.js';
 
 const MAX_SKILLS = 100;
 const THIRD_PARTY_FOLDERS = /(^|\/)(node_modules|vendor|third_party|fixtures|testdata)\//;

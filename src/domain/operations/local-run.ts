@@ -1,5 +1,5 @@
-import type { TicketState } from '../ticket/state.js';
 import type { Usage } from '../executor/transcript.js';
+import type { TicketState } from '../ticket/state.js';
 
 /** How a local run can end, each with its exit code. 1 is also that of a run which could not start. */
 export const EXIT_CODES = { completed: 0, failed: 1, question: 2, blocked: 3, dropped: 4, waiting: 5, stopped: 130 };

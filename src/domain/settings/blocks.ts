@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Memory } from '../lessons/lesson.js';
 import { CI_PATHS } from '../git/protected-paths.js';
+import { Memory } from '../lessons/lesson.js';
 import { Limits } from './limits.js';
 import { ExecutorModelSettings, modelFields } from './model.js';
 import { AcceptMode, People, Rules, type Rule, type SourcePolicy } from './policy.js';

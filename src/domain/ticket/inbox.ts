@@ -1,5 +1,5 @@
-import type { Limits } from '../settings/limits.js';
 import type { Notice, Update } from '../executor/step.js';
+import type { Limits } from '../settings/limits.js';
 import {
   countFailure,
   countReview,

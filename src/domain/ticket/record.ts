@@ -1,5 +1,5 @@
-import type { Mandate } from './mandate.js';
 import type { Usage } from '../executor/transcript.js';
+import type { Mandate } from './mandate.js';
 import type { TicketState } from './state.js';
 
 /** A Ticket as it is stored: what never changes, what it has spent, and the state that its workflow last saved. */

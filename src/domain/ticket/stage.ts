@@ -1,5 +1,5 @@
-import type { Limits } from '../settings/limits.js';
 import type { ReportStatus } from '../executor/step.js';
+import type { Limits } from '../settings/limits.js';
 import { cut } from '../text/shorten.js';
 import { DAY_MS } from '../time.js';
 import { findWakingInputs, withNotice } from './inbox.js';

@@ -1,5 +1,5 @@
-import type { Limits } from '../settings/limits.js';
 import type { CallOutcome, CallRef, Effect, Notice } from '../executor/step.js';
+import type { Limits } from '../settings/limits.js';
 import { isFromPerson, takeUpdates, findWakingInputs, withNotice } from './inbox.js';
 import { newPull, findPull, withPull, type Ending, type OpenStep, type TicketState, type Turn } from './state.js';
 

@@ -1,7 +1,7 @@
-import { normalizeText } from '../text/excerpt.js';
 import { findTags } from '../markdown/html.js';
 import { parseMarkdown, unescapeMarkdown } from '../markdown/parse.js';
 import { replaceSpans, type Span } from '../markdown/span.js';
+import { normalizeText } from '../text/excerpt.js';
 import type { Message } from './trigger.js';
 
 /** A login or a team after `@`, unless it is part of a word, a path or a domain name. */
@@ -23,7 +23,7 @@ function maskSpan({ kind }: Span, source: string): string | undefined {
 }
 
 /** Whom a message is for: the agent if it is mentioned anywhere, or someone else whose mention opens it. */
-export function addresseeOf(message: string, login: string): Message['addressee'] {
+export function findAddressee(message: string, login: string): Message['addressee'] {
   if (!message.includes('@')) return 'nobody';
   const markdown = normalizeText(message);
   const unquoted = replaceSpans(markdown, parseMarkdown(markdown), maskSpan).replace(QUOTING_ELEMENT, ' ');

@@ -1,5 +1,5 @@
 /** A Thread's key begins with the name of its Source and a colon. The rest is that Source's business. */
-export function sourceOf(thread: string): string {
+export function sourceName(thread: string): string {
   return thread.slice(0, thread.indexOf(':'));
 }
 

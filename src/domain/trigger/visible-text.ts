@@ -1,7 +1,7 @@
-import { normalizeText } from '../text/excerpt.js';
 import { findTags } from '../markdown/html.js';
 import { parseMarkdown, unescapeMarkdown } from '../markdown/parse.js';
 import { replaceSpans, type Span } from '../markdown/span.js';
+import { normalizeText } from '../text/excerpt.js';
 
 const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\uFFF9-\uFFFB]|[^\P{Cc}\t\n\r]/u;
 /** Joiners and selectors that shape an emoji or a word. They stay, because readers see their effect. */

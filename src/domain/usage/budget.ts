@@ -1,5 +1,5 @@
-import { formatCost } from './cost.js';
 import type { Limits } from '../settings/limits.js';
+import { formatCost } from './cost.js';
 
 /** What counts against a budget. */
 export interface Spent {

@@ -1,5 +1,5 @@
-import type { Price } from '../settings/model.js';
 import type { Usage } from '../executor/transcript.js';
+import type { Price } from '../settings/model.js';
 
 /** In dollars. Cached input costs as much as any other, unless it has a price of its own. */
 export function calculateCost({ input, output, cachedInput }: Price, usage: Usage): number {

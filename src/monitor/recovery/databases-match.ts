@@ -1,12 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Client } from '@temporalio/client';
-import { PermanentError } from '../../domain/errors.js';
 import { latestRun } from '../../activities/runs.js';
-import type { Store } from '../../store/store.js';
-import { ticketIdOf, ticketWorkflowId } from '../../workflows/messages.js';
+import { PermanentError } from '../../domain/errors.js';
 import type { Config } from '../../process/config.js';
 import { stateFiles } from '../../process/state-dir.js';
+import type { Store } from '../../store/store.js';
+import { ticketIdOf, ticketWorkflowId } from '../../workflows/messages.js';
 
 /** The newest runs are enough to show a Ticket that the database has never had. */
 const RUNS_LOOKED_AT = 100;

@@ -2,9 +2,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readCapacity } from '../../activities/slots.js';
 import type { Services } from '../../agent/services.js';
-import type { Control } from '../../ports/control.js';
 import { serially } from '../../domain/serial.js';
 import { nextGrants } from '../../domain/ticket/slots.js';
+import type { Control } from '../../ports/control.js';
 import type { Config } from '../../process/config.js';
 import type { Lifetime } from '../../process/lifetime.js';
 import { prepareNamespace } from '../../workers/temporal/client.js';

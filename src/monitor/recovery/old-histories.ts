@@ -6,10 +6,10 @@ import { arrayFromPayloads, defaultPayloadConverter, optionalTsToMs, type Payloa
 import { latestRun, type HistoryEvent, type Runs } from '../../activities/runs.js';
 import type { Candidate } from '../../domain/eval/decision.js';
 import { MAIN_TRANSCRIPT, subagentTranscript, type CallRef } from '../../domain/executor/step.js';
+import { entryKey, parseEntryKey } from '../../domain/executor/transcript.js';
 import { ticketPostKey } from '../../domain/ticket/outbox.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import type { Ending, TicketState, Turn } from '../../domain/ticket/state.js';
-import { entryKey, parseEntryKey } from '../../domain/executor/transcript.js';
 import type { Transaction } from '../../store/store.js';
 import { ROUTER_ID, SLOTS_ID, ticketIdOf, ticketWorkflowId } from '../../workflows/messages.js';
 

@@ -2,15 +2,15 @@ import { existsSync, statSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { messageOf, PermanentError } from '../../domain/errors.js';
-import { copyMirrors, copyTicket } from '../../workspace/environment/backup-copy.js';
-import { removeTree } from '../../workspace/folders.js';
-import { TreeCopy } from '../../workspace/environment/tree-copy.js';
 import type { Config } from '../../process/config.js';
 import { takeLock } from '../../process/lock.js';
 import { stateFiles } from '../../process/state-dir.js';
+import { BACKUP_LOCK, holdTickets } from '../../workers/backup-hold.js';
+import { copyMirrors, copyTicket } from '../../workspace/environment/backup-copy.js';
+import { TreeCopy } from '../../workspace/environment/tree-copy.js';
+import { removeTree } from '../../workspace/folders.js';
 import { writeArchive } from './archive.js';
 import { copyDatabases } from './databases.js';
-import { BACKUP_LOCK, holdTickets } from '../../workers/backup-hold.js';
 
 export function requireEmbedded({ database, temporal }: Config): void {
   if ('file' in database && temporal.embedded) return;

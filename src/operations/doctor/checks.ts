@@ -5,19 +5,19 @@ import type { Services } from '../../agent/services.js';
 import { webhookRoutes } from '../../api/webhooks.js';
 import { PermanentError } from '../../domain/errors.js';
 import type { SetupProblem } from '../../domain/operations/health.js';
-import type { Plugin } from '../../ports/plugin.js';
-import { ignoredVariables } from '../../store/seeded.js';
-import type { Config } from '../../process/config.js';
-import { ENV_FILE, readEnvFile } from '../../process/env-file.js';
-import { guidance } from './guidance.js';
-import { findLockHolder } from '../../process/lock.js';
-import { requireFree, listenerUrl } from '../../process/ports.js';
-import { checkDatabases } from './databases.js';
 import { listRepositoryProblems } from '../../monitor/repository-access.js';
 import { checkAllowed } from '../../monitor/setup.js';
+import type { Plugin } from '../../ports/plugin.js';
+import type { Config } from '../../process/config.js';
+import { ENV_FILE, readEnvFile } from '../../process/env-file.js';
+import { findLockHolder } from '../../process/lock.js';
+import { requireFree, listenerUrl } from '../../process/ports.js';
+import { ignoredVariables } from '../../store/seeded.js';
 import { connectClient, missingSearchAttributes } from '../../workers/temporal/client.js';
 import { findPrivateNetwork } from '../../workers/temporal/private-network.js';
 import { findTemporal } from '../../workers/temporal/program.js';
+import { checkDatabases } from './databases.js';
+import { guidance } from './guidance.js';
 
 export type Check = (services: Services, config: Config) => Promise<string>;
 

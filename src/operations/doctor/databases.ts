@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { messageOf, PermanentError } from '../../domain/errors.js';
-import type { Store } from '../../store/store.js';
+import { requireKnownTickets, requireMatchingTemporal } from '../../monitor/recovery/databases-match.js';
 import type { Config } from '../../process/config.js';
 import { stateFiles } from '../../process/state-dir.js';
+import type { Store } from '../../store/store.js';
 import { connectClient } from '../../workers/temporal/client.js';
-import { requireKnownTickets, requireMatchingTemporal } from '../../monitor/recovery/databases-match.js';
 
 /** Runs `read` on a SQLite file that passes its own check. Returns nothing if there is no such file. */
 function readIfIntact<Result>(

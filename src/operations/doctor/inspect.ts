@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { createIntake } from '../../activities/intake.js';
 import type { Services } from '../../agent/services.js';
 import type { Intake } from '../../ports/source.js';
-import type { Store } from '../../store/store.js';
 import type { Config } from '../../process/config.js';
 import { Lifetime } from '../../process/lifetime.js';
 import { createLog } from '../../process/log.js';
+import type { Store } from '../../store/store.js';
 import { createServices, openConfiguredStore } from '../../workers/services.js';
 
 export const NO_DATABASE = { file: ':memory:' };

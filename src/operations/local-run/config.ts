@@ -1,8 +1,8 @@
 import type { Seeds } from '../../domain/settings/blocks.js';
 import { PLUGINS } from '../../plugins/list.js';
-import { declaredVariables } from '../../process/plugins.js';
 import { loadConfig, type Config } from '../../process/config.js';
 import { collectSecrets } from '../../process/environment.js';
+import { declaredVariables } from '../../process/plugins.js';
 import { freePort } from '../../process/ports.js';
 
 /** These would connect the run to a running agent's state, or may belong to the user's own project. */

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { toRunOutcome, type RunOutcome } from '../../domain/operations/local-run.js';
 import { MAIN_TRANSCRIPT } from '../../domain/executor/step.js';
-import { oneLine } from '../../domain/text/shorten.js';
 import type { Entry } from '../../domain/executor/transcript.js';
+import { toRunOutcome, type RunOutcome } from '../../domain/operations/local-run.js';
+import { oneLine } from '../../domain/text/shorten.js';
 import { answerTicket, type LocalAgent } from './start.js';
 
 const POLL_MS = 100;

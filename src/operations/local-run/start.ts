@@ -4,20 +4,20 @@ import { createIntake } from '../../activities/intake.js';
 import { storeDecision } from '../../agent/eval/store-decision.js';
 import { checkModels } from '../../agent/model/check.js';
 import type { Services } from '../../agent/services.js';
-import type { Control } from '../../ports/control.js';
 import { PermanentError } from '../../domain/errors.js';
-import type { Log } from '../../ports/log.js';
 import { oneLine } from '../../domain/text/shorten.js';
+import { reportHost } from '../../monitor/host.js';
 import { createLocalForge } from '../../plugins/local/forge.js';
 import type { LocalRepository, Origin } from '../../plugins/local/repository.js';
 import type { LocalSource } from '../../plugins/local/source.js';
-import { SOLE_HOST } from '../../workflows/messages.js';
+import type { Control } from '../../ports/control.js';
+import type { Log } from '../../ports/log.js';
 import type { Config } from '../../process/config.js';
-import { reportHost } from '../../monitor/host.js';
 import type { Lifetime } from '../../process/lifetime.js';
 import { createServices, openConfiguredStore } from '../../workers/services.js';
 import { openTemporal } from '../../workers/temporal/temporal.js';
 import { runWorkers } from '../../workers/workers.js';
+import { SOLE_HOST } from '../../workflows/messages.js';
 
 export interface LocalAgent {
   services: Services;

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import type { AllSettings, SourceList, State } from '../../api/shapes.js';
 import { messageOf } from '../../domain/errors.js';
-import type { Log } from '../../ports/log.js';
-import type { SourceSettings } from '../../domain/settings/blocks.js';
 import { isQueueStuck, type Observation, type Vitals } from '../../domain/operations/watchdog.js';
+import type { SourceSettings } from '../../domain/settings/blocks.js';
+import type { Log } from '../../ports/log.js';
 import type { Config } from '../../process/config.js';
 import type { LockHolder } from '../../process/lock.js';
 import { stateFiles } from '../../process/state-dir.js';

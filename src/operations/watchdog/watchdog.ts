@@ -1,6 +1,6 @@
 import { messageOf } from '../../domain/errors.js';
-import type { Log } from '../../ports/log.js';
 import { decideRestart, type Timing, type Symptom, type WatchdogState } from '../../domain/operations/watchdog.js';
+import type { Log } from '../../ports/log.js';
 import type { Config } from '../../process/config.js';
 import type { Lifetime } from '../../process/lifetime.js';
 import { takeLock } from '../../process/lock.js';

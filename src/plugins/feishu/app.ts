@@ -1,9 +1,9 @@
 import { LoggerLevel, type Logger } from '@larksuiteoapi/node-sdk';
 import { messageOf } from '../../domain/errors.js';
-import type { SetupProblem } from '../../domain/operations/health.js';
-import type { Log } from '../../ports/log.js';
 import { proxyFor } from '../../domain/network/outbound.js';
+import type { SetupProblem } from '../../domain/operations/health.js';
 import type { Secrets } from '../../domain/text/secrets.js';
+import type { Log } from '../../ports/log.js';
 
 /** The agent's Feishu app, shaped as the SDK's options. */
 export interface App {

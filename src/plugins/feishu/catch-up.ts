@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { RetryableError, PermanentError, unlessPermanent } from '../../domain/errors.js';
-import { sourceOf } from '../../domain/trigger/thread.js';
+import { sourceName } from '../../domain/trigger/thread.js';
 import { SignInError } from '../../ports/sign-in.js';
 import type { Cursor } from './cursor.js';
 import { parseThread, type ChatMessage } from './message.js';
-import type { Services } from './services.js';
 import { sortUnique, readLatest, readMessage } from './read.js';
 import type { Receive } from './receive.js';
+import type { Services } from './services.js';
 
 /** A reply in a topic shows nowhere in its chat's list, so the topics of this many earlier messages are read too. */
 const EARLIER = 50;
@@ -30,7 +30,7 @@ async function chatsToRead({ api, threads, settings }: Reader, signal: AbortSign
 async function listFollowedRoots(services: Reader, chat: string): Promise<string[]> {
   const listed = (await services.settings()).config.chats.find(({ chatId }) => chatId === chat);
   const followed = await services.intake.followed(await services.repository(listed?.repository));
-  const threads = followed.filter(({ thread }) => sourceOf(thread) === 'feishu');
+  const threads = followed.filter(({ thread }) => sourceName(thread) === 'feishu');
   return threads.map(({ thread }) => parseThread(thread)).flatMap((place) => (place.chat === chat ? place.root : []));
 }
 

@@ -3,8 +3,8 @@ import type { SetupProblem } from '../../domain/operations/health.js';
 import { SignInError } from '../../ports/sign-in.js';
 import { appProblem, setupProblem } from './app.js';
 import { openCursor } from './cursor.js';
-import type { Services } from './services.js';
 import { readLatest } from './read.js';
+import type { Services } from './services.js';
 
 const CANNOT_SIGN_IN = 'The Feishu app cannot sign in as a bot.';
 

@@ -1,4 +1,4 @@
-import { sourceOf } from '../../domain/trigger/thread.js';
+import { sourceName } from '../../domain/trigger/thread.js';
 import type { PluginContext } from '../../ports/plugin.js';
 import type { Source } from '../../ports/source.js';
 import { Api } from './api.js';
@@ -7,9 +7,9 @@ import { check } from './check.js';
 import { downloadImages, readHistory } from './history.js';
 import { listen } from './listen.js';
 import { parseThread } from './message.js';
-import type { Services } from './services.js';
 import { People } from './people.js';
 import { findSent, addReaction, send } from './send.js';
+import type { Services } from './services.js';
 import type { FeishuSettings } from './settings.js';
 import { Threads } from './threads.js';
 
@@ -33,7 +33,7 @@ export function createFeishu({ env, secrets, ...given }: PluginContext<FeishuSet
     // Nothing ties a Feishu account to one on a Forge.
     canWrite: async () => false,
     async variables({ thread }): Promise<Record<string, string>> {
-      if (sourceOf(thread) !== 'feishu') return {};
+      if (sourceName(thread) !== 'feishu') return {};
       const [bot] = await people.agent();
       return { DSH_SUPERAGENT_FEISHU_BOT: bot, DSH_SUPERAGENT_FEISHU_CHAT: parseThread(thread).chat };
     },

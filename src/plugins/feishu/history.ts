@@ -3,12 +3,12 @@ import { detectImageType } from '../../domain/executor/image.js';
 import { oneLine } from '../../domain/text/shorten.js';
 import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Picture, ThreadHistory } from '../../ports/source.js';
+import type { Api } from './api.js';
 import { chatUrl } from './app.js';
 import { readContent } from './content.js';
 import { parseThread, triggerId } from './message.js';
-import type { Services } from './services.js';
 import { sortUnique, messagePath, readAround, readMessage } from './read.js';
-import type { Api } from './api.js';
+import type { Services } from './services.js';
 
 /** How far back a busy chat is searched for the messages of one Thread, and how many of them are given. */
 const SEARCHED = 300;

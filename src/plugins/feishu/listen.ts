@@ -6,8 +6,8 @@ import { catchUp } from './catch-up.js';
 import { connect } from './connection.js';
 import { openCursor, saveCursor } from './cursor.js';
 import { MessageEvent } from './message.js';
-import type { Services } from './services.js';
 import { createReceiver } from './receive.js';
+import type { Services } from './services.js';
 
 /** How often the settings and the connection are looked at. */
 const TICK_MS = 500;

@@ -1,5 +1,5 @@
-import type { InitStep } from '../../ports/plugin-setup.js';
 import type { Plugin } from '../../ports/plugin.js';
+import type { InitStep } from '../../ports/plugin-setup.js';
 import { Admission, FeishuSettings, FIELD_WORDS } from './settings.js';
 
 const askFeishu: InitStep['ask'] = async (ask, env) => {

@@ -1,10 +1,10 @@
 import { Serial } from '../../domain/serial.js';
-import type { FeishuSettings } from './settings.js';
 import type { Message } from '../../domain/trigger/trigger.js';
 import { chatUrl } from './app.js';
 import { readContent } from './content.js';
 import { threadKey, triggerId, type ChatMessage } from './message.js';
 import type { Services } from './services.js';
+import type { FeishuSettings } from './settings.js';
 
 export type Receive = (message: ChatMessage, direct: boolean) => Promise<void>;
 type Scope = Pick<Message, 'scope' | 'observed' | 'repository'>;

@@ -3,12 +3,12 @@ import { z } from 'zod';
 import { unlessPermanent } from '../../domain/errors.js';
 import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Post } from '../../ports/source.js';
+import type { Api } from './api.js';
 import { readContent, richText } from './content.js';
 import { FeishuError } from './errors.js';
 import { parseThread, threadKey, type ChatMessage } from './message.js';
-import type { Services } from './services.js';
 import { messagePath, readAround, readMessage } from './read.js';
-import type { Api } from './api.js';
+import type { Services } from './services.js';
 
 /** The chat or the message can have no topic. */
 const NO_TOPIC = [230071, 230072];

@@ -1,22 +1,22 @@
 import type { Forge } from '../../ports/forge.js';
 import type { Connection } from '../../ports/plugin.js';
 import type { Source } from '../../ports/source.js';
-import { isProtected, readBranch } from './forge/branches.js';
+import { createPeopleMethods } from './auth/people.js';
+import { checkSetup } from './auth/setup.js';
 import { GitHubClient, type GitHubContext } from './client/github-client.js';
+import { isProtected, readBranch } from './forge/branches.js';
+import { findPull, merge, openPull, readPull, updatePull, readMergeStatus } from './forge/pulls.js';
+import { read } from './forge/read.js';
+import { createReadTool } from './forge/read-tool.js';
+import { signCommit } from './forge/signed-commits.js';
+import { listen } from './intake/listen.js';
+import { createWebhook } from './intake/webhook.js';
 import { readDetail } from './messages/detail.js';
 import { readCommitHistory, readIssueHistory } from './messages/history.js';
 import { downloadImages } from './messages/images.js';
-import { listen } from './intake/listen.js';
 import { lookUp } from './messages/look-up.js';
-import { createPeopleMethods } from './auth/people.js';
 import { acknowledge, findSent, sendPost } from './messages/posts.js';
-import { findPull, merge, openPull, readPull, updatePull, readMergeStatus } from './forge/pulls.js';
-import { createReadTool } from './forge/read-tool.js';
-import { read } from './forge/read.js';
-import { checkSetup } from './auth/setup.js';
-import { signCommit } from './forge/signed-commits.js';
 import { issueNumber, issueThread, parseThread } from './thread.js';
-import { createWebhook } from './intake/webhook.js';
 
 /** Lets a burst of Triggers share one request. */
 const RECENT_MS = 2000;

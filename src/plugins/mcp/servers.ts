@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../domain/errors.js';
-import type { McpServer } from './settings.js';
 import type { PluginContext } from '../../ports/plugin.js';
 import type { Tool } from '../../ports/tool.js';
 import { Connection } from './connection.js';
+import type { McpServer } from './settings.js';
 import { toTool } from './tool.js';
 
 /** The wait before a server that did not list all its allowed tools is asked again. */

@@ -3,9 +3,9 @@ import type { CallToolResult, Tool as ListedTool } from '@modelcontextprotocol/s
 import { z } from 'zod';
 import { messageOf, PermanentError } from '../../domain/errors.js';
 import { MAX_IMAGES, toImage } from '../../domain/executor/image.js';
-import { cut, oneLine } from '../../domain/text/shorten.js';
 import type { Image } from '../../domain/executor/transcript.js';
 import type { Secrets } from '../../domain/text/secrets.js';
+import { cut, oneLine } from '../../domain/text/shorten.js';
 import type { Tool, ToolResult } from '../../ports/tool.js';
 import type { Connection } from './connection.js';
 

@@ -1,6 +1,6 @@
 import { httpAddress } from '../../domain/settings/values.js';
-import type { InitStep } from '../../ports/plugin-setup.js';
 import type { Plugin } from '../../ports/plugin.js';
+import type { InitStep } from '../../ports/plugin-setup.js';
 
 const API_NAMES = ['chat', 'responses'];
 

@@ -8,9 +8,9 @@ import {
 import { msToTs } from '@temporalio/common';
 import { messageOf, PermanentError } from '../../domain/errors.js';
 import type { Health } from '../../domain/operations/health.js';
-import { SEARCH_ATTRIBUTES } from '../../workflows/messages.js';
 import type { Config } from '../../process/config.js';
 import { waitFor } from '../../process/wait.js';
+import { SEARCH_ATTRIBUTES } from '../../workflows/messages.js';
 
 type Target = Config['temporal'];
 

@@ -7,9 +7,9 @@ import { proxy } from 'hono/proxy';
 import { Agent } from 'undici';
 import { replyWithError, requireOwnerOrToken, requireSameSite } from '../../api/guard.js';
 import { isOwnAccount } from '../../api/peer.js';
-import { listen } from '../http.js';
 import type { Lifetime } from '../../process/lifetime.js';
 import { explainListenError, listenerUrl, type Listener } from '../../process/ports.js';
+import { listen } from '../http.js';
 
 /** Opens a connection to the server. */
 type Connect = () => Promise<Socket>;

@@ -7,8 +7,8 @@ import type { Readable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import pTimeout from 'p-timeout';
 import { RetryableError } from '../../domain/errors.js';
-import { kill } from '../../workspace/sandbox/inside/processes.mjs';
 import { waitFor } from '../../process/wait.js';
+import { kill } from '../../workspace/sandbox/inside/processes.mjs';
 
 const LAUNCHER = fileURLToPath(new URL('launcher.mjs', import.meta.url));
 

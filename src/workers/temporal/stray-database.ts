@@ -6,9 +6,9 @@ import { unescape } from 'node:querystring';
 import Sqlite from 'better-sqlite3';
 import { messageOf, PermanentError } from '../../domain/errors.js';
 import type { Log } from '../../ports/log.js';
-import { openStore } from '../../store/store.js';
 import type { Config } from '../../process/config.js';
 import { stateFiles } from '../../process/state-dir.js';
+import { openStore } from '../../store/store.js';
 
 /** A Ticket's workflow starts as soon as the Ticket is stored. */
 const START_WINDOW_MS = 600_000;

@@ -8,8 +8,8 @@ import {
 } from '@temporalio/workflow';
 import type { OpenedTicket, TicketInfo } from '../../activities/tickets.js';
 import type { Limits } from '../../domain/settings/limits.js';
-import { slotClaim } from '../../domain/ticket/slots.js';
 import { addInput } from '../../domain/ticket/inbox.js';
+import { slotClaim } from '../../domain/ticket/slots.js';
 import { afterPost } from '../../domain/ticket/stage.js';
 import type { Input, Outcome, TicketState } from '../../domain/ticket/state.js';
 import { store } from '../activities.js';

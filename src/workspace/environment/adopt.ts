@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { cp, lstat, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { PermanentError } from '../../domain/errors.js';
+import { removeTree } from '../folders.js';
 import { cloneFromMirror, keepLineEnds, remoteTip, startCommit, type CheckoutPlan } from '../git/checkout.js';
 import { Git } from '../git/git.js';
 import type { Mirror } from '../git/mirror.js';
-import { removeTree } from '../folders.js';
 
 /**
  * Turns what the operator's `prepare` made into a repository of its own, with the same files and commit. Its tie to

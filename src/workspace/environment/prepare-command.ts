@@ -3,10 +3,10 @@ import { mkdir, open, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { PermanentError } from '../../domain/errors.js';
 import { runChild } from '../child.js';
-import { ticketVariables } from '../sandbox/variables.js';
-import { readEnds } from '../sandbox/file-ends.js';
 import { PROXY_VARIABLE, type Host } from '../host.js';
+import { readEnds } from '../sandbox/file-ends.js';
 import { killMarked } from '../sandbox/inside/processes.mjs';
+import { ticketVariables } from '../sandbox/variables.js';
 import type { TicketFolder, TicketRoot } from './ticket-folder.js';
 
 const TIMEOUT_MS = 600_000;

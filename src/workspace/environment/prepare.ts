@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { PermanentError } from '../../domain/errors.js';
-import { adoptPreparedDirectory, releaseWorktree } from './adopt.js';
+import type { Checkout } from '../../ports/workspace.js';
+import { removeTree } from '../folders.js';
 import { cloneFromMirror, checkOut, checkoutNotes, originUrl, startCommit } from '../git/checkout.js';
-import { chooseBranch } from '../push/free-branch.js';
 import { Git } from '../git/git.js';
-import type { Jobs } from '../sandbox/jobs.js';
 import type { Mirror } from '../git/mirror.js';
+import { chooseBranch } from '../push/free-branch.js';
+import type { Jobs } from '../sandbox/jobs.js';
+import { adoptPreparedDirectory, releaseWorktree } from './adopt.js';
 import { commandFailure, killPrepareCommand, runPrepareCommand } from './prepare-command.js';
 import { type DirectoryRecord, type TicketFolder } from './ticket-folder.js';
-import { removeTree } from '../folders.js';
-import type { Checkout } from '../../ports/workspace.js';
 
 const SETUP_TIMEOUT_MS = 1_800_000;
 

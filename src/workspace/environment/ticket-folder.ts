@@ -4,8 +4,8 @@ import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { PermanentError } from '../../domain/errors.js';
-import type { Host } from '../host.js';
 import type { WorkspaceSpec } from '../../ports/workspace.js';
+import type { Host } from '../host.js';
 
 /** What the host remembers of a Ticket's directory. No Executor can read or write it. */
 export interface DirectoryRecord {

@@ -1,12 +1,12 @@
 /** Reads a branch's files as text, from a repository of the host's own. */
 import { RetryableError, PermanentError } from '../../domain/errors.js';
-import type { Remote } from '../../ports/remote.js';
 import { decodeUtf8 } from '../../domain/text/utf8.js';
-import { Git } from './git.js';
-import type { Host } from '../host.js';
-import { readContents } from './objects.js';
+import type { Remote } from '../../ports/remote.js';
 import type { Workspaces } from '../../ports/workspace.js';
 import { withTempFolder } from '../folders.js';
+import type { Host } from '../host.js';
+import { Git } from './git.js';
+import { readContents } from './objects.js';
 
 const LARGEST_MB = 10;
 const TIMEOUT_MS = 120_000;

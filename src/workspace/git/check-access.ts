@@ -1,9 +1,9 @@
 import { RetryableError, PermanentError } from '../../domain/errors.js';
 import type { Remote } from '../../ports/remote.js';
-import { Git } from './git.js';
+import { withTempFolder } from '../folders.js';
 import type { Host } from '../host.js';
 import { withSigningKey } from '../push/signing-key.js';
-import { withTempFolder } from '../folders.js';
+import { Git } from './git.js';
 
 const TIMEOUT_MS = 30_000;
 const OLDEST_GIT = [2, 34] as const;

@@ -3,9 +3,9 @@ import { appendFile, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { PermanentError } from '../../domain/errors.js';
 import type { Remote } from '../../ports/remote.js';
+import type { Checkout } from '../../ports/workspace.js';
 import { Git } from './git.js';
 import { pullRef, type Mirror } from './mirror.js';
-import type { Checkout } from '../../ports/workspace.js';
 
 /** A checkout, with the name that the remote has or will have for its branch. */
 export interface CheckoutPlan extends Checkout {

@@ -2,11 +2,11 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { proxyFor } from '../../domain/network/outbound.js';
 import type { Remote } from '../../ports/remote.js';
-import { hasCustomAuthorities, trustedAuthorities } from '../network/authorities.js';
 import { runChild, type ChildOptions, type ChildResult } from '../child.js';
-import { localFailure, remoteFailure } from './errors.js';
-import type { Host } from '../host.js';
 import { withTempFolder } from '../folders.js';
+import type { Host } from '../host.js';
+import { hasCustomAuthorities, trustedAuthorities } from '../network/authorities.js';
+import { localFailure, remoteFailure } from './errors.js';
 
 interface Options extends Pick<ChildOptions, 'input' | 'signal' | 'timeoutMs'> {
   /** Gives git this remote's token, and the host's proxy and certificate authorities. */

@@ -2,12 +2,12 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { appendFile, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Remote } from '../../ports/remote.js';
+import pTimeout from 'p-timeout';
 import { PermanentError } from '../../domain/errors.js';
 import { serially } from '../../domain/serial.js';
-import { Git } from './git.js';
+import type { Remote } from '../../ports/remote.js';
 import type { Host } from '../host.js';
-import pTimeout from 'p-timeout';
+import { Git } from './git.js';
 
 /** Checkouts borrow the mirror's objects, so none is ever pruned. The reflog tells where a branch has been. */
 const CONFIG = `[core]

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { hostEntry } from '../../domain/network/address.js';
 import { messageOf } from '../../domain/errors.js';
+import { hostEntry } from '../../domain/network/address.js';
 import { oneLine } from '../../domain/text/shorten.js';
+import type { TicketFolder } from '../environment/ticket-folder.js';
 import { JobNotes } from '../sandbox/job-notes.js';
 import { JOB_ID } from '../sandbox/protocol.js';
 import type { DeniedError } from './route.js';
-import type { TicketFolder } from '../environment/ticket-folder.js';
 
 const MOST_HOSTS = 20;
 

@@ -4,17 +4,17 @@ import type { Server } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
 import { join } from 'node:path';
 import { resolveNetwork, type NetworkPolicy } from '../../domain/network/address.js';
-import type { Confinement } from '../sandbox/confinement.js';
 import { PROXY_VARIABLE, type Host } from '../host.js';
-import { PackageFinder } from './package-finder.js';
-import type { Bridge } from '../sandbox/protocol.js';
-import { ProxyAuthority } from './proxy-authority.js';
-import { SandboxProxy } from './proxy.js';
-import { createDenialReporter } from './denials.js';
-import { createRegistryRelay } from './registry.js';
 import { recordRelay } from '../push/relay-addresses.js';
-import { SandboxTrust } from './sandbox-trust.js';
+import type { Confinement } from '../sandbox/confinement.js';
+import type { Bridge } from '../sandbox/protocol.js';
 import { listenAt } from '../sandbox/sockets.js';
+import { createDenialReporter } from './denials.js';
+import { PackageFinder } from './package-finder.js';
+import { SandboxProxy } from './proxy.js';
+import { ProxyAuthority } from './proxy-authority.js';
+import { createRegistryRelay } from './registry.js';
+import { SandboxTrust } from './sandbox-trust.js';
 
 /** On the sandbox's own loopback. The registries take the ports after it. */
 const PROXY_PORT = 28_128;

@@ -1,15 +1,19 @@
 import { text } from 'node:stream/consumers';
 import { LRUCache } from 'lru-cache';
-import { toTarget, type Target } from '../../domain/network/address.js';
 import { messageOf } from '../../domain/errors.js';
+import { toTarget, type Target } from '../../domain/network/address.js';
 import { isLockFile, lockedSources } from '../../domain/network/lock-files.js';
-import { downloadSources, isSourceHost } from '../../domain/network/package-sources.js';
-import type { PackageSource, PackageSources } from '../../domain/network/package-sources.js';
-import type { Host } from '../host.js';
+import {
+  downloadSources,
+  isSourceHost,
+  type PackageSource,
+  type PackageSources,
+} from '../../domain/network/package-sources.js';
+import type { Git } from '../git/git.js';
 import type { Mirror } from '../git/mirror.js';
+import type { Host } from '../host.js';
 import { queryTool, hostSource, sourcesInVariables, TOOLS, type Tool } from './package-tools.js';
 import { sendRequest } from './request.js';
-import type { Git } from '../git/git.js';
 
 const MOST_LOCK_FILES = 300;
 const PAGE_TIMEOUT_MS = 15_000;

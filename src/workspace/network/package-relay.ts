@@ -2,13 +2,18 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import { pipeline } from 'node:stream/promises';
-import { toTarget } from '../../domain/network/address.js';
 import { messageOf } from '../../domain/errors.js';
-import { findReadProblem, isGitFetch, isProjectPage, sourcesContaining } from '../../domain/network/package-sources.js';
-import type { PackageSources } from '../../domain/network/package-sources.js';
+import { toTarget } from '../../domain/network/address.js';
+import {
+  findReadProblem,
+  isGitFetch,
+  isProjectPage,
+  sourcesContaining,
+  type PackageSources,
+} from '../../domain/network/package-sources.js';
 import type { ProxyAuthority } from './proxy-authority.js';
-import { DeniedError } from './route.js';
 import { sendRequest, type Outgoing } from './request.js';
+import { DeniedError } from './route.js';
 
 const REQUEST_HEADERS = /^(accept(-encoding)?|user-agent|range|if-(none-match|modified-since|range)|git-protocol)$/;
 const BODY_HEADERS = /^content-(type|encoding)$/;

@@ -3,9 +3,9 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseSourceUrl, type PackageSource } from '../../domain/network/package-sources.js';
 import { runChild } from '../child.js';
+import { withTempFolder } from '../folders.js';
 import type { Host } from '../host.js';
 import { findOnPath } from '../programs.js';
-import { withTempFolder } from '../folders.js';
 
 const TIMEOUT_MS = 30_000;
 

@@ -3,8 +3,13 @@ import type { LookupAddress } from 'node:dns';
 import dns from 'node:dns/promises';
 import { isIP, type LookupFunction } from 'node:net';
 import { networkInterfaces } from 'node:os';
-import { bypassesProxy, isPublicAddress, operatorProxy } from '../../domain/network/address.js';
-import type { AddressScope, Target } from '../../domain/network/address.js';
+import {
+  bypassesProxy,
+  isPublicAddress,
+  operatorProxy,
+  type AddressScope,
+  type Target,
+} from '../../domain/network/address.js';
 
 /** The proxy's answer to a request that it does not pass on. */
 export class DeniedError extends Error {

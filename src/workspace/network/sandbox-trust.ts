@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { trustedAuthorities } from './authorities.js';
-import type { Confinement } from '../sandbox/confinement.js';
-import type { ProxyAuthority } from './proxy-authority.js';
 import writeFileAtomic from 'write-file-atomic';
+import type { Confinement } from '../sandbox/confinement.js';
+import { trustedAuthorities } from './authorities.js';
+import type { ProxyAuthority } from './proxy-authority.js';
 
 const [PEM, JAVA, WGET] = ['authorities.pem', 'authorities.jks', 'wgetrc'];
 /** Each names a file of certificate authorities to one family of clients. */

@@ -3,9 +3,9 @@ import { copyFile, open, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { PermanentError } from '../../domain/errors.js';
-import type { Confinement } from '../sandbox/confinement.js';
 import { localFailure } from '../git/errors.js';
 import type { Git } from '../git/git.js';
+import type { Confinement } from '../sandbox/confinement.js';
 import type { CommitRange } from './content.js';
 
 const LINE_BYTES = 100;

@@ -1,9 +1,9 @@
 /** Some commits are pushed as copies, while the Executor's branch still has the originals. */
+import type { DirectoryRecord } from '../environment/ticket-folder.js';
 import type { Git } from '../git/git.js';
 import type { CommitRange } from './content.js';
 import { correctTree } from './relay-addresses.js';
 import { copyCommits, unpublishedCommits, writeCommit, type Copies } from './rewrite.js';
-import type { DirectoryRecord } from '../environment/ticket-folder.js';
 
 /** How far back from a merged head the Ticket's commits are looked for. */
 const MERGED_DEPTH = 5000;

@@ -1,6 +1,6 @@
 import { findFreeBranchName, type NewBranch } from '../../domain/git/branch.js';
-import type { Git } from '../git/git.js';
 import type { TicketFolder } from '../environment/ticket-folder.js';
+import type { Git } from '../git/git.js';
 
 /** The name for a Ticket's new branch, by what the mirror holds. */
 export async function chooseBranch(folder: TicketFolder, git: Git, wanted: NewBranch, base: string): Promise<string> {

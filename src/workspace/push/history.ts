@@ -1,5 +1,5 @@
-import { PermanentError } from '../../domain/errors.js';
 import { quote } from 'shell-quote';
+import { PermanentError } from '../../domain/errors.js';
 import type { Git } from '../git/git.js';
 import type { Mirror } from '../git/mirror.js';
 import { addedRevisions, type CommitRange } from './content.js';

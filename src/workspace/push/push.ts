@@ -2,19 +2,19 @@ import { mkdir } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { RetryableError, PermanentError } from '../../domain/errors.js';
 import type { Remote } from '../../ports/remote.js';
-import { importHead } from './bundle.js';
+import type { Push, Pushed } from '../../ports/workspace.js';
+import { removeTree } from '../folders.js';
 import { assertBranchName } from '../git/checkout.js';
-import type { Confinement } from '../sandbox/confinement.js';
-import { chooseBranch } from './free-branch.js';
 import { Git } from '../git/git.js';
+import type { Confinement } from '../sandbox/confinement.js';
+import { importHead } from './bundle.js';
 import { addedRevisions, assertNoProtectedChange, assertPublishable, type CommitRange } from './content.js';
 import { copiesToPush, mergedCommits } from './copies.js';
+import { chooseBranch } from './free-branch.js';
 import { assertNoWorkLost } from './history.js';
+import { correctFiles } from './relay-addresses.js';
 import { replayOntoBase } from './replay.js';
 import { signCommits } from './sign.js';
-import { removeTree } from '../folders.js';
-import type { Push, Pushed } from '../../ports/workspace.js';
-import { correctFiles } from './relay-addresses.js';
 
 const CORRECTED =
   'In what was pushed, the registry’s own address stands in place of the loopback one that your files have. So the pushed commits have other ids than yours. Go on committing on your branch as it is.';

@@ -4,11 +4,11 @@ import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { PermanentError } from '../../domain/errors.js';
 import { oneLine } from '../../domain/text/shorten.js';
+import type { TicketRoot } from '../environment/ticket-folder.js';
 import type { Git } from '../git/git.js';
 import { readContents, listObjects } from '../git/objects.js';
 import { LARGEST_OBJECT, type CommitRange } from './content.js';
 import { unpublishedRevisions } from './rewrite.js';
-import type { TicketRoot } from '../environment/ticket-folder.js';
 
 /** Maps the loopback origin of each relay that the Ticket has used to its registry's real origin. */
 type Relays = Map<string, string>;

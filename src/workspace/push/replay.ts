@@ -1,10 +1,10 @@
 /** The host's git steps in a Ticket's directory. None needs it to be clean, and none loses an uncommitted change. */
+import { quote } from 'shell-quote';
 import { PermanentError } from '../../domain/errors.js';
 import { oneLine } from '../../domain/text/shorten.js';
-import { assertNoUnfinishedMerge, CHECK_UNFINISHED_MERGE } from './bundle.js';
-import type { Confinement } from '../sandbox/confinement.js';
 import { localFailure } from '../git/errors.js';
-import { quote } from 'shell-quote';
+import type { Confinement } from '../sandbox/confinement.js';
+import { assertNoUnfinishedMerge, CHECK_UNFINISHED_MERGE } from './bundle.js';
 
 /**
  * Arguments: two commits, then paths that differ between them. Brings each file from the first to the second, and

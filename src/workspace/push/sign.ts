@@ -1,5 +1,6 @@
 import { PermanentError } from '../../domain/errors.js';
 import type { FileChange, Remote } from '../../ports/remote.js';
+import type { WorkspaceSpec } from '../../ports/workspace.js';
 import type { Git } from '../git/git.js';
 import { readContents, listObjects } from '../git/objects.js';
 import type { CommitRange } from './content.js';
@@ -12,7 +13,6 @@ import {
   type Copies,
 } from './rewrite.js';
 import { withSigningKey } from './signing-key.js';
-import type { WorkspaceSpec } from '../../ports/workspace.js';
 
 /** A Forge signs only what goes through its API, which counts each call and is handed each file whole. */
 const MOST_COMMITS = 50;

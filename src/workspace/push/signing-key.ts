@@ -2,9 +2,9 @@ import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { PermanentError } from '../../domain/errors.js';
 import { runChild } from '../child.js';
+import { hostPath } from '../environment/ticket-folder.js';
 import type { Host } from '../host.js';
 import { findOnPath } from '../programs.js';
-import { hostPath } from '../environment/ticket-folder.js';
 
 const VARIABLE = 'SUPERAGENT_SIGNING_KEY';
 

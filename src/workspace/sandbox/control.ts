@@ -3,10 +3,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { addAbortSignal } from 'node:stream';
 import { parseJson } from '../../domain/text/json.js';
+import { removeTree } from '../folders.js';
 import { killMarked } from './inside/processes.mjs';
 import { Reply, type Request } from './protocol.js';
 import { connectTo } from './sockets.js';
-import { removeTree } from '../folders.js';
 
 export const TIMEOUT_MS = 60_000;
 const LONGEST_REPLY = 200_000_000;

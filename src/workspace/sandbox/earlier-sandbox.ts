@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
+import type { TicketRoot } from '../environment/ticket-folder.js';
 import { clear, end, exchange, isLive, wasStarted, type Control } from './control.js';
 import type { Request } from './protocol.js';
-import type { TicketRoot } from '../environment/ticket-folder.js';
 
 /**
  * A sandbox that release 0.1.0 started, and that outlived the upgrade. It has no system call filter, so it is given no

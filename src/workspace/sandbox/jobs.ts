@@ -1,18 +1,18 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { findBlockedCommand } from '../../domain/executor/blocked-commands.js';
 import { RetryableError, PermanentError } from '../../domain/errors.js';
-import { parseJson } from '../../domain/text/json.js';
+import { findBlockedCommand } from '../../domain/executor/blocked-commands.js';
 import { formatOutput } from '../../domain/executor/output.js';
+import { parseJson } from '../../domain/text/json.js';
 import { cut, oneLine } from '../../domain/text/shorten.js';
+import type { Job } from '../../ports/workspace.js';
+import type { Gateways } from '../network/gateway.js';
 import type { Confinement } from './confinement.js';
 import { EarlierSandbox } from './earlier-sandbox.js';
 import { readEnds } from './file-ends.js';
-import type { Gateways } from '../network/gateway.js';
 import { JobNotes } from './job-notes.js';
 import { JobExit, JOB_ID } from './protocol.js';
 import type { Supervisor } from './supervisor.js';
-import type { Job } from '../../ports/workspace.js';
 
 const LONGEST_WAIT_MS = 2 ** 30;
 const UPGRADED = 'The agent was upgraded. New commands have a new sandbox, without the earlier /tmp and servers.';

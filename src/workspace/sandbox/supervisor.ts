@@ -1,16 +1,16 @@
 import { spawn } from 'node:child_process';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import pTimeout from 'p-timeout';
 import { RetryableError, PermanentError } from '../../domain/errors.js';
 import type { Serial } from '../../domain/serial.js';
+import type { TicketRoot } from '../environment/ticket-folder.js';
+import { findOnPath } from '../programs.js';
 import type { Confinement } from './confinement.js';
 import { clear, end, exchange, isLive, TIMEOUT_MS, type Control } from './control.js';
 import { EarlierSandbox } from './earlier-sandbox.js';
 import { flushFolder } from './inside/flush.mjs';
-import { findOnPath } from '../programs.js';
 import type { Reply, Request, Start } from './protocol.js';
-import type { TicketRoot } from '../environment/ticket-folder.js';
-import pTimeout from 'p-timeout';
 
 function getControl(folder: TicketRoot): Control {
   return { folder: folder.path('sandbox'), mark: `SUPERAGENT_SANDBOX_OF=${folder.owner}` };

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { listBlockedPrograms } from '../../domain/executor/blocked-commands.js';
-import type { TicketFolder } from '../environment/ticket-folder.js';
 import type { WorkspaceSpec } from '../../ports/workspace.js';
+import type { TicketFolder } from '../environment/ticket-folder.js';
 
 const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 

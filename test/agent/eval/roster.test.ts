@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
-import { storeDecision } from '../../../src/agent/eval/store-decision.js';
 import { Roster } from '../../../src/agent/eval/roster.js';
+import { storeDecision } from '../../../src/agent/eval/store-decision.js';
 import { Secrets } from '../../../src/domain/text/secrets.js';
 import { addTicket } from '../../store/engines.js';
-import { message, THREAD } from '../../support/triggers.js';
 import { openStore } from '../../support/store.js';
+import { message, THREAD } from '../../support/triggers.js';
 
 const PEOPLE = ['allowed', 'writer', 'reader'];
 const messageOf = (id) => message({ id, sender: { id, login: id, bot: false } });

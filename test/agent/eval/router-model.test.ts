@@ -80,3 +80,9 @@ test('the router can have a provider of its own, which never gets the Executorâ€
   expect(other.requests[0].body).toMatchObject({ model: 'router-model', reasoning_effort: 'low' });
   expect([rig.model.requests, rig.services.secrets.mask(other.key)]).toEqual([[], '[secret]']);
 });
+
+test('a list of rules that is no list names none, and the Verdict stands', async () => {
+  const rig = await Rig.start();
+  rig.model.router = () => call('decide', { decision: 'accept', reason: 'Work.', rules: { 'copy-fixes': true } });
+  expect(await ask(rig)).toMatchObject({ decision: 'accept', rules: null });
+});

@@ -1,17 +1,17 @@
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { evaluate } from '../../../src/agent/eval/evaluate.js';
-import { storeDecision } from '../../../src/agent/eval/store-decision.js';
 import { Roster } from '../../../src/agent/eval/roster.js';
 import { routeTrigger } from '../../../src/agent/eval/route.js';
-import { distilLessons } from '../../../src/agent/lessons/distil.js';
+import { storeDecision } from '../../../src/agent/eval/store-decision.js';
 import { chooseTicketLessons, loadTicketLessons } from '../../../src/agent/lessons/choose.js';
+import { distilLessons } from '../../../src/agent/lessons/distil.js';
 import { Secrets } from '../../../src/domain/text/secrets.js';
 import { addTicket } from '../../api/backend.js';
 import { failOnFullDisk } from '../../support/full-disk.js';
-import { connectModelApi } from '../../support/model-api.js';
 import { accept, call, decide, Model } from '../../support/model.js';
-import { message } from '../../support/triggers.js';
+import { connectModelApi } from '../../support/model-api.js';
 import { BLOCKS, openStore } from '../../support/store.js';
+import { message } from '../../support/triggers.js';
 
 const { signal } = new AbortController();
 const by = (login, bot = false) => ({ sender: { id: login, login, bot } });

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
+import { z } from 'zod';
 import { loadModels } from '../../../src/agent/model/endpoint.js';
 import { modelFields } from '../../../src/domain/settings/model.js';
 import { Secrets } from '../../../src/domain/text/secrets.js';
-import { z } from 'zod';
 
 const vendor = (name) => ({
   modelApi: {

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { askModel } from '../../../src/agent/model/ask.js';
 import { Secrets } from '../../../src/domain/text/secrets.js';
-import { afterTest, listen, never } from '../../workspace/site.js';
 import { connectModelApi } from '../../support/model-api.js';
 import { BLOCKS, openStore } from '../../support/store.js';
+import { afterTest, listen, never } from '../../workspace/site.js';
 
 export const chunk = (delta, finish_reason = null) => ({ choices: [{ index: 0, delta, finish_reason }] });
 export const counted = (usage) => ({ choices: [], usage });

@@ -1,7 +1,7 @@
-import { TestWorkflowEnvironment } from '@temporalio/testing';
 import { expect, test } from '@jest/globals';
-import { findTemporal } from '../../../src/workers/temporal/program.js';
+import { TestWorkflowEnvironment } from '@temporalio/testing';
 import { WorkflowTasks } from '../../../src/operations/watchdog/workflow-tasks.js';
+import { findTemporal } from '../../../src/workers/temporal/program.js';
 import { until } from '../../support/until.js';
 
 const TASK_QUEUE = 'superagent-0123';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../src/domain/errors.js';
-import { addresseeOf } from '../../../src/domain/trigger/mention.js';
+import { findAddressee } from '../../../src/domain/trigger/mention.js';
 import type { Message } from '../../../src/domain/trigger/trigger.js';
 import type { PluginContext } from '../../../src/ports/plugin.js';
 import { SignInError } from '../../../src/ports/sign-in.js';
@@ -18,7 +18,7 @@ function toTrigger({ id, repository, number, author, text, at }: Records['messag
     scope: 'notes',
     observed: false,
     sender: { id: author, login: author, bot: author === AGENT },
-    addressee: addresseeOf(text, AGENT),
+    addressee: findAddressee(text, AGENT),
     text,
     url: '',
     at,

@@ -1,8 +1,8 @@
 import { afterEach } from '@jest/globals';
 import { Secrets } from '../../../src/domain/text/secrets.js';
-import { FeishuSettings } from '../../../src/plugins/feishu/settings.js';
 import { Trigger } from '../../../src/domain/trigger/trigger.js';
 import { createFeishu } from '../../../src/plugins/feishu/feishu.js';
+import { FeishuSettings } from '../../../src/plugins/feishu/settings.js';
 import { FeishuStandIn, TEAM } from '../../support/feishu.js';
 import { until } from '../../support/until.js';
 

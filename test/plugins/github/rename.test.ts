@@ -2,9 +2,9 @@ import { expect, test } from '@jest/globals';
 import { createIntake } from '../../../src/activities/intake.js';
 import { Secrets } from '../../../src/domain/text/secrets.js';
 import { signedHeaders } from '../../support/github/github.js';
+import { openStore } from '../../support/store.js';
 import { message } from '../../support/triggers.js';
 import { cleanUps, pullOn, signal, started } from './rig.js';
-import { openStore } from '../../support/store.js';
 
 const OLD = 'acme/widgets';
 const NEW = 'other/gadgets';

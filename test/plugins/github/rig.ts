@@ -3,10 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach } from '@jest/globals';
 import { Secrets } from '../../../src/domain/text/secrets.js';
-import { GitHubSettings } from '../../../src/plugins/github/settings.js';
 import { GitHubClient } from '../../../src/plugins/github/client/github-client.js';
 import { createGitHub } from '../../../src/plugins/github/github.js';
 import { Poller } from '../../../src/plugins/github/intake/poller.js';
+import { GitHubSettings } from '../../../src/plugins/github/settings.js';
 import { GitHub, REPOSITORY } from '../../support/github/github.js';
 import { until as eventually } from '../../support/until.js';
 

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import { describe, expect, jest, test } from '@jest/globals';
-import { McpServers } from '../../../src/plugins/mcp/servers.js';
 import { Secrets } from '../../../src/domain/text/secrets.js';
-import { call, report } from '../../support/model.js';
-import { afterTest, until } from '../../workspace/site.js';
+import { McpServers } from '../../../src/plugins/mcp/servers.js';
 import { Rig } from '../../agent/rig.js';
+import { call, report } from '../../support/model.js';
 import { BLOCKS } from '../../support/store.js';
+import { afterTest, until } from '../../workspace/site.js';
 import { overHttp, TOKEN } from './server.js';
 
 const tools = ['echo', 'get-sum', 'get-tiny-image', 'trigger-long-running-operation'];

@@ -4,9 +4,9 @@ import { describe, expect, test } from '@jest/globals';
 import { askModel } from '../../../src/agent/model/ask.js';
 import { checkRoundTrips } from '../../../src/agent/model/check.js';
 import { GREETING } from '../../../src/agent/model/probe.js';
-import { afterTest, never } from '../../workspace/site.js';
-import { Rig } from '../../agent/rig.js';
 import { modelServices } from '../../agent/model/provider.js';
+import { Rig } from '../../agent/rig.js';
+import { afterTest, never } from '../../workspace/site.js';
 
 const ARGUMENTS = JSON.stringify({ status: 'progress', summary: 'Half way 😀' });
 const CALLS = [{ id: 'call_1', name: 'report', arguments: ARGUMENTS }];

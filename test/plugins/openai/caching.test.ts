@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { report } from '../../support/model.js';
-import { Rig } from '../../agent/rig.js';
 import { OK, startProvider } from '../../agent/model/provider.js';
+import { Rig } from '../../agent/rig.js';
+import { report } from '../../support/model.js';
 
 const progress = report('progress');
 const isMarked = ({ content }) => Array.isArray(content) && 'cache_control' in content.at(-1);

@@ -2,12 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { parseCallArguments } from '../../../src/agent/model/ask.js';
-import { readChat } from '../../../src/plugins/openai/chat-stream.js';
 import { NoAnswer } from '../../../src/agent/model/errors.js';
 import { ROUTER_PROBE } from '../../../src/agent/model/probe.js';
 import { normalizeCalls } from '../../../src/domain/executor/calls.js';
-import { Rig } from '../../agent/rig.js';
+import { readChat } from '../../../src/plugins/openai/chat-stream.js';
 import { CALL, chunk, counted, OK, piece, startProvider } from '../../agent/model/provider.js';
+import { Rig } from '../../agent/rig.js';
 
 const LS = { name: 'bash', arguments: '{"command":"ls"}' };
 const PWD = { name: 'bash', arguments: '{"command":"pwd"}' };

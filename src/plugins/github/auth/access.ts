@@ -1,9 +1,9 @@
 // Proves that the agent can do its work in a repository, and leaves nothing behind there.
 import { RetryableError, messageOf } from '../../../domain/errors.js';
 import { firstBranch } from '../../../domain/ticket/name.js';
-import { requiresSignatures } from '../forge/branches.js';
-import type { GitHubClient, Repository } from '../client/github-client.js';
 import { DeniedError, SetupError } from '../client/errors.js';
+import type { GitHubClient, Repository } from '../client/github-client.js';
+import { requiresSignatures } from '../forge/branches.js';
 
 const DEADLINE_MS = 30_000;
 

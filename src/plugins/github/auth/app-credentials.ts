@@ -1,13 +1,13 @@
 import { createAppAuth } from '@octokit/auth-app';
-import { z } from 'zod';
 import { LRUCache } from 'lru-cache';
+import { z } from 'zod';
 import { SignInError } from '../../../ports/sign-in.js';
-import { type RequestOptions, HttpClient } from '../client/http-client.js';
-import type { Credentials, CredentialsContext } from './credentials.js';
-import { SetupError, unlessDenied } from '../client/errors.js';
 import { CACHE_OPTIONS } from '../client/cache.js';
+import { SetupError, unlessDenied } from '../client/errors.js';
+import { type RequestOptions, HttpClient } from '../client/http-client.js';
 import { parse } from '../client/schemas.js';
 import type { Site } from '../client/site.js';
+import type { Credentials, CredentialsContext } from './credentials.js';
 
 /** A token is renewed with this share of its life left, so that a long push does not outlast it. */
 const RESERVE = 0.25;

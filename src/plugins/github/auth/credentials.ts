@@ -1,6 +1,6 @@
+import type { PluginContext } from '../../../ports/plugin.js';
 import type { HttpClient } from '../client/http-client.js';
 import type { User } from '../client/schemas.js';
-import type { PluginContext } from '../../../ports/plugin.js';
 import type { GitHubSettings } from '../settings.js';
 
 export type CredentialsContext = Pick<PluginContext<GitHubSettings>, 'env' | 'secrets' | 'settings'>;

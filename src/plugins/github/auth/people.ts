@@ -1,11 +1,11 @@
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import type { Sender } from '../../../domain/trigger/trigger.js';
 import type { Source } from '../../../ports/source.js';
-import type { GitHubClient } from '../client/github-client.js';
-import { unlessDenied } from '../client/errors.js';
 import { CACHE_OPTIONS } from '../client/cache.js';
+import { unlessDenied } from '../client/errors.js';
+import type { GitHubClient } from '../client/github-client.js';
 import { User } from '../client/schemas.js';
-import { LRUCache } from 'lru-cache';
 
 /** Long enough that a flood of messages costs few requests, and short enough that a removal soon counts. */
 const ACCESS_MS = 5000;

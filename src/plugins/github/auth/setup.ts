@@ -1,10 +1,10 @@
 import { RetryableError, messageOf } from '../../../domain/errors.js';
 import type { SetupProblem } from '../../../domain/operations/health.js';
 import { SignInError } from '../../../ports/sign-in.js';
-import { requireAccess } from './access.js';
-import { initRepository, ensureStartTime } from '../intake/start-time.js';
-import { type GitHubClient, configuredRepositories, repositoryUnset } from '../client/github-client.js';
 import { DeniedError, SetupError } from '../client/errors.js';
+import { type GitHubClient, configuredRepositories, repositoryUnset } from '../client/github-client.js';
+import { initRepository, ensureStartTime } from '../intake/start-time.js';
+import { requireAccess } from './access.js';
 
 function problemCode(error: unknown): string {
   if (error instanceof SetupError || error instanceof SignInError) return error.code;

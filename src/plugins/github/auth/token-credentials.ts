@@ -1,10 +1,10 @@
 import { execa } from 'execa';
 import { LRUCache } from 'lru-cache';
 import { SignInError } from '../../../ports/sign-in.js';
-import { HttpClient } from '../client/http-client.js';
-import type { Credentials, CredentialsContext } from './credentials.js';
 import { CACHE_OPTIONS } from '../client/cache.js';
+import { HttpClient } from '../client/http-client.js';
 import type { Site } from '../client/site.js';
+import type { Credentials, CredentialsContext } from './credentials.js';
 
 /** A user's token: GITHUB_TOKEN, or what `<cli> auth token` prints. */
 export function tokenCredentials({ env, secrets, settings }: CredentialsContext, site: Site): Credentials {

@@ -1,15 +1,15 @@
+import { LRUCache } from 'lru-cache';
 import type { PluginContext } from '../../../ports/plugin.js';
-import type { GitHubSettings } from '../settings.js';
-import { RepositoryApi, type EtagCache } from './repository-api.js';
 import { appCredentials } from '../auth/app-credentials.js';
 import type { Credentials } from '../auth/credentials.js';
+import { tokenCredentials } from '../auth/token-credentials.js';
+import type { GitHubSettings } from '../settings.js';
+import { CACHE_OPTIONS } from './cache.js';
 import { SetupError, unlessDenied } from './errors.js';
 import { Identities, type Located } from './identity.js';
-import { CACHE_OPTIONS } from './cache.js';
+import { RepositoryApi, type EtagCache } from './repository-api.js';
 import { RepositoryFacts, User } from './schemas.js';
 import { type Site, parseSite } from './site.js';
-import { tokenCredentials } from '../auth/token-credentials.js';
-import { LRUCache } from 'lru-cache';
 
 export type GitHubContext = Omit<PluginContext<GitHubSettings>, 'repository'>;
 

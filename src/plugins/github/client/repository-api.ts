@@ -2,9 +2,9 @@ import type { z } from 'zod';
 import { RetryableError } from '../../../domain/errors.js';
 import type { Log } from '../../../ports/log.js';
 import { SignInError } from '../../../ports/sign-in.js';
-import type { ApiResponse, RequestOptions, HttpClient } from './http-client.js';
 import type { Credentials } from '../auth/credentials.js';
 import { DeniedError } from './errors.js';
+import type { ApiResponse, RequestOptions, HttpClient } from './http-client.js';
 import { parse } from './schemas.js';
 import type { Site } from './site.js';
 

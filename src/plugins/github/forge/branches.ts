@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Repository } from '../client/github-client.js';
 import { unlessDenied } from '../client/errors.js';
+import type { Repository } from '../client/github-client.js';
 import { Branch } from '../client/schemas.js';
 
 const Rule = z.object({ type: z.string() });

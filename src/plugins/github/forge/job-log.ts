@@ -1,8 +1,8 @@
 import { RetryableError, messageOf } from '../../../domain/errors.js';
-import { visibleCharacters } from '../../../domain/trigger/visible-text.js';
-import type { Repository } from '../client/github-client.js';
-import { unlessDenied } from '../client/errors.js';
 import { stripTerminalCodes } from '../../../domain/executor/output.js';
+import { visibleCharacters } from '../../../domain/trigger/visible-text.js';
+import { unlessDenied } from '../client/errors.js';
+import type { Repository } from '../client/github-client.js';
 
 const KEPT_BYTES = 256 * 1024;
 const LONGEST_END = 12_000;

@@ -2,14 +2,14 @@ import { z } from 'zod';
 import { messageOf } from '../../../domain/errors.js';
 import { oneLine } from '../../../domain/text/shorten.js';
 import type { MergeStatus, NewPull, Pull, PullText } from '../../../ports/forge.js';
-import { listRules } from './branches.js';
-import { allPassed, listChecks } from './checks.js';
-import type { Repository } from '../client/github-client.js';
 import { DeniedError } from '../client/errors.js';
-import { bodyWithMarker } from '../messages/marker.js';
-import { listSubmittedReviews } from '../messages/reviews.js';
+import type { Repository } from '../client/github-client.js';
 import { PullRequest } from '../client/schemas.js';
 import { toState } from '../intake/thread-state.js';
+import { bodyWithMarker } from '../messages/marker.js';
+import { listSubmittedReviews } from '../messages/reviews.js';
+import { listRules } from './branches.js';
+import { allPassed, listChecks } from './checks.js';
 
 const LONGEST_TITLE = 256;
 

@@ -1,10 +1,10 @@
 import { text as readText } from 'node:stream/consumers';
-import { clip } from '../../../domain/text/excerpt.js';
 import { PermanentError } from '../../../domain/errors.js';
+import { clip } from '../../../domain/text/excerpt.js';
 import { inSlice } from '../../../domain/text/time-slices.js';
 import { visibleCharacters, visibleText } from '../../../domain/trigger/visible-text.js';
-import type { Repository } from '../client/github-client.js';
 import { toGitHubError } from '../client/errors.js';
+import type { Repository } from '../client/github-client.js';
 import { readLogTail } from './job-log.js';
 
 const LONGEST = 50_000;

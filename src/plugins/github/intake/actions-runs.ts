@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { EtagCache } from '../client/repository-api.js';
 import { type Repository, ifSupported } from '../client/github-client.js';
+import type { EtagCache } from '../client/repository-api.js';
 import { Time } from '../client/schemas.js';
 import { OVERLAP_MS } from './list-feed.js';
 

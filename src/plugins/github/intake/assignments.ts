@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Message } from '../../../domain/trigger/trigger.js';
-import { type Repository, isAgent } from '../client/github-client.js';
 import { unlessDenied } from '../client/errors.js';
-import { fromIssue, toSender } from '../messages/messages.js';
+import { type Repository, isAgent } from '../client/github-client.js';
 import { type Issue, Time, User, iso } from '../client/schemas.js';
+import { fromIssue, toSender } from '../messages/messages.js';
 
 const IssueEvent = z.object({
   id: z.number(),

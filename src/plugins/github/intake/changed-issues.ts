@@ -1,11 +1,11 @@
 import type { Message } from '../../../domain/trigger/trigger.js';
-import type { EtagCache } from '../client/repository-api.js';
-import { listAssignments, isAssignedToAgent } from './assignments.js';
-import { type Repository, withEtags } from '../client/github-client.js';
 import { unlessDenied } from '../client/errors.js';
+import { type Repository, withEtags } from '../client/github-client.js';
+import type { EtagCache } from '../client/repository-api.js';
+import type { Issue } from '../client/schemas.js';
 import { type ParsedMessage, parsePageUrl } from '../messages/messages.js';
 import { listSubmittedReviews, readReviews } from '../messages/reviews.js';
-import type { Issue } from '../client/schemas.js';
+import { listAssignments, isAssignedToAgent } from './assignments.js';
 
 /** `updated_at` has whole seconds and can hide a second change, so an issue is read again until this has passed. */
 const SETTLE_MS = 2000;

@@ -1,14 +1,14 @@
 // Failed checks on the default branch, whose head has often moved on by the time that they end.
 import { z } from 'zod';
 import { DAY_MS } from '../../../domain/time.js';
-import type { Run } from './actions-runs.js';
-import type { EtagCache } from '../client/repository-api.js';
-import { type Check, checkTriggers, listChecks } from '../forge/checks.js';
-import { type Repository, ifSupported, withEtags } from '../client/github-client.js';
-import { readBranch } from '../forge/branches.js';
 import { unlessDenied } from '../client/errors.js';
-import { NO_ACTIVITY, PollBudget, type Activity } from './poll-budget.js';
+import { type Repository, ifSupported, withEtags } from '../client/github-client.js';
+import type { EtagCache } from '../client/repository-api.js';
+import { readBranch } from '../forge/branches.js';
+import { type Check, checkTriggers, listChecks } from '../forge/checks.js';
+import type { Run } from './actions-runs.js';
 import { OVERLAP_MS } from './list-feed.js';
+import { NO_ACTIVITY, PollBudget, type Activity } from './poll-budget.js';
 
 const MOST_COMMITS = 200;
 

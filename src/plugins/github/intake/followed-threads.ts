@@ -1,11 +1,11 @@
+import { unlessDenied } from '../client/errors.js';
+import { type Repository, withEtags } from '../client/github-client.js';
+import type { EtagCache } from '../client/repository-api.js';
+import { listSubmittedReviews, readReviews } from '../messages/reviews.js';
 import { issueNumber } from '../thread.js';
 import type { Run } from './actions-runs.js';
-import type { EtagCache } from '../client/repository-api.js';
-import { type Repository, withEtags } from '../client/github-client.js';
-import { unlessDenied } from '../client/errors.js';
 import { findNewTriggers, storeTriggers } from './new-triggers.js';
 import { NO_ACTIVITY, PollBudget, type Activity } from './poll-budget.js';
-import { listSubmittedReviews, readReviews } from '../messages/reviews.js';
 import { readThread } from './thread-state.js';
 
 interface Watch extends Activity {

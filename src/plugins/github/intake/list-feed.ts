@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import type { EtagCache } from '../client/repository-api.js';
 import type { Repository } from '../client/github-client.js';
+import type { EtagCache } from '../client/repository-api.js';
 import { iso } from '../client/schemas.js';
 
 /** An item can show up in a list after a newer one has, so each reading reaches back this far. */

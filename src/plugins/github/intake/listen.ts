@@ -1,11 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
 import { RetryableError, messageOf } from '../../../domain/errors.js';
 import type { FeedStatus } from '../../../domain/operations/health.js';
-import type { GitHubSettings } from '../settings.js';
 import { requireAccess } from '../auth/access.js';
-import { type GitHubClient, configuredRepositories } from '../client/github-client.js';
-import { Poller } from './poller.js';
 import { toSetupProblem } from '../auth/setup.js';
+import { type GitHubClient, configuredRepositories } from '../client/github-client.js';
+import type { GitHubSettings } from '../settings.js';
+import { Poller } from './poller.js';
 
 const SETTINGS_MS = 500;
 const LONGEST_PAUSE_AFTER_ERROR_MS = 30_000;

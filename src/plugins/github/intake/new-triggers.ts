@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { addresseeOf } from '../../../domain/trigger/mention.js';
+import { findAddressee } from '../../../domain/trigger/mention.js';
 import { type Message, type Trigger, isMessage } from '../../../domain/trigger/trigger.js';
-import { saveUnaddressed, loadUnaddressed } from './start-time.js';
-import type { Repository } from '../client/github-client.js';
 import { unlessDenied } from '../client/errors.js';
-import { type ParsedMessage, inTimeOrder, isOwn, toSender } from '../messages/messages.js';
+import type { Repository } from '../client/github-client.js';
 import { Time, type User, iso } from '../client/schemas.js';
+import { type ParsedMessage, inTimeOrder, isOwn, toSender } from '../messages/messages.js';
+import { saveUnaddressed, loadUnaddressed } from './start-time.js';
 
 /** The latest edit of a message, as far as it is known. */
 export interface Edit {
@@ -65,7 +65,7 @@ async function findNewRequest(
   const added =
     edit.before !== undefined &&
     (edit.at ?? updatedAt) >= start &&
-    addresseeOf(edit.before, repository.agent.login) !== 'agent';
+    findAddressee(edit.before, repository.agent.login) !== 'agent';
   return added || (await loadUnaddressed(repository))?.includes(message.id) ? [asEdit] : [];
 }
 

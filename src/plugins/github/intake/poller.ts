@@ -1,15 +1,15 @@
+import pLimit from 'p-limit';
 import { flatMapInSlices } from '../../../domain/text/time-slices.js';
-import { ActionsRuns } from './actions-runs.js';
-import { initRepository } from './start-time.js';
-import { ChangedIssues } from './changed-issues.js';
 import { type Repository, ifSupported } from '../client/github-client.js';
+import { Comment, InlineComment, Issue } from '../client/schemas.js';
+import { fromComment, fromInline, fromIssue } from '../messages/messages.js';
+import { ActionsRuns } from './actions-runs.js';
+import { ChangedIssues } from './changed-issues.js';
 import { DefaultBranchChecks } from './default-branch-checks.js';
 import { FollowedThreads } from './followed-threads.js';
-import { fromComment, fromInline, fromIssue } from '../messages/messages.js';
-import { findNewTriggers, storeTriggers } from './new-triggers.js';
-import { Comment, InlineComment, Issue } from '../client/schemas.js';
 import { ListFeed } from './list-feed.js';
-import pLimit from 'p-limit';
+import { findNewTriggers, storeTriggers } from './new-triggers.js';
+import { initRepository } from './start-time.js';
 
 const AT_ONCE = 4;
 

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { addresseeOf } from '../../../domain/trigger/mention.js';
 import { flatMapInSlices } from '../../../domain/text/time-slices.js';
 import { DAY_MS } from '../../../domain/time.js';
+import { findAddressee } from '../../../domain/trigger/mention.js';
 import type { Intake } from '../../../ports/source.js';
-import { type Repository, ifSupported } from '../client/github-client.js';
 import { unlessDenied } from '../client/errors.js';
+import { type Repository, ifSupported } from '../client/github-client.js';
 import { startKey } from '../client/identity.js';
 import { Comment, Issue, iso } from '../client/schemas.js';
 
@@ -50,7 +50,7 @@ export async function initRepository(repository: Repository): Promise<number> {
       ifSupported(repository, 'inline comments', () => api.list('pulls/comments', Comment, latest)),
     ]);
     const unaddressed = <Item extends Comment>(items: Item[]) =>
-      flatMapInSlices<Item, Item>(items, (item) => (addresseeOf(item.body, agent.login) === 'agent' ? [] : [item]));
+      flatMapInSlices<Item, Item>(items, (item) => (findAddressee(item.body, agent.login) === 'agent' ? [] : [item]));
     await saveUnaddressed(repository, [
       ...(await unaddressed(issues)).map(({ number }) => `${name}#${number}`),
       ...(await unaddressed(comments)).map(({ id }) => `comment-${id}`),

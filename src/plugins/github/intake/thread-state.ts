@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { issueThread } from '../thread.js';
 import type { Trigger } from '../../../domain/trigger/trigger.js';
-import { checkTriggers, listChecks } from '../forge/checks.js';
 import type { Repository } from '../client/github-client.js';
-import { parsePageUrl, toSender } from '../messages/messages.js';
 import { Issue, PullRequest, type User, iso } from '../client/schemas.js';
+import { checkTriggers, listChecks } from '../forge/checks.js';
+import { parsePageUrl, toSender } from '../messages/messages.js';
+import { issueThread } from '../thread.js';
 
 /** A Thread's last stored state. `changes` counts closes and reopenings, so polls and webhooks make the same ids. */
 const SavedState = z.object({ isPull: z.boolean(), state: z.enum(['open', 'closed', 'merged']), changes: z.number() });

@@ -1,15 +1,15 @@
 import { z } from 'zod';
+import type { Repository } from '../client/github-client.js';
+import { Comment, InlineComment, Issue, Review, User } from '../client/schemas.js';
+import { findPull } from '../forge/pulls.js';
+import { type ParsedMessage, fromComment, fromInline, fromIssue, fromReview } from '../messages/messages.js';
+import { readReviews } from '../messages/reviews.js';
 import { issueNumber } from '../thread.js';
 import { listAssignments } from './assignments.js';
-import type { Repository } from '../client/github-client.js';
 import { storeDefaultBranchFailures } from './default-branch-checks.js';
-import { type ParsedMessage, fromComment, fromInline, fromIssue, fromReview } from '../messages/messages.js';
-import { findNewTriggers, storeTriggers } from './new-triggers.js';
-import { findPull } from '../forge/pulls.js';
-import { readReviews } from '../messages/reviews.js';
-import { Comment, InlineComment, Issue, Review, User } from '../client/schemas.js';
-import { readThread } from './thread-state.js';
 import { OVERLAP_MS } from './list-feed.js';
+import { findNewTriggers, storeTriggers } from './new-triggers.js';
+import { readThread } from './thread-state.js';
 
 /** Stores the Triggers of one webhook delivery. */
 export type Handler = (repository: Repository, start: number) => Promise<void>;

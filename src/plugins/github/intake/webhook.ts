@@ -2,8 +2,8 @@ import { Webhooks } from '@octokit/webhooks';
 import { z } from 'zod';
 import { messageOf } from '../../../domain/errors.js';
 import type { Webhook } from '../../../ports/plugin.js';
-import { ensureStartTime } from './start-time.js';
 import type { GitHubClient } from '../client/github-client.js';
+import { ensureStartTime } from './start-time.js';
 import { WEBHOOK_HANDLERS, type Handler } from './webhook-handlers.js';
 
 const Envelope = z.object({

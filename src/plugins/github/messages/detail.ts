@@ -3,12 +3,12 @@ import { clip } from '../../../domain/text/excerpt.js';
 import { cut } from '../../../domain/text/shorten.js';
 import type { Trigger } from '../../../domain/trigger/trigger.js';
 import { visibleCharacters, visibleText } from '../../../domain/trigger/visible-text.js';
-import { listChecks, toResult } from '../forge/checks.js';
-import type { Repository } from '../client/github-client.js';
-import { readBranch } from '../forge/branches.js';
 import { unlessDenied } from '../client/errors.js';
-import { readLogTail } from '../forge/job-log.js';
+import type { Repository } from '../client/github-client.js';
 import { OptionalText } from '../client/schemas.js';
+import { readBranch } from '../forge/branches.js';
+import { listChecks, toResult } from '../forge/checks.js';
+import { readLogTail } from '../forge/job-log.js';
 
 const MOST_JOBS = 2;
 const Job = z.object({ id: z.number(), name: z.string(), conclusion: OptionalText });

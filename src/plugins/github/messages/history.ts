@@ -2,13 +2,21 @@ import { clip } from '../../../domain/text/excerpt.js';
 import { flatMapInSlices } from '../../../domain/text/time-slices.js';
 import { visibleCharacters, visibleText } from '../../../domain/trigger/visible-text.js';
 import type { ThreadHistory } from '../../../ports/source.js';
-import { type Repository, isAgent } from '../client/github-client.js';
 import { unlessDenied } from '../client/errors.js';
-import { parseMarker } from './marker.js';
-import { fromComment, fromInline, fromIssue, fromReview, inTimeOrder, isOwn, toSender } from './messages.js';
-import type { ParsedMessage } from './messages.js';
-import { listSubmittedReviews, readReviews } from './reviews.js';
+import { type Repository, isAgent } from '../client/github-client.js';
 import { Comment, InlineComment, Issue, iso } from '../client/schemas.js';
+import { parseMarker } from './marker.js';
+import {
+  fromComment,
+  fromInline,
+  fromIssue,
+  fromReview,
+  inTimeOrder,
+  isOwn,
+  toSender,
+  type ParsedMessage,
+} from './messages.js';
+import { listSubmittedReviews, readReviews } from './reviews.js';
 
 const LATEST = 30;
 /** Other bots may not crowd out what people said. */

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { MAX_IMAGE_BYTES, detectImageType } from '../../../domain/executor/image.js';
-import { issueNumber } from '../thread.js';
 import { cut } from '../../../domain/text/shorten.js';
 import { type Trigger, isMessage } from '../../../domain/trigger/trigger.js';
 import { imageAddresses } from '../../../domain/trigger/visible-text.js';
 import type { Picture } from '../../../ports/source.js';
-import type { Repository } from '../client/github-client.js';
 import { unlessDenied } from '../client/errors.js';
+import type { Repository } from '../client/github-client.js';
+import { issueNumber } from '../thread.js';
 
 const MOST_PICTURES = 5;
 const MOST_REDIRECTS = 3;

@@ -1,8 +1,8 @@
 import { PermanentError } from '../../../domain/errors.js';
 import type { Trigger } from '../../../domain/trigger/trigger.js';
 import { type GitHubClient, type Repository } from '../client/github-client.js';
-import { type ParsedMessage, fromComment, fromInline, fromIssue, fromReview, isOwn } from './messages.js';
 import { Comment, InlineComment, Issue, Review } from '../client/schemas.js';
+import { type ParsedMessage, fromComment, fromInline, fromIssue, fromReview, isOwn } from './messages.js';
 
 async function read(repository: Repository, number: string, anchor: string): Promise<ParsedMessage[]> {
   const { api } = repository;

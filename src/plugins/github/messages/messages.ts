@@ -1,10 +1,8 @@
 import { clip } from '../../../domain/text/excerpt.js';
-import { addresseeOf } from '../../../domain/trigger/mention.js';
-import { issueThread } from '../thread.js';
+import { findAddressee } from '../../../domain/trigger/mention.js';
 import type { Message, Sender } from '../../../domain/trigger/trigger.js';
 import { visibleCharacters, visibleText } from '../../../domain/trigger/visible-text.js';
 import { type Repository, isAgent } from '../client/github-client.js';
-import { parseMarker } from './marker.js';
 import {
   type Authored,
   type Comment,
@@ -14,6 +12,8 @@ import {
   type User,
   iso,
 } from '../client/schemas.js';
+import { issueThread } from '../thread.js';
+import { parseMarker } from './marker.js';
 
 const LONGEST_TEXT = 20_000;
 
@@ -52,7 +52,7 @@ function toMessages(repository: Repository, item: Comment, { path, title, ...fie
     scope,
     observed: { comments: config.observeComments, pulls: config.observePulls, issues: config.observeIssues }[scope],
     sender: toSender(item.user, item.author_association),
-    addressee: addresseeOf(item.body, agent.login),
+    addressee: findAddressee(item.body, agent.login),
     text: clip(secrets.mask(text), LONGEST_TEXT, `The whole message is at ${path}.`),
     url: item.html_url,
     at: iso(item.created_at),

@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { issueNumber, parseThread } from '../thread.js';
 import { type Trigger, isMessage } from '../../../domain/trigger/trigger.js';
 import { hashPostKey } from '../../../ports/post-key.js';
 import type { Post } from '../../../ports/source.js';
-import type { Repository } from '../client/github-client.js';
 import { unlessDenied } from '../client/errors.js';
-import { answersLine, parseMarker, bodyWithMarker } from './marker.js';
+import type { Repository } from '../client/github-client.js';
 import { Comment, iso } from '../client/schemas.js';
 import { OVERLAP_MS } from '../intake/list-feed.js';
+import { issueNumber, parseThread } from '../thread.js';
+import { answersLine, parseMarker, bodyWithMarker } from './marker.js';
 
 const Created = z.object({ id: z.number() });
 

@@ -1,9 +1,9 @@
-import { flatMapInSlices, inSlice } from '../../../domain/text/time-slices.js';
-import type { Repository } from '../client/github-client.js';
-import { unlessDenied } from '../client/errors.js';
-import { type ParsedMessage, fromInline, fromReview } from './messages.js';
 import { z } from 'zod';
+import { flatMapInSlices, inSlice } from '../../../domain/text/time-slices.js';
+import { unlessDenied } from '../client/errors.js';
+import type { Repository } from '../client/github-client.js';
 import { InlineComment, Review, iso } from '../client/schemas.js';
+import { type ParsedMessage, fromInline, fromReview } from './messages.js';
 
 export async function listSubmittedReviews({ api }: Repository, number: number, since = 0): Promise<Review[]> {
   const reviews = await api.list(`pulls/${number}/reviews`, Review);
