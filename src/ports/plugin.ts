@@ -16,13 +16,13 @@ export interface Plugin<Settings = unknown> {
   /** Also the name of its Source, its Forge, its webhook route and its part of `doctor` and health. */
   name: string;
   variables: Record<string, Variable>;
-  /** Makes it optional: it is connected once the first of these variables is set, and its check asks for the rest. */
+  /** Makes it optional: it is enabled when the first of these variables is set. Its setup check reports any others. */
   requires?: string[];
   /** Gives it the settings block `source:<name>` and a section of the Policy. */
   source?: SourceSchemas<Settings & SourceSettings> & {
     /** The variable that fills its allowed list until the Policy is first saved. */
     allowedVariable?: string;
-    /** By a field of its block, the variable that fills it until the block is first saved. */
+    /** Maps a setting's path, such as `config.repository`, to the variable that gives it until the block is first saved. */
     seeds?: Record<string, string>;
   };
   /** For a plug-in that is no Source: fields that it adds to the `executor` block. `checkChange` may refuse a save. */
@@ -41,19 +41,19 @@ export interface Plugin<Settings = unknown> {
 export interface Variable {
   /** A value that fails this stops every command, with the schema's message. */
   schema?: z.ZodType;
-  /** Its value is masked everywhere, and kept from the prepare command. */
+  /** Its value is masked everywhere, and kept from `prepare`, the operator's command that runs on the host. */
   secret?: boolean;
   /** A program that needs this secret. A prepare command that runs it gets the secret. */
   neededBy?: string;
 }
 
-/** What a service has made usual in any repository, wherever that is hosted. */
+/** File locations and domains of this service. They apply to all repositories, on any Forge. */
 export interface Conventions {
   /** Where its CI takes its steps from. By default no change there is pushed. */
   ciPaths: string[];
   /** Where it looks for a pull request template, before the root and `docs/`. */
   templateFolders: string[];
-  /** Its public hosts of code, each with the hosts that serve their archives. */
+  /** The domains of its public repositories, each with those that serve their archives. */
   codeHosts: Record<string, string[]>;
 }
 

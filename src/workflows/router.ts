@@ -4,7 +4,7 @@ import { acknowledge, EvalRunner } from './eval.js';
 import { isHistoryLong } from './history.js';
 import { newsSignal, settingsSignal } from './messages.js';
 
-/** How long Triggers that met an outage wait for the next try, unless new ones arrive first. */
+/** The pause after a lane could route nothing, as when its Source is down. A new Trigger ends it. */
 const OUTAGE_PAUSE = '5s';
 
 /**
@@ -15,6 +15,7 @@ export async function router(): Promise<never> {
   let mayHaveWork = true;
   let signalCount = 0;
   let settingsChanged = true;
+  // A lane is one Source's Triggers, or all the stops. No lane waits for another.
   const busyLanes = new Set<string>();
   const evals = new EvalRunner(() => void (mayHaveWork = true));
 
@@ -30,9 +31,11 @@ export async function router(): Promise<never> {
   async function routeLane(lane: string): Promise<void> {
     busyLanes.add(lane);
     const signalsBefore = signalCount;
-    const { resumes, routed } = await retryForever(`Route new Triggers: ${lane}`).routeLane(lane);
-    if (resumes.length) inBackground(acknowledge(resumes));
-    if (!routed) await condition(() => signalCount !== signalsBefore, OUTAGE_PAUSE);
+    const { resumes: toAcknowledge, routed: madeProgress } = await retryForever(
+      `Route new Triggers: ${lane}`,
+    ).routeLane(lane);
+    if (toAcknowledge.length) inBackground(acknowledge(toAcknowledge));
+    if (!madeProgress) await condition(() => signalCount !== signalsBefore, OUTAGE_PAUSE);
     busyLanes.delete(lane);
     mayHaveWork = true;
   }

@@ -16,18 +16,18 @@ export async function continueStep(
   turn: Turn,
   delegate?: (call: CallRef, summary: string) => Promise<Turn>,
 ): Promise<StepProgress & { outage?: LongOutage; ending?: Ending | null }> {
-  const { calls, done, ending } = turn.step ?? NEW_STEP;
-  if (!calls) {
+  const { calls: callSummaries, done: callsDone, ending } = turn.step ?? NEW_STEP;
+  if (!callSummaries) {
     const model = activities(`Model: step ${ref.step}`, TIME_LIMIT.long);
     const answer = await model.askModel(ref, { reportOutage: !turn.outageAnnounced });
     if ('waitMs' in answer) return { turn, outage: answer };
     const summaries = answer.calls.map(({ summary }) => summary);
     return recordAnswer(turn, summaries, answer.ms);
   }
-  const summary = calls[done];
+  const summary = callSummaries[callsDone];
   if (summary === undefined) return { turn: { ...turn, step: null }, ending };
 
-  const call = { ...ref, index: done };
+  const call = { ...ref, index: callsDone };
   const { ms, ...outcome } = await onHost(host, summary, (on) => on.useTool(call), TIME_LIMIT.long);
   if (outcome.effect?.kind === 'delegated' && delegate) turn = await delegate(call, summary);
   return recordCall(turn, call, outcome, ms);

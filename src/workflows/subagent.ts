@@ -26,6 +26,7 @@ export interface SubagentResult {
 /** A subagent: it has its own transcript, and shares the Ticket's directory and its turn's limits on steps and time. */
 export async function subagent(delegation: Delegation, turn: Turn): Promise<SubagentResult> {
   const { call, host, limits } = delegation;
+  // A warning for its next step, such as about repeated calls. Continue-as-new would lose it, and so waits for it.
   let notice: Notice | undefined;
   try {
     for (;;) {

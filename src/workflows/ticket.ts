@@ -1,5 +1,5 @@
 import { CancellationScope } from '@temporalio/workflow';
-import { announceCap } from '../domain/ticket/caps.js';
+import { withCapPostIfDue } from '../domain/ticket/caps.js';
 import { findWakingInputs } from '../domain/ticket/inbox.js';
 import { decideOutcome, endBetweenTurns, endTicket, hasOverdueJobs, nextDeadline } from '../domain/ticket/stage.js';
 import type { Outcome } from '../domain/ticket/state.js';
@@ -20,36 +20,37 @@ export async function ticket(id: number, carried: CarriedSignal[] = []): Promise
   return outcome;
 }
 
-/** Each round applies what is new, and then does the first thing that is due. Posts and jobs go on in the background. */
+/** Each pass takes in what is new, unless a step is open, and then does the first thing that is due. */
 async function runLoop(ticket: TicketRun): Promise<Outcome> {
   for (;;) {
     await ticket.applyPendingEvents();
-    if (ticket.needsNewRun()) await ticket.continueAsNew();
+    if (ticket.isHistoryFull()) await ticket.continueAsNew();
     ticket.startBackgroundWork();
 
     const { state, limits } = ticket;
-    const withCapPost = announceCap(state, limits);
-    const outcome = decideOutcome(state, limits, Date.now());
+    const stateWithCapPost = withCapPostIfDue(state, limits);
+    // None while it has work left. A person's message or a retry also resumes a Ticket that has ended.
+    const dueOutcome = decideOutcome(state, limits, Date.now());
 
     if (state.cleanUp) {
       await cleanUpAfterEnd(ticket);
-    } else if (withCapPost) {
+    } else if (stateWithCapPost) {
       // The cap on review rounds or CI fixes has just been reached. Saving puts the comment about it in the outbox.
-      await ticket.save(withCapPost);
+      await ticket.save(stateWithCapPost);
     } else if (state.turn) {
-      // The Executor is at work: one model call or one tool call for each round.
+      // The turn's next part: prepare the directory, call the model, run one tool, or finish.
       await continueTurn(ticket, state.turn);
-    } else if (outcome) {
-      // The Ticket is over. It saves that, sends its remaining posts, and only then lets the workflow complete.
-      if (!state.outcome) await ticket.save(endBetweenTurns(state, outcome, limits));
+    } else if (dueOutcome) {
+      // The Ticket is over. The workflow completes once that is saved, its posts are out and no late event waits.
+      if (!state.outcome) await ticket.save(endBetweenTurns(state, dueOutcome, limits));
       else if (state.outbox.length || ticket.hasEvents()) await ticket.waitForEvents('Wait for its posts');
-      else return outcome;
+      else return dueOutcome;
     } else if (hasOverdueJobs(state, Date.now())) {
       await killOverdueJobs(ticket);
     } else if (!findWakingInputs(state, limits).length) {
       await waitWhileIdle(ticket);
     } else if (ticket.hasSlot()) {
-      // Something in the inbox needs the Executor, and it is this Ticket's turn to work.
+      // Something in the inbox needs the Executor, and a slot is granted. The turn's first step reads the inbox.
       await ticket.save(beginTurn(state, limits));
     } else {
       await waitForSlot(ticket);
@@ -72,6 +73,7 @@ async function waitWhileIdle(ticket: TicketRun): Promise<void> {
 /** Joins the queue for a slot, or keeps its place there. Any event ends the wait, and so does the jobs' deadline. */
 async function waitForSlot(ticket: TicketRun): Promise<void> {
   const { stage, queuings, jobs, jobsUntil } = ticket.state;
+  // This also reopens an ended Ticket. Counting the queuings makes a grant for an earlier one invalid.
   if (stage !== 'queued')
     await ticket.save({
       ...ticket.state,
@@ -93,10 +95,11 @@ async function cleanUpAfterEnd(ticket: TicketRun): Promise<void> {
   await ticket.save({ ...ticket.state, cleanUp: null });
 }
 
+/** Ends the Ticket for good, and drops its unsent posts and unread messages. A second stop finds nothing to do. */
 async function stop(ticket: TicketRun): Promise<void> {
   if (ticket.state.outcome === 'stopped' && !ticket.state.cleanUp) return;
-  // The kill must not wait for the database. So this save is an ordinary activity: a local one would hold back the
-  // workflow task that schedules the kill. The clean-up kills again, for a command that began as the stop arrived.
+  // The kill must not wait for the database. So this save avoids `store`, whose local activities would delay the
+  // kill until they end. The clean-up kills again, for a command that began as the stop arrived.
   await Promise.all([killJobs(ticket), ticket.save(endTicket(ticket.state, 'stopped'), retryForever('Save the stop'))]);
   await cleanUpAfterEnd(ticket);
 }

@@ -52,7 +52,7 @@ export function countFailure(state: TicketState, { head }: Result): TicketState 
 }
 
 /** If a cap has just been reached, returns the state with a comment about that in its outbox. */
-export function announceCap(state: TicketState, limits: Limits): TicketState | undefined {
+export function withCapPostIfDue(state: TicketState, limits: Limits): TicketState | undefined {
   for (const input of state.inbox) {
     const isReviewCapped = input.kind === 'review' && reviewAllowance(state, input, limits) === 'capped';
     if (isReviewCapped && !findPull(state, input.pull)?.capAnnounced) {

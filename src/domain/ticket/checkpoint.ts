@@ -19,6 +19,7 @@ const input = z.object({
 
 /** What an event means to one Ticket. */
 export const Input = z.discriminatedUnion('kind', [
+  // The request that made the Ticket; a note from another Ticket or about the Policy; the end of a job.
   input.extend({ kind: z.enum(['request', 'note', 'job']) }),
   // `automatic`: the product found the model working again, and no person asked.
   input.extend({ kind: z.literal('retry'), automatic: z.literal(true).optional() }),
@@ -47,6 +48,7 @@ export const PullState = z.object({
   pushed: texts,
   replaced: texts,
   reviewRounds: count,
+  /** A review round lasts until the next push, or the end of the turn. */
   roundOpen: z.boolean(),
   /** The reviews that belong to a counted round. */
   reviews: texts,

@@ -39,7 +39,7 @@ export function planReportPost(
 }
 
 /** Whether a turn that ends with `status` ends its Ticket, and how. */
-export function decideTurnOutcome(state: TicketState, status: FinalStatus): Outcome | undefined {
+export function ticketOutcomeAfterTurn(state: TicketState, status: FinalStatus): Outcome | undefined {
   if (status === 'dropped') return 'dropped';
   return status === 'ready' && !openPulls(state).length
     ? decidePullsOutcome(state.pulls.filter(hasTicketsWork))
@@ -81,7 +81,7 @@ export function endTurn(before: TicketState, limits: Limits, now: number): Ticke
     case 'failed':
       return { ...state, stage: status };
     default: {
-      const outcome = decideTurnOutcome(state, status);
+      const outcome = ticketOutcomeAfterTurn(state, status);
       return outcome ? endTicket(state, outcome) : { ...state, stage: 'awaiting-review' };
     }
   }
@@ -98,7 +98,10 @@ export function afterPost(before: TicketState, key: string, refusal?: string): T
   const state = { ...withNotice(sent, 'postRefused', refusal), halt: refusal };
   const { turn, stage } = state;
   const isLatest = key === ticketPostKey(state.id, state.posts);
-  if (turn?.ending && (decideTurnOutcome(state, turn.ending.status) || (isLatest && turn.ending.status === 'question')))
+  if (
+    turn?.ending &&
+    (ticketOutcomeAfterTurn(state, turn.ending.status) || (isLatest && turn.ending.status === 'question'))
+  )
     return { ...state, turn: { ...turn, ending: { status: 'blocked', say: refusal } } };
   const isUnseen = stage === 'ended' || stage === 'waiting' || (isLatest && stage === 'awaiting-answer');
   return isUnseen ? { ...state, stage: 'blocked', outcome: null } : state;

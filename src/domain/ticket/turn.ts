@@ -151,7 +151,7 @@ export function checkTurnLimits(
 }
 
 /** The ending, with its post, of a turn that the product cuts short. */
-export function describeHalt({ status, why }: Halt, awaitsModel = false): Ending {
+export function endingForHalt({ status, why }: Halt, awaitsModel = false): Ending {
   const opening =
     status === 'blocked' ? 'I have paused, and the work is unfinished.' : 'This failed, and the work is unfinished.';
   if (awaitsModel)

@@ -20,10 +20,11 @@ export async function killOverdueJobs(ticket: TicketRun): Promise<void> {
   await ticket.save(state.stage === 'working' ? withPost(state, { say: JOBS_KILLED_POST }) : state);
 }
 
-/** Once its last job has ended, an idle Ticket gives up its leftover processes and its slot. */
+/** Once its last job has ended, an idle Ticket kills what the job left running, and changes its stage to give up its slot. */
 export async function releaseIdleResources(ticket: TicketRun): Promise<void> {
   const { jobs, jobsUntil, stage } = ticket.state;
-  if (!jobs.length && jobsUntil !== null) {
+  const hasLastJobJustEnded = !jobs.length && jobsUntil !== null;
+  if (hasLastJobJustEnded) {
     await killJobs(ticket);
     await ticket.save({ ...ticket.state, jobsUntil: null });
   }

@@ -33,7 +33,7 @@ export async function continueExecutorStep(ticket: TicketRun, host: string, turn
   const progress = await continueStep(host, latestStep(ticket.state), turn, onDelegate);
   if (progress.outage) return announceOutage(ticket, progress.outage);
   ticket.state = applyStepProgress(ticket.state, progress);
-  // The answer's later calls read the Ticket's jobs and pull requests from the checkpoint.
+  // Save now: the next tool call reads the Ticket's jobs and pull requests from the database.
   if (progress.effect && progress.effect.kind !== 'reported') await ticket.save();
   return progress.ending ?? undefined;
 }
@@ -41,8 +41,8 @@ export async function continueExecutorStep(ticket: TicketRun, host: string, turn
 /** If a person asked for the work, tells them that the model is down, once in a turn. Then waits for the model. */
 async function announceOutage(ticket: TicketRun, { waitMs }: LongOutage): Promise<void> {
   const state = withTurn(ticket.state, { outageAnnounced: true });
-  const isAwaited = state.forPerson && ticket.info.isExplicit;
-  await ticket.save(isAwaited ? withPost(state, { say: OUTAGE_POST, interim: true }) : state);
+  const personAwaitsAnswer = state.forPerson && ticket.info.isExplicit;
+  await ticket.save(personAwaitsAnswer ? withPost(state, { say: OUTAGE_POST, interim: true }) : state);
   ticket.startBackgroundWork();
   await sleep(waitMs, { summary: 'Wait for the model’s provider' });
 }

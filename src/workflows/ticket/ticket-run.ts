@@ -29,7 +29,7 @@ export class TicketRun {
   state: TicketState;
   limits: Limits & { paused: boolean };
   /** The value of `state.queuings` for which the Ticket was last granted a slot. */
-  #granted: number | null = null;
+  #grantedQueuing: number | null = null;
   readonly #generation: number;
   readonly #firstStep: number;
   readonly #background: BackgroundWork;
@@ -92,7 +92,7 @@ export class TicketRun {
   hasSlot(): boolean {
     const { stage, queuings } = this.state;
     // A Ticket that is `working` between turns has kept its slot while it waited for its jobs.
-    return stage === 'queued' ? this.#granted === queuings : stage === 'working' && !this.limits.paused;
+    return stage === 'queued' ? this.#grantedQueuing === queuings : stage === 'working' && !this.limits.paused;
   }
 
   hasEvents(): boolean {
@@ -139,7 +139,7 @@ export class TicketRun {
       this.#hasStoredNews = false;
       const news = await store.readInputs(this.state.id, applied);
       inputs.push(...news.inputs);
-      [applied, this.#granted] = [news.last, news.granted];
+      [applied, this.#grantedQueuing] = [news.last, news.granted];
       this.#hasStoredNews ||= news.more;
     }
     if (this.#retryRequested) inputs.push({ id: 'retry', kind: 'retry' });
@@ -148,12 +148,12 @@ export class TicketRun {
     if (inputs.length) this.state = { ...inputs.reduce(addInput, this.state), applied, activeAt: Date.now() };
   }
 
-  /** Writes the checkpoint. Activities, the slots and the API read it too. */
+  /** Writes the checkpoint, which activities and the API read too. If that is refused, it continues as new and never returns. */
   async save(state: TicketState = this.state, saver = store): Promise<void> {
     const before = this.#saved;
     this.state = state;
     const writer = { generation: this.#generation, event: workflowInfo().historyLength };
-    // A save is refused if a newer run has been opened, or this one was reset. Then start again from the checkpoint.
+    // A save is refused if a newer run has been opened, or Temporal's `reset` has rewound this one.
     if (!(await saver.saveTicket(state, writer))) await this.#restart();
     this.#saved = state;
     if (state.stage !== before.stage) updateSearchAttributes(this.info, state);
@@ -161,8 +161,8 @@ export class TicketRun {
     if (slotClaim(before) && !slotClaim(state)) await store.notifySlots();
   }
 
-  /** Whether this run's history is long enough that the Ticket should continue as new. */
-  needsNewRun(): boolean {
+  /** Whether this run's history has its share of steps or events, so that the Ticket should continue as new. */
+  isHistoryFull(): boolean {
     const { turn, steps } = this.state;
     const isBeforeStep = turn && !turn.step && !turn.ending;
     return isHistoryLong('ticket') || (!!isBeforeStep && steps - this.#firstStep >= STEPS_IN_A_RUN);

@@ -1,18 +1,15 @@
 import { withNotice } from '../../domain/ticket/inbox.js';
 import { ticketPostKey } from '../../domain/ticket/outbox.js';
-import { recordEnding, endTurn, decideTurnOutcome } from '../../domain/ticket/stage.js';
+import { recordEnding, endTurn, ticketOutcomeAfterTurn } from '../../domain/ticket/stage.js';
 import { withPull, type Ending, type Turn } from '../../domain/ticket/state.js';
-import { beginStep, describeHalt, checkTurnLimits, withTurn } from '../../domain/ticket/turn.js';
+import { beginStep, endingForHalt, checkTurnLimits, withTurn } from '../../domain/ticket/turn.js';
 import { failureType, describeFailure, activities, store, TIME_LIMIT } from '../activities.js';
 import { HostLost, onHost } from '../host.js';
 import { killJobs } from './jobs.js';
 import { abandonStep, appendUpdates, continueExecutorStep } from './step.js';
 import type { TicketRun } from './ticket-run.js';
 
-/**
- * How long a change of stage waits for the turn's final post. People should see the post first, unless its Source is
- * down.
- */
+/** People should see a turn's final post before the stage changes. Its Source may be down, so the wait is limited. */
 const POST_WAIT_MS = 20_000;
 
 /** Does the next part of a turn. When the turn ends, puts its Report in the outbox. */
@@ -22,7 +19,7 @@ export async function continueTurn(ticket: TicketRun, turn: Turn): Promise<void>
   if (!ending) return;
   ticket.state = withTurn(ticket.state, { step: null });
   // If the Ticket ends here, messages from before its final post go back to Eval. Later ones will resume it.
-  if (decideTurnOutcome(ticket.state, ending.status)) await ticket.readInputs();
+  if (ticketOutcomeAfterTurn(ticket.state, ending.status)) await ticket.readInputs();
   await ticket.save(recordEnding(ticket.state, ending, ticket.info.isExplicit));
 }
 
@@ -30,7 +27,7 @@ export async function continueTurn(ticket: TicketRun, turn: Turn): Promise<void>
 async function advanceTurn(ticket: TicketRun, turn: Turn): Promise<Ending | void> {
   const { state, limits } = ticket;
   const halt = checkTurnLimits(turn, limits);
-  if (halt && !turn.step) return describeHalt(halt);
+  if (halt && !turn.step) return endingForHalt(halt);
   if (!state.host || !turn.prepared) return prepareTurn(ticket);
   if (state.pendingUpdates.length) return appendUpdates(ticket, state.host);
   if (turn.step) return continueExecutorStep(ticket, state.host, turn);
@@ -44,9 +41,10 @@ async function handleFailure(ticket: TicketRun, error: unknown): Promise<Ending 
     return ticket.save(withTurn({ ...ticket.state, host: null, jobs: [] }, { prepared: false }));
   }
   const type = failureType(error);
-  return describeHalt(
+  const isModelRefused = type === 'NeedsOperator';
+  return endingForHalt(
     { status: type === 'LimitError' ? 'blocked' : 'failed', why: describeFailure(error) },
-    type === 'NeedsOperator',
+    isModelRefused,
   );
 }
 
@@ -54,10 +52,10 @@ async function handleFailure(ticket: TicketRun, error: unknown): Promise<Ending 
 async function prepareTurn(ticket: TicketRun): Promise<void> {
   const { id, steps, pulls } = ticket.state;
   // A pull request that is known before the first step is someone else's, on which the work was asked for.
-  const guest = steps === 0 ? pulls[0] : undefined;
-  if (guest) {
-    const open = await activities(`Read #${guest.number}`).readGuestPull(id, guest.number);
-    ticket.state = open ? withPull(ticket.state, guest.number, open) : { ...ticket.state, pulls: [] };
+  const othersPull = steps === 0 ? pulls[0] : undefined;
+  if (othersPull) {
+    const ifOpen = await activities(`Read #${othersPull.number}`).readGuestPull(id, othersPull.number);
+    ticket.state = ifOpen ? withPull(ticket.state, othersPull.number, ifOpen) : { ...ticket.state, pulls: [] };
   }
   const host = ticket.state.host ?? (await store.chooseHost());
   await ticket.save({ ...ticket.state, host });
@@ -74,7 +72,7 @@ async function finishTurn(ticket: TicketRun): Promise<void> {
   if (outbox.some(({ key }) => key === finalPost)) await ticket.waitForPost(finalPost, POST_WAIT_MS);
   await ticket.readLimits();
   const state = endTurn(ticket.state, ticket.limits, Date.now());
-  // An ended Ticket does these two in `cleanUpAfterEnd`.
+  // Kill leftover processes, and learn lessons if a person has written. An end has `cleanUpAfterEnd` for both.
   if (!state.outcome && !jobs.length) await killJobs(ticket);
   if (!state.outcome && replyTo) await store.startLessons(id);
   await ticket.save(state);

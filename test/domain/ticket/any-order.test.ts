@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { announceCap } from '../../../src/domain/ticket/caps.js';
+import { withCapPostIfDue } from '../../../src/domain/ticket/caps.js';
 import { endTicket, decideOutcome } from '../../../src/domain/ticket/stage.js';
 import { delivered, firstStep, receive, isWoken, limits, push, report, step } from './states.js';
 
@@ -16,7 +16,7 @@ const event = fc.oneof(
 /** Applies the one rule that `name` stands for, if it can apply. The events, not this, choose the order. */
 function apply(state, name, input) {
   if (name === 'stop') return endTicket(state, 'stopped');
-  if (name === 'announce') return announceCap(state, limits) ?? state;
+  if (name === 'announce') return withCapPostIfDue(state, limits) ?? state;
   if (name === 'step') return state.turn ? step(state) : isWoken(state) ? firstStep(state) : state;
   if (name === 'push') return state.turn ? push(state) : state;
   if (REPORTS.includes(name)) return report(state, name);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { announceCap } from '../../../src/domain/ticket/caps.js';
+import { withCapPostIfDue } from '../../../src/domain/ticket/caps.js';
 import { delivered, fix, receive, isWoken, limits, push, report, working } from './states.js';
 
 const FAILURE = { kind: 'failure' };
@@ -19,14 +19,14 @@ const afterThreeFailures = (state) => afterFixing(state, [FAILURE, FAILURE, FAIL
 describe('review rounds', () => {
   test('end at three, with one comment, and people are never capped', () => {
     const third = afterFixing(delivered(), ['a', 'b', 'c'].map(review));
-    const capped = announceCap(receive(third, review('d')), limits);
-    expect(announceCap(third, limits)).toBeUndefined();
+    const capped = withCapPostIfDue(receive(third, review('d')), limits);
+    expect(withCapPostIfDue(third, limits)).toBeUndefined();
     expect(capped.outbox.at(-1)).toMatchObject({ to: 2, say: expect.stringContaining('3 automated review rounds') });
 
     const fifth = receive(capped, review('e'));
     const sixth = receive(afterFixing(fifth, [{ kind: 'person' }]), review('f'));
     expect([capped, fifth, sixth].map(isWoken)).toEqual([false, false, false]);
-    expect([announceCap(fifth, limits), announceCap(sixth, limits)]).toEqual([undefined, undefined]);
+    expect([withCapPostIfDue(fifth, limits), withCapPostIfDue(sixth, limits)]).toEqual([undefined, undefined]);
   });
 
   test('count a review once, though its inline comments come late', () => {
@@ -36,10 +36,10 @@ describe('review rounds', () => {
 
 describe('CI fixes', () => {
   test('end at three in a row, with one comment, until a person writes', () => {
-    const capped = announceCap(receive(afterThreeFailures(delivered()), FAILURE), limits);
+    const capped = withCapPostIfDue(receive(afterThreeFailures(delivered()), FAILURE), limits);
     expect(capped.outbox.at(-1)).toMatchObject({ to: 2, say: expect.stringContaining('3 fixes in a row') });
     const fifth = receive(capped, FAILURE);
-    expect([isWoken(capped), isWoken(fifth), announceCap(fifth, limits)]).toEqual([false, false, undefined]);
+    expect([isWoken(capped), isWoken(fifth), withCapPostIfDue(fifth, limits)]).toEqual([false, false, undefined]);
     expect(isWoken(receive(afterThreeFailures(afterFixing(fifth, [{ kind: 'person' }])), FAILURE))).toBe(false);
   });
 
