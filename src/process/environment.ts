@@ -52,9 +52,11 @@ export function readEnvironment(file = ENV_FILE, own: NodeJS.ProcessEnv = proces
 
 const PROXY_VARIABLE = /^(HTTPS?|ALL)_PROXY$/i;
 
-/** A variable is secret if a plug-in declares so, or if it is the product's and is named like a credential. */
+/** Whether a plug-in declares a variable secret, or it is named like a credential of the product or of such a service. */
 export function isSecretVariable(name: string): boolean {
-  return !!declaredVariables()[name]?.secret || (isProductVariable(name) && /_(TOKEN|SECRET|KEY|KEY_DATA)$/.test(name));
+  const declared = Object.entries(declaredVariables()).flatMap(([known, { secret }]) => (secret ? known : []));
+  const isOurs = isProductVariable(name) || declared.some((known) => name.startsWith(`${known.split('_')[0]}_`));
+  return declared.includes(name) || (isOurs && /(TOKEN|SECRET|KEY|KEY_DATA)$/.test(name));
 }
 
 export function collectSecrets(env: NodeJS.ProcessEnv): Secrets {

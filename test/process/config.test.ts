@@ -5,10 +5,11 @@ import { PassThrough } from 'node:stream';
 import { afterAll, describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { getHostName } from '../../src/monitor/host.js';
+import { createLocalConfig } from '../../src/operations/local-run/config.js';
 import { loadConfig } from '../../src/process/config.js';
 import { readEnvironment, collectSecrets } from '../../src/process/environment.js';
 import { createLog } from '../../src/process/log.js';
-import { requireShared } from '../../src/process/role.js';
+import { requireSharedState } from '../../src/process/role.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'config-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -81,7 +82,7 @@ describe('the configuration', () => {
       temporal: { address: '127.0.0.1:7233', namespace: 'default', uiUrl: 'http://127.0.0.1:8233' },
     });
     expect(getHostName(config)).toBe('superagent');
-    expect(() => requireShared('host', config)).toThrow(/DATABASE_URL and TEMPORAL_ADDRESS/);
+    expect(() => requireSharedState('host', config)).toThrow(/DATABASE_URL and TEMPORAL_ADDRESS/);
   });
 
   test('seeds the settings from values as people type them', () => {
@@ -125,6 +126,18 @@ describe('the configuration', () => {
   ])('refuses %s=%s, naming the variable and the cure', (name, value, cure) => {
     expect(() => loadConfig({ [name]: value })).toThrow(name);
     expect(() => loadConfig({ [name]: value })).toThrow(cure);
+  });
+
+  test.each(['GH_TOKEN', 'GH_DEPLOY_TOKEN', 'GITHUB_OTHER_SECRET', 'OPENAI_APIKEY'])('masks %s', (name) => {
+    const value = 'a-credential-0123456789';
+    expect(collectSecrets({ [name]: value }).mask(value)).not.toContain(value);
+  });
+
+  test('gives a local run no variable of a Source, but keeps the token of `gh`', async () => {
+    const own = { GITHUB_TOKEN: 'one', GITHUB_OTHER: 'two', SUPERAGENT_REPOSITORY: 'acme/widgets' };
+    const { env } = await createLocalConfig({ ...own, GH_TOKEN: 'three' }, folder, {});
+    expect(Object.keys(own).filter((name) => name in env)).toEqual([]);
+    expect(env.GH_TOKEN).toBe('three');
   });
 
   test('gives a host that shares a database a queue of its own', () => {
