@@ -1,15 +1,10 @@
 import type { Services } from '../agent/services.js';
-import { messageOf, PermanentError } from '../domain/errors.js';
+import { messageOf } from '../domain/errors.js';
 import type { SetupProblem } from '../domain/operations/health.js';
 import type { Forge } from '../ports/forge.js';
-import { SignInError } from '../ports/sign-in.js';
+import { failureCode } from '../ports/sign-in.js';
 
 type AccessServices = Pick<Services, 'workspaces' | 'secrets'>;
-
-function chooseProblemCode(error: unknown): string {
-  if (error instanceof SignInError) return error.code;
-  return error instanceof PermanentError ? 'refused' : 'unreachable';
-}
 
 /** For each repository of a Forge, what keeps this host from working on it, or null. */
 export async function listRepositoryProblems(
@@ -22,12 +17,8 @@ export async function listRepositoryProblems(
         await workspaces.checkAccess(await forge.remote(repository));
         return null;
       } catch (error) {
-        return {
-          place: forge.name,
-          code: chooseProblemCode(error),
-          values: { repository },
-          detail: secrets.mask(messageOf(error)),
-        };
+        const detail = secrets.mask(messageOf(error));
+        return { place: forge.name, code: failureCode(error), values: { repository }, detail };
       }
     }),
   );

@@ -1,4 +1,4 @@
-import { RetryableError } from '../domain/errors.js';
+import { PermanentError, RetryableError } from '../domain/errors.js';
 
 /** The pause before a refused credential is tried again, since services lock out repeated failures. */
 export const SIGN_IN_PAUSE_MS = 15_000;
@@ -11,4 +11,10 @@ export class SignInError extends RetryableError {
   ) {
     super(message, { retryAfterMs: SIGN_IN_PAUSE_MS });
   }
+}
+
+/** The code of the setup problem that a failed request stands for. */
+export function failureCode(error: unknown): string {
+  if (error instanceof SignInError) return error.code;
+  return error instanceof PermanentError ? 'refused' : 'unreachable';
 }

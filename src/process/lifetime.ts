@@ -8,6 +8,7 @@ export class Lifetime {
   readonly #closers: (() => unknown)[] = [];
   #fail!: (error: unknown) => void;
 
+  readonly signal: AbortSignal = this.#ending.signal;
   /** Rejects on a fatal error. */
   readonly failure = new Promise<never>((_, reject) => (this.#fail = reject));
 
@@ -15,10 +16,6 @@ export class Lifetime {
     this.failure.catch(() => {});
     // Each loop of `every` adds a listener.
     setMaxListeners(0, this.signal);
-  }
-
-  get signal(): AbortSignal {
-    return this.#ending.signal;
   }
 
   defer(close: () => unknown): void {
@@ -33,7 +30,7 @@ export class Lifetime {
   every(ms: number, what: string, work: () => Promise<unknown>): void {
     const rounds = async () => {
       while (await sleep(ms, true, { signal: this.signal }).catch(() => false))
-        await work().catch((error: unknown) => this.#warn(error, `Could not ${what}`));
+        await work().catch((error: unknown) => this.signal.aborted || this.log.warn({ error }, `Could not ${what}`));
     };
     void rounds();
   }
@@ -47,9 +44,5 @@ export class Lifetime {
         this.log.debug({ error }, 'A part did not end cleanly');
       }
     }
-  }
-
-  #warn(error: unknown, message: string): void {
-    if (!this.signal.aborted) this.log.warn({ error }, message);
   }
 }

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, isIPv6, type AddressInfo } from 'node:net';
+import { createServer, isIPv6, type AddressInfo, type Server } from 'node:net';
 import { messageOf, PermanentError } from '../domain/errors.js';
 
 export interface Listener {
@@ -15,32 +15,28 @@ export function listenerUrl({ host, port }: Pick<Listener, 'host' | 'port'>): st
   return `http://${isIPv6(name) ? `[${name}]` : name}:${port}`;
 }
 
-export function explainListenError({ host, port, variable }: Listener, error: unknown): PermanentError {
-  if ((error as NodeJS.ErrnoException).code === 'EADDRINUSE')
-    return new PermanentError(
-      `Port ${port} is in use. Stop the program that has it, or set ${variable} to another port.`,
+/** Waits until `server` listens, or throws why it cannot and which variable to change. */
+export async function waitForListening(server: Server, { host, port, variable }: Listener): Promise<void> {
+  await once(server, 'listening').catch((error: NodeJS.ErrnoException) => {
+    throw new PermanentError(
+      error.code === 'EADDRINUSE'
+        ? `Port ${port} is in use. Stop the program that has it, or set ${variable} to another port.`
+        : `Cannot listen on ${host}:${port}: ${messageOf(error)}. Check ${variable} and the address.`,
     );
-  return new PermanentError(
-    `Cannot listen on ${host}:${port}: ${messageOf(error)}. Check ${variable} and the address.`,
-  );
+  });
 }
 
-async function bindOnce(host: string, port: number): Promise<number> {
-  const server = createServer((socket) => socket.destroy()).listen(port, host);
-  await once(server, 'listening');
-  const bound = (server.address() as AddressInfo).port;
+/** Binds the port for a moment, and returns its number. */
+export async function requireFree(listener: Listener): Promise<number> {
+  const server = createServer((socket) => socket.destroy()).listen(listener.port, listener.host);
+  await waitForListening(server, listener);
+  const { port } = server.address() as AddressInfo;
   await once(server.close(), 'close');
-  return bound;
+  return port;
 }
 
 export function freePort(): Promise<number> {
-  return bindOnce('127.0.0.1', 0);
-}
-
-export async function requireFree(listener: Listener): Promise<void> {
-  await bindOnce(listener.host, listener.port).catch((error: unknown) => {
-    throw explainListenError(listener, error);
-  });
+  return requireFree({ host: '127.0.0.1', port: 0, variable: 'the loopback interface' });
 }
 
 export function requireDistinct(listeners: Listener[]): void {

@@ -1,9 +1,8 @@
-import { once } from 'node:events';
 import type { Server } from 'node:http';
 import { serve } from '@hono/node-server';
 import type { Hono } from 'hono';
 import type { Lifetime } from '../process/lifetime.js';
-import { explainListenError, type Listener } from '../process/ports.js';
+import { waitForListening, type Listener } from '../process/ports.js';
 
 /** Hono's Node server passes a lightweight imitation of Request, on which its body limit fails for a chunked body. */
 function toNativeRequest({ url, method, headers, body, signal }: Request): Request {
@@ -20,8 +19,6 @@ export async function listen(app: Pick<Hono, 'fetch'>, listener: Listener, lifet
     port,
     overrideGlobalObjects: false,
   }) as Server;
-  await once(server, 'listening').catch((error: unknown) => {
-    throw explainListenError(listener, error);
-  });
+  await waitForListening(server, listener);
   lifetime.defer(() => server.close().closeAllConnections());
 }

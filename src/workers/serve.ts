@@ -19,7 +19,7 @@ import type { HostStatus } from '../store/key-value-tables.js';
 import { listen } from './http.js';
 import { createServices, openConfiguredStore } from './services.js';
 import { openTemporal } from './temporal/temporal.js';
-import { runWorkers } from './workers.js';
+import { runWorkers, type Agent } from './workers.js';
 
 async function requirePorts({ api, webhook, temporal }: Config, role: Role): Promise<void> {
   const own = webhook && role !== 'host' ? [api, webhook] : [api];
@@ -28,7 +28,7 @@ async function requirePorts({ api, webhook, temporal }: Config, role: Role): Pro
 }
 
 /** Builds the agent, and starts nothing but Temporal. */
-async function buildAgent(config: Config, log: Log, lifetime: Lifetime) {
+async function buildAgent(config: Config, log: Log, lifetime: Lifetime): Promise<Agent> {
   const store = await openConfiguredStore(config, lifetime);
   const temporal = await openTemporal(config, log, lifetime);
   const control = createControl({ ...temporal, store });
@@ -36,7 +36,6 @@ async function buildAgent(config: Config, log: Log, lifetime: Lifetime) {
   const services = await createServices(config, { store, log, intake }, lifetime);
   return { services, control, temporal };
 }
-type Agent = Awaited<ReturnType<typeof buildAgent>>;
 
 function listSetupSteps(services: Services, report?: () => Promise<HostStatus>): SetupStep[] {
   return [

@@ -54,15 +54,6 @@ export async function createServices(
   });
   lifetime.defer(() => workspaces.close());
   const addTriggers: Services['addTriggers'] = (triggers) => intake.add(triggers);
-  return {
-    ...connected,
-    env,
-    log,
-    secrets,
-    store,
-    plugins,
-    conventions: declaredConventions(),
-    workspaces,
-    addTriggers,
-  };
+  const conventions = declaredConventions();
+  return { ...connected, env, log, secrets, store, plugins, conventions, workspaces, addTriggers };
 }

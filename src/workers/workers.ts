@@ -30,14 +30,12 @@ const WORKFLOW_OPTIONS = {
   maxConcurrentWorkflowTaskExecutions: 40,
 } satisfies Partial<WorkerOptions>;
 
-async function stop(worker: Worker, running: Promise<void>): Promise<void> {
-  if (worker.getState() === 'RUNNING') worker.shutdown();
-  await running;
-}
+/** The parts of a running agent. */
+export type Agent = { services: Services; control: Control; temporal: Temporal };
 
 /** Runs the Workers for this lifetime: the one for workflows, the one for this host's Tickets, or both. */
 export async function runWorkers(
-  { services, control, temporal }: { services: Services; control: Control; temporal: Temporal },
+  { services, control, temporal }: Agent,
   { workflows, host }: { workflows: boolean; host?: string },
   lifetime: Lifetime,
 ): Promise<void> {
@@ -50,7 +48,7 @@ export async function runWorkers(
   const options = { ...ACTIVITY_OPTIONS, connection, namespace, activities };
 
   const stops: (() => Promise<void>)[] = [];
-  lifetime.defer(() => Promise.allSettled(stops.map((stopOne) => stopOne())));
+  lifetime.defer(() => Promise.allSettled(stops.map((stop) => stop())));
   for (const taskQueue of new Set(queues)) {
     const worker = await Worker.create({
       ...options,
@@ -59,6 +57,9 @@ export async function runWorkers(
       interceptors: { activity: [guardActivities(services), waitForBackup(services.env)] },
     });
     const running = worker.run().catch((error: unknown) => lifetime.fail(error));
-    stops.push(() => stop(worker, running));
+    stops.push(async () => {
+      if (worker.getState() === 'RUNNING') worker.shutdown();
+      await running;
+    });
   }
 }

@@ -35,7 +35,10 @@ export function createWorkspaces(options: Host): Workspaces {
   };
 
   return {
-    check: async () => (host.sandbox === 'off' ? null : shared.bwrap.problem()),
+    async check() {
+      const found = host.sandbox === 'off' ? null : await shared.bwrap.find();
+      return typeof found === 'string' ? null : found;
+    },
     of(spec) {
       for (const { tokenVariable } of spec.settings.registries) host.secrets.add(host.env[tokenVariable]?.trim());
       return ticketWorkspace(new TicketFolder(host, spec), getMirror(spec.repository), shared);

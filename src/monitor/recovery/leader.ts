@@ -1,14 +1,12 @@
 /** Compares Temporal with the database in the background, and starts any workflow again that is missing or outdated. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readCapacity } from '../../activities/slots.js';
-import type { Services } from '../../agent/services.js';
 import { serially } from '../../domain/serial.js';
 import { nextGrants } from '../../domain/ticket/slots.js';
-import type { Control } from '../../ports/control.js';
 import type { Config } from '../../process/config.js';
 import type { Lifetime } from '../../process/lifetime.js';
 import { prepareNamespace } from '../../workers/temporal/client.js';
-import type { Temporal } from '../../workers/temporal/temporal.js';
+import type { Agent } from '../../workers/workers.js';
 import { requireMatchingTemporal } from './databases-match.js';
 import { watchModel } from './model-watch.js';
 import { importOldHistories } from './old-histories.js';
@@ -22,12 +20,6 @@ const COMPARE_ALL_MS = 60_000;
 const SILENT_MS = 30_000;
 /** The start waits this long for Tickets to be restarted. The rest are restarted in the background. */
 const START_MS = 5000;
-
-interface Agent {
-  services: Services;
-  control: Control;
-  temporal: Temporal;
-}
 
 /**
  * Makes this build's task queue the one that all workflows run on, and starts the singleton workflows there.

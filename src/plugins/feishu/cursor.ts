@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Services } from './services.js';
 
-const KEY = 'feishu:cursor';
+export const CURSOR_KEY = 'feishu:cursor';
 
 /** Times are Feishu's, in milliseconds. */
 const Cursor = z.object({
@@ -13,16 +13,12 @@ const Cursor = z.object({
 });
 export type Cursor = z.infer<typeof Cursor>;
 
-export function saveCursor({ intake }: Pick<Services, 'intake'>, cursor: Cursor): Promise<void> {
-  return intake.saveCursor(KEY, cursor);
-}
-
 /** The stored cursor. On the first start it begins now, so Feishu must have answered once before this. */
 export async function openCursor(services: Pick<Services, 'intake' | 'api'>): Promise<Cursor> {
-  const stored = Cursor.safeParse(await services.intake.cursor(KEY)).data;
+  const stored = Cursor.safeParse(await services.intake.cursor(CURSOR_KEY)).data;
   if (stored) return stored;
   const start = services.api.clock();
   const cursor = { start, readTo: start, behind: {} };
-  await saveCursor(services, cursor);
+  await services.intake.saveCursor(CURSOR_KEY, cursor);
   return cursor;
 }

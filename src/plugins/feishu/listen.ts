@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, RetryableError, PermanentError } from '../../domain/errors.js';
+import { messageOf, RetryableError } from '../../domain/errors.js';
 import type { Health } from '../../domain/operations/health.js';
-import { SignInError } from '../../ports/sign-in.js';
+import { failureCode } from '../../ports/sign-in.js';
 import { catchUp } from './catch-up.js';
 import { connect } from './connection.js';
-import { openCursor, saveCursor } from './cursor.js';
+import { CURSOR_KEY, openCursor } from './cursor.js';
 import { MessageEvent } from './message.js';
 import { createReceiver } from './receive.js';
 import type { Services } from './services.js';
@@ -28,8 +28,7 @@ function report({ intake }: Pick<Services, 'intake'>, health: Health): Promise<v
 }
 
 function toErrorHealth(error: unknown): Health {
-  const code = error instanceof SignInError ? error.code : error instanceof PermanentError ? 'refused' : 'unreachable';
-  return { state: 'error', code, detail: messageOf(error) };
+  return { state: 'error', code: failureCode(error), detail: messageOf(error) };
 }
 
 /** Holds the connection for as long as the Source is enabled, and catches up whenever it may have missed something. */
@@ -45,7 +44,8 @@ async function stayConnected(services: Services, signal: AbortSignal): Promise<v
     const [gaps, now] = [link.gaps, services.api.clock()];
     const { behind, failure } = await catchUp(services, cursor, receive, { afterGap: gaps !== gapsRead, signal });
     gapsRead = gaps;
-    await saveCursor(services, Object.assign(cursor, { behind, readTo: Math.max(cursor.readTo, now - OVERLAP_MS) }));
+    Object.assign(cursor, { behind, readTo: Math.max(cursor.readTo, now - OVERLAP_MS) });
+    await services.intake.saveCursor(CURSOR_KEY, cursor);
     return failure ? toErrorHealth(failure) : { state: 'running' };
   }
 

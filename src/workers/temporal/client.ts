@@ -73,18 +73,11 @@ export async function connectClient(target: Target, timeoutMs: number): Promise<
   return { client: new Client({ connection, namespace }), health, close: () => connection.close() };
 }
 
-/** Whether a query may name the attribute. Listing the attributes would need an administrator's rights. */
-async function isRegistered(client: Client, name: string): Promise<boolean> {
-  return client.workflow.count(`${name} = 'none'`).then(
-    () => true,
-    () => false,
-  );
-}
-
+/** Those that a query may not name. Listing the attributes would need an administrator's rights. */
 export async function missingSearchAttributes(client: Client): Promise<string[]> {
   const names = Object.values(SEARCH_ATTRIBUTES).map(({ name }) => name);
-  const registered = await Promise.all(names.map((name) => isRegistered(client, name)));
-  return names.filter((_, index) => !registered[index]);
+  const queries = await Promise.allSettled(names.map((name) => client.workflow.count(`${name} = 'none'`)));
+  return names.filter((_, index) => queries[index]?.status === 'rejected');
 }
 
 /** A workflow that sets an unknown search attribute stalls, so this registers them before any runs. */

@@ -1,5 +1,4 @@
 import { writeFile } from 'node:fs/promises';
-import { connect } from 'node:net';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PermanentError } from '../../domain/errors.js';
@@ -42,25 +41,10 @@ function serverArguments({ server, ui }: InnerPorts, namespace: string, database
   ].flat();
 }
 
-function isListening({ host, port }: Listener): Promise<boolean> {
-  const socket = connect(port, host);
-  const answer = new Promise<boolean>((resolve) => {
-    socket.on('connect', () => resolve(true)).on('error', () => resolve(false));
-  });
-  return answer.finally(() => socket.destroy());
-}
-
 /** A server whose parent was killed a moment ago may still hold its ports. */
 async function waitUntilFree(listener: Listener): Promise<void> {
-  await waitFor(async () => !(await isListening(listener)), 1000);
+  await waitFor(() => requireFree(listener).catch(() => false), 1000);
   await requireFree(listener);
-}
-
-/** In a network of its own, every port is free. */
-async function chooseInnerPorts(isPrivate: boolean): Promise<InnerPorts> {
-  if (isPrivate) return { server: 7233, ui: 8233 };
-  const [server, ui] = await Promise.all([freePort(), freePort()]);
-  return { server, ui };
 }
 
 /** Runs a Temporal server on the state directory for this lifetime, and starts it again whenever it dies. */
@@ -75,7 +59,9 @@ export async function embedTemporal(config: Config, ports: Ports, log: Log, life
     findPrivateNetwork(config.env),
   ]);
   if (warning) log.warn({}, warning);
-  const inner = await chooseInnerPorts(!warning);
+  // In a network of its own, every port is free.
+  const [grpc, ui] = warning ? await Promise.all([freePort(), freePort()]) : [7233, 8233];
+  const inner: InnerPorts = { server: grpc, ui };
   const command = [program, ...serverArguments(inner, config.temporal.namespace, database)];
 
   const launch = async (): Promise<ServerProcess> => {

@@ -1,5 +1,4 @@
 /** The two ports by which the embedded server is reached. Each checks who asks, which the server itself never does. */
-import { once } from 'node:events';
 import { createServer, type Socket } from 'node:net';
 import { pipeline } from 'node:stream';
 import { Hono } from 'hono';
@@ -8,7 +7,7 @@ import { Agent } from 'undici';
 import { replyWithError, requireOwnerOrToken, requireSameSite } from '../../api/guard.js';
 import { isOwnAccount } from '../../api/peer.js';
 import type { Lifetime } from '../../process/lifetime.js';
-import { explainListenError, listenerUrl, type Listener } from '../../process/ports.js';
+import { listenerUrl, waitForListening, type Listener } from '../../process/ports.js';
 import { listen } from '../http.js';
 
 /** Opens a connection to the server. */
@@ -27,9 +26,7 @@ export async function forwardGrpc(listener: Listener, connect: Connect, lifetime
     client.on('close', () => clients.delete(client)).on('error', () => {});
     forward(client).catch(() => client.destroy());
   });
-  await once(front.listen(listener.port, listener.host), 'listening').catch((error: unknown) => {
-    throw explainListenError(listener, error);
-  });
+  await waitForListening(front.listen(listener.port, listener.host), listener);
   lifetime.defer(() => {
     front.close();
     for (const client of clients) client.destroy();

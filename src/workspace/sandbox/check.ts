@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { messageOf, PermanentError } from '../../domain/errors.js';
+import { messageOf } from '../../domain/errors.js';
 import type { SetupProblem } from '../../domain/operations/health.js';
 import { runChild } from '../child.js';
 import { findProgram } from '../programs.js';
@@ -40,18 +40,8 @@ export class Bubblewrap {
 
   constructor(private readonly env: NodeJS.ProcessEnv) {}
 
-  async problem(): Promise<SetupProblem | null> {
-    const found = await this.#find();
-    return typeof found === 'string' ? null : found;
-  }
-
-  async path(): Promise<string> {
-    const found = await this.#find();
-    if (typeof found !== 'string') throw new PermanentError(found.detail);
-    return found;
-  }
-
-  async #find(): Promise<string | SetupProblem> {
+  /** Its path, or what keeps it from working. */
+  async find(): Promise<string | SetupProblem> {
     const found = await (this.#found ??= probe(this.env).catch((error) => problem('sandboxMissing', messageOf(error))));
     if (typeof found !== 'string') this.#found = undefined;
     return found;

@@ -73,7 +73,8 @@ export class Confinement {
     const limits = [String(maxFileMb), this.sandboxed ? String(2 * maxProcesses) : '-'];
     const shell = ['-c', PRELUDE, 'sandbox', ...limits, directory, join(this.inside('mirror'), 'objects'), ...program];
     if (!this.sandboxed) return ['/bin/sh', shell];
-    const bwrap = await this.bwrap.path();
+    const bwrap = await this.bwrap.find();
+    if (typeof bwrap !== 'string') throw new PermanentError(bwrap.detail);
     const confined = [...bwrapArguments(this.#policy(tmp)), ...options, '/bin/sh', ...shell];
     if (systemCalls === 'all') return [bwrap, confined];
     const filter = join(this.folder.path('config'), `${systemCalls}.bpf`);

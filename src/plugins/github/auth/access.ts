@@ -58,17 +58,14 @@ async function requireWriteAccess({ credentials }: GitHubClient, repository: Rep
   );
 }
 
-/** GitHub itself signs an App's commits. */
-function signsCommits({ credentials, context }: Pick<GitHubClient, 'credentials' | 'context'>): boolean {
-  return credentials.isApp || Boolean(context.env.SUPERAGENT_SIGNING_KEY?.trim());
-}
-
 /** Throws a `SetupError` that names what would stop a Ticket from delivering its work. */
 export async function requireAccess(github: GitHubClient, repository: Repository): Promise<void> {
   const { archived, full_name: name } = repository.facts;
   if (archived) throw new SetupError('repositoryArchived', `${name} is archived. Unarchive it, or name another.`);
   await requireWriteAccess(github, repository);
-  if (!signsCommits(github) && (await requiresSignatures(repository, firstBranch('example')))) {
+  // GitHub itself signs an App's commits.
+  const signsCommits = github.credentials.isApp || github.context.env.SUPERAGENT_SIGNING_KEY?.trim();
+  if (!signsCommits && (await requiresSignatures(repository, firstBranch('example')))) {
     throw new SetupError(
       'signatureRequired',
       `${name} requires signed commits. Set SUPERAGENT_SIGNING_KEY to an SSH key that ${repository.agent.login} has as a signing key, or sign in as a GitHub App.`,

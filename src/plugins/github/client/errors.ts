@@ -51,10 +51,8 @@ export function toGitHubError(error: unknown, call: string): Error {
 
 /** Turns a `DeniedError` with one of `statuses`, or with any status if none is given, into undefined. */
 export async function unlessDenied<T>(answer: Promise<T>, ...statuses: number[]): Promise<T | undefined> {
-  try {
-    return await answer;
-  } catch (error) {
+  return answer.catch((error: unknown) => {
     if (error instanceof DeniedError && (statuses.length === 0 || statuses.includes(error.status))) return undefined;
     throw error;
-  }
+  });
 }

@@ -116,12 +116,6 @@ function wasSuperseded(check: Check, checks: Check[], runs: Check[]): boolean {
   return runs.some((other) => other !== own && other.workflow === own.workflow && other.result !== 'cancelled');
 }
 
-function actionsRuns(repository: Repository, sha: string): Promise<Check[] | undefined> {
-  return ifSupported(repository, 'Actions', () =>
-    repository.api.list('actions/runs', ActionsRun, { field: 'workflow_runs', query: { head_sha: sha } }),
-  );
-}
-
 /** The present checks of a commit. A fine-grained token cannot read check runs, and reads Actions runs in their place. */
 export async function listChecks(repository: Repository, sha: string): Promise<Check[]> {
   const { api } = repository;
@@ -130,7 +124,8 @@ export async function listChecks(repository: Repository, sha: string): Promise<C
     api.list(`${commit}/check-runs`, CheckRun, { field: 'check_runs' }),
   );
   const needsRuns = checkRuns?.some(({ result }) => result === 'cancelled') ?? true;
-  const runs = (needsRuns && (await actionsRuns(repository, sha))) || [];
+  const listRuns = () => api.list('actions/runs', ActionsRun, { field: 'workflow_runs', query: { head_sha: sha } });
+  const runs = (needsRuns && (await ifSupported(repository, 'Actions', listRuns))) || [];
   const statuses = await ifSupported(repository, 'statuses', () =>
     api.list(`${commit}/status`, Status, { field: 'statuses' }),
   );

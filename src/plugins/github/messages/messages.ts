@@ -3,15 +3,8 @@ import { findAddressee } from '../../../domain/trigger/mention.js';
 import type { Message, Sender } from '../../../domain/trigger/trigger.js';
 import { visibleCharacters, visibleText } from '../../../domain/trigger/visible-text.js';
 import { type Repository, isAgent } from '../client/github-client.js';
-import {
-  type Authored,
-  type Comment,
-  type InlineComment,
-  type Issue,
-  type Review,
-  type User,
-  iso,
-} from '../client/schemas.js';
+import type { Authored, Comment, InlineComment, Issue, Review, User } from '../client/schemas.js';
+import { iso } from '../client/schemas.js';
 import { issueThread } from '../thread.js';
 import { parseMarker } from './marker.js';
 
