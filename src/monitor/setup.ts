@@ -15,10 +15,8 @@ export interface SetupStep {
 }
 
 /** An empty allowed list is a setup problem, unless it was saved empty on purpose after setup had passed. */
-export async function checkAllowed({
-  store,
-  sources,
-}: Pick<Services, 'store' | 'sources'>): Promise<SetupProblem | null> {
+export async function checkAllowed(services: Pick<Services, 'store' | 'sources'>): Promise<SetupProblem | null> {
+  const { store, sources } = services;
   const policy = await store.policy();
   if (sources.some(({ name }) => policy.sources[name]?.allowed.length)) return null;
   if ((await store.settings.block('policy')).revision > 0 && (await store.install.get('setupPassed'))) return null;

@@ -18,9 +18,8 @@ function covers([pattern, ...patterns]: string[], names: string[], literal: bool
   if (names[0] === undefined) return literal;
   if (pattern === '**') return names.some((_, skipped) => covers(patterns, names.slice(skipped), false));
   const source = pattern.replace(/[.+?^${}()|[\]\\]/g, '\\$&').replace(/\*+/g, '.*');
-  return (
-    new RegExp(`^${source}$`, 's').test(names[0]) && covers(patterns, names.slice(1), literal && !pattern.includes('*'))
-  );
+  if (!new RegExp(`^${source}$`, 's').test(names[0])) return false;
+  return covers(patterns, names.slice(1), literal && !pattern.includes('*'));
 }
 
 /** Files that define what CI runs on a push. A Forge's plug-in adds the paths of its own CI. */

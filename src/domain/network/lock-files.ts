@@ -38,12 +38,8 @@ export function lockedSources(
     const field = addressPattern(path);
     return field ? [...text.replace(/^\uFEFF/, '').matchAll(field)].map(([, address = '']) => address) : [];
   });
-  const sources = new Map(
-    addresses
-      .flatMap((address) => sshToHttps(address, codeHosts))
-      .flatMap(toSources)
-      .map((source) => [`${source.kind} ${source.url}`, source]),
-  );
+  const all = addresses.flatMap((address) => sshToHttps(address, codeHosts)).flatMap(toSources);
+  const sources = new Map(all.map((source) => [`${source.kind} ${source.url}`, source]));
   const sums = files.filter(({ path }) => fileName(path) === 'go.sum');
   return { sources: [...sources.values()], goDomains: [...new Set(sums.flatMap(({ text }) => parseGoDomains(text)))] };
 }

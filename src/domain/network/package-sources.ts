@@ -72,9 +72,8 @@ export function findReadProblem(method: string, url: URL, { sources, goDomains }
 
 /** A project's page in a Python index. It links only to downloads, where other pages hold what authors wrote. */
 export function isProjectPage({ href }: URL, { pythonIndex }: PackageSource): boolean {
-  return (
-    pythonIndex !== undefined && href.startsWith(pythonIndex) && /^\w[\w.-]*\/$/.test(href.slice(pythonIndex.length))
-  );
+  if (pythonIndex === undefined || !href.startsWith(pythonIndex)) return false;
+  return /^\w[\w.-]*\/$/.test(href.slice(pythonIndex.length));
 }
 
 /** The hosts that such a page, or a Cargo registry's `config.json`, names for downloads. */

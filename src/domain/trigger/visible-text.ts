@@ -1,4 +1,4 @@
-import { findTags } from '../markdown/html.js';
+import { findTags, type Tag } from '../markdown/html.js';
 import { parseMarkdown, unescapeMarkdown } from '../markdown/parse.js';
 import { replaceSpans, type Span } from '../markdown/span.js';
 import { normalizeText } from '../text/excerpt.js';
@@ -33,12 +33,9 @@ function withoutInvisibleEntities(text: string): string {
 }
 
 function visibleHtml(html: string): string {
-  const bare = replaceSpans(
-    html,
-    findTags(html),
-    ({ name, attributes }) => name && `<${name}${attributes.match(ADDRESS_ATTRIBUTE)?.join('') ?? ''}>`,
-  );
-  return withoutInvisibleEntities(bare);
+  const bareTag = ({ name, attributes }: Tag) =>
+    name && `<${name}${attributes.match(ADDRESS_ATTRIBUTE)?.join('') ?? ''}>`;
+  return withoutInvisibleEntities(replaceSpans(html, findTags(html), bareTag));
 }
 
 /**
@@ -58,9 +55,8 @@ const encodeSpaces = (address: string) => address.replace(/\s/g, encodeURICompon
 function withoutHiddenMarkup(markdown: string): string {
   if (!MAY_HIDE.test(markdown)) return markdown;
   const spans = parseMarkdown(markdown);
-  const used = new Set(
-    spans.filter(({ kind }) => kind !== 'definition' && kind !== 'footnote').map(({ label }) => label),
-  );
+  const uses = spans.filter(({ kind }) => kind !== 'definition' && kind !== 'footnote');
+  const used = new Set(uses.map(({ label }) => label));
 
   function toVisible({ kind, address = '', label }: Span, source: string): string | undefined {
     switch (kind) {

@@ -32,10 +32,7 @@ export async function requireKnownTickets(workflowIds: string[], store: Store, c
 export async function requireMatchingTemporal(client: Client, store: Store, config: Config): Promise<void> {
   const next = await latestRun(client, ticketWorkflowId((await store.tickets.lastId()) + 1));
   const ids = next ? [next.workflowId] : [];
-  for await (const { workflowId } of client.workflow.list({
-    query: "WorkflowType = 'ticket'",
-    pageSize: RUNS_LOOKED_AT,
-  }))
-    if (ids.push(workflowId) >= RUNS_LOOKED_AT) break;
+  const newest = client.workflow.list({ query: "WorkflowType = 'ticket'", pageSize: RUNS_LOOKED_AT });
+  for await (const { workflowId } of newest) if (ids.push(workflowId) >= RUNS_LOOKED_AT) break;
   await requireKnownTickets(ids, store, config);
 }

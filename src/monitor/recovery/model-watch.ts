@@ -28,10 +28,8 @@ export function watchModel(services: Services, control: Control): () => Promise<
     [tried, dueAt] = [settings, Date.now() + Math.min(pauseMs, PAUSE_MS.refused)];
     if (!(await probeModels(services))) return;
 
-    log.info(
-      { tickets: tickets.length, evals: evals.length },
-      'The model works again. Retrying the work that it had failed.',
-    );
+    const counts = { tickets: tickets.length, evals: evals.length };
+    log.info(counts, 'The model works again. Retrying the work that it had failed.');
     for (const id of tickets) await control.retry(id, { automatic: true });
     for (const decision of evals.toReversed())
       await store.transaction((inside) => evaluateAgain(inside, decision, true));

@@ -66,9 +66,8 @@ function findLastPost(events: HistoryEvent[]): OldPost | undefined {
 }
 
 function summaryOfTimer({ timerStartedEventAttributes, userMetadata }: HistoryEvent): string {
-  return timerStartedEventAttributes && userMetadata?.summary
-    ? decode<[string]>({ payloads: [userMetadata.summary] })[0]
-    : '';
+  if (!timerStartedEventAttributes || !userMetadata?.summary) return '';
+  return decode<[string]>({ payloads: [userMetadata.summary] })[0];
 }
 
 /** The turn with the transcript's last step open. A new run goes through that step again, and finds what is stored. */
@@ -132,10 +131,8 @@ async function importTicket(
     if (claim?.result === undefined) state = { ...state, outbox: [owed] };
   } else if (state.turn?.step && state.posts > 0) {
     // With no history to tell, a post that was begun after the last answer is taken for that answer's Report.
-    const answer = await store.transcripts.get(
-      { ticket: id, transcript: MAIN_TRANSCRIPT },
-      entryKey.answer(state.steps),
-    );
+    const main = { ticket: id, transcript: MAIN_TRANSCRIPT };
+    const answer = await store.transcripts.get(main, entryKey.answer(state.steps));
     if (!claim || (!events.length && answer && claim.claimedAt.toISOString() >= answer.at))
       state = { ...state, posts: state.posts - 1 };
   }

@@ -78,12 +78,8 @@ export class TicketRuns {
   async restartStuck(): Promise<void> {
     const { client, store } = this.runs;
     for (const { ticket, held, granted, savedAt } of await store.checkpoints.claimants()) {
-      if (
-        !(held || granted) ||
-        Date.now() - Date.parse(savedAt) < STUCK_MS ||
-        this.#restartedAt.get(ticket) === savedAt
-      )
-        continue;
+      const isIdle = (held || granted) && Date.now() - Date.parse(savedAt) >= STUCK_MS;
+      if (!isIdle || this.#restartedAt.get(ticket) === savedAt) continue;
       const run = await latestRun(client, ticketWorkflowId(ticket));
       if ((run?.raw.pendingWorkflowTask?.attempt ?? 0) < STUCK_ATTEMPTS) continue;
       await this.#restart(ticket, 'Its workflow task keeps failing.');

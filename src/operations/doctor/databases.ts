@@ -38,11 +38,8 @@ export async function checkDatabases({ store }: { store: Store }, config: Config
   if (temporal.embedded) {
     const workflows = (opened: Sqlite.Database) =>
       opened.prepare<[], string>('select workflow_id from current_executions').pluck().all();
-    await requireKnownTickets(
-      readIfIntact(stateFiles(stateDir).temporal, lostTemporalCure(stateDir), workflows) ?? [],
-      store,
-      config,
-    );
+    const ids = readIfIntact(stateFiles(stateDir).temporal, lostTemporalCure(stateDir), workflows);
+    await requireKnownTickets(ids ?? [], store, config);
   } else {
     const connected = await connectClient(temporal, 0);
     await requireMatchingTemporal(connected.client, store, config).finally(() => connected.close());

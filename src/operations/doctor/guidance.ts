@@ -18,11 +18,8 @@ export const guidance: Check = async (services, config) => {
         readGuidance(files, remote, Infinity, services.conventions),
       );
       problems.push(...found.problems.map((problem) => `${name}: ${problem}`));
-      const files = [
-        found.instructions && 'AGENTS.md',
-        found.template && 'a template',
-        `${found.skills.length} skills`,
-      ];
+      const { instructions, template, skills } = found;
+      const files = [instructions && 'AGENTS.md', template && 'a template', `${skills.length} skills`];
       notes.push(`${name} has ${files.filter(Boolean).join(', ')}.`);
     } catch (error) {
       // A repository that cannot be reached is the finding of another check.

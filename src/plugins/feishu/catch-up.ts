@@ -41,9 +41,8 @@ async function readMissed(services: Reader, chat: string, since: number, signal:
     topics.add((await readMessage(services.api, root, signal))?.topic);
   for (const topic of topics) {
     if (!topic) continue;
-    messages.push(
-      ...((await readLatest(services.api, 'thread', topic, { since, signal }).catch(unlessPermanent)) ?? []),
-    );
+    const replies = await readLatest(services.api, 'thread', topic, { since, signal }).catch(unlessPermanent);
+    messages.push(...(replies ?? []));
   }
   return sortUnique(messages).filter(({ at }) => at >= since);
 }

@@ -11,25 +11,22 @@ export interface ChatMessage {
   sender: { id: string; bot: boolean };
   type: string;
   content: string;
-  mentions: { key: string; id: string; name: string }[];
+  mentions: z.infer<typeof Mention>[];
 }
 
 const optional = z.string().nullish();
+const Mention = z.object({
+  key: z.string(),
+  id: z.union([z.string(), z.object({ open_id: optional }).transform(({ open_id }) => open_id ?? '')]),
+  name: z.string().default(''),
+});
 const Place = z.object({
   message_id: z.string().min(1),
   chat_id: z.string().min(1),
   root_id: optional,
   thread_id: optional,
   create_time: z.coerce.number().min(0).max(8e15),
-  mentions: z
-    .array(
-      z.object({
-        key: z.string(),
-        id: z.union([z.string(), z.object({ open_id: optional }).transform(({ open_id }) => open_id ?? '')]),
-        name: z.string().default(''),
-      }),
-    )
-    .nullish(),
+  mentions: z.array(Mention).nullish(),
 });
 
 function toCommonFields(place: z.infer<typeof Place>): Omit<ChatMessage, 'sender' | 'type' | 'content'> {

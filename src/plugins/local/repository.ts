@@ -34,6 +34,7 @@ export class LocalRepository {
   private constructor(
     readonly root: string,
     readonly head: string,
+    readonly name: string,
   ) {}
 
   static async at(folder: string): Promise<LocalRepository> {
@@ -44,11 +45,7 @@ export class LocalRepository {
       throw new PermanentError(`${folder} is not in a git repository. Go to the checkout that is to be worked on.`);
     const head = await tryGit(root, 'rev-parse', '--verify', '--quiet', 'HEAD^{commit}');
     if (!head) throw new PermanentError(`${root} has no commit to start from. Make a first one, and try again.`);
-    return new LocalRepository(root, head);
-  }
-
-  get name(): string {
-    return basename(this.root);
+    return new LocalRepository(root, head, basename(root));
   }
 
   async hasChanges(): Promise<boolean> {

@@ -32,15 +32,8 @@ export const chat: Dialect = {
       ...callFields?.[index],
     }));
     const reasoning = reasoningPlaceholder && !fields?.reasoning_content && { reasoning_content: reasoningPlaceholder };
-    return [
-      {
-        role: 'assistant',
-        content: text || null,
-        ...fields,
-        ...reasoning,
-        tool_calls: toolCalls.length ? toolCalls : undefined,
-      },
-    ];
+    const message = { role: 'assistant', content: text || null, ...fields, ...reasoning };
+    return [{ ...message, tool_calls: toolCalls.length ? toolCalls : undefined }];
   },
 
   result: ({ callId, text }) => ({ role: 'tool', tool_call_id: callId, content: text }),

@@ -120,11 +120,8 @@ function ruleApplies(rule: TraitRule, { address, model }: ModelAddress): boolean
 }
 
 export function findTraits(target: ModelAddress): Traits {
-  return Object.assign(
-    {},
-    DEFAULT_TRAITS,
-    ...TRAIT_RULES.filter((rule) => ruleApplies(rule, target)).map(({ traits }) => traits),
-  );
+  const rules = TRAIT_RULES.filter((rule) => ruleApplies(rule, target));
+  return Object.assign({}, DEFAULT_TRAITS, ...rules.map(({ traits }) => traits));
 }
 
 /** Turns on the rules that a provider's words match, and says whether any is new. */

@@ -45,10 +45,8 @@ function toItems(entry: Entry, endpoint: Endpoint, traits: Traits): [items: obje
   const missing = listImages(entry).length > images.length;
   const text = missing ? `[A picture was left out: this model cannot see it.]\n${entry.text}` : entry.text;
   if (entry.role !== 'tool') return [[dialect.user(text, images)]];
-  return [
-    [dialect.result({ ...entry, text })],
-    images.length ? [dialect.user(`From call ${entry.callId}:`, images)] : undefined,
-  ];
+  const pictures = images.length ? [dialect.user(`From call ${entry.callId}:`, images)] : undefined;
+  return [[dialect.result({ ...entry, text })], pictures];
 }
 
 /** The entries to mark: this request's last, to write the cache, and the previous request's last, to read it. */

@@ -6,17 +6,15 @@ import { readUsage } from './usage.js';
 
 function toAnswer(items: ResponseOutputItem[], origin: string): AnswerEntry {
   const content = items.flatMap((item) => (item.type === 'message' ? (item.content ?? []) : []));
+  // A call's arguments are kept once, in `calls`.
+  const kept = items.map((item) => (item.type === 'function_call' ? { type: item.type, id: item.id } : { ...item }));
   return {
     role: 'assistant',
     text: content.map((part) => (part.type === 'refusal' ? part.refusal : part.text)).join(''),
     calls: items
       .filter((item) => item.type === 'function_call')
       .map((call) => ({ id: call.call_id ?? '', name: call.name ?? '', arguments: call.arguments ?? '' })),
-    // A call's arguments are kept once, in `calls`.
-    reasoning: {
-      origin,
-      items: items.map((item) => (item.type === 'function_call' ? { type: item.type, id: item.id } : { ...item })),
-    },
+    reasoning: { origin, items: kept },
   };
 }
 

@@ -67,9 +67,8 @@ export async function embedTemporal(config: Config, ports: Ports, log: Log, life
   const launch = async (): Promise<ServerProcess> => {
     const onLine = (line: string) => log.debug({ part: 'temporal' }, line);
     const launched = spawnServer(command, { prefix, cwd: config.stateDir, onLine });
-    await writeFile(temporalPid, String(await launched.pid)).catch((error: unknown) =>
-      log.debug({ error }, 'No pid file'),
-    );
+    const pid = String(await launched.pid);
+    await writeFile(temporalPid, pid).catch((error: unknown) => log.debug({ error }, 'No pid file'));
     return launched;
   };
   let server = await launch();

@@ -88,8 +88,6 @@ export class TicketFolder extends TicketRoot {
 
 /** Resolves a path from the settings: `~` is the home folder, and a relative path starts at the state directory. */
 export function hostPath(host: Pick<Host, 'stateDir' | 'env'>, path: string): string {
-  return resolve(
-    host.stateDir,
-    path.replace(/^~(?=\/|$)/, () => host.env.HOME || homedir()),
-  );
+  const expanded = path.replace(/^~(?=\/|$)/, () => host.env.HOME || homedir());
+  return resolve(host.stateDir, expanded);
 }

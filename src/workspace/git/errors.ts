@@ -33,7 +33,6 @@ export function remoteFailure(repository: string, stderr: string): RetryableErro
 
 /** The error for a local git failure. Only a full disk is worth a retry. */
 export function localFailure(message: string): RetryableError | PermanentError {
-  return /: (No space left on device|Disk quota exceeded)|Out of diskspace/.test(message)
-    ? new RetryableError(message)
-    : new PermanentError(message);
+  const isDiskFull = /: (No space left on device|Disk quota exceeded)|Out of diskspace/.test(message);
+  return isDiskFull ? new RetryableError(message) : new PermanentError(message);
 }

@@ -100,11 +100,10 @@ export const NO_HOOKS = { 'core.hooksPath': '/dev/null', 'core.fsmonitor': 'fals
 /** Configuration as variables, which unlike arguments no process list shows. */
 export function configVariables(config: Record<string, string>): Record<string, string> {
   const entries = Object.entries(config);
-  return Object.fromEntries([
-    ['GIT_CONFIG_COUNT', String(entries.length)],
-    ...entries.flatMap(([key, value], index) => [
-      [`GIT_CONFIG_KEY_${index}`, key],
-      [`GIT_CONFIG_VALUE_${index}`, value],
-    ]),
-  ]) as Record<string, string>;
+  const variables: Record<string, string> = { GIT_CONFIG_COUNT: String(entries.length) };
+  for (const [index, [key, value]] of entries.entries()) {
+    variables[`GIT_CONFIG_KEY_${index}`] = key;
+    variables[`GIT_CONFIG_VALUE_${index}`] = value;
+  }
+  return variables;
 }

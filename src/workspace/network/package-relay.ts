@@ -57,11 +57,8 @@ export async function relayRead(
   const disconnected = new AbortController();
   response.once('close', () => response.writableFinished || disconnected.abort());
   try {
-    const answer = await download(
-      url,
-      await toReadOnlyRequest(url, request, relay.packages, disconnected.signal),
-      relay,
-    );
+    const outgoing = await toReadOnlyRequest(url, request, relay.packages, disconnected.signal);
+    const answer = await download(url, outgoing, relay);
     const status = answer.statusCode ?? 502;
     if (request.headers.authorization && (status === 401 || status === 403)) {
       relay.onDenied(new DeniedError(toTarget(url), 'a package source is given no credential'));

@@ -53,13 +53,12 @@ export async function copyCommits(
 /** Stores a commit, signed if `keyFile` names an SSH key, and gives its id. */
 export async function writeCommit(git: Git, commit: Omit<Commit, 'id'>, keyFile?: string): Promise<string> {
   const { tree, parents, author, committer, message } = commit;
-  const variables = Object.fromEntries(
-    Object.entries({ AUTHOR: author, COMMITTER: committer }).flatMap(([role, { name, email, date }]) => [
-      [`GIT_${role}_NAME`, name],
-      [`GIT_${role}_EMAIL`, email],
-      [`GIT_${role}_DATE`, `@${date}`],
-    ]),
-  );
+  const identity = (role: string, { name, email, date }: Person) => ({
+    [`GIT_${role}_NAME`]: name,
+    [`GIT_${role}_EMAIL`]: email,
+    [`GIT_${role}_DATE`]: `@${date}`,
+  });
+  const variables = { ...identity('AUTHOR', author), ...identity('COMMITTER', committer) };
   const command = keyFile ? ['-c', 'gpg.format=ssh', 'commit-tree', `-S${keyFile}`] : ['commit-tree'];
   const args = [...command, ...parents.flatMap((parent) => ['-p', parent]), tree];
   return (await git.run(args, { input: message, variables })).trim();

@@ -82,9 +82,8 @@ async function signAtForge(signing: Signing, signCommit: NonNullable<Remote['sig
 
 /** The Forge makes the agent the author of all that it signs, so another author is kept in the message. */
 function messageWithAuthor({ message, author }: Commit, agentEmail: string): string {
-  return author.email === agentEmail
-    ? message
-    : `${message.trimEnd()}\n\nCo-authored-by: ${author.name} <${author.email}>\n`;
+  if (author.email === agentEmail) return message;
+  return `${message.trimEnd()}\n\nCo-authored-by: ${author.name} <${author.email}>\n`;
 }
 
 async function listChanges(git: Git, from: string, to: string): Promise<FileChange[]> {

@@ -77,9 +77,8 @@ export class GitHubClient {
 
   /** The repository of a Ticket or a Trigger, by its lasting name. */
   open(name: string, options: OpenOptions = {}): Promise<Repository> {
-    return this.#open(name.toLowerCase(), options, () =>
-      requireFound(this.site, name, this.identities.byLastingName(name)),
-    );
+    const locate = () => requireFound(this.site, name, this.identities.byLastingName(name));
+    return this.#open(name.toLowerCase(), options, locate);
   }
 
   /** The repository that a name in the settings stands for. */

@@ -59,10 +59,8 @@ export class RepositoryApi {
   }
 
   request(path: string, call: RequestOptions = {}): Promise<ApiResponse> {
-    return this.#requestWithToken(
-      path.startsWith('/') ? path : `/repos/${this.context.repository}${path && '/'}${path}`,
-      call,
-    );
+    const url = path.startsWith('/') ? path : `/repos/${this.context.repository}${path && '/'}${path}`;
+    return this.#requestWithToken(url, call);
   }
 
   async get<T>(path: string, shape: z.ZodType<T>): Promise<T> {
@@ -105,10 +103,8 @@ export class RepositoryApi {
 
   /** The data of a GraphQL answer, or a `DeniedError`. */
   async graphql<T>(query: string, variables: object, shape: z.ZodType<T>): Promise<T> {
-    const answer = await this.#requestWithToken(this.context.site.graphql, {
-      method: 'POST',
-      body: { query, variables },
-    });
+    const body = { query, variables };
+    const answer = await this.#requestWithToken(this.context.site.graphql, { method: 'POST', body });
     const { data, errors } = answer.data as { data?: unknown; errors?: { message: string; type?: string }[] };
     // A transient error must not pass for a denial, or an editor's text would keep the author's permissions.
     const passing = errors?.find(({ type, message }) => TRANSIENT.test(`${type} ${message}`));

@@ -46,8 +46,6 @@ export async function requiresSignatures(repository: Repository, workBranch: str
     // REST shows classic branch protection to administrators alone.
     unlessDenied(api.graphql(CLASSIC_SIGNATURES, { owner, name }, ClassicSignatures)),
   ]);
-  return (
-    [...work, ...base].includes('required_signatures') ||
-    Boolean(classic?.repository.defaultBranchRef?.refUpdateRule?.requiresSignatures)
-  );
+  if ([...work, ...base].includes('required_signatures')) return true;
+  return Boolean(classic?.repository.defaultBranchRef?.refUpdateRule?.requiresSignatures);
 }

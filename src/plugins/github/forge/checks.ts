@@ -130,9 +130,8 @@ export async function listChecks(repository: Repository, sha: string): Promise<C
     api.list(`${commit}/status`, Status, { field: 'statuses' }),
   );
   const checks = [...(checkRuns ?? runs), ...(statuses ?? [])];
-  return checks.filter(
-    (check) => !checks.some((other) => replaces(other, check)) && !wasSuperseded(check, checks, runs),
-  );
+  const isReplaced = (check: Check) => checks.some((other) => replaces(other, check));
+  return checks.filter((check) => !isReplaced(check) && !wasSuperseded(check, checks, runs));
 }
 
 export function allPassed(checks: Check[]): boolean {

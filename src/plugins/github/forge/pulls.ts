@@ -82,9 +82,8 @@ export async function readMergeStatus(repository: Repository, number: number, he
     denied.has('check runs') &&
     (await repository.api.get(`pulls/${number}`, PullRequest)).mergeable_state === 'unstable';
   // A comment-only review does not replace its author's earlier approval or objection.
-  const latest = new Map(
-    reviews.filter(({ state }) => !state.startsWith('COMMENT')).map((review) => [review.user?.id, review]),
-  );
+  const verdicts = reviews.filter(({ state }) => !state.startsWith('COMMENT'));
+  const latest = new Map(verdicts.map((review) => [review.user?.id, review]));
   const approvals = [...latest.values()].filter(
     ({ state, commit_id, dismissed }) => state === 'APPROVED' && commit_id === head && !dismissed,
   );

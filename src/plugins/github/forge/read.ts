@@ -19,9 +19,8 @@ const DROPPED =
 export function pathWithin(repository: string, path: string): string {
   const relative = path.trim().replace(/^\/+/, '');
   const prefix = `repos/${repository}/`.toLowerCase();
-  const [own = ''] = (`${relative}/`.toLowerCase().startsWith(prefix) ? relative.slice(prefix.length) : relative).split(
-    '#',
-  );
+  const hasPrefix = `${relative}/`.toLowerCase().startsWith(prefix);
+  const [own = ''] = (hasPrefix ? relative.slice(prefix.length) : relative).split('#');
   const [, route = '', query] = /^([^?]*)(?:\?(.*))?$/s.exec(own) ?? [];
   const segments = route
     .replace(/(?<!\/)\/+$/, '')
@@ -73,8 +72,7 @@ export async function read(repository: Repository, path: string): Promise<string
     : '';
   const isJson = body && String(headers['content-type']).includes('json');
   const text = isJson ? await jsonForModel(body) : visibleCharacters(body);
-  const more = String(headers.link).includes('rel="next"')
-    ? '\n[There is more: ask for the next page with ?page=.]'
-    : '';
+  const hasMore = String(headers.link).includes('rel="next"');
+  const more = hasMore ? '\n[There is more: ask for the next page with ?page=.]' : '';
   return clip(repository.secrets.mask(text), LONGEST, 'Ask for less, with ?per_page= and &page=.') + more;
 }

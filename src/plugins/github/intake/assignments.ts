@@ -19,9 +19,8 @@ const isLabel = ({ config }: Pick<Repository, 'config'>, name = '') =>
   config.label !== '' && name.toLowerCase() === config.label.toLowerCase();
 
 export function isAssignedToAgent(repository: Repository, { assignees, labels }: Issue): boolean {
-  return Boolean(
-    assignees?.some((user) => isAgent(repository, user)) || labels?.some(({ name }) => isLabel(repository, name)),
-  );
+  if (assignees?.some((user) => isAgent(repository, user))) return true;
+  return Boolean(labels?.some(({ name }) => isLabel(repository, name)));
 }
 
 /** The requests made since `since` by assigning the agent or adding its label. Only the issue's events say by whom. */

@@ -78,7 +78,6 @@ export async function downloadImages(repository: Repository, trigger: Trigger): 
   const addresses = [...new Set(found.flat())];
   const pictures = await Promise.all(addresses.slice(0, MOST_PICTURES).map((address) => download(repository, address)));
   const more = addresses.length - MOST_PICTURES;
-  return more > 0
-    ? [...pictures, { leftOut: `Only the first ${MOST_PICTURES} pictures are fetched, which leaves out ${more}.` }]
-    : pictures;
+  if (more <= 0) return pictures;
+  return [...pictures, { leftOut: `Only the first ${MOST_PICTURES} pictures are fetched, which leaves out ${more}.` }];
 }

@@ -103,9 +103,8 @@ export function fromReview(repository: Repository, review: Review): ParsedMessag
 /** Whether the agent wrote this. A person may share its account, so the account is proof only for an App. */
 export async function isOwn(repository: Repository, { message, item }: ParsedMessage): Promise<boolean> {
   if (!isAgent(repository, item.user)) return false;
-  return (
-    message.sender.bot || Boolean(parseMarker(repository, item)) || repository.intake.isOwn(message.thread, message.id)
-  );
+  if (message.sender.bot || parseMarker(repository, item)) return true;
+  return repository.intake.isOwn(message.thread, message.id);
 }
 
 /** Oldest first. Within one second GitHub's order is kept for each kind, and a review comes before its comments. */

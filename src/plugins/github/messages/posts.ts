@@ -20,10 +20,8 @@ function commentsPath(thread: string): { path: string; kind: string } {
 
 function findReviewThread({ answers, thread }: Post): { comments: string; root: string } | undefined {
   if (!answers || !isMessage(answers) || !answers.inline || answers.thread !== thread) return undefined;
-  return {
-    comments: `pulls/${issueNumber(thread)}/comments`,
-    root: answers.inline.root.replace('inline-', ''),
-  };
+  const root = answers.inline.root.replace('inline-', '');
+  return { comments: `pulls/${issueNumber(thread)}/comments`, root };
 }
 
 export async function sendPost(repository: Repository, post: Post): Promise<string> {
@@ -41,10 +39,8 @@ export async function findSent(repository: Repository, post: Post, since: Date):
   const { api } = repository;
   // `since` is by our clock, and the list goes by GitHub's.
   const query = { since: iso(Math.max(0, since.getTime() + api.client.now() - Date.now() - OVERLAP_MS)) };
-  const find = async (path: string) =>
-    (await api.list(path, Comment, { query })).find(
-      (comment) => parseMarker(repository, comment)?.keyHash === hashPostKey(post.key),
-    );
+  const isThisPost = (comment: Comment) => parseMarker(repository, comment)?.keyHash === hashPostKey(post.key);
+  const find = async (path: string) => (await api.list(path, Comment, { query })).find(isThisPost);
   const inline = findReviewThread(post);
   const reply = inline && (await unlessDenied(find(inline.comments), 404));
   if (reply) return `inline-${reply.id}`;
