@@ -49,8 +49,8 @@ async function checkSandbox({
   // With SQLite this is the only host, and a full disk would keep it from storing that its disk is full.
   const ownDisk = store.isLocal && (await workspaces.diskProblem(await store.settings.get('executor')));
   if (ownDisk) return { state: 'error', code: 'diskLow', detail: ownDisk };
-  const code = await store.install.get('leader');
-  const outdated = hosts.filter((host) => code && host.code !== code.taskQueue).map(({ queue }) => queue);
+  const leader = await store.install.get('leader');
+  const outdated = hosts.filter((host) => leader && host.code !== leader.taskQueue).map(({ queue }) => queue);
   if (outdated.length) {
     const detail = `${outdated.join(', ')} runs another build than the API, and gets no work until it is upgraded. Its Tickets wait.`;
     return { state: outdated.length < hosts.length ? 'running' : 'paused', code: 'hostOutdated', detail };

@@ -58,8 +58,8 @@ function addInstallMetrics(registry: Registry, store: Store): void {
     '1 for each host that cannot reach the repositories or runs another build.',
     ['queue'],
     async () => {
-      const code = await store.install.get('leader');
-      return code ? (await store.status.classifyHosts(code.taskQueue)).unfit.map((queue) => [1, { queue }]) : [];
+      const leader = await store.install.get('leader');
+      return leader ? (await store.status.classifyHosts(leader.taskQueue)).unfit.map((queue) => [1, { queue }]) : [];
     },
   );
   gauge('posts_waiting', 'Posts that a Source has not taken, and that are tried again.', [], async () => [

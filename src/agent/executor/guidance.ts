@@ -12,7 +12,7 @@ interface RepositoryGuidance {
   instructions?: string;
   template?: string;
   skills: RepositorySkill[];
-  /** A sentence for each file that cannot be read. The Executor gets it in that file's pattern. */
+  /** A sentence for each file that cannot be read. The Executor gets it in that file's place. */
   problems: string[];
 }
 

@@ -45,7 +45,7 @@ function save(changes: Changes): void {
   }
 }
 
-/** Asks until the step's check checkAnswers, or the person goes on without. Returns the variables as they then are. */
+/** Asks until the step's check passes, or the person goes on without. Returns the variables as they then are. */
 async function runStep(step: InitStep, env: NodeJS.ProcessEnv): Promise<{ env: NodeJS.ProcessEnv; passed: boolean }> {
   for (let [draft, again] = [env, false]; ; again = true) {
     const changes = await step.ask(prompts, draft, again).catch((error: unknown) => {

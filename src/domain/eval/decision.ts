@@ -21,7 +21,7 @@ export interface OpenEval {
   phase: 'admitted' | 'acknowledged' | 'decided';
 }
 
-/** The arguments of the router model's `decide`. It is advice until `settle` has checked it. */
+/** The arguments of the router model's `decide`. It is advice until `checkVerdict` has checked it. */
 export const Verdict = z.object({
   decision: z.enum(['accept', 'ignore', 'stop', 'attach']),
   reason: z.string().describe('One sentence.'),
