@@ -4,11 +4,10 @@ import { createCoreTables } from './migrations/001-core.js';
 import { createLessonTables } from './migrations/002-lessons.js';
 import { addRetention } from './migrations/003-retention.js';
 import { addCost } from './migrations/004-cost.js';
-import { replaceDefaultNetwork } from './migrations/005-network.js';
+import { replaceExecutorDefaults } from './migrations/005-executor-defaults.js';
 import { addLessonRevisions } from './migrations/006-lesson-revisions.js';
 import { addCheckpoints } from './migrations/007-checkpoints.js';
-import { replaceDefaultProtectedPaths } from './migrations/008-protected-paths.js';
-import { splitMarksAndEffects } from './migrations/009-one-concept-per-table.js';
+import { splitMarksAndEffects } from './migrations/008-one-concept-per-table.js';
 
 /** In order. A released migration never changes. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, postgres: boolean) => Promise<void>> = {
@@ -16,11 +15,10 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, postgres: boolean) => Pro
   '002-lessons': createLessonTables,
   '003-retention': addRetention,
   '004-cost': addCost,
-  '005-network': replaceDefaultNetwork,
+  '005-executor-defaults': replaceExecutorDefaults,
   '006-lesson-revisions': addLessonRevisions,
   '007-checkpoints': addCheckpoints,
-  '008-protected-paths': replaceDefaultProtectedPaths,
-  '009-one-concept-per-table': splitMarksAndEffects,
+  '008-one-concept-per-table': splitMarksAndEffects,
 };
 
 async function listApplied(db: Kysely<unknown>): Promise<string[]> {

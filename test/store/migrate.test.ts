@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { sql } from 'kysely';
 import { openDatabase } from '../../src/store/database.js';
-import { replaceDefaultProtectedPaths } from '../../src/store/migrations/008-protected-paths.js';
+import { replaceExecutorDefaults } from '../../src/store/migrations/005-executor-defaults.js';
 import { run } from '../support/processes.js';
 import { BLOCKS } from '../support/store.js';
 import { addTicket, onBothEngines } from './engines.js';
@@ -68,7 +68,7 @@ onBothEngines((engine) => {
     const db = await openDatabase(engine.place);
     const value = JSON.stringify({ maxSteps: 7, protectedPaths: stored });
     await db.insertInto('settings').values({ name: 'executor', value, revision: 1 }).execute();
-    await replaceDefaultProtectedPaths(db);
+    await replaceExecutorDefaults(db);
     await db.destroy();
     const store = await engine.open();
     expect(await store.settings.get('executor')).toMatchObject({ maxSteps: 7, protectedPaths: expected });

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { openDatabase } from '../../src/store/database.js';
-import { replaceDefaultNetwork } from '../../src/store/migrations/005-network.js';
+import { replaceExecutorDefaults } from '../../src/store/migrations/005-executor-defaults.js';
 import { onBothEngines } from './engines.js';
 
 onBothEngines((engine) => {
@@ -12,7 +12,7 @@ onBothEngines((engine) => {
     const { settings } = await engine.open();
     await settings.save('executor', { network: before, allowedHosts: ['kept.test'] }, 0);
     const db = await openDatabase(engine.place);
-    await replaceDefaultNetwork(db);
+    await replaceExecutorDefaults(db);
     await db.destroy();
     expect(await settings.block('executor')).toMatchObject({
       value: { network, allowedHosts: ['kept.test'] },

@@ -1,7 +1,7 @@
 import { sql, type Kysely } from 'kysely';
 
 type Row = Record<string, string | number | null>;
-type Database = Kysely<Record<'tickets' | 'deliveries' | 'triggers' | 'marks', Row>>;
+type Database = Kysely<Record<'tickets' | 'deliveries' | 'triggers', Row>>;
 
 /** What this migration reads of a state that 0.1.0 saved. */
 interface OldState {
@@ -110,10 +110,4 @@ export async function addCheckpoints(untyped: Kysely<unknown>, postgres: boolean
   const unrouted = db.selectFrom('triggers').select(['id', 'thread']).where('routing', 'is', null);
   for (const { id, thread } of await unrouted.execute())
     await sql`update triggers set lane = ${String(thread).split(':')[0]} where id = ${id}`.execute(db);
-
-  // The rest is in Temporal's histories, which the next start reads.
-  if (await db.selectFrom('triggers').select('id').limit(1).executeTakeFirst()) {
-    const mark = { key: 'unread-histories', value: 'true', updated_at: new Date().toISOString() };
-    await db.insertInto('marks').values(mark).execute();
-  }
 }

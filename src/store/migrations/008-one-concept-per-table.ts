@@ -6,12 +6,6 @@ const FROM_MARKS = {
   feeds: 'feed:',
   hosts: 'host:',
   drains: 'drain:',
-  waiting_posts: 'waiting-post:',
-  diffs: 'diff:',
-  refused_hosts: 'refused-host:',
-  members: 'members:',
-  applied_variables: 'variable-applied:',
-  dropped_logins: 'variable-dropped:',
   passed_checks: 'setup-passed:',
 };
 const FROM_EFFECTS = {
@@ -20,6 +14,7 @@ const FROM_EFFECTS = {
   ticket_lessons: 'lessons:',
   lost_directories: 'lost-directory:',
 };
+const EMPTY_TABLES = ['waiting_posts', 'diffs', 'refused_hosts', 'members', 'applied_variables', 'dropped_logins'];
 
 /** Each key of the table `install`, and its key in `marks`. */
 const INSTALL_KEYS = {
@@ -27,17 +22,13 @@ const INSTALL_KEYS = {
   setupProblem: 'setup',
   setupPassed: 'setup-passed',
   modelHealth: 'health:model',
-  modelTroubles: 'model-troubles',
-  leader: 'code',
   announcedPolicy: 'policy-told',
-  restore: 'restored',
   triggerHorizon: 'trigger-horizon',
-  hasOldHistories: 'unread-histories',
 };
 
 /** Gives each concept in `marks` and `effects` its own table. Only writes to the outside world stay in `effects`. */
 export async function splitMarksAndEffects(db: Kysely<unknown>, postgres: boolean): Promise<void> {
-  const tables = [...Object.keys({ ...FROM_MARKS, ...FROM_EFFECTS }), 'install', 'unpushed_warnings'];
+  const tables = [...Object.keys({ ...FROM_MARKS, ...FROM_EFFECTS }), ...EMPTY_TABLES, 'install', 'unpushed_warnings'];
   const columns = sql`key text primary key, value text not null, updated_at text not null`;
   // In a rolling upgrade, a process of 0.1.0 must not store a Decision whose actions this program would not find.
   if (postgres)
@@ -55,6 +46,8 @@ export async function splitMarksAndEffects(db: Kysely<unknown>, postgres: boolea
       ([key, old]) => sql`insert into install select ${sql.lit(key)}, value, updated_at from marks where key = ${old}`,
     ),
     sql`drop table marks`,
+    // An install that has had a Trigger has more in Temporal's histories, which the next start reads.
+    sql`insert into install select 'hasOldHistories', 'true', created_at from triggers limit 1`,
     ...Object.entries(FROM_EFFECTS).flatMap(([table, prefix]) => [
       sql`insert into ${sql.table(table)}
         select substr(key, ${sql.lit(prefix.length + 1)}), result, claimed_at from effects where key like ${`${prefix}%`}`,
