@@ -1,14 +1,12 @@
-import type { Executor } from '../agent/executor/executor.js';
-import { loadOutcome } from '../agent/executor/run-call.js';
+import { answerStep } from '../agent/executor/answer-step.js';
+import { writeBriefing } from '../agent/executor/briefing.js';
+import { finishDelegation } from '../agent/executor/delegation.js';
+import { loadOutcome, runCall } from '../agent/executor/run-call.js';
+import { appendUpdates } from '../agent/executor/updates.js';
+import { WindowCache } from '../agent/executor/window.js';
 import type { Services } from '../agent/services.js';
-import {
-  callName,
-  type Answer,
-  type CallOutcome,
-  type CallRef,
-  type StepRef,
-  type Update,
-} from '../domain/executor/step.js';
+import type { Answer, CallOutcome, CallRef, StepRef, Update } from '../domain/executor/step.js';
+import { callName } from '../domain/executor/step.js';
 import type { LongWork } from './long-work.js';
 import { unlessLongOutage, type LongOutage, type OutageOptions } from './outage.js';
 
@@ -20,16 +18,14 @@ async function timed<Result>(work: () => Promise<Result>): Promise<Timed<Result>
   return { ...(await work()), ms: Math.round(performance.now() - start) };
 }
 
-export function createExecutorActivities(
-  services: Pick<Services, 'store' | 'workspaces'>,
-  executor: Executor,
-  longWork: LongWork,
-) {
+/** The steps of a Ticket's model. Each may be repeated, or run twice at once, and is stored once. */
+export function createExecutorActivities(services: Services, longWork: LongWork) {
+  const windows = new WindowCache(services.store.transcripts);
   const stepKey = ({ ticket, transcript, step }: StepRef) => `${ticket}:${transcript}:${step}`;
 
   async function useTool(call: CallRef, signal: AbortSignal): Promise<Timed<CallOutcome>> {
     try {
-      return await timed(() => executor.runCall(call, signal));
+      return await timed(() => runCall(services, call, signal));
     } finally {
       // A command that started as the stop arrived may have missed the stop's own kill.
       if (signal.aborted && (await services.store.tickets.get(call.ticket)).state.outcome)
@@ -38,14 +34,14 @@ export function createExecutorActivities(
   }
 
   return {
-    writeBriefing: (ticket: number): Promise<void> => executor.writeBriefing(ticket),
+    writeBriefing: (ticket: number): Promise<void> => writeBriefing(services, ticket),
 
-    appendUpdates: (step: StepRef, updates: Update[]): Promise<void> =>
-      longWork.run(`updates:${stepKey(step)}`, (signal) => executor.appendUpdates(step, updates, signal)),
+    appendUpdates: (ref: StepRef, updates: Update[]): Promise<void> =>
+      longWork.run(`updates:${stepKey(ref)}`, (signal) => appendUpdates(services, { ref, windows, signal }, updates)),
 
-    askModel(step: StepRef, options: OutageOptions): Promise<Timed<Answer> | LongOutage> {
-      const ask = (signal: AbortSignal) => timed(() => executor.answerStep(step, signal));
-      return unlessLongOutage(options, longWork.run(`answer:${stepKey(step)}`, ask, step.ticket));
+    askModel(ref: StepRef, options: OutageOptions): Promise<Timed<Answer> | LongOutage> {
+      const ask = (signal: AbortSignal) => timed(() => answerStep(services, { ref, windows, signal }));
+      return unlessLongOutage(options, longWork.run(`answer:${stepKey(ref)}`, ask, ref.ticket));
     },
 
     useTool: (call: CallRef): Promise<Timed<CallOutcome>> =>
@@ -55,6 +51,6 @@ export function createExecutorActivities(
     readOutcome: async (call: CallRef): Promise<CallOutcome> => (await loadOutcome(services, call)) ?? {},
 
     finishDelegation: (call: CallRef, problem?: string): Promise<void> =>
-      executor.finishDelegation(call, problem ?? undefined),
+      finishDelegation(services, call, problem ?? undefined),
   };
 }

@@ -1,4 +1,3 @@
-import type { Executor } from '../agent/executor/executor.js';
 import type { Services } from '../agent/services.js';
 import { Serial } from '../domain/serial.js';
 import type { Control } from '../ports/control.js';
@@ -17,18 +16,12 @@ import { createWorkspaceActivities } from './workspace.js';
 export type Activities = ReturnType<typeof createActivities>;
 
 /** `taskQueue` is that of this build's workflow code. */
-export function createActivities(
-  services: Services,
-  control: Control,
-  executor: Executor,
-  longWork: LongWork,
-  taskQueue: string,
-) {
+export function createActivities(services: Services, control: Control, longWork: LongWork, taskQueue: string) {
   // Keeps the making and the removal of one Ticket's directory from overlapping.
   const directories = new Serial();
   return {
     ...createEvalActivities(services, control, longWork),
-    ...createExecutorActivities(services, executor, longWork),
+    ...createExecutorActivities(services, longWork),
     ...createForgeActivities(services),
     ...createHostActivities(services.store, taskQueue),
     ...createLessonActivities(services, control, longWork),

@@ -2,7 +2,6 @@ import { Worker, type WorkerOptions } from '@temporalio/worker';
 import { guardActivities } from '../activities/guard.js';
 import { createActivities } from '../activities/index.js';
 import { LongWork } from '../activities/long-work.js';
-import { createExecutor } from '../agent/executor/executor.js';
 import type { Services } from '../agent/services.js';
 import type { Control } from '../ports/control.js';
 import type { Lifetime } from '../process/lifetime.js';
@@ -41,10 +40,9 @@ export async function runWorkers(
 ): Promise<void> {
   const { connection, namespace, taskQueue: shared } = temporal;
   const queues = [...(workflows ? [shared] : []), ...(host ? [hostTaskQueue(host, shared)] : [])];
-  const executor = createExecutor(services);
   const longWork = new LongWork();
   lifetime.defer(() => longWork.abandon());
-  const activities = createActivities(services, control, executor, longWork, shared);
+  const activities = createActivities(services, control, longWork, shared);
   const options = { ...ACTIVITY_OPTIONS, connection, namespace, activities };
 
   const stops: (() => Promise<void>)[] = [];

@@ -1,6 +1,10 @@
 import { join } from 'node:path';
 import { pino } from 'pino';
-import { createExecutor } from '../../src/agent/executor/executor.js';
+import { answerStep } from '../../src/agent/executor/answer-step.js';
+import { writeBriefing } from '../../src/agent/executor/briefing.js';
+import { runCall } from '../../src/agent/executor/run-call.js';
+import { appendUpdates } from '../../src/agent/executor/updates.js';
+import { WindowCache } from '../../src/agent/executor/window.js';
 import { createReadTool } from '../../src/plugins/github/forge/read-tool.js';
 import { mcp } from '../../src/plugins/mcp/plugin.js';
 import { declaredConventions } from '../../src/process/plugins.js';
@@ -58,7 +62,7 @@ export class Rig {
 
   /** As after a crash: only the store and the directory are left. */
   restart() {
-    this.executor = createExecutor(this.services);
+    this.windows = new WindowCache(this.store.transcripts);
     const connecting = mcp.connect({ ...this.services, settings: () => this.store.settings.get('executor') });
     this.services.connections.mcp = { tools: async (repository) => (await connecting).tools(repository) };
     afterTest(async () => (await connecting).close());
@@ -90,7 +94,7 @@ export class Rig {
       thread: THREAD,
       mandate: { ...terms, rules: [], policyVersion, ...mandate },
     });
-    await this.executor.writeBriefing(this.ticket);
+    await writeBriefing(this.services, this.ticket);
     return this;
   }
 
@@ -98,16 +102,16 @@ export class Rig {
     return { ticket: this.ticket, transcript, step };
   }
 
-  answerStep(ref = this.ref()) {
-    return this.executor.answerStep(ref, new AbortController().signal);
+  answerStep(ref = this.ref(), signal = new AbortController().signal) {
+    return answerStep(this.services, { ref, windows: this.windows, signal });
   }
 
-  runCall(index = 0, ref = this.ref()) {
-    return this.executor.runCall({ ...ref, index }, new AbortController().signal);
+  runCall(index = 0, ref = this.ref(), signal = new AbortController().signal) {
+    return runCall(this.services, { ...ref, index }, signal);
   }
 
-  appendUpdates(updates) {
-    return this.executor.appendUpdates(this.ref(), updates, new AbortController().signal);
+  appendUpdates(updates, ref = this.ref()) {
+    return appendUpdates(this.services, { ref, windows: this.windows, signal: new AbortController().signal }, updates);
   }
 
   /** Takes whole steps, and gives their calls' outcomes. */

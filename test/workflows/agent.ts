@@ -10,7 +10,6 @@ import { guardActivities } from '../../src/activities/guard.js';
 import { createActivities } from '../../src/activities/index.js';
 import { createIntake } from '../../src/activities/intake.js';
 import { LongWork } from '../../src/activities/long-work.js';
-import { createExecutor } from '../../src/agent/executor/executor.js';
 import { becomeLeader } from '../../src/monitor/recovery/leader.js';
 import { findMissingSingletons, startSingletons } from '../../src/monitor/recovery/singletons.js';
 import { findTemporal } from '../../src/workers/temporal/program.js';
@@ -101,7 +100,7 @@ class TestAgent {
     this.services.addTriggers = (triggers) => intake.add(triggers);
     this.longWork = new LongWork();
     const { services, control, longWork } = this;
-    this.activities = createActivities(services, control, createExecutor(services), longWork, taskQueue);
+    this.activities = createActivities(services, control, longWork, taskQueue);
 
     const report = () =>
       this.store.status.setHost({ queue: SOLE_HOST, code: taskQueue, access: null, sandbox: null, disk: null });

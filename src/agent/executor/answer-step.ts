@@ -50,12 +50,13 @@ function countRejection(window: Window, error: NoAnswer): Error {
 /** Asks the model, compacting the transcript until it fits. `lastId` is the last entry that the model read. */
 async function askWithCompaction(
   services: ModelServices,
-  { windows, ref, signal }: Step,
+  step: Step,
   tools: CoreTool[],
 ): Promise<{ answer: ModelAnswer; lastId: number }> {
   const { store } = services;
+  const { windows, ref, signal } = step;
   const [settings, { config }] = await Promise.all([store.settings.get('executor'), store.instructions.latest()]);
-  let window = await closeOpenCalls(store.transcripts, windows, ref);
+  let window = await closeOpenCalls(store.transcripts, step);
   const system = buildSystemPrompt(ref.transcript, config, window.skills);
 
   const roomWithin = (limit: number) =>

@@ -83,7 +83,7 @@ function describeMandate({ mandate: { requester, strength, scope } }: TicketReco
   return `${origin} Its scope:\n${quote(clip(scope, 4000))}`;
 }
 
-/** Begins a Ticket's transcript. What Tickets share comes first, for the prompt cache, and the request last. */
+/** Begins a Ticket's transcript, once the mirror is fetched. What Tickets share comes first, for the prompt cache. */
 export async function writeBriefing(services: Services, id: number): Promise<void> {
   const { store } = services;
   const ref = { ticket: id, transcript: MAIN_TRANSCRIPT };

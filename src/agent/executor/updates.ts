@@ -56,7 +56,7 @@ function isAside(trigger: Trigger, trusted: boolean): boolean {
 
 /** Adds what has happened since the last step to the transcript, as one entry. */
 export async function appendUpdates(services: UpdateServices, step: Step, updates: Update[]): Promise<void> {
-  const { windows, ref, signal } = step;
+  const { ref, signal } = step;
   const { transcripts, triggers, subscriptions, settings } = services.store;
   const key = entryKey.updates(ref.step);
   if (!updates.length || (await transcripts.get(ref, key))) return;
@@ -82,7 +82,7 @@ export async function appendUpdates(services: UpdateServices, step: Step, update
     ...updates.flatMap((update) => ('job' in update ? [quoteJob(services, step, update.job)] : [])),
     ...all.filter((trigger) => shown.has(trigger)).map(quoteTrigger),
   ]);
-  const window = await closeOpenCalls(transcripts, windows, ref);
+  const window = await closeOpenCalls(transcripts, step);
   const pictured = people.filter(({ text }) => /!\[|<img|\[(image|picture)/i.test(text));
   const seen = pictured.length ? window.listEntries().flatMap(listImages) : [];
   const { images, notes } = await loadPictures(services, pictured, seen);

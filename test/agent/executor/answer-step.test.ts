@@ -112,7 +112,7 @@ test('two attempts at once agree on one answer', async () => {
 });
 
 test('an answer that comes after the transcript has gone on is not stored', async () => {
-  const goOn = () => rig.executor.appendUpdates(rig.ref(1), [{ notice: 'retry' }], new AbortController().signal);
+  const goOn = () => rig.appendUpdates([{ notice: 'retry' }], rig.ref(1));
   const rig = await (await Rig.start()).ask([() => goOn().then(() => progress)]);
   await expect(rig.answerStep()).rejects.toThrow(RetryableError);
   expect(await rig.entries('assistant')).toEqual([]);
@@ -121,7 +121,7 @@ test('an answer that comes after the transcript has gone on is not stored', asyn
 test('a stop abandons the model call, and is no fault of the model', async () => {
   const stop = new AbortController();
   const rig = await (await Rig.start()).ask([() => new Promise(() => stop.abort(new Error('Stopped.')))]);
-  await expect(rig.executor.answerStep(rig.ref(), stop.signal)).rejects.toThrow('Stopped.');
+  await expect(rig.answerStep(rig.ref(), stop.signal)).rejects.toThrow('Stopped.');
   expect(await rig.store.install.get('modelHealth')).toBeUndefined();
 });
 

@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { writeBriefing } from '../../../src/agent/executor/briefing.js';
 import { PermanentError } from '../../../src/domain/errors.js';
 import { call, report } from '../../support/model.js';
 import { message } from '../../support/triggers.js';
@@ -58,7 +59,7 @@ test('what is stable comes first, and the request last and once', async () => {
   expect(text.endsWith('> Fix the typo. [[task]]')).toBe(true);
   expect(text.match(/\[\[task\]\]/g)).toHaveLength(1);
   expect(text).not.toMatch(/Ship it|redesign/);
-  await rig.executor.writeBriefing(rig.ticket);
+  await writeBriefing(rig.services, rig.ticket);
   expect(await rig.entries('user')).toHaveLength(1);
 });
 

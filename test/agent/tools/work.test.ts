@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { finishDelegation } from '../../../src/agent/executor/delegation.js';
 import { subagentTranscript } from '../../../src/domain/executor/step.js';
 import { bash, call, report } from '../../support/model.js';
 import { PNG, Rig } from '../rig.js';
@@ -128,8 +129,8 @@ test('a subagent has a transcript and tools of its own, and its Report is the ca
     { kind: 'reported', status: 'ready' },
   ]);
 
-  for (const _ of [1, 2]) await rig.executor.finishDelegation(delegation);
-  await rig.executor.finishDelegation({ ...delegation, index: 1 }, 'It ran out of steps.');
+  for (const _ of [1, 2]) await finishDelegation(rig.services, delegation);
+  await finishDelegation(rig.services, { ...delegation, index: 1 }, 'It ran out of steps.');
   expect(await rig.results()).toEqual([
     'The subagent reports ready:\nThree lines.',
     'The subagent did not finish: It ran out of steps.',

@@ -69,7 +69,7 @@ test('a call that a crash interrupted is not made again', async () => {
   const rig = await start(await overHttp({ onCall: () => ++calls }), [echo('once')]);
   await rig.answerStep();
   const crash = new AbortController();
-  const first = rig.executor.runCall({ ...rig.ref(), index: 0 }, crash.signal);
+  const first = rig.runCall(0, rig.ref(), crash.signal);
   await until(() => calls);
   crash.abort(new Error('Crashed.'));
   await expect(first).rejects.toThrow('Crashed.');
