@@ -5,8 +5,14 @@ import { loadOutcome, runCall } from '../agent/executor/run-call.js';
 import { appendUpdates } from '../agent/executor/updates.js';
 import { WindowCache } from '../agent/executor/window.js';
 import type { Services } from '../agent/services.js';
-import type { Answer, CallOutcome, CallRef, StepRef, Update } from '../domain/executor/step.js';
-import { callName } from '../domain/executor/step.js';
+import {
+  callName,
+  type Answer,
+  type CallOutcome,
+  type CallRef,
+  type StepRef,
+  type Update,
+} from '../domain/executor/step.js';
 import type { LongWork } from './long-work.js';
 import { unlessLongOutage, type LongOutage, type OutageOptions } from './outage.js';
 
@@ -50,7 +56,6 @@ export function createExecutorActivities(services: Services, longWork: LongWork)
     /** The outcome of a call's stored result. Empty if it has none. */
     readOutcome: async (call: CallRef): Promise<CallOutcome> => (await loadOutcome(services, call)) ?? {},
 
-    finishDelegation: (call: CallRef, problem?: string): Promise<void> =>
-      finishDelegation(services, call, problem ?? undefined),
+    finishDelegation: (call: CallRef, problem?: string): Promise<void> => finishDelegation(services, call, problem),
   };
 }

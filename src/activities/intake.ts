@@ -16,6 +16,6 @@ export function createIntake(store: Store, control: Pick<Control, 'notifyRouter'
     cursor: <Value>(key: string) => store.cursors.get(key) as Promise<Value | undefined>,
     saveCursor: (key, value) => store.cursors.set(key, value),
     cursorKeys: async (prefix) => (await store.cursors.list(prefix)).map(({ key }) => key),
-    report: (status) => store.status.setFeed(status),
+    report: (status) => store.feeds.set(`${status.source}:${status.feed}`, status),
   };
 }

@@ -25,7 +25,7 @@ export class LongWork {
   async run<Result>(key: string, work: (signal: AbortSignal) => Promise<Result>, ticket?: number): Promise<Result> {
     const context = Context.current();
     context.cancellationSignal.throwIfAborted();
-    const running = this.#running.get(key) ?? this.#begin(key, work, ticket, context.info.startToCloseTimeoutMs);
+    const running = this.#running.get(key) ?? this.#begin(key, work, ticket);
     clearTimeout(running.unattended);
     running.attempts++;
     try {
@@ -48,12 +48,8 @@ export class LongWork {
     this.#running.get(key)?.abort.abort(new RetryableError('The work was called off.'));
   }
 
-  #begin(
-    key: string,
-    work: (signal: AbortSignal) => Promise<unknown>,
-    ticket: number | undefined,
-    limitMs: number,
-  ): Work {
+  #begin(key: string, work: (signal: AbortSignal) => Promise<unknown>, ticket: number | undefined): Work {
+    const limitMs = Context.current().info.startToCloseTimeoutMs;
     const abort = new AbortController();
     const limit = setTimeout(
       () => abort.abort(new Error(`It had not ended after ${limitMs / 60_000} minutes.`)),

@@ -1,10 +1,9 @@
-import { handBackMessages } from '../agent/hand-back.js';
 import type { Services } from '../agent/services.js';
 import { PermanentError } from '../domain/errors.js';
 import { Limits } from '../domain/settings/limits.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
 import type { Input, TicketState } from '../domain/ticket/state.js';
-import { isMessage } from '../domain/trigger/trigger.js';
+import { isMessage, toHandedBack } from '../domain/trigger/trigger.js';
 import type { Writer } from '../store/checkpoints.js';
 
 const INPUTS_AT_ONCE = 200;
@@ -63,7 +62,8 @@ export function createTicketActivities(services: Pick<Services, 'addTriggers' | 
     },
 
     async handBack(ticket: number, triggers: string[]): Promise<void> {
-      await handBackMessages(services, ticket, (await store.triggers.all(triggers)).filter(isMessage));
+      const messages = (await store.triggers.all(triggers)).filter(isMessage);
+      await services.addTriggers(messages.map((message) => toHandedBack(message, ticket)));
     },
   };
 }

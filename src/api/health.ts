@@ -36,11 +36,8 @@ export function checkTemporal(temporal: Pick<Backend['temporal'], 'health'>): Pr
   }));
 }
 
-async function checkSandbox({
-  store,
-  env,
-  workspaces,
-}: Pick<Services, 'store' | 'env' | 'workspaces'>): Promise<Health> {
+async function checkSandbox(services: Pick<Services, 'store' | 'env' | 'workspaces'>): Promise<Health> {
+  const { store, env, workspaces } = services;
   const hosts = await store.status.hosts(HOST_SILENCE_SECONDS);
   for (const { sandbox, disk } of hosts) {
     if (sandbox) return { state: 'error', code: sandbox.code, detail: sandbox.detail };
@@ -71,12 +68,6 @@ async function checkEvals(store: Store): Promise<Health> {
   const next = latest.awaitsModel ? 'is evaluated again once the model works' : 'can be evaluated again in the panel';
   const detail = `The Eval of ${latest.thread} was unavailable, and ${next}. ${latest.reason}`;
   return { state: 'error', code: 'evalUnavailable', detail };
-}
-
-/** Adds a `variables` part while a changed variable has no effect. The agent keeps working, so it is no error. */
-async function checkVariables(store: Store, env: NodeJS.ProcessEnv): Promise<{ variables?: Health }> {
-  const detail = (await ignoredVariables(store, env)).join(' ');
-  return detail ? { variables: { state: 'running', code: 'variableIgnored', detail } } : {};
 }
 
 /** A Source's feeds can be healthy while a host cannot sign in to it, or while posts to it fail. */
@@ -126,6 +117,7 @@ export async function checkHealth({ services, temporal }: Backend, problem: Prob
     checkSandbox(services),
     checkEvals(services.store),
   ]);
+  const detail = (await ignoredVariables(services.store, services.env)).join(' ');
   return {
     runtime: describeRuntime(problem),
     temporal: server,
@@ -133,6 +125,7 @@ export async function checkHealth({ services, temporal }: Backend, problem: Prob
     model: describeSetupProblem('model', problem) ?? model ?? RUNNING,
     sandbox: describeSetupProblem('sandbox', problem) ?? sandbox,
     evals,
-    ...(await checkVariables(services.store, services.env)),
+    // A changed variable that has no effect is no error: the agent keeps working.
+    ...(detail && { variables: { state: 'running', code: 'variableIgnored', detail } }),
   };
 }

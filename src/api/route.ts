@@ -14,6 +14,13 @@ export interface Backend {
   temporal: { uiUrl?: string; namespace: string; health(): Promise<Health> };
 }
 
+/** The page in Temporal's web UI with the agent's workflows, or with one Ticket's. */
+export function temporalUrl({ uiUrl, namespace }: Backend['temporal'], ticket?: number): string | null {
+  if (!uiUrl) return null;
+  const list = `${uiUrl.replace(/\/+$/, '')}/namespaces/${encodeURIComponent(namespace)}/workflows`;
+  return ticket === undefined ? list : `${list}/worker-${ticket}`;
+}
+
 interface Definition<Params = unknown, Query = unknown, Body = unknown, Reply = unknown> {
   summary: string;
   params?: z.ZodObject & z.ZodType<Params>;

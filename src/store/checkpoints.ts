@@ -44,7 +44,7 @@ export class CheckpointQueries extends Queries {
 
   /** Returns whether the state was saved. Without `writer` it always is. */
   async save(state: State, writer?: Writer): Promise<boolean> {
-    const columns = toColumns(state, this.json(TicketState.parse(state)));
+    const columns = toColumns(state, this.secrets.json(TicketState.parse(state)));
     let update = this.db.updateTable('tickets').set(columns).where('id', '=', state.id);
     if (writer) {
       const { generation, event } = writer;

@@ -88,16 +88,12 @@ export async function openDatabase(place: DatabasePlace): Promise<Kysely<Tables>
   return db;
 }
 
-/** A group of queries. All that it stores as JSON is masked first. */
+/** A group of queries. It writes JSON with `secrets.json`, which masks it. */
 export abstract class Queries {
   constructor(
     protected readonly db: Kysely<Tables>,
     protected readonly secrets: Secrets,
   ) {}
-
-  protected json(value: unknown): string {
-    return this.secrets.json(value);
-  }
 
   /** Inserts the rows that break no unique index, and returns whether there were any. */
   protected async insertIfNew<Table extends keyof Tables>(

@@ -18,7 +18,7 @@ export class DecisionQueries extends Queries {
   async add(key: string, body: Omit<Decision, 'id' | 'createdAt' | 'evaluatedAgain'>): Promise<void> {
     const { repository, thread, decision } = body;
     const columns = { repository, thread, decision, would_accept: Number(body.wouldAccept) };
-    await this.insertIfNew('decisions', { key, ...columns, body: this.json(body), created_at: now() });
+    await this.insertIfNew('decisions', { key, ...columns, body: this.secrets.json(body), created_at: now() });
   }
 
   async get(id: number): Promise<Decision | undefined> {

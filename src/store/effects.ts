@@ -31,7 +31,7 @@ export class EffectQueries extends Queries {
 
   /** Stores an effect's result. The first one stands. */
   async finish(key: string, ticket: number | null, result: unknown): Promise<void> {
-    const row = { key, ticket, claimed_at: now(), deadline: now(), result: this.json(result) };
+    const row = { key, ticket, claimed_at: now(), deadline: now(), result: this.secrets.json(result) };
     await this.db
       .insertInto('effects')
       .values(row)

@@ -29,7 +29,7 @@ export class InstructionQueries extends Queries {
   /** Saves on top of `base` and gives the new revision, or nothing if `base` is stale. */
   async save(config: Instructions, base: number): Promise<number | undefined> {
     if ((await this.latest()).revision !== base) return undefined;
-    const row = { revision: base + 1, config: this.json(config), created_at: now() };
+    const row = { revision: base + 1, config: this.secrets.json(config), created_at: now() };
     return (await this.insertIfNew('instructions', row)) ? row.revision : undefined;
   }
 }

@@ -4,7 +4,7 @@ import type { DecisionActions, EvalResult } from '../domain/eval/decision.js';
 import type { Lesson } from '../domain/lessons/lesson.js';
 import type { FeedStatus, Health, SetupProblem } from '../domain/operations/health.js';
 import type { Secrets } from '../domain/text/secrets.js';
-import { KeyValueQueries } from './key-values.js';
+import { KeyValueQueries, type AnyKeyValueTable } from './key-values.js';
 import type { Tables } from './tables.js';
 
 /** What a host that runs Tickets says of itself every few seconds. */
@@ -57,7 +57,8 @@ interface Install {
 export type KeyValueTables = ReturnType<typeof keyValueTables>;
 
 /** The tables that hold JSON values under text keys, each with the type of its values. */
-export function keyValueTables(db: Kysely<Tables>, secrets: Secrets) {
+export function keyValueTables(database: Kysely<Tables>, secrets: Secrets) {
+  const db = database as unknown as Kysely<AnyKeyValueTable>;
   const table = <Value>(name: string) => new KeyValueQueries<Record<string, Value>>(db, secrets, name);
   return {
     install: new KeyValueQueries<Install>(db, secrets, 'install'),

@@ -1,52 +1,47 @@
 import { sql, type Kysely } from 'kysely';
 import type { Secrets } from '../domain/text/secrets.js';
 import { now } from './database.js';
-import type { Tables } from './tables.js';
 
-type AnyKeyValueTable = Record<string, { key: string; value: string; updated_at: string }>;
+export type AnyKeyValueTable = Record<string, { key: string; value: string; updated_at: string }>;
 
 /** The queries of one table of JSON values under text keys. `Contents` maps its keys to the types of their values. */
 export class KeyValueQueries<Contents> {
-  readonly #db: Kysely<AnyKeyValueTable>;
-
   constructor(
-    db: Kysely<Tables>,
+    private readonly db: Kysely<AnyKeyValueTable>,
     private readonly secrets: Secrets,
     private readonly table: string,
-  ) {
-    this.#db = db as unknown as Kysely<AnyKeyValueTable>;
-  }
+  ) {}
 
   async get<Key extends keyof Contents & string>(key: Key): Promise<Contents[Key] | undefined> {
-    const row = await this.#db.selectFrom(this.table).select('value').where('key', '=', key).executeTakeFirst();
+    const row = await this.db.selectFrom(this.table).select('value').where('key', '=', key).executeTakeFirst();
     return row && JSON.parse(row.value);
   }
 
   /** The rows whose key begins with `prefix`, in the order of their keys. */
   async list(prefix = ''): Promise<{ key: string; value: Contents[keyof Contents]; updatedAt: string }[]> {
-    const query = this.#db.selectFrom(this.table).selectAll().orderBy('key');
+    const query = this.db.selectFrom(this.table).selectAll().orderBy('key');
     const rows = await query.where(sql`substr(key, 1, ${sql.lit(prefix.length)})`, '=', prefix).execute();
     return rows.map(({ key, value, updated_at }) => ({ key, value: JSON.parse(value), updatedAt: updated_at }));
   }
 
   async set<Key extends keyof Contents & string>(key: Key, value: Contents[Key]): Promise<void> {
     const row = { key, value: this.secrets.json(value), updated_at: now() };
-    const insert = this.#db.insertInto(this.table).values(row);
+    const insert = this.db.insertInto(this.table).values(row);
     await insert.onConflict((c) => c.column('key').doUpdateSet(row)).execute();
   }
 
   /** Like `set`, but a value that the key already has stays. */
   async add<Key extends keyof Contents & string>(key: Key, value: Contents[Key]): Promise<void> {
-    const insert = this.#db.insertInto(this.table).values({ key, value: this.secrets.json(value), updated_at: now() });
+    const insert = this.db.insertInto(this.table).values({ key, value: this.secrets.json(value), updated_at: now() });
     await insert.onConflict((c) => c.doNothing()).execute();
   }
 
   /** Returns whether the key was there. */
   async delete(key: keyof Contents & string): Promise<boolean> {
-    return !!(await this.#db.deleteFrom(this.table).where('key', '=', key).returning('key').executeTakeFirst());
+    return !!(await this.db.deleteFrom(this.table).where('key', '=', key).returning('key').executeTakeFirst());
   }
 
   async deleteOlderThan(time: string): Promise<void> {
-    await this.#db.deleteFrom(this.table).where('updated_at', '<', time).execute();
+    await this.db.deleteFrom(this.table).where('updated_at', '<', time).execute();
   }
 }

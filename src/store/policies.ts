@@ -13,8 +13,8 @@ export class PolicyQueries extends Queries {
   /** Returns the latest Policy version if it has these terms, and otherwise stores a new one. */
   async record(terms: Omit<Policy, 'version'>): Promise<Policy> {
     const { version = 0, ...latest } = (await this.get()) ?? {};
-    if (this.json(latest) === this.json(terms)) return { ...terms, version };
-    await this.insertIfNew('policies', { version: version + 1, value: this.json(terms), created_at: now() });
+    if (this.secrets.json(latest) === this.secrets.json(terms)) return { ...terms, version };
+    await this.insertIfNew('policies', { version: version + 1, value: this.secrets.json(terms), created_at: now() });
     await this.#unpinAllBut(terms.sources);
     // Another host may have taken that number for other terms.
     return this.record(terms);

@@ -96,7 +96,7 @@ export class RetentionQueries extends Queries {
       await install.set('triggerHorizon', times.sort().at(-1) ?? '');
       const ids = rows.map(({ id }) => id);
       for (const request of rows.map(({ body }): Trigger => JSON.parse(body)).filter(isRequest)) {
-        const body = this.json({ ...request, text: '' });
+        const body = this.secrets.json({ ...request, text: '' });
         await db.updateTable('triggers').set({ body, kept: 1 }).where('id', '=', request.id).execute();
       }
       await db.deleteFrom('triggers').where('id', 'in', ids).where('kept', '=', 0).execute();

@@ -69,7 +69,7 @@ export class SettingsQueries extends Queries {
 
   /** Saves on top of `revision` and gives the new one, or nothing if `revision` is stale. */
   async save<Name extends BlockName>(name: Name, value: Settings[Name], revision: number): Promise<number | undefined> {
-    const row = { name, value: this.json(value), revision: revision + 1 };
+    const row = { name, value: this.secrets.json(value), revision: revision + 1 };
     if (revision === 0) return (await this.insertIfNew('settings', row)) ? row.revision : undefined;
     const update = this.db.updateTable('settings').set(row).where('name', '=', name).where('revision', '=', revision);
     return (await update.returning('revision').executeTakeFirst())?.revision;

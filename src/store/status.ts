@@ -29,10 +29,6 @@ export class StatusQueries {
     return (await this.tables.feeds.list()).map(({ value }) => value);
   }
 
-  setFeed(status: FeedStatus): Promise<void> {
-    return this.tables.feeds.set(`${status.source}:${status.feed}`, status);
-  }
-
   /** The hosts that have reported in the last `seconds`. */
   async hosts(seconds = Infinity): Promise<(HostStatus & { seenAt: string })[]> {
     return (await this.tables.hosts.list())

@@ -29,7 +29,6 @@ export function toTicket(row: Selectable<Tables['tickets']>): TicketRecord {
     usage: toUsage(row),
     createdAt: row.created_at,
     updatedAt: row.updated_at,
-    firstPullAt: row.first_pull_at,
     endedAt: row.ended_at,
   };
 }
@@ -40,7 +39,7 @@ export class TicketQueries extends Queries {
     key: string,
     ticket: Pick<TicketRecord, 'name' | 'title' | 'repository' | 'thread' | 'mandate'>,
   ): Promise<number> {
-    const text = { title: this.secrets.mask(ticket.title), mandate: this.json(ticket.mandate) };
+    const text = { title: this.secrets.mask(ticket.title), mandate: this.secrets.json(ticket.mandate) };
     const claim = slotClaim(newTicketState(0, Date.now()));
     const queued = { stage: 'queued' as const, active: 1, slot_claim: JSON.stringify(claim) };
     const row = { ...ticket, ...text, ...queued, key, created_at: now(), updated_at: now() };

@@ -13,7 +13,7 @@ function toEntry(row: Selectable<Tables['entries']>): StoredEntry {
 export class TranscriptQueries extends Queries {
   /** Adds an entry unless `key` has one, and says whether it did. */
   append({ ticket, transcript }: TranscriptRef, key: string, entry: Entry): Promise<boolean> {
-    return this.insertIfNew('entries', { ticket, transcript, key, body: this.json(entry), created_at: now() });
+    return this.insertIfNew('entries', { ticket, transcript, key, body: this.secrets.json(entry), created_at: now() });
   }
 
   async get(ref: TranscriptRef, key: string): Promise<StoredEntry | undefined> {

@@ -16,7 +16,7 @@ export class TriggerQueries extends Queries {
     const fresh = triggers.filter((trigger) => !isForgotten(trigger, horizon));
     const rows = await flatMapInSlices(fresh, (trigger) => {
       const { id, repository, thread } = trigger;
-      return { id, repository, thread, lane: chooseLane(trigger), body: this.json(trigger), created_at: now() };
+      return { id, repository, thread, lane: chooseLane(trigger), body: this.secrets.json(trigger), created_at: now() };
     });
     for (let start = 0; start < rows.length; start += BATCH)
       await this.insertIfNew('triggers', ...rows.slice(start, start + BATCH));

@@ -70,7 +70,7 @@ test('a Ticket keeps the record of a lesson that has since been deleted', async 
   const { call, get, store } = await startApi();
   const tabs = await store.lessons.add(lesson('Use tabs.'));
   const id = await addTicket(store);
-  await chooseTicketLessons({ store }, await store.tickets.get(id), '');
+  await chooseTicketLessons(store, await store.tickets.get(id), '');
   await call('DELETE', `lessons/${tabs.id}`);
   expect((await get(`tickets/${id}/lessons`)).lessons).toEqual([tabs]);
   expect((await call('GET', `tickets/${id + 1}/lessons`)).status).toBe(404);

@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import type { Command } from 'commander';
 import type { State } from '../../src/api/shapes.js';
+import { summarizeHealth } from '../../src/cli/commands/status.js';
 import { formatTable } from '../../src/cli/print.js';
 import { createProgram } from '../../src/cli/program.js';
-import { summarizeHealth } from '../../src/cli/status-code.js';
 
 const withChildren = (command: Command): Command[] => [command, ...command.commands.flatMap(withChildren)];
 

@@ -28,11 +28,7 @@ async function loadPast({ store }: Pick<Services, 'store'>, { id, thread }: Trig
 }
 
 /** A dry run: what became of a message, and what the gate and the router would do with it now. It starts and posts nothing. */
-export async function explain(
-  services: EvalServices,
-  url: string,
-  { askModel }: { askModel: boolean },
-): Promise<Explanation> {
+export async function explain(services: EvalServices, url: string, askModel: boolean): Promise<Explanation> {
   const trigger = await lookUpMessage(services, url);
   const { id, thread, sender, text } = trigger;
   const roster = await Roster.load(services);

@@ -46,10 +46,6 @@ async function findForgottenPosts(
   return posts;
 }
 
-async function loadMessages(services: RestoreServices, { thread }: Trigger): Promise<Messages> {
-  return (await sourceFor(services, thread).history(thread, Infinity)).messages;
-}
-
 /** Whether the Thread is that of a Ticket which began after the backup, and was neither a guest there nor stopped. */
 function hadTicket(trigger: Trigger, messages: Messages, posts: ForgottenPost[], { takenAt }: Restore): boolean {
   if ((trigger.pull && !messages[0]?.own) || messages.some(({ text }) => isStop(trigger, text))) return false;
@@ -77,7 +73,8 @@ export async function correctAfterRestore(
   const windowMs = mayBeFollowUp ? IDLE_TICKET_MS : CLOCK_SLACK_MS;
   if (!restore || Date.parse(trigger.at) > Date.parse(restore.restoredAt) + windowMs) return routing;
 
-  const messages = (await loadMessages(services, trigger).catch(unlessPermanent)) ?? [];
+  const readHistory = async () => sourceFor(services, trigger.thread).history(trigger.thread, Infinity);
+  const { messages = [] } = (await readHistory().catch(unlessPermanent)) ?? {};
   const posts = await findForgottenPosts(services, trigger, messages, restore);
   const order = messages.map(({ id }) => id);
   if (!isAnswered(trigger, posts, order))

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf, PermanentError, unlessPermanent } from '../../domain/errors.js';
-import { mandateHolds, type GateFacts, type Standing } from '../../domain/eval/gate.js';
+import { mandateHolds, type Senders, type Standing } from '../../domain/eval/gate.js';
 import type { Policy } from '../../domain/settings/policy.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { isMessage, type Sender, type Trigger } from '../../domain/trigger/trigger.js';
@@ -43,7 +43,7 @@ export class Roster {
     return lists;
   }
 
-  async senders(trigger: Trigger): Promise<GateFacts['senders']> {
+  async senders(trigger: Trigger): Promise<Senders> {
     const { allowed, bots, reviewers } = await this.lists(sourceFor(this.services, trigger.thread));
     const standing = ({ id, bot }: Sender): Standing => ({
       bot,

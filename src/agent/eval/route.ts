@@ -1,6 +1,7 @@
 import { isAllowedPerson, decideRouting, type Routing, type Subscriber } from '../../domain/eval/routing.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
 import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
+import type { Store } from '../../store/store.js';
 import { isRememberCommand } from '../lessons/remember.js';
 import type { Services } from '../services.js';
 import { correctAfterRestore } from './restored.js';
@@ -8,11 +9,7 @@ import type { Roster, RosterServices } from './roster.js';
 
 export type RouteServices = RosterServices & Pick<Services, 'forges'>;
 
-async function loadSubscribers(
-  { store }: Pick<Services, 'store'>,
-  roster: Roster,
-  trigger: Trigger,
-): Promise<Subscriber[]> {
+async function loadSubscribers(store: Store, roster: Roster, trigger: Trigger): Promise<Subscriber[]> {
   const root = isMessage(trigger) && trigger.inline?.root;
   const speakers = root ? await store.posts.ticketsIn(trigger.thread, root) : [];
   const cameLater = async ({ mandate }: TicketRecord) => {
@@ -35,7 +32,7 @@ async function loadSubscribers(
 export async function routeTrigger(services: RouteServices, roster: Roster, trigger: Trigger): Promise<Routing> {
   const [senders, subscribers] = await Promise.all([
     roster.senders(trigger),
-    loadSubscribers(services, roster, trigger),
+    loadSubscribers(services.store, roster, trigger),
   ]);
   // Checking trust can cost a request to the Source, so it is skipped where it would change nothing.
   const trusted = subscribers.length > 0 && isMessage(trigger) && !trigger.sender.bot && (await roster.trusts(trigger));

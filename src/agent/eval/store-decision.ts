@@ -7,7 +7,6 @@ import { firstBranch, findFreeName, safeName } from '../../domain/ticket/name.js
 import { newPull, newTicketState, type Input } from '../../domain/ticket/state.js';
 import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { Transaction } from '../../store/store.js';
-import { storeLessons } from '../lessons/remember.js';
 import { forgeFor, type Services } from '../services.js';
 import { Roster, type RosterServices } from './roster.js';
 
@@ -81,7 +80,7 @@ export async function storeDecision(
     }
     const payer = ticket ?? facts.watched;
     if (payer && facts.usage) await store.usage.addToTicket(facts.usage, payer);
-    await storeLessons(store, facts.lessons);
+    for (const lesson of facts.lessons ?? []) await store.lessons.add({ ...lesson, byPerson: true });
     const { repository, thread, url, sender, text } = request;
     const { key, triggers, purpose } = candidate;
     const message = { repository, thread, url, sender: sender.login, excerpt: oneLine(text, 200), triggers };

@@ -105,7 +105,7 @@ export async function writeBriefing(services: Services, id: number): Promise<voi
     ),
   ]);
   const asked = formatQuotations(parts, lengths.request);
-  const lessons = await chooseTicketLessons(services, ticket, asked);
+  const lessons = await chooseTicketLessons(store, ticket, asked);
   const facts = { isPublicRepository: remote.isPublic === true, isOwnSetup: false };
   const isSandboxed = services.env.SUPERAGENT_SANDBOX?.toLowerCase() !== 'off';
   const text = formatSections([

@@ -1,4 +1,4 @@
-import { PermanentError } from '../../domain/errors.js';
+import { unlessPermanent } from '../../domain/errors.js';
 import type { Message, Trigger } from '../../domain/trigger/trigger.js';
 import type { Roster } from '../eval/roster.js';
 import { sourceFor, type Services } from '../services.js';
@@ -6,19 +6,14 @@ import { sourceFor, type Services } from '../services.js';
 /** How many of each Thread's stored Triggers are read. */
 const LATEST = 500;
 
+type HistoryServices = Pick<Services, 'sources' | 'store'>;
 type Written = Pick<Trigger, 'id' | 'text' | 'at'>;
 
-async function loadThreadTexts(
-  services: Pick<Services, 'sources' | 'store'>,
-  roster: Roster,
-  thread: string,
-): Promise<Written[]> {
+async function loadThreadTexts(services: HistoryServices, roster: Roster, thread: string): Promise<Written[]> {
   const source = sourceFor(services, thread);
   const { allowed, bots, reviewers } = await roster.lists(source);
   // Only the Source has the agent's own posts, and what was written before the agent was set up.
-  const history = await source.history(thread).catch((error: unknown) => {
-    if (!(error instanceof PermanentError)) throw error;
-  });
+  const history = await source.history(thread).catch(unlessPermanent);
   return [...(await services.store.triggers.on(thread, LATEST)), ...(history?.messages ?? [])].filter(
     ({ sender: { id, bot }, ...written }) =>
       bot || !allowed.has(id) || bots.has(id) || reviewers.has(id) || ('own' in written && written.own),
@@ -27,7 +22,7 @@ async function loadThreadTexts(
 
 /** Gives, for a message, what strangers, bots and the agent had written on these Threads before it. */
 export async function loadOthersTexts(
-  services: Pick<Services, 'sources' | 'store'>,
+  services: HistoryServices,
   roster: Roster,
   threads: string[],
 ): Promise<(message: Message) => string[]> {

@@ -5,7 +5,6 @@ import { mayTeach, parseRememberCommand } from '../../domain/lessons/feedback.js
 import { LessonText, type NewLesson } from '../../domain/lessons/lesson.js';
 import { extractOwnWords, QUOTED } from '../../domain/lessons/own-words.js';
 import type { Trigger } from '../../domain/trigger/trigger.js';
-import type { Transaction } from '../../store/store.js';
 import type { Roster } from '../eval/roster.js';
 import { forgeFor, type Services } from '../services.js';
 import { loadOthersTexts } from './others.js';
@@ -53,9 +52,4 @@ export async function evaluateLessons(
   const stored = pending ? 'Noted. New Tickets get it once it is approved.' : 'Noted. New Tickets here will know it.';
   const line = problem ? `Stored ${lessons.length} of ${messages.length}. ${problem}` : stored;
   return { checked: { ...ignored('An allowed person gave a lesson.', line), decision: 'remember' }, lessons };
-}
-
-/** Stores lessons that people gave. One that was disabled is enabled again. */
-export async function storeLessons(store: Transaction, lessons: NewLesson[] = []): Promise<void> {
-  for (const lesson of lessons) await store.lessons.add({ ...lesson, byPerson: true });
 }

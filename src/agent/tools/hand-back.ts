@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { PermanentError } from '../../domain/errors.js';
-import { isMessage } from '../../domain/trigger/trigger.js';
-import { handBackMessages } from '../hand-back.js';
+import { isMessage, toHandedBack } from '../../domain/trigger/trigger.js';
 import { loadTicketMessage } from '../post.js';
 import { defineTool } from './tool.js';
 
@@ -21,7 +20,7 @@ export const handBack = defineTool({
     if (input?.kind !== 'person' && !ticket.mandate.request.includes(message.id)) {
       throw new PermanentError('That message was only context for you, so there is nothing to hand back.');
     }
-    await handBackMessages(services, ticket.id, [message]);
+    await services.addTriggers([toHandedBack(message, ticket.id)]);
     return { text: 'Handed back. It is no longer yours to do.' };
   },
 });

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { MAIN_TRANSCRIPT } from '../../domain/executor/step.js';
+import { MAIN_TRANSCRIPT, REPORT_STATUSES } from '../../domain/executor/step.js';
 import { planReportPost } from '../../domain/ticket/stage.js';
 import { loadTicketMessage, refuseIfTooLong } from '../post.js';
 import { defineTool } from './tool.js';
 
 export const Report = z.object({
-  status: z.enum(['progress', 'waiting', 'question', 'ready', 'blocked', 'failed', 'dropped']),
+  status: z.enum(REPORT_STATUSES),
   summary: z.string().trim().min(1),
 });
 

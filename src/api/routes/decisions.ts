@@ -39,6 +39,6 @@ export const decisionRoutes = [
       askModel: z.boolean().default(false).describe('Also ask the router model, which costs tokens.'),
     }),
     reply: Explanation,
-    handle: ({ services }, { body }) => explain(services, body.url, { askModel: body.askModel }),
+    handle: ({ services }, { body }) => explain(services, body.url, body.askModel),
   }),
 ];

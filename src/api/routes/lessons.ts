@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { loadTicketLessons } from '../../agent/lessons/choose.js';
 import { storedName, type Services } from '../../agent/services.js';
 import { Lesson, LessonText, toMarkdown } from '../../domain/lessons/lesson.js';
 import type { LessonOutcome, LessonQueries } from '../../store/lessons.js';
@@ -78,7 +77,7 @@ export const lessonRoutes = [
     reply: z.object({ lessons: z.array(Lesson.partial({ revision: true })) }),
     async handle({ services }, { params: { id } }) {
       if (!(await services.store.tickets.find(id))) throwNotFound(`Ticket ${id}`);
-      return { lessons: await loadTicketLessons(services, id) };
+      return { lessons: (await services.store.ticketLessons.get(String(id))) ?? [] };
     },
   }),
 ];

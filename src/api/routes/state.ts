@@ -5,8 +5,7 @@ import { mainRepository, type Services } from '../../agent/services.js';
 import type { SetupProblem } from '../../domain/operations/health.js';
 import { waitForTemporal, withDeadline } from '../deadline.js';
 import { checkHealth, checkSources } from '../health.js';
-import { temporalUrl } from '../links.js';
-import { route, type Backend } from '../route.js';
+import { route, temporalUrl, type Backend } from '../route.js';
 import { PluginList, Setup, SourceList, State } from '../shapes.js';
 
 async function describeSetup(

@@ -8,8 +8,7 @@ import { STAGES } from '../../domain/ticket/state.js';
 import type { Store } from '../../store/store.js';
 import type { TranscriptRef } from '../../store/transcripts.js';
 import { waitForTemporal, withDeadline } from '../deadline.js';
-import { temporalUrl } from '../links.js';
-import { throwConflict, throwNotFound, readPage, Paging, route, Serial, type Backend } from '../route.js';
+import { throwConflict, throwNotFound, readPage, Paging, route, Serial, temporalUrl, type Backend } from '../route.js';
 import { Ticket, TicketList, Transcript, TranscriptEntry } from '../shapes.js';
 
 export function toTicketView(
@@ -108,31 +107,31 @@ export const ticketRoutes = [
   route('post', 'tickets/:id/stop', {
     summary: 'Stops a Ticket for good. One that has ended gets 409.',
     params,
-    async handle(backend, request) {
-      const { id, state } = await loadTicket(backend.services.store, request.params);
+    async handle({ services, control }, request) {
+      const { id, state } = await loadTicket(services.store, request.params);
       if (state.stage === 'ended') throwConflict(`Ticket ${id} has already ended (${state.outcome}).`);
-      await waitForTemporal(backend.control.stop(id));
+      await waitForTemporal(control.stop(id));
     },
   }),
   route('post', 'tickets/:id/retry', {
     summary: 'Lets a blocked or failed Ticket go on. Any other gets 409.',
     params,
-    async handle(backend, request) {
-      const { id, state } = await loadTicket(backend.services.store, request.params);
+    async handle({ services, control }, request) {
+      const { id, state } = await loadTicket(services.store, request.params);
       if (state.stage !== 'blocked' && state.stage !== 'failed') {
         throwConflict(`Ticket ${id} is ${state.stage}. Only a blocked or failed Ticket can be retried.`);
       }
-      await waitForTemporal(backend.control.retry(id));
+      await waitForTemporal(control.retry(id));
     },
   }),
   route('post', 'tickets/:id/recover', {
     summary: 'Starts a Ticket’s workflow again from its saved state. One that has ended and owes nothing gets 409.',
     params,
-    async handle(backend, request) {
-      const { id, state } = await loadTicket(backend.services.store, request.params);
-      if (!(await backend.services.store.checkpoints.isActive(id)))
+    async handle({ services, control }, request) {
+      const { id, state } = await loadTicket(services.store, request.params);
+      if (!(await services.store.checkpoints.isActive(id)))
         throwConflict(`Ticket ${id} has ended (${state.outcome}), and there is nothing to recover.`);
-      await waitForTemporal(backend.control.recover(id));
+      await waitForTemporal(control.recover(id));
     },
   }),
 ];

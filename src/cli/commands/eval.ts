@@ -10,7 +10,7 @@ async function fetchExplanation(url: string, askModel: boolean): Promise<Explana
   if (agent?.url && agent.role !== 'host') return agent.callApi('POST', 'eval', { url, askModel }, 300_000);
   const { explain } = await import('../../agent/eval/explain.js');
   const { inspect } = await import('../../operations/doctor/inspect.js');
-  return inspect(loadConfig(), (services) => explain(services, url, { askModel }));
+  return inspect(loadConfig(), (services) => explain(services, url, askModel));
 }
 
 function formatVerdict({ decision, wouldAccept, rules, reason }: NonNullable<Explanation['router']>): string {

@@ -3,7 +3,16 @@ import { messageOf } from '../../domain/errors.js';
 import { findAgent } from '../agent.js';
 import { createCommand } from '../command.js';
 import { printJson, formatTable } from '../print.js';
-import { EXIT_CODES, summarizeHealth, type Status } from '../status-code.js';
+
+const EXIT_CODES = { healthy: 0, 'not running': 1, error: 2, 'waiting for setup': 3 } as const;
+type Status = keyof typeof EXIT_CODES;
+
+/** A setup problem also puts the part that it names in error, so “waiting for setup” wins over that error. */
+export function summarizeHealth({ health }: Pick<State, 'health'>): Status {
+  if (health.temporal.state === 'error') return 'error';
+  if (health.runtime.state === 'paused') return 'waiting for setup';
+  return Object.values(health).some(({ state }) => state === 'error') ? 'error' : 'healthy';
+}
 
 interface StatusReport extends Partial<State> {
   status: Status;

@@ -11,6 +11,9 @@ export interface Standing {
   reviewer: boolean;
 }
 
+/** The author and, where someone else edited the message, the editor. */
+export type Senders = [Standing, ...Standing[]];
+
 export interface Admission {
   strength: Strength | null;
   why: string;
@@ -18,8 +21,7 @@ export interface Admission {
 
 /** All that the gate may know. A message's text is not part of it. */
 export interface GateFacts {
-  /** The author and, where someone else edited the message, the editor. */
-  senders: [Standing, ...Standing[]];
+  senders: Senders;
   addressed: boolean;
   /** The `observe…` switch of the Trigger's scope. */
   observed: boolean;
@@ -28,11 +30,7 @@ export interface GateFacts {
   mode: Policy['mode'];
 }
 
-const RANK = { explicit: 2, inferred: 1 };
-
-function rank({ strength }: Pick<Admission, 'strength'>): number {
-  return strength ? RANK[strength] : 0;
-}
+const rank = ({ strength }: Admission): number => [null, 'inferred', 'explicit'].indexOf(strength);
 
 function admitByTable(cell: keyof AdmissionRow, { row, addressed, observed }: GateFacts): Admission {
   if (!addressed && !observed)
@@ -74,12 +72,7 @@ export function gate(facts: GateFacts): Admission {
 
 const NOBODY: Standing = { bot: false, allowed: false, listedBot: false, reviewer: false };
 
-export function gateTrigger(
-  trigger: Trigger,
-  senders: GateFacts['senders'],
-  hasTicket: boolean,
-  policy: Policy,
-): Admission {
+export function gateTrigger(trigger: Trigger, senders: Senders, hasTicket: boolean, policy: Policy): Admission {
   const row = AdmissionRow.parse(policy.sources[sourceName(trigger.thread)]?.admission[trigger.scope] ?? {});
   const facts = { row, observed: trigger.observed, mode: policy.mode };
   if (isMessage(trigger)) return gate({ ...facts, senders, hasTicket, addressed: trigger.addressee === 'agent' });
@@ -90,12 +83,7 @@ export function gateTrigger(
 }
 
 /** Whether today's Policy would still let the requester start this work. */
-export function mandateHolds(
-  mandate: Mandate,
-  request: Trigger,
-  senders: GateFacts['senders'],
-  policy: Policy,
-): boolean {
+export function mandateHolds(mandate: Mandate, request: Trigger, senders: Senders, policy: Policy): boolean {
   const observed = { ...request, observed: true };
   const admission = gateTrigger(observed, senders, true, policy);
   if (admission.strength === 'explicit' || mandate.strength === 'explicit') return admission.strength === 'explicit';

@@ -3,7 +3,7 @@ import type { Input, Outcome } from '../ticket/state.js';
 import { sourceName } from '../trigger/thread.js';
 import { isMessage, type Trigger } from '../trigger/trigger.js';
 import type { Candidate } from './decision.js';
-import { gateTrigger, type GateFacts } from './gate.js';
+import { gateTrigger, type Senders } from './gate.js';
 import { toInput, isAutomated, type Recipient } from './input.js';
 
 export interface Subscriber extends Omit<Recipient, 'owns'> {
@@ -16,7 +16,7 @@ export interface Subscriber extends Omit<Recipient, 'owns'> {
 
 export interface RoutingFacts {
   policy: Policy;
-  senders: GateFacts['senders'];
+  senders: Senders;
   /** `followUps` lets the sender wake a Ticket. */
   trusted: boolean;
   /** An allowed person gives the agent a lesson. */
@@ -42,7 +42,7 @@ export const PLAIN_STOP: Routing = {
 
 export const CALLED_OFF = 'An allowed person has said stop since.';
 
-export function isAllowedPerson(senders: GateFacts['senders']): boolean {
+export function isAllowedPerson(senders: Senders): boolean {
   return senders.every((sender) => sender.allowed && !sender.bot && !sender.listedBot);
 }
 

@@ -9,6 +9,8 @@ const IMAGE_CHARACTERS_PER_TOKEN = 250;
 const ENTRY_TOKENS = 10;
 const SHORTEST_EXCERPT = 200;
 
+type Plan = Pick<SummaryEntry, 'keptFrom' | 'clipTo'>;
+
 /** An estimate. It counts bytes, since scripts that take more of them also take more tokens. */
 export function estimateTextTokens(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / CHARACTERS_PER_TOKEN);
@@ -27,17 +29,14 @@ export function sumEntryTokens(entries: StoredEntry[]): number {
 }
 
 /** The entries that a summary leaves, as the model reads them from then on. */
-export function selectKeptEntries(
-  entries: StoredEntry[],
-  { keptFrom, clipTo }: Omit<SummaryEntry, 'role' | 'text'>,
-): StoredEntry[] {
+export function selectKeptEntries(entries: StoredEntry[], { keptFrom, clipTo }: Plan): StoredEntry[] {
   const kept = entries.filter(({ id }) => id >= keptFrom);
   if (clipTo === undefined) return kept;
   return kept.map((stored) => ({ ...stored, entry: { ...stored.entry, text: clip(stored.entry.text, clipTo) } }));
 }
 
 /** Which of `entries` stay, so that they take at most half of `room` tokens. A call is never parted from its result. */
-export function planCompaction(entries: StoredEntry[], room: number): Omit<SummaryEntry, 'role' | 'text'> {
+export function planCompaction(entries: StoredEntry[], room: number): Plan {
   const fitting = takeLatestWithin(entries, Math.min(KEPT_TOKENS, room / 4), ({ entry }) => estimateEntryTokens(entry));
   const latestAnswer = entries.findLast(({ entry }) => entry.role === 'assistant') ?? entries[0];
   const pastAll = (entries.at(-1)?.id ?? 0) + 1;

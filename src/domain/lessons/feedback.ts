@@ -25,11 +25,8 @@ export function isFeedback({ id, kind }: Message, { request }: Pick<Mandate, 're
 }
 
 /** What a message asks the agent to remember, and the handle that it opens with. Quotes may come before it. */
-export function parseRememberCommand({
-  addressee,
-  kind,
-  text,
-}: Message): { handle?: string; text: string } | undefined {
+export function parseRememberCommand(message: Message): { handle?: string; text: string } | undefined {
+  const { addressee, kind, text } = message;
   if (addressee !== 'agent' || !/remember|记住/i.test(text)) return undefined;
   // An opening post begins with its title.
   const starts = kind === 'opened' ? [text, text.replace(/^.*\n/, '')] : [text];

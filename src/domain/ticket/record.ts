@@ -14,6 +14,5 @@ export interface TicketRecord {
   usage: Required<Usage>;
   createdAt: string;
   updatedAt: string;
-  firstPullAt: string | null;
   endedAt: string | null;
 }

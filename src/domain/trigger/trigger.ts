@@ -64,3 +64,8 @@ export type Trigger = z.infer<typeof Trigger>;
 export function isMessage(trigger: Trigger): trigger is Message {
   return 'addressee' in trigger;
 }
+
+/** The copy of a Ticket's message that goes to a fresh Eval. Its id is fixed, so a repeat adds nothing. */
+export function toHandedBack(message: Message, ticket: number): Message {
+  return { ...message, id: `${message.id}:back`, handedBackBy: ticket };
+}

@@ -28,7 +28,6 @@ async function changeTables({ schema }: Database, postgres: boolean): Promise<vo
     schema
       .alterTable(table)
       .addColumn(column, type, (c) => (standard === undefined ? c : c.notNull().defaultTo(standard)));
-  const index = (table: string, column: string) => schema.createIndex(`${table}_${column}`).on(table).column(column);
   const statements = [
     schema.alterTable('tickets').renameColumn('state', 'checkpoint'),
     // A process of 0.1.0 that still runs must not use a Ticket. It can neither parse nor write this constant column.
@@ -41,7 +40,7 @@ async function changeTables({ schema }: Database, postgres: boolean): Promise<vo
     ),
     add('tickets', 'slot_claim', 'text'),
     add('tickets', 'slot_granted', 'bigint'),
-    index('tickets', 'active'),
+    schema.createIndex('tickets_active').on('tickets').column('active'),
     add('deliveries', 'number', 'bigint', 0),
     add('triggers', 'lane', 'text', ''),
     schema

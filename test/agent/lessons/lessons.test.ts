@@ -3,7 +3,7 @@ import { evaluate } from '../../../src/agent/eval/evaluate.js';
 import { Roster } from '../../../src/agent/eval/roster.js';
 import { routeTrigger } from '../../../src/agent/eval/route.js';
 import { storeDecision } from '../../../src/agent/eval/store-decision.js';
-import { chooseTicketLessons, loadTicketLessons } from '../../../src/agent/lessons/choose.js';
+import { chooseTicketLessons } from '../../../src/agent/lessons/choose.js';
 import { distilLessons } from '../../../src/agent/lessons/distil.js';
 import { Secrets } from '../../../src/domain/text/secrets.js';
 import { addTicket } from '../../api/backend.js';
@@ -145,7 +145,7 @@ test('a lesson replaces one of its own repository, and never another’s', async
   await learn();
   expect(await texts()).toEqual(['Use Rust.', 'Use tabs.', 'Use Go.']);
   expect(model.requests[0].text).not.toContain('Use Go.');
-  expect(await chooseTicketLessons(services, ticket, '')).toBe('- Use Rust.\n- Use tabs.\n');
+  expect(await chooseTicketLessons(store, ticket, '')).toBe('- Use Rust.\n- Use tabs.\n');
 });
 
 test('under review, the older lesson stands until the newer is approved', async () => {
@@ -154,10 +154,10 @@ test('under review, the older lesson stands until the newer is approved', async 
   await heard('Tabs from now on.');
   records({ text: 'Use tabs.', replaces: older.id });
   await learn();
-  expect(await chooseTicketLessons(services, ticket, '')).toBe('- Use spaces.\n');
+  expect(await chooseTicketLessons(store, ticket, '')).toBe('- Use spaces.\n');
   await store.lessons.change((await store.lessons.list())[0].id, { enabled: true });
   expect(await store.lessons.list()).toMatchObject([{ text: 'Use tabs.', enabled: true, replaces: 'Use spaces.' }]);
-  expect(await loadTicketLessons(services, ticket.id)).toMatchObject([{ text: 'Use spaces.' }]);
+  expect(await store.ticketLessons.get(String(ticket.id))).toMatchObject([{ text: 'Use spaces.' }]);
 });
 
 test('with memory off, nothing is learnt, stored or given', async () => {
@@ -166,7 +166,7 @@ test('with memory off, nothing is learnt, stored or given', async () => {
   await heard('Tabs from now on.');
   await learn();
   expect((await said('@my-agent remember: Use tabs.')).line).toMatch(/memory is off/);
-  expect([model.requests, await texts(), await chooseTicketLessons(services, ticket, '')]).toEqual([
+  expect([model.requests, await texts(), await chooseTicketLessons(store, ticket, '')]).toEqual([
     [],
     ['Use spaces.'],
     '',
