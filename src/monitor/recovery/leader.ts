@@ -1,12 +1,14 @@
 /** Compares Temporal with the database in the background, and starts any workflow again that is missing or outdated. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readCapacity } from '../../activities/slots.js';
+import type { Services } from '../../agent/services.js';
 import { serially } from '../../domain/serial.js';
 import { nextGrants } from '../../domain/ticket/slots.js';
+import type { Control } from '../../ports/control.js';
 import type { Config } from '../../process/config.js';
 import type { Lifetime } from '../../process/lifetime.js';
 import { prepareNamespace } from '../../workers/temporal/client.js';
-import type { Agent } from '../../workers/workers.js';
+import type { Temporal } from '../../workers/temporal/temporal.js';
 import { requireMatchingTemporal } from './databases-match.js';
 import { watchModel } from './model-watch.js';
 import { importOldHistories } from './old-histories.js';
@@ -26,7 +28,7 @@ const START_MS = 5000;
  * Returns the function that restarts the Tickets and begins the background checks. Call it once the Workers run.
  */
 export async function becomeLeader(
-  { services, control, temporal }: Agent,
+  { services, control, temporal }: { services: Services; control: Control; temporal: Temporal },
   config: Config,
   lifetime: Lifetime,
 ): Promise<() => Promise<void>> {
