@@ -29,6 +29,8 @@ export interface Post {
   answers?: Trigger;
   /** The post only says that the real answer is still to come. */
   interim?: boolean;
+  /** The post is a status comment, which `editStatus` keeps up to date. */
+  isStatus?: boolean;
   text: string;
 }
 
@@ -80,6 +82,11 @@ export interface Source {
   send(post: Post, signal: AbortSignal): Promise<string>;
   /** The message's id, if a `send` of this post since `since` reached the service. Asked before a retry. */
   findSent(post: Post, since: Date): Promise<string | undefined>;
+  /**
+   * Replaces the text of a status comment. Gives false, and changes nothing, if a person has edited or deleted it.
+   * A Source without this method gets no status comments.
+   */
+  editStatus?(post: Post, messageId: string, signal: AbortSignal): Promise<boolean>;
   /** The permanent id of the account or team that a Policy entry names, if it exists. */
   identify(entry: string): Promise<string | undefined>;
   /** The account ids that an identified entry stands for: itself, or a team's members. */

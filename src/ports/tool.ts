@@ -16,6 +16,8 @@ export interface ToolDefinition<Schema extends z.ZodType = z.ZodType> {
 export interface Tool<Schema extends z.ZodType = z.ZodType, Context = ToolContext> extends ToolDefinition<Schema> {
   /** Subagents get it too. They must not post or publish. */
   forSubagents?: boolean;
+  /** People read what it says, so it is not run after another call of the same answer was refused. */
+  speaksToPeople?: boolean;
   /** What follows the tool's name in Temporal's UI. */
   summarize?(args: z.infer<Schema>): string;
   /** May run again after a crash, and must not repeat its effect. A `PermanentError` becomes the call's result. */

@@ -3,7 +3,9 @@ import type { Restore } from '../domain/eval/answered.js';
 import type { DecisionActions, EvalResult } from '../domain/eval/decision.js';
 import type { Lesson } from '../domain/lessons/lesson.js';
 import type { FeedStatus, Health, SetupProblem } from '../domain/operations/health.js';
+import type { PublishedBranch } from '../domain/git/branch.js';
 import type { Secrets } from '../domain/text/secrets.js';
+import type { ShownStatus } from '../domain/ticket/status.js';
 import { KeyValueQueries, type AnyKeyValueTable } from './key-values.js';
 import type { Tables } from './tables.js';
 
@@ -85,6 +87,10 @@ export function keyValueTables(database: Kysely<Tables>, secrets: Secrets) {
     decisionActions: table<DecisionActions>('decision_actions'),
     /** By Ticket: the lessons in its briefing, as they were then. */
     ticketLessons: table<Lesson[]>('ticket_lessons'),
+    /** By `ticket:thread`. */
+    statusComments: table<ShownStatus>('status_comments'),
+    /** By `ticket:localBranch`. */
+    publishedBranches: table<PublishedBranch>('published_branches'),
     /** By `ticket:step`: the steps at which a Ticket's directory was found missing. */
     lostDirectories: table<true>('lost_directories'),
     /** By `ticket:endedAt`: when people were warned that unpushed work will be removed. */

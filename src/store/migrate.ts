@@ -8,6 +8,7 @@ import { replaceExecutorDefaults } from './migrations/005-executor-defaults.js';
 import { addLessonRevisions } from './migrations/006-lesson-revisions.js';
 import { addCheckpoints } from './migrations/007-checkpoints.js';
 import { splitMarksAndEffects } from './migrations/008-one-concept-per-table.js';
+import { addStatusAndBranches } from './migrations/009-status-and-branches.js';
 
 /** In order. A released migration never changes. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, postgres: boolean) => Promise<void>> = {
@@ -19,6 +20,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, postgres: boolean) => Pro
   '006-lesson-revisions': addLessonRevisions,
   '007-checkpoints': addCheckpoints,
   '008-one-concept-per-table': splitMarksAndEffects,
+  '009-status-and-branches': addStatusAndBranches,
 };
 
 async function listApplied(db: Kysely<unknown>): Promise<string[]> {

@@ -47,3 +47,8 @@ export async function findFreeBranchName(
     if (isFree) return branch;
   }
 }
+
+/** What a Ticket has published from one of its local branches. */
+export interface PublishedBranch {
+  pull?: number;
+}

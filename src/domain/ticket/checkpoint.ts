@@ -19,8 +19,9 @@ const input = z.object({
 
 /** What an event means to one Ticket. */
 export const Input = z.discriminatedUnion('kind', [
-  // The request that made the Ticket; a note from another Ticket or about the Policy; the end of a job.
-  input.extend({ kind: z.enum(['request', 'note', 'job']) }),
+  // The request that made the Ticket; a note from another Ticket or about the Policy; the end of a job; a
+  // change on a subscribed Thread, such as an edit.
+  input.extend({ kind: z.enum(['request', 'note', 'job', 'change']) }),
   // `automatic`: the product found the model working again, and no person asked.
   input.extend({ kind: z.literal('retry'), automatic: z.literal(true).optional() }),
   input.extend({ kind: z.literal('person'), thread: z.string() }),
@@ -28,8 +29,8 @@ export const Input = z.discriminatedUnion('kind', [
   input.extend({ kind: z.literal('notice'), notice: Notice, detail: z.string().optional() }),
   // Automated review.
   input.extend({ kind: z.literal('review'), pull: count, review: z.string() }),
-  // A failed check or a conflict; and every check having passed.
-  input.extend({ kind: z.enum(['failure', 'success']), pull: count, head: z.string() }),
+  // A failed check or a conflict; every check having passed; and every check having finished, though not all passed.
+  input.extend({ kind: z.enum(['failure', 'success', 'finished']), pull: count, head: z.string() }),
   // Without `pull`, it is the issue that the Ticket came from.
   input.extend({ kind: z.enum(['closed', 'merged', 'reopened']), pull: count.optional() }),
 ]);

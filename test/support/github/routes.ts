@@ -161,6 +161,11 @@ export function repositoryRoutes(repo: Repository): Routes {
     },
     'GET /issues/comments': ({ query }) => ordered(repo.comments, query),
     'GET /issues/comments/:id': (_, id) => byId(repo.comments, id),
+    'PATCH /issues/comments/:id': ({ body }, id) =>
+      Object.assign(byId(repo.comments, id), {
+        body: validBody(body.body),
+        updated_at: new Date().toISOString().replace(/\.\d+Z$/, 'Z'),
+      }),
     'POST /issues/comments/:id/reactions': (request, id) => react(request, byId(repo.comments, id)),
     'GET /issues/:number': (_, number) => repo.issueJson(issue(number)),
     'GET /issues/:number/events': (_, number) =>

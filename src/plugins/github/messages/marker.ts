@@ -7,6 +7,7 @@ import type { Authored } from '../client/schemas.js';
 const LONGEST_BODY = 65_536;
 const CUT = '\n\n_Cut here: GitHub takes no longer message._';
 const MARKER = /^<!-- superagent:([\da-f]{32}) -->(?:\r?\n<!-- answers (?:(\S+) (\S+)|(nothing)) -->)?(?=\r?$)/m;
+const STATUS_MARKER = /<!-- superagent:status ([\da-f]{32}) -->/;
 
 /** Records which Trigger a post answers, so that an agent restored from an older backup does not answer it again. */
 export function answersLine({ answers, interim, thread }: Post): string {
@@ -25,4 +26,23 @@ export function parseMarker(repository: Repository, { user, body }: Authored): P
   const [, keyHash, id, at, nothing] = (isAgent(repository, user) && MARKER.exec(body)) || [];
   if (!keyHash) return undefined;
   return { keyHash, answers: id && at ? { id, at } : nothing ? null : undefined };
+}
+
+/** A Forge may change a body's line ends and trim it, which is no edit by a person. */
+function hashStatus(body: string): string {
+  return hashPostKey(body.replace(STATUS_MARKER, '').replace(/\s+/g, ' ').trim());
+}
+
+/** A status comment's body. Its own marker holds a hash of the rest, which shows whether a person has edited it. */
+export function statusBody(repository: Repository, { key, text }: Post): string {
+  const build = (marker: string) => bodyWithMarker(repository, key, text, `\n<!-- answers nothing -->\n${marker}`);
+  return build(`<!-- superagent:status ${hashStatus(build(''))} -->`);
+}
+
+export function isStatusComment(repository: Repository, item: Authored): boolean {
+  return !!parseMarker(repository, item) && STATUS_MARKER.test(item.body);
+}
+
+export function isUneditedStatus({ body }: Authored): boolean {
+  return STATUS_MARKER.exec(body)?.[1] === hashStatus(body);
 }

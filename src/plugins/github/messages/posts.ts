@@ -7,7 +7,7 @@ import type { Repository } from '../client/github-client.js';
 import { Comment, iso } from '../client/schemas.js';
 import { OVERLAP_MS } from '../intake/list-feed.js';
 import { issueNumber, parseThread } from '../thread.js';
-import { answersLine, parseMarker, bodyWithMarker } from './marker.js';
+import { answersLine, bodyWithMarker, isUneditedStatus, parseMarker, statusBody } from './marker.js';
 
 const Created = z.object({ id: z.number() });
 
@@ -25,7 +25,9 @@ function findReviewThread({ answers, thread }: Post): { comments: string; root: 
 }
 
 export async function sendPost(repository: Repository, post: Post): Promise<string> {
-  const body = bodyWithMarker(repository, post.key, post.text, answersLine(post));
+  const body = post.isStatus
+    ? statusBody(repository, post)
+    : bodyWithMarker(repository, post.key, post.text, answersLine(post));
   const write = (path: string) => repository.api.write('POST', path, { body }, Created);
   const inline = findReviewThread(post);
   // If the review thread was deleted, the answer goes to the conversation.
@@ -47,6 +49,15 @@ export async function findSent(repository: Repository, post: Post, since: Date):
   const { path, kind } = commentsPath(post.thread);
   const comment = await find(path);
   return comment && `${kind}-${comment.id}`;
+}
+
+export async function editStatus(repository: Repository, post: Post, messageId: string): Promise<boolean> {
+  const [, onCommit, id] = /^(commit-)?comment-(\d+)$/.exec(messageId) ?? [];
+  const path = onCommit ? `comments/${id}` : `issues/comments/${id}`;
+  const current = await unlessDenied(repository.api.get(path, Comment), 404, 410);
+  if (!current || !isUneditedStatus(current)) return false;
+  await repository.api.write('PATCH', path, { body: statusBody(repository, post) }, Created);
+  return true;
 }
 
 const REACT = 'mutation($id: ID!) { addReaction(input: { subjectId: $id, content: EYES }) { clientMutationId } }';

@@ -1,0 +1,3 @@
+export interface ShownStatus {
+  messageId: string;
+}
