@@ -12,6 +12,9 @@ export function createForgeActivities(services: RosterServices & Pick<Services, 
       return state === 'open' ? { branch: fork ? '' : branch } : undefined;
     },
 
+    /** Asks the requester to review one of the Ticket's own pull requests, once. A refusal is only logged. */
+    async askForReview(_ticket: number, _number: number): Promise<void> {},
+
     async mergeIfApproved(ticket: number, number: number): Promise<boolean> {
       const { repository } = await store.tickets.get(ticket);
       const forge = forgeFor(services, repository);
