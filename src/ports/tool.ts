@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { Effect } from '../domain/executor/step.js';
-import type { Image } from '../domain/executor/transcript.js';
+import type { Image, Shown } from '../domain/executor/transcript.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
 
 /** What a model is shown of a tool. */
@@ -41,4 +41,6 @@ export interface ToolResult {
   effect?: Effect;
   /** The call only waited, so repeating it is no sign of a loop. */
   waited?: boolean;
+  /** Stored with the result, so that later results need not repeat it. */
+  shown?: Shown;
 }

@@ -1,3 +1,4 @@
+import type { OutputMark } from './output.js';
 import type { CallOutcome, CallRef } from './step.js';
 
 export interface ToolCall {
@@ -30,6 +31,14 @@ export interface RepositorySkill {
   path: string;
 }
 
+/** What an entry gave the model, which it need not be given again for as long as it has that entry. */
+export interface Shown {
+  /** By job: how far its output has been given. */
+  jobs?: Record<string, OutputMark>;
+  /** The paths of folders' own `AGENTS.md` files. */
+  folderInstructions?: string[];
+}
+
 export interface AnswerEntry {
   role: 'assistant';
   text: string;
@@ -57,10 +66,17 @@ export interface SummaryEntry {
 
 /** A transcript is a plain list of these, and only grows at its end. */
 export type Entry =
-  /** The first of a transcript also has the repository's skills as they were then. */
-  | { role: 'user'; text: string; images?: Image[]; skills?: RepositorySkill[] }
+  /** The first of a transcript also has the repository's skills, and the paths of its folders' `AGENTS.md`, as they were then. */
+  | {
+      role: 'user';
+      text: string;
+      images?: Image[];
+      shown?: Shown;
+      skills?: RepositorySkill[];
+      folderInstructions?: string[];
+    }
   | AnswerEntry
-  | { role: 'tool'; callId: string; text: string; images?: Image[]; outcome: CallOutcome }
+  | { role: 'tool'; callId: string; text: string; images?: Image[]; shown?: Shown; outcome: CallOutcome }
   | SummaryEntry;
 
 export interface StoredEntry {
@@ -82,6 +98,8 @@ export interface Usage {
 /** A key is stored once, which is what makes every step safe to repeat. */
 export const entryKey = {
   briefing: 'briefing',
+  /** A subagent is asked to report early. */
+  interruption: 'interruption',
   updates: (step: number): string => `updates:${step}`,
   summary: (step: number, round: number): string => `summary:${step}:${round}`,
   answer: (step: number): string => `answer:${step}`,
