@@ -1,5 +1,7 @@
 import { Roster, type RosterServices } from '../agent/eval/roster.js';
+import { askRequester } from '../agent/publish/reviewers.js';
 import { forgeFor, sourceFor, type Services } from '../agent/services.js';
+import { unlessPermanent } from '../domain/errors.js';
 import { mayMerge } from '../domain/ticket/merge.js';
 
 export function createForgeActivities(services: RosterServices & Pick<Services, 'forges'>) {
@@ -12,8 +14,12 @@ export function createForgeActivities(services: RosterServices & Pick<Services, 
       return state === 'open' ? { branch: fork ? '' : branch } : undefined;
     },
 
-    /** Asks the requester to review one of the Ticket's own pull requests, once. A refusal is only logged. */
-    async askForReview(_ticket: number, _number: number): Promise<void> {},
+    /** Asks the requester to review one of the Ticket's own pull requests, once. Only an outage throws. */
+    async askForReview(id: number, number: number): Promise<void> {
+      const ticket = await store.tickets.get(id);
+      const pull = forgeFor(services, ticket.repository).pull(ticket.repository, number);
+      await pull.then((found) => askRequester(services, ticket, found)).catch(unlessPermanent);
+    },
 
     async mergeIfApproved(ticket: number, number: number): Promise<boolean> {
       const { repository } = await store.tickets.get(ticket);

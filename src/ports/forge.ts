@@ -1,9 +1,14 @@
+import type { PullFields } from '../domain/git/pull-fields.js';
+import type { Message, Sender } from '../domain/trigger/trigger.js';
 import type { Remote } from './remote.js';
 
 export interface Pull {
   number: number;
   url: string;
   state: 'open' | 'closed' | 'merged';
+  title: string;
+  /** Without what the Forge puts around the agent's words, unless somebody has edited that. */
+  body: string;
   draft: boolean;
   branch: string;
   head: string;
@@ -22,12 +27,33 @@ export interface PullText {
 }
 
 export type NewPull = PullText & { branch: string; base: string };
+/** What is left out stays as it is. */
+export type PullChange = Pick<PullText, 'key'> & Partial<PullFields>;
+
+/** An account's latest review that approves or asks for changes, and the commit that it was given on. */
+export interface Verdict {
+  id: string;
+  reviewer: Sender;
+  approves: boolean;
+  head: string;
+}
+
+/** A run of the Forge's own CI. `attempt` grows when it is run again. */
+export interface CiRun {
+  id: string;
+  name: string;
+  attempt: number;
+  state: 'running' | 'failed' | 'over';
+}
+
 export type MergeStatus = { checksPassed: boolean; approvers: string[] };
 
 /** Where the code lives and pull requests go. It throws as a `Source` does. */
 export interface Forge {
   /** The plug-in's name, shared with the Source that reads this Forge's issues and pull requests. */
   readonly name: string;
+  /** The most pull requests that a Ticket may open, if that is fewer than the core's five. */
+  readonly maxPulls?: number;
   /** Whether a repository lives here. Any Forge but the main one names its own as `<name>:owner/repository`. */
   owns(repository: string): boolean;
   /** The repositories in its settings, the main one first. Empty while the Forge is turned off. */
@@ -43,6 +69,8 @@ export interface Forge {
   lastingName?(repository: string): Promise<string>;
   /** The agent as commits name it. */
   account(): Promise<{ login: string; email: string }>;
+  /** The address by which a commit credits one of the Forge's accounts. */
+  commitEmail?(person: Sender): string;
   /** Throws a `PermanentError` if no issue or pull request has this number. */
   requireIssue(repository: string, number: number): Promise<void>;
   hasBranch(repository: string, branch: string): Promise<boolean>;
@@ -52,7 +80,16 @@ export interface Forge {
   /** The newest pull request from a branch of the repository, in any state. */
   findPull(repository: string, branch: string): Promise<Pull | undefined>;
   openPull(repository: string, pull: NewPull, signal: AbortSignal): Promise<Pull>;
-  updatePull(repository: string, number: number, text: PullText): Promise<Pull>;
+  /** Gives the pull request as it is afterwards, which shows any part of the change that was not made. */
+  updatePull(repository: string, number: number, change: PullChange): Promise<Pull>;
+  verdicts?(repository: string, number: number): Promise<Verdict[]>;
+  /** Gives the logins of those who could be asked. Asking again while a request stands changes nothing. */
+  requestReviews?(repository: string, number: number, logins: string[]): Promise<string[]>;
+  /** Resolves an inline comment's thread. Throws a `PermanentError` if it cannot, or somebody has written there since. */
+  resolveThread?(repository: string, comment: Message): Promise<void>;
+  listRuns?(repository: string, head: string): Promise<CiRun[]>;
+  /** Starts the failed jobs of a run again. */
+  rerun?(repository: string, run: string, signal: AbortSignal): Promise<void>;
   /** Whether `head` has checks and all have passed, and the ids of the accounts whose latest review approves it. */
   mergeStatus(repository: string, number: number, head: string): Promise<MergeStatus>;
   /** Merges, or joins the base's merge queue, only if `head` is still the head. */

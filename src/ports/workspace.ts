@@ -1,4 +1,5 @@
 import type { NewBranch } from '../domain/git/branch.js';
+import type { LocalBranch } from '../domain/git/local-branches.js';
 import type { SetupProblem } from '../domain/operations/health.js';
 import type { WorkspaceSettings } from '../domain/settings/workspace.js';
 import type { Remote } from './remote.js';
@@ -40,8 +41,16 @@ export interface Push {
   base: string;
   /** Heads of earlier pushes by this Ticket, oldest first: the only commits that it may overwrite. */
   pushed: string[];
-  /** For a new branch after a merge: the merged pull request's head. Only the commits after it are published. */
-  after?: string;
+  /** For a new branch: the heads of pull requests that were merged. Only the commits after them are published. */
+  after?: string[];
+  /** The branch has had another base so far, so the commits that it already has are proposed anew too. */
+  changesBase?: boolean;
+  /** Bases that the branch has had. Their commits are nobody's work on it, and a rebase may drop them. */
+  formerBases?: string[];
+  /** The branches of the Ticket's pull requests. Work that was started from any other than these or the base is refused. */
+  ticketBranches?: string[];
+  /** `Name <address>`, to credit in the agent's new commits. */
+  coAuthor?: string;
 }
 
 export interface Pushed {
@@ -49,8 +58,28 @@ export interface Pushed {
   /** The branch's new head, and the one before. */
   head: string;
   previous: string | undefined;
+  /** The new head lacks commits that the one before had. */
+  replaces?: true;
   /** What the push did to the directory or the commits, where the Executor would not expect it. */
   note?: string;
+}
+
+/** A Ticket's directory, as git sees it. */
+export interface LocalState {
+  head: string;
+  /** The branch that is checked out, unless HEAD is detached. */
+  branch: string | undefined;
+  branches: LocalBranch[];
+  /** The first of the files that are changed or new, and how many there are. */
+  uncommitted: { files: string[]; count: number };
+}
+
+/** A pull request's branch and base on the remote, each with heads that stand for its commits under other ids. */
+export interface PullCommits {
+  branch: string;
+  heads: string[];
+  base: string;
+  baseHeads: string[];
 }
 
 /** One Ticket's directory. Commands and file tools all pass through here, and so through its sandbox. */
@@ -74,6 +103,11 @@ export interface Workspace {
    * A push that must not or cannot happen is a `PermanentError` that tells the model what to do.
    */
   push(push: Push, signal: AbortSignal): Promise<Pushed>;
+  readState(signal: AbortSignal): Promise<LocalState>;
+  /** Whether HEAD is built on any commit of a pull request. */
+  buildsOn(pull: PullCommits, signal: AbortSignal): Promise<boolean>;
+  /** The local branches, and `HEAD` if it is detached, with commits that neither the remote nor `except` has had. */
+  listUnpublished(except: string[]): Promise<string[]>;
   /** The work so far against `base`, committed or not, as a bounded patch. */
   diff(base: string): Promise<string>;
   /** Whether the directory holds changes or commits that no branch of the remote has. */

@@ -4,6 +4,7 @@ import type { Workspace } from '../ports/workspace.js';
 import { isPrepared, prepare, removeDirectory } from './environment/prepare.js';
 import { type TicketFolder, type TicketRoot } from './environment/ticket-folder.js';
 import { removeTree } from './folders.js';
+import { buildsOn, listUnpublishedBranches, readLocalState } from './git/local-branches.js';
 import { diff, hasUnpushedWork } from './git/local-work.js';
 import type { Mirror } from './git/mirror.js';
 import type { Gateways } from './network/gateway.js';
@@ -56,6 +57,9 @@ export function ticketWorkspace(folder: TicketFolder, mirror: Mirror, shared: Ho
       await accessFile(supervisor, { op: 'write', path, content: content.toString('base64') });
     },
     push: (request, signal) => exclusively(() => push(confinement, request, signal)),
+    readState: (signal) => exclusively(() => readLocalState(confinement, signal)),
+    buildsOn: (pull, signal) => buildsOn(confinement, pull, signal),
+    listUnpublished: (except) => listUnpublishedBranches(confinement, except),
     diff: (base) => diff(confinement, base),
     async hasUnpushedWork() {
       const record = folder.find();

@@ -95,8 +95,13 @@ export function describeForge(name: string, start: StartDriver<ForgeDriver>, { l
       const head = driver.commit('topic');
       const text = { key: 'key-of-topic', title: 'A new title', body: 'A new body.' };
       expect(await forge.updatePull(driver.repository, number, text)).toMatchObject({ number, head, state: 'open' });
+      await forge.updatePull(driver.repository, number, { key: text.key, title: 'A newer title' });
+      expect(await forge.pull(driver.repository, number)).toMatchObject({ title: 'A newer title', body: text.body });
       if (driver.pullText)
-        expect(driver.pullText(number)).toMatchObject({ title: text.title, body: expect.stringContaining(text.body) });
+        expect(driver.pullText(number)).toMatchObject({
+          title: 'A newer title',
+          body: expect.stringContaining(text.body),
+        });
     });
 
     holds('shows a pull request where it says: on its page and under its ref', ['service'], async (forge, driver) => {

@@ -43,16 +43,16 @@ class FakeForge {
   owns = () => true;
   threadName = (_, number) => threadOf(number);
 
-  async openPull(_, { branch, base }) {
+  async openPull(_, { branch, base, title, body, draft }) {
     const number = 100_001 + this.pulls.length;
     const pull = { number, url: `http://127.0.0.1/pull/${number}`, state: 'open', branch, base, fork: false };
-    this.pulls.push(pull);
+    this.pulls.push(Object.assign(pull, { title, body, draft }));
     return pull;
   }
 
   pull = async (_, number) => this.pulls.find((pull) => pull.number === number);
   findPull = async (_, branch) => this.pulls.findLast((pull) => pull.branch === branch);
-  updatePull = this.pull;
+  updatePull = async (_, number, change) => Object.assign(await this.pull(_, number), change);
   remote = async (repository) => ({ repository, defaultBranch: 'main' });
   account = async () => ({ login: 'agent', email: 'agent@example.com' });
   hasBranch = async () => false;
@@ -92,6 +92,15 @@ class FakeDirectory {
   finishJobs(state = 'exited') {
     for (const job of this.running) job.end(state);
   }
+
+  readState = async () => ({
+    head: 'head',
+    branch: 'work',
+    branches: [{ name: 'work', heads: [] }],
+    uncommitted: { files: [], count: 0 },
+  });
+  buildsOn = async () => true;
+  listUnpublished = async () => [];
 
   async push({ branch }) {
     const previous = this.pushes.at(-1);

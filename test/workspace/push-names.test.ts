@@ -44,7 +44,7 @@ test.each(['required', 'off'])('a path is no address to git, with the sandbox %s
   const { head } = await work.publish();
   site.commit('main', { 'b.md': 'b.md\n', 'theirs.md': 'Theirs\n' });
   await work.must(commit('c.md'));
-  await work.publish({ branch: 'agent/next', after: head });
+  await work.publish({ branch: 'agent/next', after: [head] });
   expect(git(site.bare, 'log', '--format=%s', 'main..agent/next')).toBe('Add c.md');
   expect(await work.must('git fetch -q origin; git rev-parse origin/agent/next')).toBe(site.head('agent/next'));
   expect([await work.diff('main'), await work.hasUnpushedWork()]).toEqual([expect.stringContaining('+c.md'), false]);

@@ -112,7 +112,7 @@ describe('after a merge', () => {
     if (how === 'squash') site.commit('main', { 'b.md': 'one\ntwo\n' });
     else git(site.bare, 'update-ref', 'refs/heads/main', head);
     git(site.bare, 'branch', '-D', BRANCH);
-    return { site, work, next: { branch: 'agent/task-1-2', after: head } };
+    return { site, work, next: { branch: 'agent/task-1-2', after: [head] } };
   }
 
   test.each(['fast-forward', 'squash'])('only the commits after a %s merge are published', async (how) => {
@@ -157,7 +157,7 @@ describe('after a merge', () => {
     const { head } = await work.publish();
     site.commit('main', { 'b.md': 'x\n', 'build [1].bat': 'two\r\n' });
     await work.must(add('later.md'));
-    const pushed = await work.publish({ branch: 'agent/next', after: head });
+    const pushed = await work.publish({ branch: 'agent/next', after: [head] });
     expect([git(site.bare, 'diff', '--name-only', 'main', 'agent/next'), pushed.note]).toEqual(['later.md', undefined]);
     expect(await work.must('git rev-parse HEAD; cat build*')).toBe(`${pushed.head}\ntwo`);
   });
@@ -165,7 +165,7 @@ describe('after a merge', () => {
   test('the last push stands in for a merged head that was never fetched', async () => {
     const { site, work, next } = await merged('squash');
     await work.must(commit('later.md'));
-    await work.push({ ...next, after: 'f'.repeat(40), pushed: [] });
+    await work.push({ ...next, after: ['f'.repeat(40), ...next.after], pushed: [] });
     expect(git(site.bare, 'log', '--format=%s', `main..${next.branch}`)).toBe('Add later.md');
   });
 
@@ -178,7 +178,7 @@ describe('after a merge', () => {
     const { site, work, next } = await merged('squash');
     site.commit('main', { 'b.md': 'other\n' });
     const head = await work.must(`${commit('b.md', 'three')}; git rev-parse HEAD`);
-    await expect(work.push(next)).rejects.toThrow(`git rebase --onto origin/main ${next.after}`);
+    await expect(work.push(next)).rejects.toThrow(`git rebase --onto origin/main ${next.after[0]}`);
     expect(await work.must('git status --porcelain; git rev-parse HEAD')).toBe(head);
   });
 });

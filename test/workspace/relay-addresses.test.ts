@@ -32,7 +32,7 @@ test.each(['required', 'off'])('every push has the registry’s own address, san
 
   git(site.bare, 'update-ref', 'refs/heads/main', head);
   await work.must('git commit -q --allow-empty -m Later');
-  await work.publish({ branch: 'agent/next', after: head });
+  await work.publish({ branch: 'agent/next', after: [head] });
   expect(git(site.bare, 'log', '--format=%s', 'main..agent/next')).toBe('Later');
   expect(readLock(site, 'agent/next')).toEqual(readLock(site, 'main'));
 });

@@ -48,7 +48,7 @@ test('a key signs every push, the branch only grows, and the Executor’s own fo
 
   site.commit('main', { 'a.md': 'A\nloose\n', 'b.md': 'b.md\nb.md\n', 'c.md': 'c.md\n', 'theirs.md': 'Theirs\n' });
   await work.must(commit('later.md'));
-  await work.publish({ branch: 'agent/next', after: second.head });
+  await work.publish({ branch: 'agent/next', after: [second.head] });
   expect(history(site, 'agent/next')).toEqual(['G Add later.md']);
 });
 

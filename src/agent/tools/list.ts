@@ -11,6 +11,7 @@ import { publish } from './publish.js';
 import { read } from './read.js';
 import { reply } from './reply.js';
 import { report } from './report.js';
+import { rerun } from './rerun.js';
 import { skill } from './skill.js';
 import type { CoreTool } from './tool.js';
 import { write } from './write.js';
@@ -25,6 +26,7 @@ export const TOOLS: CoreTool[] = [
   skill,
   reply,
   publish,
+  rerun,
   report,
   handBack,
   follow,

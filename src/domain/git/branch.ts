@@ -1,5 +1,6 @@
 import { nthBranch } from '../ticket/name.js';
 import type { TicketRecord } from '../ticket/record.js';
+import type { WrittenFields } from './pull-fields.js';
 
 /** What the host needs to name the branch of a Ticket's next pull request. */
 export interface NewBranch {
@@ -51,4 +52,9 @@ export async function findFreeBranchName(
 /** What a Ticket has published from one of its local branches. */
 export interface PublishedBranch {
   pull?: number;
+  /** The head that was last published, by the id that it had before the host credited or signed it. */
+  head?: string;
+  /** The latest heads that `publish` was called on, whatever came of that. */
+  tried?: string[];
+  written?: WrittenFields;
 }

@@ -8,6 +8,8 @@ import { isProtected, readBranch } from './forge/branches.js';
 import { findPull, merge, openPull, readPull, updatePull, readMergeStatus } from './forge/pulls.js';
 import { read } from './forge/read.js';
 import { createReadTool } from './forge/read-tool.js';
+import { listVerdicts, requestReviews, resolveThread } from './forge/reviewers.js';
+import { listRuns, rerun } from './forge/runs.js';
 import { signCommit } from './forge/signed-commits.js';
 import { listen } from './intake/listen.js';
 import { createWebhook } from './intake/webhook.js';
@@ -60,13 +62,19 @@ export function createGitHub(context: GitHubContext): Required<Omit<Connection, 
       const name = agent.id ? `${agent.id}+${agent.login}` : agent.login;
       return { login: agent.login, email: `${name}@users.noreply.${site.host}` };
     },
+    commitEmail: ({ id, login }) => `${id}+${login}@users.noreply.${github.site.host}`,
     requireIssue: (name, number) => readPath(name, `issues/${number}`).then(() => {}),
     hasBranch: async (name, branch) => Boolean(await readBranch(await open(name), branch)),
     isProtected: async (name, branch) => isProtected(await open(name), branch),
     pull: async (name, number) => readPull(await open(name), number),
     findPull: async (name, branch) => findPull(await open(name), branch),
     openPull: async (name, pull, signal) => openPull(await open(name, { signal }), pull),
-    updatePull: async (name, number, text) => updatePull(await open(name), number, text),
+    updatePull: async (name, number, change) => updatePull(await open(name), number, change),
+    verdicts: async (name, number) => listVerdicts(await open(name), number),
+    requestReviews: async (name, number, logins) => requestReviews(await open(name), number, logins),
+    resolveThread: async (name, comment) => resolveThread(await open(name), comment),
+    listRuns: async (name, head) => listRuns(await open(name), head),
+    rerun: async (name, run, signal) => rerun(await open(name, { signal }), run),
     mergeStatus: async (name, number, head) => readMergeStatus(await open(name), number, head),
     merge: async (name, number, head) => merge(await open(name), number, head),
   };

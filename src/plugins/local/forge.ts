@@ -1,5 +1,5 @@
 import { PermanentError } from '../../domain/errors.js';
-import type { Forge, Pull } from '../../ports/forge.js';
+import type { Forge, NewPull, Pull } from '../../ports/forge.js';
 import { BASE, type LocalRepository, type Origin } from './repository.js';
 
 function noForge(): Promise<never> {
@@ -8,18 +8,21 @@ function noForge(): Promise<never> {
 
 /** A Forge whose pull requests are only branches. Nobody reviews, merges or closes them. */
 export function createLocalForge(repository: LocalRepository, origin: Origin): Forge {
-  const branches: string[] = [];
+  const pulls: NewPull[] = [];
 
   async function pull(number: number): Promise<Pull> {
-    const branch = branches[number - 1];
-    const head = branch && (await origin.readHead(branch));
+    const stored = pulls[number - 1];
+    const head = stored && (await origin.readHead(stored.branch));
     if (!head) return noForge();
+    const { branch, title, body, draft = false } = stored;
     const url = `the local branch ${branch}`;
-    return { number, url, state: 'open', draft: false, branch, head, base: BASE, fork: false, changedLines: 0 };
+    return { number, url, state: 'open', title, body, draft, branch, head, base: BASE, fork: false, changedLines: 0 };
   }
 
   return {
     name: 'local',
+    // A run leaves one branch.
+    maxPulls: 1,
     owns: () => true,
     repositories: async () => [repository.name],
     repositoryUrl: () => '',
@@ -30,9 +33,15 @@ export function createLocalForge(repository: LocalRepository, origin: Origin): F
     hasBranch: (_, branch) => repository.hasBranch(branch),
     isProtected: async () => false,
     pull: (_, number) => pull(number),
-    findPull: async (_, branch) => (branches.includes(branch) ? pull(branches.indexOf(branch) + 1) : undefined),
-    openPull: (_, { branch }) => pull(branches.push(branch)),
-    updatePull: (_, number) => pull(number),
+    async findPull(_, branch) {
+      const index = pulls.findIndex((each) => each.branch === branch);
+      return index < 0 ? undefined : pull(index + 1);
+    },
+    openPull: (_, opened) => pull(pulls.push({ ...opened })),
+    updatePull(_, number, change) {
+      Object.assign(pulls[number - 1] ?? {}, change);
+      return pull(number);
+    },
     mergeStatus: async () => ({ checksPassed: false, approvers: [] }),
     requireIssue: noForge,
     merge: noForge,

@@ -88,7 +88,8 @@ async function makeDirectory({ folder, mirror }: Preparation, checkout: Checkout
     await checkOut(await cloneFromMirror(mirror, plan, directory, signal), branch, commit, signal);
     record.published = [...record.published, commit];
   }
-  record.ownSetup &&= checkout.pull === undefined && (await mirror.isMerged(await git.commit('HEAD')));
+  record.start = await git.commit('HEAD');
+  record.ownSetup &&= checkout.pull === undefined && (await mirror.isMerged(record.start));
   await folder.save({ ...record, stage: 'made', notes: await checkoutNotes(git) });
 }
 

@@ -21,11 +21,13 @@ export interface DirectoryRecord {
   notes: string[];
   /** Only the default branch's code has run here so far, so setup may use the public network. Cleared after it. */
   ownSetup?: boolean;
+  /** The commit that the directory was made at. An operator's `prepare` may start from one that the remote lacks. */
+  start?: string;
   /** Commits that the remote is known to have had. */
   published: string[];
   /** Commits that this Ticket was the first to push. */
   own: string[];
-  /** Maps a local commit to the copy that was pushed for it: signed, or with registry addresses corrected. */
+  /** Maps a local commit to the copy that was pushed for it: credited, signed, or with registry addresses corrected. */
   copies?: Record<string, string>;
   lastPush?: { branch: string; head: string; previous: string | undefined };
 }

@@ -28,8 +28,12 @@ async function findLocalUses(git: Git, commits: string[]): Promise<{ path: strin
 }
 
 /** Refuses a change under a protected path, unless it was on the branch already or came with the base. */
-export async function assertNoProtectedChange(git: Git, range: CommitRange, paths: string[]): Promise<void> {
-  const { head, base, tip } = range;
+export async function assertNoProtectedChange(
+  git: Git,
+  range: CommitRange & { formerBases: string[] },
+  paths: string[],
+): Promise<void> {
+  const { head, base, tip, formerBases } = range;
   const fork = await git.find(['merge-base', head, base]);
   if (!fork) throw new PermanentError('Your commits share no history with the base. Make them on top of it.');
   const entries = withLocalActions(paths, await findLocalUses(git, [base, head]));
@@ -39,7 +43,9 @@ export async function assertNoProtectedChange(git: Git, range: CommitRange, path
     );
   let own = await changed(tip ?? fork, head);
   if (tip && own.length > 0) {
-    const inBase = await changed((await git.find(['merge-base', tip, base])) ?? fork, fork);
+    const inBase: string[] = [];
+    for (const each of [base, ...formerBases])
+      inBase.push(...(await changed((await git.find(['merge-base', tip, each])) ?? fork, fork)));
     const unlikeBase = await changed(fork, head);
     own = own.filter((path) => !inBase.includes(path) || unlikeBase.includes(path));
   }

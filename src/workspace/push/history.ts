@@ -9,6 +9,8 @@ export interface History {
   /** Heads that this Ticket pushed, and all the commits that it was the first to push. */
   pushed: string[];
   own: string[];
+  /** The heads of the bases that the branch had before. */
+  formerBases: string[];
   email: string;
   /** A pushed commit as the Executor's branch has it. */
   localName(commit: string): string;
@@ -35,7 +37,7 @@ export async function assertNoWorkLost(git: Git, mirror: Mirror, range: CommitRa
 
   // A head that was pushed may have others' commits under it, so each commit must be the Ticket's own.
   const format = ['--no-commit-header', '--format=%H %ce'];
-  const overwritten = await git.lines(['rev-list', ...format, tip, `^${head}`, `^${base}`]);
+  const overwritten = await git.lines(['rev-list', ...format, tip, '--not', head, base, ...history.formerBases]);
   const own = new Set(history.own);
   const isOwn = ([commit = '', email]: string[]): boolean =>
     own.has(commit) || (history.pushed.includes(commit) && email === history.email);

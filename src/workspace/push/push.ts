@@ -12,6 +12,7 @@ import { addedRevisions, assertNoProtectedChange, assertPublishable, type Commit
 import { copiesToPush, mergedCommits } from './copies.js';
 import { chooseBranch } from './free-branch.js';
 import { assertNoWorkLost } from './history.js';
+import { assertStartsFromBase, describeMissingBase } from './other-branches.js';
 import { correctFiles } from './relay-addresses.js';
 import { replayOntoBase } from './replay.js';
 import { signCommits } from './sign.js';
@@ -26,8 +27,9 @@ git update-ref -m 'publish: as pushed' HEAD "$2" "$1"`;
 /** Takes the directory's HEAD into a scratch repository, checks it there, and pushes it from there. */
 export async function push(confinement: Confinement, request: Push, signal: AbortSignal): Promise<Pushed> {
   const { folder, mirror } = confinement;
-  const { remote, branch: wanted, after } = request;
+  const { remote, branch: wanted, after = [] } = request;
   await mirror.refresh(remote, signal);
+  await assertBranchName(mirror.git, request.base);
   const branch = typeof wanted === 'string' ? wanted : await chooseBranch(folder, mirror.git, wanted, request.base);
   if (branch === remote.defaultBranch || branch === request.base) {
     throw new PermanentError(`The agent never pushes to ${branch}. Its work goes to a branch of its own.`);
@@ -37,14 +39,12 @@ export async function push(confinement: Confinement, request: Push, signal: Abor
     mirror.git.commit(`refs/heads/${branch}`),
     assertBranchName(mirror.git, branch),
   ]);
-  if (!base) throw new PermanentError(`${remote.repository} has no branch ${request.base} to merge this work into.`);
+  if (!base) throw new PermanentError(await describeMissingBase(mirror, remote.repository, request.base));
 
   let note: string | undefined;
-  if (after) {
-    // Where the merged head was never fetched and its branch is gone, the last push is the nearest to it.
-    const heads = [after, ...(tip ? [] : [...folder.record.published, ...request.pushed].slice(-1))];
-    const merged = await Promise.all(heads.map((head) => mergedCommits(mirror.git, head, folder.record.copies)));
-    note = await replayOntoBase(confinement, { name: request.base, commit: base }, merged, signal);
+  if (after.length > 0) {
+    const merged = await Promise.all(after.map((head) => mergedCommits(mirror.git, head, folder.record.copies)));
+    note = await replayOntoBase(confinement, { name: request.base, commit: base }, merged.flat(), signal);
   }
 
   const git = new Git(folder.host, join(folder.path('scratch'), 'push.git'));
@@ -52,14 +52,23 @@ export async function push(confinement: Confinement, request: Push, signal: Abor
   await mkdir(git.folder, { recursive: true });
   try {
     const local = await importHead(confinement, { base, tip }, git, signal);
-    const pushed = await pushWork(confinement, git, { ...request, branch }, { head: local, base, tip }, signal);
+    // A new branch may hold an earlier push, for which no pull request was opened.
+    const changesBase = request.changesBase || typeof wanted !== 'string';
+    const pushed = await pushWork(
+      confinement,
+      git,
+      { ...request, branch, changesBase },
+      { head: local, base, tip },
+      signal,
+    );
     if (pushed.head !== local) {
       const hasSameFiles = (await git.attempt(['diff-tree', '--quiet', '-r', local, pushed.head])).ok;
       // Otherwise the branch stays, since only the loopback addresses in its files work in the sandbox.
       if (hasSameFiles) await confinement.script(MOVE_HEAD, [local, pushed.head], { signal });
       else note = [note, CORRECTED].filter(Boolean).join('\n');
     }
-    return { branch, ...pushed, note };
+    const replaces = pushed.previous && !(await git.isAncestor(pushed.previous, pushed.head));
+    return { branch, ...pushed, ...(replaces && { replaces }), note };
   } finally {
     await removeTree(git.folder);
   }
@@ -73,13 +82,16 @@ async function pushWork(
   work: CommitRange,
   signal: AbortSignal,
 ): Promise<Pick<Pushed, 'head' | 'previous'>> {
-  const { remote, branch } = request;
+  const { remote, branch, coAuthor, changesBase, ticketBranches = [] } = request;
   const { base, tip } = work;
+  const { settings, author } = folder.spec;
   const files = await correctFiles(git, folder, work, signal);
-  const corrected = await copiesToPush(git, work, files, folder.record.copies);
+  const corrected = await copiesToPush(git, work, { files, coAuthor, agentEmail: author.email }, folder.record.copies);
   const range = { ...work, head: corrected.get(work.head) ?? work.head };
   const { lastPush, own } = folder.record;
   const isRepeat = lastPush?.branch === branch && lastPush.head === tip && !request.pushed.includes(lastPush.head);
+  const proposed = changesBase ? { ...range, tip: undefined } : range;
+  await assertStartsFromBase(git, mirror, proposed, { base: request.base, branches: [branch, ...ticketBranches], own });
   if (range.head === tip && isRepeat) return { head: tip, previous: lastPush.previous };
   if (await git.isAncestor(range.head, base)) {
     throw new PermanentError(
@@ -88,12 +100,14 @@ async function pushWork(
   }
   if (range.head === tip) return { head: tip, previous: tip };
 
-  const { settings, author } = folder.spec;
   const pushed = isRepeat ? [...request.pushed, lastPush.head] : request.pushed;
   const localName = (commit: string): string => [...corrected].find(([, copy]) => copy === commit)?.[0] ?? commit;
-  await assertNoWorkLost(git, mirror, range, { branch, pushed, own, email: author.email, localName });
+  const others = new Set(request.formerBases?.filter((name) => name !== request.base));
+  const found = await Promise.all([...others].map((name) => mirror.git.commit(`refs/heads/${name}`)));
+  const formerBases = found.filter((commit) => commit !== undefined);
+  await assertNoWorkLost(git, mirror, range, { branch, pushed, own, formerBases, email: author.email, localName });
   await assertPublishable(git, range, signal);
-  await assertNoProtectedChange(git, range, settings.protectedPaths);
+  await assertNoProtectedChange(git, { ...range, formerBases }, settings.protectedPaths);
 
   const { copies: signed, whyUnsigned } = await signCommits({ git, remote, range, agent: author, signal });
   const head = signed.get(range.head) ?? range.head;

@@ -26,16 +26,13 @@ for path; do
 done`;
 
 /**
- * Arguments: the base's commit, the script above, then lists of commits that were merged, of which the first known
- * one counts. The made-up commit stands for "all that is in the base or was merged". The rebase runs in a repository
+ * Arguments: the base's commit, the script above, then commits that were merged, of which the directory may lack
+ * some. The made-up commit stands for "all that is in the base or was merged". The rebase runs in a repository
  * that shares the objects and checks out no file. Writes a word on a line, then the files that did not merge.
  */
 const REPLAY = `base=$1 move=$2; shift 2
 head=$(git rev-parse --verify HEAD) merged=
-for list; do
-  for commit in $list; do ! git cat-file -e "$commit" 2> /dev/null || merged="$merged $commit"; done
-  [ -z "$merged" ] || break
-done
+for commit; do ! git cat-file -e "$commit" 2> /dev/null || merged="$merged $commit"; done
 [ "$(git rev-list --count "$head" "^$base")" != "$(git rev-list --count "$head" --not "$base" $merged)" ] || exit 0
 old=$(git commit-tree -p "$base" $(printf -- '-p %s ' $merged) -m merged "$base^{tree}")
 git init --quiet --template= "$TMPDIR/replay"
@@ -62,10 +59,10 @@ git update-ref -m 'publish: onto the base' HEAD "$new" "$head"`;
 export async function replayOntoBase(
   confinement: Confinement,
   base: { name: string; commit: string },
-  merged: string[][],
+  merged: string[],
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const args = [base.commit, MOVE_FILES, ...merged.map((commits) => commits.join(' '))];
+  const args = [base.commit, MOVE_FILES, ...new Set(merged)];
   const { ok, stdout, stderr } = await confinement.script(`${CHECK_UNFINISHED_MERGE}\n${REPLAY}`, args, { signal });
   const { secrets } = confinement.folder.host;
   const [word = '', ...unmerged] = stdout.trim().split('\n');

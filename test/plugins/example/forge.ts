@@ -17,11 +17,13 @@ export function createForge(folder: Folder, { settings }: PluginContext<Settings
     return stored;
   }
 
-  async function toPull({ repository, number, state, branch, base, draft = false }: Records['pulls']): Promise<Pull> {
+  async function toPull(pull: Records['pulls']): Promise<Pull> {
+    const { repository, number, state, title, body, branch, base, draft = false } = pull;
     const head = await folder.git(repository, 'rev-parse', '--verify', `refs/heads/${branch}`);
     // A size that is not known must not pass for a small one, which may be merged unasked.
     const changedLines = Number.MAX_SAFE_INTEGER;
-    return { number, url: pullUrl(repository, number), state, draft, branch, head, base, fork: false, changedLines };
+    const url = pullUrl(repository, number);
+    return { number, url, state, title, body, draft, branch, head, base, fork: false, changedLines };
   }
 
   async function savePull(pull: Records['pulls']): Promise<Pull> {
@@ -58,9 +60,8 @@ export function createForge(folder: Folder, { settings }: PluginContext<Settings
       const number = Math.max(0, ...(await folder.listNumbers(repository))) + 1;
       return savePull({ ...pull, repository, number, state: 'open' });
     },
-    async updatePull(repository, number, text) {
-      const stored = await loadPull(repository, number);
-      return savePull({ ...stored, ...text, draft: text.draft ?? stored.draft });
+    async updatePull(repository, number, change) {
+      return savePull({ ...(await loadPull(repository, number)), ...change });
     },
     mergeStatus: async () => ({ checksPassed: false, approvers: [] }),
     async merge(repository, number, head) {

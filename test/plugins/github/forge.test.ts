@@ -24,6 +24,8 @@ test.each(['agent/fix', 'fix-#7', 'a+b', '修复/é'])(
       number: 1,
       url: github.pulls[0]!.html_url,
       state: 'open',
+      title: github.pulls[0]!.title,
+      body: '@my-agent',
       draft: false,
       branch,
       head,

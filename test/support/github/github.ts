@@ -51,6 +51,8 @@ export class GitHub extends Repository {
   /** GraphQL refuses every query until this is set. */
   graphql = false;
   edits = new Map<string, Json>();
+  /** The ids of the first comments of review threads that are resolved. */
+  resolvedThreads: number[] = [];
   clockSkewMs = 0;
   requests: { method: string; path: string; query: string; status: number; at: number; authorized: boolean }[] = [];
   /** Requests for which there is no route here. */

@@ -79,9 +79,27 @@ export function accountRoutes(gh: GitHub): Routes {
   };
 }
 
-export function graphql(gh: GitHub, { query, variables: { id, head } }: Json) {
+/** Two to a page, so that paging is tried. */
+function reviewThreads(gh: GitHub, { number, after }: Json) {
+  const firsts = gh.reviewComments.filter(
+    (each) => !each.in_reply_to_id && each.pull_request_url.endsWith(`/${number}`),
+  );
+  const end = Number(after ?? 0) + 2;
+  const nodes = firsts.slice(end - 2, end).map(({ id, node_id }) => ({
+    id: `PRRT_${id}`,
+    isResolved: gh.resolvedThreads.includes(id),
+    comments: { nodes: [{ id: node_id }] },
+  }));
+  const pageInfo = { hasNextPage: end < firsts.length, endCursor: String(end) };
+  return { data: { repository: { pullRequest: { reviewThreads: { pageInfo, nodes } } } } };
+}
+
+export function graphql(gh: GitHub, { query, variables }: Json) {
+  const { id, head } = variables;
   if (!gh.graphql)
     return { data: null, errors: [{ type: 'FORBIDDEN', message: 'Resource not accessible by personal access token' }] };
+  if (query.includes('reviewThreads')) return reviewThreads(gh, variables);
+  if (query.includes('resolveReviewThread')) gh.resolvedThreads.push(Number(id.split('_')[1]));
   if (query.includes('addReaction')) gh.reactions.push({ subject: Number(id.split('_')[1]), content: 'eyes' });
   if (query.includes('refUpdateRule')) {
     const refUpdateRule = { requiresSignatures: gh.protection.signatures };
@@ -125,7 +143,7 @@ export function repositoryRoutes(repo: Repository): Routes {
     check_suite_id: check_suite.id,
     name,
     html_url,
-    run_attempt: 1,
+    run_attempt: check_suite.run_attempt ?? 1,
     created_at: started_at,
     updated_at: completed_at ?? started_at,
   });
@@ -200,7 +218,20 @@ export function repositoryRoutes(repo: Repository): Routes {
     'GET /pulls/comments/:id': (_, id) => byId(repo.reviewComments, id),
     'POST /pulls/comments/:id/reactions': (request, id) => react(request, byId(repo.reviewComments, id)),
     'GET /pulls/:number': (_, number) => repo.pullJson(pull(number)),
-    'PATCH /pulls/:number': ({ body }, number) => repo.pullJson(update(pull(number), body)),
+    'PATCH /pulls/:number': ({ body }, number) => {
+      if (body.base && !git.sha(body.base)) throw invalid(`Proposed base branch '${body.base}' was not found`);
+      pull(number).pull.base = body.base ?? pull(number).pull.base;
+      return repo.pullJson(update(pull(number), body));
+    },
+    'POST /pulls/:number/requested_reviewers': ({ body: { reviewers } }, number) => {
+      const item = pull(number);
+      if (reviewers.includes(item.user.login))
+        throw new Denied(422, 'Review cannot be requested from pull request author.');
+      if (!reviewers.every((login: string) => repo.canWrite(login)))
+        throw new Denied(422, 'Reviews may only be requested from collaborators.');
+      item.pull.reviewers = [...new Set([...(item.pull.reviewers ?? []), ...reviewers])];
+      return repo.pullJson(item);
+    },
     'PUT /pulls/:number/merge': ({ body }, number) => {
       const { state, mergeable, head, base } = repo.pullJson(pull(number));
       if (repo.protection.mergeQueue) throw new Denied(405, 'Changes must be made through the merge queue');
@@ -267,6 +298,14 @@ export function repositoryRoutes(repo: Repository): Routes {
         asRun,
         'workflow_runs',
       ),
+    'POST /actions/runs/:id/rerun-failed-jobs': (_, id) => {
+      const run = byId(checks(), id);
+      if (!gh.writable.includes('actions')) throw new Denied(403, 'Resource not accessible by personal access token');
+      if (run.status !== 'completed') throw new Denied(403, 'This workflow is already running');
+      run.check_suite.run_attempt = (run.check_suite.run_attempt ?? 1) + 1;
+      repo.updateCheck(run, null);
+      return {};
+    },
     'GET /actions/runs/:id/jobs': (_, id) => counted('jobs', [byId(checks(), id)]),
     'GET /actions/jobs/:id/logs': (_, id) => {
       gh.files.set(

@@ -1,29 +1,44 @@
 import { z } from 'zod';
 import { messageOf } from '../../../domain/errors.js';
 import { oneLine } from '../../../domain/text/shorten.js';
-import type { MergeStatus, NewPull, Pull, PullText } from '../../../ports/forge.js';
+import type { MergeStatus, NewPull, Pull, PullChange } from '../../../ports/forge.js';
 import { DeniedError } from '../client/errors.js';
 import type { Repository } from '../client/github-client.js';
-import { PullRequest } from '../client/schemas.js';
+import { OptionalText, PullRequest as PullState } from '../client/schemas.js';
 import { toState } from '../intake/thread-state.js';
 import { bodyWithMarker } from '../messages/marker.js';
-import { listSubmittedReviews } from '../messages/reviews.js';
 import { listRules } from './branches.js';
 import { allPassed, listChecks } from './checks.js';
+import { listVerdicts } from './reviewers.js';
 
 const LONGEST_TITLE = 256;
 
-function toPull({ facts }: Pick<Repository, 'facts'>, pull: PullRequest): Pull {
+const PullRequest = PullState.extend({ title: OptionalText, body: OptionalText });
+type PullRequest = z.infer<typeof PullRequest>;
+
+/** The agent's words, if the disclosure and the marker still come before them. Otherwise the whole body. */
+function withoutMarker(body: string, disclosure: string): string {
+  const marker = /<!-- superagent:[\da-f]{32} -->/.exec(body);
+  const isIntact = marker && body.slice(0, marker.index).replaceAll('\r\n', '\n').trim() === disclosure;
+  return isIntact ? body.slice(marker.index + marker[0].length).trimStart() : body;
+}
+
+function toPull({ facts, config }: Repository, pull: PullRequest): Pull {
   const { number, html_url: url, draft, head, base, additions, deletions = 0 } = pull;
   // A size that is not known must not pass for a small one.
   const changedLines = additions === undefined ? Number.MAX_SAFE_INTEGER : additions + deletions;
   const fork = head.repo?.id !== facts.id;
   const refs = { branch: head.ref, head: head.sha, base: base.ref };
-  return { number, url, state: toState(pull), draft, ...refs, fork, changedLines };
+  const text = { title: pull.title ?? '', body: withoutMarker(pull.body ?? '', config.disclosure) };
+  return { number, url, state: toState(pull), ...text, draft, ...refs, fork, changedLines };
 }
 
-function pullFields(repository: Repository, { key, title, body }: PullText): { title: string; body: string } {
-  return { title: oneLine(repository.secrets.mask(title), LONGEST_TITLE), body: bodyWithMarker(repository, key, body) };
+function pullFields(repository: Repository, { key, title, body, base }: PullChange): Record<string, string> {
+  return {
+    ...(title !== undefined && { title: oneLine(repository.secrets.mask(title), LONGEST_TITLE) }),
+    ...(body !== undefined && { body: bodyWithMarker(repository, key, body) }),
+    ...(base !== undefined && { base }),
+  };
 }
 
 export async function readPull(repository: Repository, number: number): Promise<Pull> {
@@ -40,7 +55,7 @@ export async function findPull(repository: Repository, branch: string): Promise<
 }
 
 export async function openPull(repository: Repository, pull: NewPull): Promise<Pull> {
-  const fields = { ...pullFields(repository, pull), head: pull.branch, base: pull.base, draft: pull.draft ?? false };
+  const fields = { ...pullFields(repository, pull), head: pull.branch, draft: pull.draft ?? false };
   try {
     return toPull(repository, await repository.api.write('POST', 'pulls', fields, PullRequest));
   } catch (error) {
@@ -53,10 +68,12 @@ export async function openPull(repository: Repository, pull: NewPull): Promise<P
 }
 
 /** Only GraphQL can make a draft ready or the reverse. Where it refuses, the answer shows that nothing changed. */
-export async function updatePull(repository: Repository, number: number, text: PullText): Promise<Pull> {
+export async function updatePull(repository: Repository, number: number, change: PullChange): Promise<Pull> {
   const { api, log } = repository;
-  const pull = await api.write('PATCH', `pulls/${number}`, pullFields(repository, text), PullRequest);
-  const { draft = pull.draft } = text;
+  const [path, fields] = [`pulls/${number}`, pullFields(repository, change)];
+  const hasFields = Object.keys(fields).length > 0;
+  const pull = await (hasFields ? api.write('PATCH', path, fields, PullRequest) : api.get(path, PullRequest));
+  const { draft = pull.draft } = change;
   if (draft === pull.draft) return toPull(repository, pull);
   const mutation = draft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
   try {
@@ -73,23 +90,18 @@ export async function updatePull(repository: Repository, number: number, text: P
 export async function readMergeStatus(repository: Repository, number: number, head: string): Promise<MergeStatus> {
   // A merge rests on this, so what was denied earlier is asked for again.
   const denied = new Map<string, number>();
-  const [checks, reviews] = await Promise.all([
+  const [checks, verdicts] = await Promise.all([
     listChecks({ ...repository, denied }, head),
-    listSubmittedReviews(repository, number),
+    listVerdicts(repository, number),
   ]);
   // A token that cannot read check runs sees other Apps' checks only in the pull request's state.
   const hiddenCheckFails =
     denied.has('check runs') &&
     (await repository.api.get(`pulls/${number}`, PullRequest)).mergeable_state === 'unstable';
-  // A comment-only review does not replace its author's earlier approval or objection.
-  const verdicts = reviews.filter(({ state }) => !state.startsWith('COMMENT'));
-  const latest = new Map(verdicts.map((review) => [review.user?.id, review]));
-  const approvals = [...latest.values()].filter(
-    ({ state, commit_id, dismissed }) => state === 'APPROVED' && commit_id === head && !dismissed,
-  );
+  const approvals = verdicts.filter((verdict) => verdict.approves && verdict.head === head);
   return {
     checksPassed: allPassed(checks) && !hiddenCheckFails,
-    approvers: approvals.flatMap(({ user }) => (user ? [String(user.id)] : [])),
+    approvers: approvals.map(({ reviewer }) => reviewer.id),
   };
 }
 

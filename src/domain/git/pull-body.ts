@@ -1,0 +1,28 @@
+import type { TicketRecord } from '../ticket/record.js';
+import { issueNumber, threadLabel } from '../trigger/thread.js';
+
+/** A pull request's body: a paragraph by the product, then the Executor's words. */
+export interface PullBody {
+  /** The issue that a merge closes. */
+  closes?: number;
+  words: string;
+}
+
+/** `requester` is a login on the Forge. A name from another Source could mention a stranger. */
+export function writePullBody(
+  { thread, mandate }: Pick<TicketRecord, 'thread' | 'mandate'>,
+  { closes, words, requester }: PullBody & { requester?: string },
+): string {
+  const origin = issueNumber(thread) ? threadLabel(thread) : mandate.url || `\`${thread}\``;
+  return `Requested in ${origin}${requester ? ` by @${requester}` : ''}.${closes ? ` Closes #${closes}.` : ''}\n\n${words}`;
+}
+
+export function parsePullBody(body: string): PullBody {
+  const [opening = '', ...rest] = body.replaceAll('\r\n', '\n').split('\n\n');
+  return { closes: Number(/ Closes #(\d+)\.$/.exec(opening)?.[1]) || undefined, words: rest.join('\n\n') };
+}
+
+/** Whether a body names the issue after one of the words that make Forges close it, whoever wrote that. */
+export function closesIssue(body: string, issue: number): boolean {
+  return new RegExp(`\\b(close[sd]?|fix(e[sd])?|resolve[sd]?):? +#${issue}\\b`, 'i').test(body);
+}
