@@ -10,6 +10,7 @@ import type { LongWork } from './long-work.js';
 import { createRetentionActivities } from './retention.js';
 import { createSlotActivities } from './slots.js';
 import { createSourceActivities } from './sources.js';
+import { createStatusActivities } from './status.js';
 import { createTicketActivities } from './tickets.js';
 import { createWorkspaceActivities } from './workspace.js';
 
@@ -28,6 +29,7 @@ export function createActivities(services: Services, control: Control, longWork:
     ...createRetentionActivities(services, directories),
     ...createSlotActivities(services.store, control, taskQueue),
     ...createSourceActivities(services, longWork),
+    ...createStatusActivities(services),
     ...createTicketActivities(services),
     ...createWorkspaceActivities(services, longWork, directories),
   };

@@ -1,6 +1,5 @@
 import { cancellationSignal, sleep } from '@temporalio/activity';
-import { z } from 'zod';
-import { loadCall } from '../agent/executor/run-call.js';
+import { loadSpokenText } from '../agent/executor/spoken-text.js';
 import { loadTicketMessage, post, type PostServices } from '../agent/post.js';
 import { forgeFor, loadRequest, sourceFor, type Services } from '../agent/services.js';
 import { messageOf, PermanentError } from '../domain/errors.js';
@@ -12,16 +11,6 @@ import type { LongWork } from './long-work.js';
 
 export function createSourceActivities(services: PostServices & Pick<Services, 'forges' | 'log'>, longWork: LongWork) {
   const { store, secrets } = services;
-
-  /** The Executor's text is in its stored `reply` or `report` call. The name picks the argument: a model may send both. */
-  async function loadText({ say }: PendingPost): Promise<string> {
-    if (typeof say === 'string') return say;
-    const call = await loadCall(services, say);
-    return z
-      .string()
-      .trim()
-      .parse(JSON.parse(call.arguments)[call.name === 'reply' ? 'text' : 'summary']);
-  }
 
   async function send(ticket: TicketRecord, pending: PendingPost, body: string, signal: AbortSignal): Promise<void> {
     const forge = forgeFor(services, ticket.repository);
@@ -58,7 +47,7 @@ export function createSourceActivities(services: PostServices & Pick<Services, '
     /** If the Source refuses the post, returns the reason and the start of the text. */
     async sendPost(id: number, pending: PendingPost): Promise<{ refusal?: string }> {
       const ticket = await store.tickets.get(id);
-      const body = await loadText(pending);
+      const body = typeof pending.say === 'string' ? pending.say : await loadSpokenText(services, pending.say);
       try {
         await longWork.run(pending.key, (signal) => send(ticket, pending, body, signal));
         return {};

@@ -19,6 +19,7 @@ export interface Outgoing {
   text: string;
   /** The post only says that something is delayed, and does not count as an answer. */
   interim?: boolean;
+  isStatus?: boolean;
 }
 
 /** An effect's key as the outside world sees it: short, plain, and unlike any other install's. */
@@ -26,19 +27,19 @@ export function publicKey({ store }: Pick<Services, 'store'>, key: string): stri
   return createHash('sha256').update(`${store.installId}:${key}`).digest('hex').slice(0, 32);
 }
 
-/** Posts exactly once. */
+/** Posts exactly once, and gives the message's id. */
 export async function post(
   services: PostServices,
-  { key, ticket, to, text, interim }: Outgoing,
+  { key, ticket, to, text, interim, isStatus }: Outgoing,
   signal: AbortSignal,
-): Promise<void> {
+): Promise<string> {
   const thread = typeof to === 'string' ? to : to.thread;
   const answers = typeof to === 'string' ? undefined : to;
   const source = sourceFor(services, thread);
   const masked = services.secrets.mask(text);
   // A model must shorten its own text (`refuseIfTooLong`). The product's, such as a command's output, is cut.
   const fitted = source.maxWords ? cutWords(masked, source.maxWords) : masked;
-  const message = { key: publicKey(services, key), thread, answers, interim, text: fitted };
+  const message = { key: publicKey(services, key), thread, answers, interim, isStatus, text: fitted };
   const { effects, waitingPosts, posts } = services.store;
   const write: Write<string> = {
     key,
@@ -55,6 +56,7 @@ export async function post(
   await waitingPosts.delete(key);
   const reviewThread = (answers && isMessage(answers) && answers.inline?.root) || null;
   await posts.add({ thread, messageId, ticket, reviewThread });
+  return messageId;
 }
 
 /** Loads a message that was sent to the Ticket: `id`, or else the latest person's that the Executor has read. */

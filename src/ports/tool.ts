@@ -39,6 +39,8 @@ export interface ToolResult {
   text: string;
   images?: Image[];
   effect?: Effect;
+  /** Like a `PermanentError`, for a refusal that has an effect. */
+  refused?: true;
   /** The call only waited, so repeating it is no sign of a loop. */
   waited?: boolean;
   /** Stored with the result, so that later results need not repeat it. */

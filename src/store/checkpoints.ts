@@ -27,6 +27,7 @@ function toColumns(state: State, json: string): UpdateObject<Tables, 'tickets'> 
     applied,
     active: isActive(state) ? 1 : outcome === 'stopped' ? 0 : hasInput,
     awaits_model: Number(!!state.awaitsModel && stage === 'failed'),
+    status_due: sql<number>`status_due + 1`,
     slot_claim: claim && JSON.stringify(claim),
     updated_at: now(),
     first_pull_at: since('first_pull_at', hasOwnPull),
@@ -98,6 +99,17 @@ export class CheckpointQueries extends Queries {
   async restingWithInputs(): Promise<number[]> {
     const query = this.#active().select('id').whereRef('inputs', '>', 'applied').where('stage', '!=', 'working');
     return (await query.execute()).map(({ id }) => id);
+  }
+
+  /** The Tickets whose status comments may be behind, each with the count to hand to `settleStatus`. */
+  statusesDue(): Promise<{ id: number; saves: number }[]> {
+    return this.db.selectFrom('tickets').select(['id', 'status_due as saves']).where('status_due', '>', 0).execute();
+  }
+
+  /** Notes that a Ticket's status comments are up to date, unless it has been saved again meanwhile. */
+  async settleStatus(id: number, saves: number): Promise<void> {
+    const update = this.db.updateTable('tickets').set({ status_due: 0 });
+    await update.where('id', '=', id).where('status_due', '=', saves).execute();
   }
 
   async claimants(): Promise<(Claimant & { savedAt: string })[]> {

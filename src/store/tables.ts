@@ -74,6 +74,8 @@ export interface Tables {
     /** 1 if the Ticket needs a running workflow. */
     active: Generated<number>;
     awaits_model: Generated<number>;
+    /** How often it was saved since its status comments were last up to date. */
+    status_due: Generated<number>;
     slot_claim: Json | null;
     /** The queuing for which it was last given a slot. */
     slot_granted: number | null;

@@ -4,5 +4,6 @@ export { retention } from './retention.js';
 export { router } from './router.js';
 export { slots } from './slots.js';
 export { source } from './source.js';
+export { statusComments } from './status-comments.js';
 export { subagent } from './subagent.js';
 export { ticket } from './ticket.js';

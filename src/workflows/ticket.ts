@@ -2,7 +2,7 @@ import { CancellationScope } from '@temporalio/workflow';
 import { withCapPostIfDue } from '../domain/ticket/caps.js';
 import { findWakingInputs } from '../domain/ticket/inbox.js';
 import { decideOutcome, endBetweenTurns, endTicket, hasOverdueJobs, nextDeadline } from '../domain/ticket/stage.js';
-import type { Outcome } from '../domain/ticket/state.js';
+import { withPull, type Outcome } from '../domain/ticket/state.js';
 import { beginTurn } from '../domain/ticket/turn.js';
 import { activities, logFailure, retryForever, store } from './activities.js';
 import { killJobs, killOverdueJobs, releaseIdleResources } from './ticket/jobs.js';
@@ -42,7 +42,7 @@ async function runLoop(ticket: TicketRun): Promise<Outcome> {
       await continueTurn(ticket, state.turn);
     } else if (dueOutcome) {
       // The Ticket is over. The workflow completes once that is saved, its posts are out and no late event waits.
-      if (!state.outcome) await ticket.save(endBetweenTurns(state, dueOutcome, limits));
+      if (!state.outcome) await ticket.save(endBetweenTurns(state, dueOutcome, limits, Date.now()));
       else if (state.outbox.length || ticket.hasEvents()) await ticket.waitForEvents('Wait for its posts');
       else return dueOutcome;
     } else if (hasOverdueJobs(state, Date.now())) {
@@ -51,7 +51,7 @@ async function runLoop(ticket: TicketRun): Promise<Outcome> {
       await waitWhileIdle(ticket);
     } else if (ticket.hasSlot()) {
       // Something in the inbox needs the Executor, and a slot is granted. The turn's first step reads the inbox.
-      await ticket.save(beginTurn(state, limits));
+      await ticket.save(beginTurn(state, limits, Date.now()));
     } else {
       await waitForSlot(ticket);
     }
@@ -62,6 +62,10 @@ async function runLoop(ticket: TicketRun): Promise<Outcome> {
 async function waitWhileIdle(ticket: TicketRun): Promise<void> {
   await releaseIdleResources(ticket);
   const { id, stage, pulls } = ticket.state;
+  for (const { number } of pulls.filter(({ reviewDue }) => reviewDue)) {
+    await logFailure(activities(`Ask for a review of #${number}`).askForReview(id, number));
+    await ticket.save(withPull(ticket.state, number, { reviewDue: undefined }));
+  }
   if (ticket.limits.autoMerge && stage === 'awaiting-review') {
     for (const { number } of pulls.filter(({ own, ready, state }) => own && ready && state === 'open'))
       await logFailure(activities(`Merge #${number} if it is approved`).mergeIfApproved(id, number));
@@ -100,6 +104,7 @@ async function stop(ticket: TicketRun): Promise<void> {
   if (ticket.state.outcome === 'stopped' && !ticket.state.cleanUp) return;
   // The kill must not wait for the database. So this save avoids `store`, whose local activities would delay the
   // kill until they end. The clean-up kills again, for a command that began as the stop arrived.
-  await Promise.all([killJobs(ticket), ticket.save(endTicket(ticket.state, 'stopped'), retryForever('Save the stop'))]);
+  const stopped = endTicket(ticket.state, 'stopped', Date.now());
+  await Promise.all([killJobs(ticket), ticket.save(stopped, retryForever('Save the stop'))]);
   await cleanUpAfterEnd(ticket);
 }

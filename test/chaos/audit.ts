@@ -27,6 +27,18 @@ function auditStory({ name, world, issue, pulls, posts, files, moves, executor, 
   return problems.map((problem) => `${name}: ${problem}`);
 }
 
+/** Each Thread has at most one status comment, which shows the Ticket's end and no command's output. */
+function auditStatusComments({ name, world, issue, pulls, lastStatus }: Story): true {
+  for (const thread of [issue, ...pulls]) {
+    const comments = world.statusComments(thread);
+    const where = `${name}: status comments on #${thread.number}: ${JSON.stringify(comments)}`;
+    assert(comments.length <= 1, where);
+    for (const text of comments) assert(/\*\*(Done|Closed|Stopped)\*\*/.test(text) && !text.includes('done:'), where);
+    if (lastStatus && thread === issue) assert.match(comments.join(), lastStatus, where);
+  }
+  return true;
+}
+
 function auditLedgers(world: World, executors: Executor[]): string[] {
   const runs = new Map<string, number>();
   for (const { line: id } of readLedgers(world, LEDGER)) runs.set(id, (runs.get(id) ?? 0) + 1);
@@ -66,9 +78,13 @@ async function auditProcesses(world: World, clock: Clock): Promise<void> {
 export async function audit(world: World, clock: Clock, stories: Story[], maxWorkers: number): Promise<string[]> {
   const problems: string[] = [];
   const clean = async () => world.assertClean();
-  for (const check of [() => auditSlots(world, clock, maxWorkers), () => auditProcesses(world, clock), clean]) {
-    await check().catch((error: Error) => problems.push(error.message));
-  }
+  const checks = [
+    () => auditSlots(world, clock, maxWorkers),
+    () => clock.until('every status comment is up to date', () => stories.every(auditStatusComments), 120),
+    () => auditProcesses(world, clock),
+    clean,
+  ];
+  for (const check of checks) await check().catch((error: Error) => problems.push(error.message));
   return [
     ...stories.flatMap(auditStory),
     ...auditLedgers(

@@ -15,6 +15,7 @@ const MAX_WORKERS = 3;
 const WRITES = [
   /^POST .*\/issues\/\d+\/comments$/,
   /^POST .*\/replies$/,
+  /^PATCH .*\/issues\/comments\/\d+$/,
   /^POST .*\/pulls$/,
   /^POST .*git-receive-pack$/,
 ];
@@ -60,9 +61,10 @@ export async function chaos(world: World, { seed, faults, release, postgres, say
   // One Ticket works throughout, so that there is always work to go on with.
   let isOver = false;
   const steadyStory = new Story(world, clock, 'steady', () =>
-    isOver ? { answer: report('ready', 'Done.') } : { run: 'sleep 0.3' },
+    isOver ? { answer: [report('progress', 'Finishing.'), report('ready', 'Done.')] } : { run: 'sleep 0.3' },
   );
   const steady = steadyStory.executor;
+  steadyStory.lastStatus = /Finishing\./;
   steadyStory.asks();
   await clock.until('the steady Ticket works', () => steady.made, 120);
 

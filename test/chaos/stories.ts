@@ -15,6 +15,8 @@ export class Story {
   readonly files: string[] = [];
   readonly moves: Move[] = [];
   issue: any;
+  /** What its status comment must show at the end. Other stories may have none. */
+  lastStatus?: RegExp;
   unfinished?: string;
 
   constructor(
@@ -88,10 +90,10 @@ export const PLOTS: Record<string, (story: Story) => Promise<unknown>> = {
     story.revises('Revised.');
     story.world.github.comment('octocat', pull, 'One more file.');
     await story.hears(pull, /Revised\./);
-    story.says(reply('Because.'), report('ready'));
+    story.says(reply('Because.'), report('ready', 'Nothing to change.'));
     story.world.github.review('maintainer', pull, { inline: [{ body: 'Why this?' }] });
     await story.hears(pull, /Because\./);
-    await story.madeItsMoves();
+    await story.hears(pull, /Nothing to change\./);
   },
 
   reviews: (story) =>

@@ -29,7 +29,7 @@ const OLD_STATE = {
   jobsUntil: null,
   activeAt: 5,
 };
-const TURN = { prepared: true, steps: 2, workedMs: 900, replied: false, repeats: [['abc', 1]] };
+const TURN = { prepared: true, steps: 2, workedMs: 900, repeats: [['abc', 1]] };
 
 const fromPerson = (id) => ({ id, kind: 'person', thread: THREAD });
 
@@ -76,7 +76,7 @@ onBothEngines((engine) => {
     const { tickets, checkpoints } = await upgraded([
       {
         stage: 'working',
-        turn: { ...TURN, silences: 1 },
+        turn: { ...TURN, replied: false, silences: 1 },
         jobs: ['4-0'],
         inbox: [{ ...fromPerson('m0'), spent: true }],
       },
@@ -88,6 +88,7 @@ onBothEngines((engine) => {
     const { seen: _, ci: _ci, ...kept } = OLD_STATE;
     const added = {
       applied: 0,
+      forPerson: false,
       outbox: [],
       pendingUpdates: [],
       cleanUp: null,
@@ -96,6 +97,7 @@ onBothEngines((engine) => {
     expect((await tickets.get(1)).state).toMatchObject({
       stage: 'working',
       turn: { ...TURN, answersWithoutCall: 1 },
+      forPerson: true,
       jobs: ['4-0'],
       inbox: [{ id: 'm0', startedTurn: true }],
     });
@@ -107,6 +109,11 @@ onBothEngines((engine) => {
       { ticket: 2, held: false, granted: false, queuing: 2, followUp: true, since: Date.parse(SAVED_AT) },
       { ticket: 3, held: false, granted: false, followUp: false },
     ]);
+  });
+
+  test('a Ticket that reported `waiting` still owes its answer, and wakes when its checks end', async () => {
+    const { tickets } = await upgraded([{ stage: 'waiting' }]);
+    expect((await tickets.get(1)).state).toMatchObject({ forPerson: true, awaitsChecks: true });
   });
 
   test('what 0.1.0 had delivered and not applied is read once, before anything new', async () => {

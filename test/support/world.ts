@@ -18,6 +18,7 @@ export { until };
 type Steps = Parameters<Model['script']>[1];
 type Issue = ReturnType<GitHub['oldIssue']>;
 
+const STATUS_MARKER = '<!-- superagent:status';
 const FILES = { 'pricing.md': '# Prcing\n\nTen a month.\n', 'AGENTS.md': 'Prices are written in words.\n' };
 
 export const commit = (file: string, text = file) =>
@@ -144,8 +145,13 @@ export class World extends Product {
     return until(`${file} is on ${branch}`, () => this.github.git.read(branch, file), 60);
   }
 
+  /** What the agent has posted there, its status comments aside. */
   said(issue: Issue): string[] {
-    return this.github.agentComments(issue).map(({ body }) => body);
+    return this.github.agentComments(issue).flatMap(({ body }) => (body.includes(STATUS_MARKER) ? [] : body));
+  }
+
+  statusComments(issue: Issue): string[] {
+    return this.github.agentComments(issue).flatMap(({ body }) => (body.includes(STATUS_MARKER) ? body : []));
   }
 
   modelSaw(text: string): boolean {

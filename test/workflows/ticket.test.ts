@@ -256,7 +256,8 @@ describe('an idle Ticket', () => {
     await ticket.handle.result();
     expect([ticket.directory.running, ticket.posts]).toEqual([[], [expect.stringContaining('past their time limit')]]);
     const timers = (await eventsOf(ticket.handle)).filter((event) => event.timerFiredEventAttributes);
-    expect(timers.length).toBeLessThanOrEqual(1);
+    // One for each deadline. The second depends on whether the killed job's end is heard before the Ticket ends.
+    expect(timers.length).toBeLessThanOrEqual(2);
   });
 });
 

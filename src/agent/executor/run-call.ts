@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { PermanentError } from '../../domain/errors.js';
-import { callName, type CallOutcome, type CallRef } from '../../domain/executor/step.js';
+import { callName, finalStatus, type CallOutcome, type CallRef } from '../../domain/executor/step.js';
 import { entryKey, isCallCut, type ToolCall } from '../../domain/executor/transcript.js';
+import { parseStrictly } from '../../domain/settings/strict.js';
 import { clip } from '../../domain/text/excerpt.js';
-import type { ToolContext, ToolResult } from '../../ports/tool.js';
+import type { Tool, ToolContext, ToolResult } from '../../ports/tool.js';
 import type { Services } from '../services.js';
 import { listTools } from '../tools/list.js';
 import { MAX_RESULT } from '../tools/tool.js';
@@ -15,6 +16,10 @@ const CUT_SHORT =
   'your answer reached the output limit and was cut short in this call, so it was not run. Send less at once: write a long file in parts.';
 const MALFORMED =
   'the arguments were not a valid JSON object, so nothing ran. If they were cut off, send less at once.';
+const AFTER_REFUSAL =
+  'not run, because an earlier call of this answer was refused. Read its result, then send this again if it still holds.';
+const SECOND_REPORT = 'not run: an answer can end the turn only once. Send one `report` that says all.';
+const REPORT_WITHDRAWN = 'So the `report` before this call is withdrawn: nobody has seen it, and your turn goes on.';
 
 type StoredCall = ToolCall & { isCut: boolean };
 
@@ -43,13 +48,36 @@ export async function storeResult(
   toolCall: ToolCall,
   result: ToolResult,
 ): Promise<CallOutcome> {
-  const { images, effect, waited } = result;
+  const { images, effect, refused, waited, shown } = result;
   // Masked before it is clipped, since half a secret is not recognized.
   const text = clip(services.secrets.mask(result.text), MAX_RESULT) || '(empty)';
-  const outcome = { ...(effect && { effect }), ...(!waited && { fingerprint: hashCall(call, toolCall, text) }) };
-  const entry = { role: 'tool' as const, callId: toolCall.id, text, images, outcome };
+  const fingerprint = waited ? undefined : hashCall(call, toolCall, text);
+  const outcome = { ...(effect && { effect }), ...(refused && { refused }), ...(fingerprint && { fingerprint }) };
+  const entry = { role: 'tool' as const, callId: toolCall.id, text, images, shown, outcome };
   const added = await services.store.transcripts.append(call, entryKey.result(call), entry);
   return added ? outcome : ((await loadOutcome(services, call)) ?? outcome);
+}
+
+function parseArguments({ parameters }: Pick<Tool, 'parameters'>, stored: StoredCall): unknown {
+  if (stored.malformed) throw new PermanentError(MALFORMED);
+  try {
+    return parseStrictly(parameters, JSON.parse(stored.arguments));
+  } catch (error) {
+    if (!(error instanceof z.ZodError)) throw error;
+    throw new PermanentError(`invalid arguments, so nothing ran.\n${z.prettifyError(error)}`);
+  }
+}
+
+/** Whether a call before this one in its answer was refused, or else has reported the end of the turn. */
+async function readEarlierCalls(
+  services: Pick<Services, 'store'>,
+  call: CallRef,
+): Promise<{ wasRefused: boolean; hasReported: boolean }> {
+  const outcomes = await Promise.all(
+    Array.from({ length: call.index }, (_, index) => loadOutcome(services, { ...call, index })),
+  );
+  const wasRefused = outcomes.some((outcome) => outcome?.refused);
+  return { wasRefused, hasReported: !wasRefused && outcomes.some((outcome) => finalStatus(outcome?.effect)) };
 }
 
 /** A `PermanentError` from here is the call's result. */
@@ -57,6 +85,7 @@ async function runTool(
   services: Services,
   call: CallRef,
   stored: StoredCall,
+  isAfterRefusal: boolean,
   signal: AbortSignal,
 ): Promise<ToolResult> {
   if (stored.isCut) throw new PermanentError(CUT_SHORT);
@@ -66,15 +95,14 @@ async function runTool(
   const tool = tools.find(({ name }) => name === stored.name);
   const names = tools.map(({ name }) => name).join(', ');
   if (!tool) throw new PermanentError(`there is no tool ${stored.name}. There are: ${names}.`);
-  if (stored.malformed) throw new PermanentError(MALFORMED);
-  const args = tool.parameters.safeParse(JSON.parse(stored.arguments));
-  if (!args.success) throw new PermanentError(`invalid arguments, so nothing ran.\n${z.prettifyError(args.error)}`);
+  if (tool.speaksToPeople && isAfterRefusal) throw new PermanentError(AFTER_REFUSAL);
+  const args = parseArguments(tool, stored);
   const claims: ToolContext['claims'] = {
     has: async (key) => Boolean(await effects.get(key)),
     add: (key, deadline) => effects.claim(key, ticket.id, deadline),
   };
   signal.throwIfAborted();
-  return tool.run(args.data, { services, ticket, call, callKey: `${ticket.id}:${callName(call)}`, claims, signal });
+  return tool.run(args, { services, ticket, call, callKey: `${ticket.id}:${callName(call)}`, claims, signal });
 }
 
 /** Runs one call of a stored answer, unless it has a result. A `delegated` call gets its result from `finishDelegation`. */
@@ -82,10 +110,14 @@ export async function runCall(services: Services, call: CallRef, signal: AbortSi
   const earlier = await loadOutcome(services, call);
   if (earlier) return earlier;
   const stored = await loadCall(services, call);
-  const result = await runTool(services, call, stored, signal).catch((error: unknown): ToolResult => {
+  const { wasRefused, hasReported } = await readEarlierCalls(services, call);
+  let result = await runTool(services, call, stored, wasRefused, signal).catch((error: unknown): ToolResult => {
     if (!(error instanceof PermanentError)) throw error;
-    return { text: `Error: ${error.message}` };
+    return { text: error.message, refused: true };
   });
+  if (hasReported && finalStatus(result.effect)) result = { text: SECOND_REPORT, refused: true };
+  if (result.refused)
+    result = { ...result, text: `Error: ${result.text}${hasReported ? `\n${REPORT_WITHDRAWN}` : ''}` };
   if (result.effect?.kind !== 'delegated') return storeResult(services, call, stored, result);
   await writeSubagentBriefing(services, call, result.text);
   return { effect: result.effect };

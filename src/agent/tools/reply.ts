@@ -8,18 +8,17 @@ import { defineTool } from './tool.js';
 
 export const reply = defineTool({
   name: 'reply',
-  description: 'Answer a message where it was written. `to` is its id; by default, the latest person’s.',
+  description: 'Answer a message now, where it was written. `to` is its id; by default, the latest person’s.',
   parameters: z.object({ text: z.string().trim().min(1), to: z.string().nullish() }),
+  speaksToPeople: true,
   summarize: ({ text }) => text,
   async run({ text, to: id }, { services, ticket, call, callKey, signal }) {
     const to = await loadTicketMessage(services, ticket, id || undefined);
     refuseIfTooLong(services, to, text);
     const key = `reply:${callKey}`;
-    // An answer to someone else, such as a review bot, leaves the person still waiting for theirs.
-    const answersPerson = to.sender.id === (await loadTicketMessage(services, ticket)).sender.id;
     const owed = (why: string): ToolResult => ({
       text: `Not posted yet: ${why} It is kept, and goes out by itself when it can, so do not send it again.`,
-      effect: { kind: 'replyOwed', key, to: { id: to.id, thread: to.thread }, call, answersPerson },
+      effect: { kind: 'replyOwed', key, to: { id: to.id, thread: to.thread }, call },
     });
     if (ticket.state.outbox.some((earlier) => describePostThread(earlier, ticket) === threadLabel(to.thread)))
       return owed('an earlier message there has yet to go out.');
@@ -30,6 +29,6 @@ export const reply = defineTool({
       if (error instanceof RetryableError) return owed(error.message);
       throw error;
     }
-    return { text: 'Posted.', effect: answersPerson ? { kind: 'replied' } : undefined };
+    return { text: `Posted on ${threadLabel(to.thread)}.` };
   },
 });

@@ -1,7 +1,12 @@
 import { z } from 'zod';
-import { MAIN_TRANSCRIPT, REPORT_STATUSES } from '../../domain/executor/step.js';
+import { MAIN_TRANSCRIPT, REPORT_STATUSES, type ReportStatus } from '../../domain/executor/step.js';
+import type { TicketRecord } from '../../domain/ticket/record.js';
 import { planReportPost } from '../../domain/ticket/stage.js';
+import { threadLabel } from '../../domain/trigger/thread.js';
 import { loadTicketMessage, refuseIfTooLong } from '../post.js';
+import type { Services } from '../services.js';
+import { describeStatusPlace } from '../status-comments.js';
+import { describeUntriedCommits } from '../untried-commits.js';
 import { defineTool } from './tool.js';
 
 export const Report = z.object({
@@ -9,19 +14,35 @@ export const Report = z.object({
   summary: z.string().trim().min(1),
 });
 
+/** Says where the summary goes. Refuses one that is too long for that place. */
+async function placeSummary(
+  services: Services,
+  ticket: TicketRecord,
+  status: ReportStatus,
+  summary: string,
+): Promise<string> {
+  const post = status !== 'progress' && planReportPost(ticket.state, status, ticket.mandate.strength === 'explicit');
+  if (!post)
+    return status === 'dropped' ? 'Nobody asked, so nothing is posted.' : describeStatusPlace(services, ticket);
+  const to = await loadTicketMessage(services, ticket);
+  refuseIfTooLong(services, to, summary + ' link'.repeat(post.links.length));
+  return `The summary will be posted on ${threadLabel(to.thread)}.`;
+}
+
 export const report = defineTool({
   name: 'report',
   description:
-    'Say where the work stands. Any status but `progress` ends your turn. The summary is posted, except for `progress` and `waiting` (for a job or CI). `dropped`: not to be done.',
+    'Say where the work stands. Any status but `progress` ends your turn. The summary is your answer to people; for `progress` and `waiting` (a job’s or CI’s end wakes you) it only goes in a status comment. `dropped`: not to be done.',
   parameters: Report,
   forSubagents: true,
+  speaksToPeople: true,
   summarize: ({ status }) => status,
   async run({ status, summary }, { services, ticket, call }) {
-    const asked = ticket.mandate.strength === 'explicit';
-    const post =
-      call.transcript === MAIN_TRANSCRIPT && status !== 'progress' && planReportPost(ticket.state, status, asked);
-    if (post)
-      refuseIfTooLong(services, await loadTicketMessage(services, ticket), summary + ' link'.repeat(post.links.length));
-    return { text: 'Recorded.', effect: { kind: 'reported', status } };
+    const effect = { kind: 'reported', status } as const;
+    if (call.transcript !== MAIN_TRANSCRIPT) return { text: 'Only your last summary is passed on.', effect };
+    const isFirstReady = status === 'ready' && !ticket.state.turn?.readyRefused;
+    const untried = isFirstReady && (await describeUntriedCommits(services, ticket));
+    if (untried) return { text: untried, refused: true, effect: { kind: 'readyRefused' } };
+    return { text: `Recorded. ${await placeSummary(services, ticket, status, summary)}`, effect };
   },
 });

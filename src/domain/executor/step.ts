@@ -29,13 +29,14 @@ export interface Answer {
 
 export const REPORT_STATUSES = ['progress', 'waiting', 'question', 'ready', 'blocked', 'failed', 'dropped'] as const;
 export type ReportStatus = (typeof REPORT_STATUSES)[number];
+export type FinalStatus = Exclude<ReportStatus, 'progress'>;
 
 /** What a call means for the Ticket's state. */
 export type Effect =
   | { kind: 'reported'; status: ReportStatus }
-  | { kind: 'replied' }
+  | { kind: 'readyRefused' }
   /** The Source did not take the reply, so the Ticket owes it. */
-  | { kind: 'replyOwed'; key: string; to: { id: string; thread: string }; call: CallRef; answersPerson: boolean }
+  | { kind: 'replyOwed'; key: string; to: { id: string; thread: string }; call: CallRef }
   | { kind: 'published'; pull: number; branch: string; own: boolean; head: string; previous?: string }
   | { kind: 'jobRunning'; job: string }
   /** The model has seen how this job ended. */
@@ -43,8 +44,15 @@ export type Effect =
   /** The call has no result until a subagent has given one. */
   | { kind: 'delegated' };
 
+/** The status with which a call ends the turn, if it does. */
+export function finalStatus(effect: Effect | undefined): FinalStatus | undefined {
+  return effect?.kind === 'reported' && effect.status !== 'progress' ? effect.status : undefined;
+}
+
 export interface CallOutcome {
   effect?: Effect;
+  /** The tool did not do what was asked. A command that exits with an error was not refused. */
+  refused?: true;
   /** The same for the same call with the same result. Left out when the call only waited for a job. */
   fingerprint?: string;
 }

@@ -45,6 +45,8 @@ export const PullState = z.object({
   ready: z.boolean(),
   /** People have been given its link. */
   announced: z.boolean(),
+  /** The requester has yet to be asked to review it. */
+  reviewDue: z.literal(true).optional(),
   /** The latest heads that the Ticket pushed, oldest first, and those that its pushes replaced. */
   pushed: texts,
   replaced: texts,
@@ -58,8 +60,10 @@ export const PullState = z.object({
 
 const Message = z.object({ id: z.string(), thread: z.string() });
 
+const Call = z.object({ ticket: count, transcript: z.string(), step: count, index: count });
+
 /** A post's text, or a reference to the stored tool call that holds it. */
-const PostText = z.union([z.string(), z.object({ ticket: count, transcript: z.string(), step: count, index: count })]);
+const PostText = z.union([z.string(), Call]);
 
 export const PendingPost = z.object({
   key: z.string(),
@@ -91,12 +95,13 @@ export const OpenStep = z.object({
 });
 
 export const Turn = z.object({
+  startedAt: z.number(),
   /** The directory is ready and the mirror fresh. */
   prepared: z.boolean(),
   steps: count,
   workedMs: z.number(),
-  /** The Executor has replied since it last read a person's message. */
-  replied: z.boolean(),
+  /** A `ready` was refused because of commits that were never published. That happens once in a turn. */
+  readyRefused: z.literal(true).optional(),
   answersWithoutCall: count,
   /** The latest calls' fingerprints, each with how often it has come since the last new one. */
   repeats: z.array(z.tuple([z.string(), count])),
@@ -128,7 +133,9 @@ export const TicketState = z.object({
   /** When the Ticket last joined the queue for a slot. */
   queuedAt: z.number(),
   turn: Turn.nullable(),
-  /** A person started this turn or wrote during it, and so expects an answer. */
+  /** How long its finished turns took. */
+  pastTurnsMs: z.number(),
+  /** A person's message has had no final answer yet. A `reply` is none, and nor is the Report `waiting`. */
   forPerson: z.boolean(),
   /** The latest person's message that the Executor has read: where answers go. Null: the request. */
   replyTo: Message.nullable(),
@@ -139,6 +146,8 @@ export const TicketState = z.object({
   pendingUpdates: z.array(Update),
   /** Posts that have yet to go out, oldest first. */
   outbox: z.array(PendingPost),
+  /** The latest `report` calls whose summaries were not posted, oldest first, each with the Thread that it was for. */
+  summaries: z.array(z.object({ call: Call, thread: z.string().nullable() })),
   /** Set when the Ticket ends, until its processes are killed and its unread messages handed back. */
   cleanUp: z.object({ unread: texts }).nullable(),
   pulls: z.array(PullState),
@@ -151,6 +160,8 @@ export const TicketState = z.object({
   /** What the product said in place of the last turn's Report, or why a post of that turn was refused. */
   halt: z.string().optional(),
   awaitsModel: z.literal(true).optional(),
+  /** Its last Report was `waiting`, so the end of its checks wakes it. */
+  awaitsChecks: z.literal(true).optional(),
   /** When the last input arrived or the last turn ended. `idleDays` count from here. */
   activeAt: z.number(),
   /** Its latest runs in Temporal, oldest first, each with the steps that it had taken by that run's start. */

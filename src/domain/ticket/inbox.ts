@@ -4,6 +4,7 @@ import {
   countFailure,
   countReview,
   failureAllowance,
+  isAboutCurrentHead,
   NO_FAILURES,
   recordCheckResult,
   reviewAllowance,
@@ -67,7 +68,16 @@ export function wakesTicket(state: TicketState, input: Input, limits: Limits): b
       return state.stage === 'working' || state.stage === 'queued';
     case 'note':
     case 'notice':
+    case 'change':
+    case 'closed':
+    case 'merged':
+    case 'reopened':
       return state.turn !== null;
+    case 'success':
+      return !!state.awaitsChecks && isAboutCurrentHead(state, input);
+    case 'finished':
+      // Otherwise the end of a failed run would be a way around the cap on CI fixes.
+      return !!state.awaitsChecks && failureAllowance(state, input, limits) === 'allowed';
     case 'review':
       return reviewAllowance(state, input, limits) === 'allowed';
     case 'failure':
@@ -116,5 +126,5 @@ export function takeUpdates(before: TicketState, limits: Limits): { state: Ticke
     if (input.kind === 'person') state = { ...state, replyTo: { id: input.id, thread: input.thread } };
     updates.push(...toUpdates(input));
   }
-  return { state: withPerson ? { ...state, forPerson: true, turn: { ...turn, replied: false } } : state, updates };
+  return { state: withPerson ? { ...state, forPerson: true } : state, updates };
 }

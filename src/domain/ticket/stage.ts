@@ -1,12 +1,14 @@
-import type { ReportStatus } from '../executor/step.js';
+import type { FinalStatus } from '../executor/step.js';
 import type { Limits } from '../settings/limits.js';
 import { cut } from '../text/shorten.js';
 import { DAY_MS } from '../time.js';
 import { findWakingInputs, withNotice } from './inbox.js';
 import { ticketPostKey, withPost } from './outbox.js';
-import type { Ending, Outcome, PullState, Stage, TicketState } from './state.js';
+import type { Ending, Input, Outcome, PullState, Stage, TicketState } from './state.js';
+import { withSummary } from './status.js';
 
-export type FinalStatus = Exclude<ReportStatus, 'progress'>;
+/** What an ended Ticket keeps in its inbox, for the Executor to read if it is resumed. */
+const KEPT_AFTER_END: Input['kind'][] = ['context', 'note', 'change', 'merged', 'closed', 'reopened'];
 
 /** Whether a pull request has any of the Ticket's work: the Ticket opened it, or pushed to it. */
 function hasTicketsWork({ own, pushed }: PullState): boolean {
@@ -35,7 +37,7 @@ export function planReportPost(
   if (status === 'waiting' || (status === 'dropped' && !isExplicit)) return undefined;
   if (status !== 'ready') return { links: [] };
   const links = state.pulls.filter(({ announced }) => !announced).map(({ number }) => number);
-  return links.length || (state.forPerson && !state.turn?.replied) ? { links } : undefined;
+  return links.length || state.forPerson ? { links } : undefined;
 }
 
 /** Whether a turn that ends with `status` ends its Ticket, and how. */
@@ -46,7 +48,7 @@ export function ticketOutcomeAfterTurn(state: TicketState, status: FinalStatus):
     : undefined;
 }
 
-/** Records how a turn ends, and puts its final post in the outbox. */
+/** Records how a turn ends, and puts its summary in the outbox or the status comment. */
 export function recordEnding(before: TicketState, ending: Ending, isExplicit: boolean): TicketState {
   if (!before.turn) return before;
   const halt = typeof ending.say === 'string' ? cut(ending.say, 1000) || undefined : undefined;
@@ -54,7 +56,14 @@ export function recordEnding(before: TicketState, ending: Ending, isExplicit: bo
   const post =
     before.turn.probing && ending.awaitsModel ? undefined : planReportPost(before, ending.status, isExplicit);
   const state = { ...before, halt, turn: { ...before.turn, step: null, ending } };
-  return post ? withPost(state, { say: ending.say, interim: ending.awaitsModel, ...post }) : state;
+  if (post) return withPost(state, { say: ending.say, interim: ending.awaitsModel, ...post });
+  // Work that nobody asked for is dropped without a word.
+  return typeof ending.say === 'string' || ending.status === 'dropped' ? state : withSummary(state, ending.say);
+}
+
+function withoutTurn(state: TicketState, now: number): TicketState {
+  const { turn, pastTurnsMs } = state;
+  return { ...state, turn: null, pastTurnsMs: pastTurnsMs + (turn ? now - turn.startedAt : 0) };
 }
 
 /** Closes the turn, and moves the Ticket to the stage that its Report leads to. */
@@ -65,16 +74,18 @@ export function endTurn(before: TicketState, limits: Limits, now: number): Ticke
     ...pull,
     roundOpen: false,
     ...(status === 'ready' && { ready: true, announced: true }),
+    ...(status === 'ready' && pull.own && pull.state === 'open' && { reviewDue: true as const }),
   }));
   const jobsUntil = before.jobs.length ? now + limits.backgroundSeconds * 1000 : null;
   // These warnings are about the turn that is over.
   const inbox = before.inbox.filter(
     (input) => input.kind !== 'notice' || !['noCall', 'repeating'].includes(input.notice),
   );
-  const state = { ...before, pulls, jobsUntil, inbox, awaitsModel, turn: null, activeAt: now };
+  const forPerson = before.forPerson && (status === 'waiting' || !!awaitsModel);
+  const state = { ...withoutTurn(before, now), pulls, jobsUntil, inbox, forPerson, awaitsModel, activeAt: now };
   switch (status) {
     case 'waiting':
-      return { ...state, stage: state.jobs.length ? 'working' : waitingStage(state) };
+      return { ...state, awaitsChecks: true, stage: state.jobs.length ? 'working' : waitingStage(state) };
     case 'question':
       return { ...state, stage: 'awaiting-answer' };
     case 'blocked':
@@ -82,7 +93,7 @@ export function endTurn(before: TicketState, limits: Limits, now: number): Ticke
       return { ...state, stage: status };
     default: {
       const outcome = ticketOutcomeAfterTurn(state, status);
-      return outcome ? endTicket(state, outcome) : { ...state, stage: 'awaiting-review' };
+      return outcome ? endTicket(state, outcome, now) : { ...state, stage: 'awaiting-review' };
     }
   }
 }
@@ -122,31 +133,37 @@ export function nextDeadline(state: TicketState, limits: Limits): number {
   return stage === 'working' ? jobsUntil : Math.min(jobsUntil, idleUntil(state, limits));
 }
 
+/** How a Ticket ends if its pull requests are all over, or it has none and its issue is closed. */
+function decideClosedOutcome({ stage, inbox, pulls, issueClosed }: TicketState): Outcome | undefined {
+  // A turn that knew of the close may still have left a job, a question or a problem. Only a new close cuts that short.
+  const isUnfinished = ['working', 'awaiting-answer', 'blocked', 'failed'].includes(stage);
+  const hasNewClose = inbox.some(({ kind, startedTurn }) => ['closed', 'merged'].includes(kind) && !startedTurn);
+  if (isUnfinished && !hasNewClose) return undefined;
+  if (!pulls.length) return issueClosed ? 'closed' : undefined;
+  return pulls.some(({ state }) => state === 'open') ? undefined : decidePullsOutcome(pulls);
+}
+
 /** How a Ticket with no turn running ends, if it does. It never ends while a person's message or a retry waits. */
 export function decideOutcome(state: TicketState, limits: Limits, now: number): Outcome | undefined {
   const causes = findWakingInputs(state, limits);
   if (causes.some(({ kind }) => kind === 'person' || kind === 'retry')) return undefined;
   if (state.outcome) return state.outcome;
-  // Work that a person asked for after a merge may wait for its jobs. Only a fresh close cuts that short.
-  if (state.stage === 'working' && !state.inbox.some(({ kind }) => kind === 'closed' || kind === 'merged'))
-    return undefined;
-  if (state.pulls.length && state.pulls.every((pull) => pull.state !== 'open')) return decidePullsOutcome(state.pulls);
-  if (!state.pulls.length && state.issueClosed) return 'closed';
-  return !causes.length && now >= idleUntil(state, limits) ? 'closed' : undefined;
+  const isIdle = state.stage !== 'working' && !causes.length && now >= idleUntil(state, limits);
+  return decideClosedOutcome(state) ?? (isIdle ? 'closed' : undefined);
 }
 
 /** Ends a Ticket. People's unread messages are noted, to go back to Eval. A stop hands back and posts nothing. */
-export function endTicket(state: TicketState, outcome: Outcome): TicketState {
+export function endTicket(state: TicketState, outcome: Outcome, now: number): TicketState {
   const unread = state.inbox.filter(({ kind }) => kind === 'person').map(({ id }) => id);
-  const inbox = state.inbox.filter(({ kind }) => ['context', 'note', 'merged', 'closed', 'reopened'].includes(kind));
-  const over = { stage: 'ended' as const, outcome, turn: null, jobs: [], jobsUntil: null, awaitsModel: undefined };
-  const ended = { ...state, ...over, inbox, cleanUp: { unread } };
+  const inbox = state.inbox.filter(({ kind }) => KEPT_AFTER_END.includes(kind));
+  const over = { stage: 'ended' as const, outcome, jobs: [], jobsUntil: null, awaitsModel: undefined };
+  const ended = { ...withoutTurn(state, now), ...over, awaitsChecks: undefined, inbox, cleanUp: { unread } };
   return outcome === 'stopped' ? { ...ended, outbox: [], cleanUp: { unread: [] } } : ended;
 }
 
 /** Ends a Ticket that has no turn running. A pull request still open means that it was idle, which it says there. */
-export function endBetweenTurns(state: TicketState, outcome: Outcome, { idleDays }: Limits): TicketState {
+export function endBetweenTurns(state: TicketState, outcome: Outcome, { idleDays }: Limits, now: number): TicketState {
   const say = `Nothing has happened here for ${idleDays} ${idleDays === 1 ? 'day' : 'days'}, so I have stopped following this pull request and its checks. Write here to wake me.`;
   const announced = openPulls(state).reduce((withPosts, { number }) => withPost(withPosts, { say, to: number }), state);
-  return endTicket(announced, outcome);
+  return endTicket(announced, outcome, now);
 }

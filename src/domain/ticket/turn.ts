@@ -1,17 +1,18 @@
-import type { CallOutcome, CallRef, Effect, Notice } from '../executor/step.js';
+import { finalStatus, type CallOutcome, type CallRef, type Effect, type Notice } from '../executor/step.js';
 import type { Limits } from '../settings/limits.js';
-import { isFromPerson, takeUpdates, findWakingInputs, withNotice } from './inbox.js';
+import { takeUpdates, findWakingInputs, withNotice } from './inbox.js';
 import { newPull, findPull, withPull, type Ending, type OpenStep, type TicketState, type Turn } from './state.js';
+import { withSummary } from './status.js';
 
 const MAX_ANSWERS_WITHOUT_CALL = 3;
 const REPEATS = { warn: 7, halt: 10, remembered: 8 };
 const HEADS_KEPT = 20;
 
 export const NEW_TURN: Turn = {
+  startedAt: 0,
   prepared: false,
   steps: 0,
   workedMs: 0,
-  replied: false,
   answersWithoutCall: 0,
   repeats: [],
   outageAnnounced: false,
@@ -26,19 +27,17 @@ export function withTurn(state: TicketState, change: Partial<Turn>): TicketState
   return { ...state, turn: state.turn && { ...state.turn, ...change } };
 }
 
-export function beginTurn(state: TicketState, limits: Limits): TicketState {
-  const causes = findWakingInputs(state, limits);
-  // A job's end carries on the work of the turn that started it.
-  const forPerson = causes.some(isFromPerson) || (state.forPerson && causes.some(({ kind }) => kind === 'job'));
+export function beginTurn(state: TicketState, limits: Limits, now: number): TicketState {
+  const probing = findWakingInputs(state, limits).every((cause) => cause.kind === 'retry' && cause.automatic);
   return {
     ...state,
     stage: 'working',
     outcome: null,
-    forPerson,
     jobsUntil: null,
     inbox: state.inbox.map((input) => ({ ...input, startedTurn: true })),
     awaitsModel: undefined,
-    turn: { ...NEW_TURN, probing: causes.every((cause) => cause.kind === 'retry' && cause.automatic) },
+    awaitsChecks: undefined,
+    turn: { ...NEW_TURN, startedAt: now, probing },
   };
 }
 
@@ -54,6 +53,8 @@ export interface StepProgress {
   /** A warning for the model, which it reads before its next step. */
   notice?: Notice;
   effect?: Effect;
+  /** The call, if it reported `progress`. */
+  summary?: CallRef;
 }
 
 /** `calls` has a summary of each tool call in the answer. */
@@ -68,13 +69,10 @@ export function recordAnswer(turn: Turn, calls: string[], ms: number): StepProgr
 
 function applyEffect(state: TicketState, effect: Effect | undefined): TicketState {
   switch (effect?.kind) {
-    case 'replied':
-      return withTurn(state, { replied: true });
-    case 'replyOwed': {
-      const { key, to, call, answersPerson } = effect;
-      const withReply = { ...state, outbox: [...state.outbox, { key, to, say: call, links: [] }] };
-      return answersPerson ? withTurn(withReply, { replied: true }) : withReply;
-    }
+    case 'readyRefused':
+      return withTurn(state, { readyRefused: true });
+    case 'replyOwed':
+      return { ...state, outbox: [...state.outbox, { key: effect.key, to: effect.to, say: effect.call, links: [] }] };
     case 'jobRunning':
       return { ...state, jobs: [...new Set([...state.jobs, effect.job])] };
     case 'jobOver':
@@ -105,20 +103,24 @@ function countRepeat(repeats: Turn['repeats'], fingerprint: string): Turn['repea
   return [...repeats.slice(1 - REPEATS.remembered).map(([known]): [string, number] => [known, 0]), [fingerprint, 1]];
 }
 
-export function recordCall(turn: Turn, call: CallRef, { effect, fingerprint }: CallOutcome, ms: number): StepProgress {
-  const reported = effect?.kind === 'reported' && effect.status !== 'progress' && { status: effect.status, say: call };
-  const step = turn.step && { ...turn.step, done: call.index + 1, ending: reported || turn.step.ending };
+export function recordCall(turn: Turn, call: CallRef, outcome: CallOutcome, ms: number): StepProgress {
+  const { effect, fingerprint, refused } = outcome;
+  const status = finalStatus(effect);
+  // A refusal withdraws a Report from earlier in the answer, which was written as if every call would work.
+  const earlier = refused ? null : (turn.step?.ending ?? null);
+  const step = turn.step && { ...turn.step, done: call.index + 1, ending: status ? { status, say: call } : earlier };
   const repeats = fingerprint ? countRepeat(turn.repeats, fingerprint) : turn.repeats;
   const isRepeating = repeats.some(([known, count]) => known === fingerprint && count === REPEATS.warn);
   return {
     turn: { ...turn, workedMs: turn.workedMs + ms, repeats, step },
     notice: isRepeating ? 'repeating' : undefined,
     effect,
+    summary: effect?.kind === 'reported' && !status ? call : undefined,
   };
 }
 
-export function applyStepProgress(before: TicketState, { turn, notice, effect }: StepProgress): TicketState {
-  const state = applyEffect({ ...before, turn }, effect);
+export function applyStepProgress(before: TicketState, { turn, notice, effect, summary }: StepProgress): TicketState {
+  const state = applyEffect({ ...(summary ? withSummary(before, summary) : before), turn }, effect);
   // While jobs run, an answer with no call counts as the Report `waiting`.
   if (notice === 'noCall' && state.jobs.length)
     return withTurn(state, { step: { calls: [], done: 0, ending: { status: 'waiting', say: '' } } });

@@ -5,7 +5,7 @@
 import { arrayFromPayloads, defaultPayloadConverter, optionalTsToMs, type Payload } from '@temporalio/common';
 import { latestRun, type HistoryEvent, type Runs } from '../../activities/runs.js';
 import type { Candidate } from '../../domain/eval/decision.js';
-import { MAIN_TRANSCRIPT, subagentTranscript, type CallRef } from '../../domain/executor/step.js';
+import { finalStatus, MAIN_TRANSCRIPT, subagentTranscript, type CallRef } from '../../domain/executor/step.js';
 import { entryKey, parseEntryKey } from '../../domain/executor/transcript.js';
 import { ticketPostKey } from '../../domain/ticket/outbox.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
@@ -105,8 +105,8 @@ async function findEnding(store: Transaction, { say, onPull }: OldPost): Promise
   if (typeof say === 'string')
     return onPull ? undefined : { status: say.startsWith('This failed') ? 'failed' : 'blocked', say };
   const result = (await store.transcripts.get(say, entryKey.result(say)))?.entry;
-  const effect = result?.role === 'tool' ? result.outcome.effect : undefined;
-  return effect?.kind === 'reported' && effect.status !== 'progress' ? { status: effect.status, say } : undefined;
+  const status = result?.role === 'tool' ? finalStatus(result.outcome.effect) : undefined;
+  return status && { status, say };
 }
 
 async function importTicket(

@@ -1,8 +1,17 @@
-/** The router, the slots, each Source's listener, and the retention Schedule. They keep no state, so a restart loses nothing. */
+/**
+ * The router, the slots, the status comments' writer, each Source's listener, and the retention Schedule. They keep no
+ * state, so a restart loses nothing.
+ */
 import { ScheduleAlreadyRunning, ScheduleNotFoundError } from '@temporalio/client';
 import { ROUTER, SLOTS } from '../../activities/control.js';
 import { latestRun, WORKFLOW_TASK_TIMEOUT, type Runs } from '../../activities/runs.js';
 import { RETENTION_ID } from '../../workflows/messages.js';
+
+const STATUS_COMMENTS = {
+  type: 'statusComments',
+  workflowId: 'status-comments',
+  staticSummary: 'Writes status comments',
+};
 
 function listSingletons(sources: string[]) {
   const listener = (name: string) => ({
@@ -11,7 +20,7 @@ function listSingletons(sources: string[]) {
     args: [name],
     staticSummary: `Listens to ${name}`,
   });
-  return [ROUTER, SLOTS, ...sources.map(listener)];
+  return [ROUTER, SLOTS, STATUS_COMMENTS, ...sources.map(listener)];
 }
 
 /** Of an existing Schedule only the task queue is updated, so an operator's changes stay. */

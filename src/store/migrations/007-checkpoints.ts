@@ -10,6 +10,8 @@ interface OldState {
   queuings: number;
   steps: number;
   turn: object | null;
+  /** It stayed set after the answer. */
+  forPerson?: boolean;
   inbox: { kind: string; spent?: true }[];
   /** The latest 200 inputs that it had taken in. */
   seen: string[];
@@ -76,14 +78,20 @@ async function convertTicket(db: Database, row: Row): Promise<void> {
   const unsaved = { stage: 'queued', outcome: null, queuings: 0, steps: 0, turn: null, inbox: [], seen: [] };
   const { seen, ...old }: OldState = row.checkpoint ? JSON.parse(String(row.checkpoint)) : unsaved;
   const inputs = old.outcome === 'stopped' ? 0 : await numberUnapplied(db, id, seen);
-  const turn = old.turn && { ...old.turn, outageAnnounced: false, probing: false, step: null, ending: null };
+  const newInTurn = { startedAt: since, outageAnnounced: false, probing: false, step: null, ending: null };
+  const turn = old.turn && { ...old.turn, ...newInTurn };
+  const reportedWaiting = !turn && ['waiting', 'working'].includes(old.stage);
   const checkpoint = {
     ...old,
     turn,
+    pastTurnsMs: 0,
+    forPerson: !!old.forPerson && (!!turn || reportedWaiting),
+    awaitsChecks: reportedWaiting || undefined,
     queuedAt: since,
     applied: 0,
     pendingUpdates: [],
     outbox: [],
+    summaries: [],
     cleanUp: null,
     runs: [],
   };

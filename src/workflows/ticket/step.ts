@@ -1,7 +1,13 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
 import { executeChild, sleep } from '@temporalio/workflow';
 import type { LongOutage } from '../../activities/outage.js';
-import { MAIN_TRANSCRIPT, subagentTranscript, type CallRef, type StepRef } from '../../domain/executor/step.js';
+import {
+  finalStatus,
+  MAIN_TRANSCRIPT,
+  subagentTranscript,
+  type CallRef,
+  type StepRef,
+} from '../../domain/executor/step.js';
 import { withPost } from '../../domain/ticket/outbox.js';
 import type { Ending, TicketState, Turn } from '../../domain/ticket/state.js';
 import { applyStepProgress, NEW_TURN, recordCall, withTurn } from '../../domain/ticket/turn.js';
@@ -33,8 +39,8 @@ export async function continueExecutorStep(ticket: TicketRun, host: string, turn
   const progress = await continueStep(host, latestStep(ticket.state), turn, onDelegate);
   if (progress.outage) return announceOutage(ticket, progress.outage);
   ticket.state = applyStepProgress(ticket.state, progress);
-  // Save now: the next tool call reads the Ticket's jobs and pull requests from the database.
-  if (progress.effect && progress.effect.kind !== 'reported') await ticket.save();
+  // Save now: the next tool call and the status comment read the Ticket from the database.
+  if (progress.effect && !finalStatus(progress.effect)) await ticket.save();
   return progress.ending ?? undefined;
 }
 

@@ -15,14 +15,14 @@ const event = fc.oneof(
 
 /** Applies the one rule that `name` stands for, if it can apply. The events, not this, choose the order. */
 function apply(state, name, input) {
-  if (name === 'stop') return endTicket(state, 'stopped');
+  if (name === 'stop') return endTicket(state, 'stopped', 0);
   if (name === 'announce') return withCapPostIfDue(state, limits) ?? state;
   if (name === 'step') return state.turn ? step(state) : isWoken(state) ? firstStep(state) : state;
   if (name === 'push') return state.turn ? push(state) : state;
   if (REPORTS.includes(name)) return report(state, name);
   if (name !== 'end') return receive(state, { kind: name === 'inline' ? 'review' : name, ...input });
   const outcome = !state.turn && !state.outcome && decideOutcome(state, limits, 0);
-  return outcome ? endTicket(state, outcome) : state;
+  return outcome ? endTicket(state, outcome, 0) : state;
 }
 
 /** Each event, with the states around it and the Triggers that it brought to the Executor. */

@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { beginTurn } from '../../../src/domain/ticket/turn.js';
-import { delivered, firstStep, receive, isWoken, limits, report } from './states.js';
+import { delivered, firstStep, receive, isWoken, limits, report, step, working } from './states.js';
 
 test('a turn that fails before reading its message does not begin again by itself, and loses nothing', () => {
-  const failed = report(beginTurn(receive(delivered(), { kind: 'person', id: 'unread' }), limits), 'failed');
+  const failed = report(beginTurn(receive(delivered(), { kind: 'person', id: 'unread' }), limits, 0), 'failed');
   const retried = receive(failed, { kind: 'retry' });
   expect([failed, retried].map(isWoken)).toEqual([false, true]);
   expect(firstStep(retried).pendingUpdates).toContainEqual({ trigger: 'unread', trusted: true });
@@ -16,3 +16,11 @@ test.each([
   const flood = Array.from({ length: 1000 }, (_, index) => ({ kind, id: `t${index}`, trusted: false }));
   expect(flood.reduce(receive, delivered()).inbox).toHaveLength(kept);
 });
+
+test.each(['change', 'closed', 'merged', 'reopened'])(
+  'the input %s reaches a working Executor at its next step, and starts no turn',
+  (kind) => {
+    expect(step(receive(working(), { kind })).pendingUpdates).toEqual([{ trigger: 't', trusted: true }]);
+    expect(isWoken(receive(delivered(), { kind }))).toBe(false);
+  },
+);

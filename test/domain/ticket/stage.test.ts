@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
-import { afterPost, decideOutcome, planReportPost, nextDeadline } from '../../../src/domain/ticket/stage.js';
+import { afterPost, decideOutcome, endTicket, planReportPost, nextDeadline } from '../../../src/domain/ticket/stage.js';
 import { newPull } from '../../../src/domain/ticket/state.js';
-import { delivered, firstStep, receive, isWoken, limits, report, withEffect, working } from './states.js';
+import { delivered, firstStep, fix, push, receive, isWoken, limits, report, withEffect, working } from './states.js';
 
 describe('a Report', () => {
   test.each([
@@ -23,13 +23,65 @@ describe('a Report', () => {
     expect(report(guest, 'ready').outcome).toBe('completed');
   });
 
-  test('of ready is posted for a person or a new link, and not after a reply or for a bot', () => {
+  test('of ready is posted for a person or a new link, and not for a bot', () => {
     const posted = (input, effect) =>
       planReportPost(withEffect(firstStep(receive(delivered(), input)), effect), 'ready', true);
     expect(posted({ kind: 'person' })).toEqual({ links: [] });
-    expect(posted({ kind: 'person' }, { kind: 'replied' })).toBeUndefined();
     expect(posted({ kind: 'failure' })).toBeUndefined();
     expect(posted({ kind: 'person' }, { kind: 'published', pull: 3, own: true, head: 'x' })).toEqual({ links: [3] });
+  });
+
+  test('of ready is posted once CI has passed, if the person has had only `waiting` so far', () => {
+    const waiting = report(push(firstStep(receive(delivered(), { kind: 'person' }))), 'waiting');
+    const answered = report(firstStep(receive(waiting, { kind: 'success' })), 'ready');
+    const fixed = fix(receive(answered, { kind: 'failure' }));
+    expect([waiting, answered, fixed].map(({ posts }) => posts)).toEqual([1, 2, 2]);
+  });
+
+  test.each([
+    ['waiting', 0, 1],
+    ['ready', 0, 1],
+    ['question', 1, 0],
+    ['blocked', 1, 0],
+    ['failed', 1, 0],
+    ['dropped', 1, 0],
+  ])('of %s after CI alone makes %i comments and %i lines in the status comment', (status, ...expected) => {
+    const state = report(firstStep(receive(delivered(), { kind: 'failure' })), status);
+    expect([state.posts - 1, state.summaries.length]).toEqual(expected);
+  });
+
+  test.each([
+    ['question', undefined],
+    ['blocked', undefined],
+    ['failed', undefined],
+    ['waiting', 'merged'],
+    ['ready', 'merged'],
+  ])('of %s after a merge ends the Ticket as %s', (status, outcome) => {
+    const ended = endTicket(receive(delivered(), { kind: 'merged' }), 'merged', 0);
+    const state = report(firstStep(receive(ended, { kind: 'person' })), status);
+    expect(decideOutcome(state, limits, 0)).toBe(outcome);
+    expect(decideOutcome(receive(state, { kind: 'closed', pull: undefined }), limits, 0)).toBe('merged');
+    expect(decideOutcome(state, limits, 30 * 86_400_000)).toBeDefined();
+  });
+
+  test.each([
+    ['waiting', 'success', true],
+    ['waiting', 'finished', true],
+    ['waiting', 'context', false],
+    ['ready', 'success', false],
+    ['question', 'finished', false],
+  ])('of %s, and then the input %s, wakes it: %s', (status, kind, expected) => {
+    const state = report(push(working()), status);
+    expect(isWoken(receive(state, { kind }))).toBe(expected);
+    expect(isWoken(receive(state, { kind, head: 'h0' }))).toBe(false);
+  });
+
+  test('of waiting is no way around the cap on CI fixes', () => {
+    let state = delivered();
+    for (let round = 0; round < limits.ciRounds; round++)
+      state = report(push(firstStep(receive(state, { kind: 'failure' }))), 'waiting');
+    expect(isWoken(receive(receive(state, { kind: 'failure' }), { kind: 'finished' }))).toBe(false);
+    expect(isWoken(receive(state, { kind: 'success' }))).toBe(true);
   });
 
   test.each([

@@ -23,7 +23,7 @@ export function step(before) {
   return applyStepProgress(state, recordAnswer(state.turn, ['a call'], 0));
 }
 
-export const firstStep = (state) => step(beginTurn(state, limits));
+export const firstStep = (state) => step(beginTurn(state, limits, 0));
 
 export const withEffect = (state, effect) => applyStepProgress(state, recordCall(state.turn, CALL, { effect }, 0));
 

@@ -1,0 +1,46 @@
+import { expect, test } from '@jest/globals';
+import { NEW_TURN, recordAnswer, recordCall } from '../../../src/domain/ticket/turn.js';
+import { bash, call, reply, report } from '../../support/model.js';
+import { Rig } from '../rig.js';
+
+const missing = call('read', { path: 'missing.md' });
+
+/** Runs one answer. Gives its results, what was posted, and the status with which it ends the turn. */
+async function answer(calls) {
+  const rig = await (await Rig.start()).ask([calls]);
+  await rig.site.prepared(undefined, rig.ticket);
+  const posts = [];
+  rig.source.send = async ({ text }) => String(posts.push(text));
+  const outcomes = await rig.run();
+  const { step } = outcomes.reduce(
+    (turn, outcome, index) => recordCall(turn, { ...rig.ref(), index }, outcome, 0).turn,
+    recordAnswer(NEW_TURN, ['a call'], 0).turn,
+  );
+  return { results: await rig.results(), posts, ending: step.ending?.status };
+}
+
+test('after a refusal nothing is said to people, and other calls still run', async () => {
+  const { results, posts, ending } = await answer([missing, reply('Applied.'), bash('echo ran'), report('question')]);
+  const skipped = expect.stringContaining('an earlier call of this answer was refused');
+  expect(results.slice(1)).toEqual([skipped, 'ran\n', skipped]);
+  expect([posts, ending]).toEqual([[], undefined]);
+});
+
+test('a command that fails was not refused', async () => {
+  const { results, posts, ending } = await answer([bash('exit 1'), reply('It fails.'), report('question')]);
+  expect([posts, ending]).toEqual([['It fails.'], 'question']);
+  expect(results[2]).toContain('will be posted');
+});
+
+test.each([
+  ['a refusal', missing],
+  ['a second Report', report('failed')],
+])('%s withdraws the Report before it, and says so', async (_, later) => {
+  const { results, ending } = await answer([report('question'), later]);
+  expect([results[1], ending]).toEqual([expect.stringContaining('is withdrawn'), undefined]);
+});
+
+test('an argument that the tool does not have is refused by name', async () => {
+  const { results, posts } = await answer([reply('Hello.', { urgent: true })]);
+  expect([results[0], posts]).toEqual([expect.stringMatching(/nothing ran.*text, to.*urgent/s), []]);
+});
