@@ -17,7 +17,7 @@ export const tokens: Measure = async () => {
           label: 'Tokens in the first request, beside pi',
           value: inAll(ours) / inAll(theirs),
           unit: '×',
-          target: { most: 1.75 },
+          target: { most: 1.5 },
           behind: `${shown(inAll(ours))}, ${shown(inAll(theirs))}`,
         },
       ],

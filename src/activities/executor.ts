@@ -1,6 +1,6 @@
 import { answerStep } from '../agent/executor/answer-step.js';
 import { writeBriefing } from '../agent/executor/briefing.js';
-import { finishDelegation } from '../agent/executor/delegation.js';
+import { finishDelegation, interruptSubagent } from '../agent/executor/delegation.js';
 import { loadOutcome, runCall } from '../agent/executor/run-call.js';
 import { appendUpdates } from '../agent/executor/updates.js';
 import { WindowCache } from '../agent/executor/window.js';
@@ -55,6 +55,8 @@ export function createExecutorActivities(services: Services, longWork: LongWork)
 
     /** The outcome of a call's stored result. Empty if it has none. */
     readOutcome: async (call: CallRef): Promise<CallOutcome> => (await loadOutcome(services, call)) ?? {},
+
+    interruptSubagent: (ref: StepRef): Promise<string | undefined> => interruptSubagent(services, ref),
 
     finishDelegation: (call: CallRef, problem?: string): Promise<void> => finishDelegation(services, call, problem),
   };

@@ -2,6 +2,7 @@ import type { NewBranch } from '../domain/git/branch.js';
 import type { LocalBranch } from '../domain/git/local-branches.js';
 import type { SetupProblem } from '../domain/operations/health.js';
 import type { WorkspaceSettings } from '../domain/settings/workspace.js';
+import type { JobRunner } from './jobs.js';
 import type { Remote } from './remote.js';
 
 /** The Ticket that a workspace belongs to, and the current settings for it. */
@@ -25,13 +26,6 @@ export interface Checkout {
   /** Start from this pull request's head, which may be in a fork. With neither, from the default branch. */
   pull?: number;
 }
-
-/** `output` is valid text of at most 50,000 characters: the start, the end, and where the rest can be read. */
-export type Job =
-  | { state: 'running' | 'killed'; output: string }
-  | { state: 'exited'; output: string; exitCode: number }
-  /** The job was started, and neither its process nor its exit status can be found. */
-  | { state: 'lost'; output: string };
 
 export interface Push {
   remote: Remote;
@@ -83,21 +77,18 @@ export interface PullCommits {
 }
 
 /** One Ticket's directory. Commands and file tools all pass through here, and so through its sandbox. */
-export interface Workspace {
+export interface Workspace extends JobRunner {
   /** Whether `prepare` has finished on this host. */
   isPrepared(): Promise<boolean>;
   /** Makes the directory and runs `setup`, or throws a `PermanentError` with the output. Safe to repeat, also after a crash. */
   prepare(checkout: Checkout, signal: AbortSignal): Promise<void>;
-  /** Starts `command` unless a job with this id was ever started. A blocked command is a `PermanentError`. */
-  startJob(id: string, command: string): Promise<void>;
-  /** The job once it is over, or as it stands after `waitMs`. An id that was never started is a `PermanentError`. */
-  awaitJob(id: string, waitMs: number, signal: AbortSignal): Promise<Job>;
-  killJob(id: string): Promise<void>;
   /** Ends every process of the Ticket. The next command starts afresh in the same directory. */
   killAll(): Promise<void>;
   /** Paths are the Executor's own. What it cannot read or write is a `PermanentError` with a plain reason. */
   readFile(path: string, maxBytes: number): Promise<Buffer>;
   writeFile(path: string, content: Buffer): Promise<void>;
+  /** One of the Executor's paths as the repository names it. Nothing for a path outside the directory. */
+  repositoryPath(path: string): string | undefined;
   /**
    * Pushes what is committed. Safe to repeat.
    * A push that must not or cannot happen is a `PermanentError` that tells the model what to do.
@@ -116,6 +107,12 @@ export interface Workspace {
   remove(): Promise<void>;
 }
 
+/** What a pull request changes, since it left its base. */
+export interface PullChanges {
+  commits: number;
+  files: { path: string; added: number; removed: number }[];
+}
+
 /** The repository's mirror and the Ticket directories on this host. */
 export interface Workspaces {
   /** Whether a sandbox can run here and, if not, the cure for this system. */
@@ -132,6 +129,10 @@ export interface Workspaces {
   listFiles(remote: Remote): Promise<string[]>;
   /** A file that is too large, or not UTF-8, is a `PermanentError` that names it. */
   readFile(remote: Remote, path: string): Promise<string | undefined>;
+  /** The subjects of the default branch's latest commits, merges aside. */
+  listSubjects(remote: Remote, count: number): Promise<string[]>;
+  /** Nothing if the mirror lacks the pull request or its base, or they have no commit in common. */
+  readPullChanges(remote: Remote, pull: number, base: string): Promise<PullChanges | undefined>;
   /** Says so if too little disk is left for a new Ticket. */
   diskProblem(settings: WorkspaceSettings): Promise<string | undefined>;
   /** Closes the proxies and idle sandboxes. Running jobs go on. */

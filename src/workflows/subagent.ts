@@ -4,7 +4,7 @@ import { subagentTranscript, type CallRef, type Notice } from '../domain/executo
 import type { Limits } from '../domain/settings/limits.js';
 import type { Turn } from '../domain/ticket/state.js';
 import { checkTurnLimits } from '../domain/ticket/turn.js';
-import { describeFailure } from './activities.js';
+import { describeFailure, store } from './activities.js';
 import { isHistoryLong } from './history.js';
 import { onHost } from './host.js';
 import { continueStep } from './step.js';
@@ -35,6 +35,8 @@ export async function subagent(delegation: Delegation, turn: Turn): Promise<Suba
       if (isHistoryLong('ticket') && !notice) await continueAsNew<typeof subagent>(delegation, turn);
 
       const ref = { ticket: call.ticket, transcript: subagentTranscript(call), step: turn.steps + 1 };
+      const problem = await store.interruptSubagent(ref);
+      if (problem) return { turn, problem };
       const updates = notice ? [{ notice }] : [];
       if (notice) await onHost(host, 'Remind the subagent', (on) => on.appendUpdates(ref, updates));
       notice = undefined;

@@ -11,7 +11,7 @@ import type { Gateways } from './network/gateway.js';
 import { push } from './push/push.js';
 import type { Bubblewrap } from './sandbox/check.js';
 import { Confinement } from './sandbox/confinement.js';
-import { accessFile } from './sandbox/files.js';
+import { accessFile, toRepositoryPath } from './sandbox/files.js';
 import { Jobs } from './sandbox/jobs.js';
 import { endSandbox, Supervisor } from './sandbox/supervisor.js';
 
@@ -49,13 +49,14 @@ export function ticketWorkspace(folder: TicketFolder, mirror: Mirror, shared: Ho
         await shared.gateways.close(owner);
       }),
     startJob: (id, command) => jobs.start(id, command),
-    awaitJob: (id, waitMs, signal) => jobs.await(id, waitMs, signal),
+    awaitJob: (id, waitMs, signal, from) => jobs.await(id, waitMs, signal, from),
     killJob: (id) => jobs.kill(id),
     killAll,
     readFile: (path, maxBytes) => accessFile(supervisor, { op: 'read', path, maxBytes }),
     async writeFile(path, content) {
       await accessFile(supervisor, { op: 'write', path, content: content.toString('base64') });
     },
+    repositoryPath: (path) => toRepositoryPath(confinement.directory, path),
     push: (request, signal) => exclusively(() => push(confinement, request, signal)),
     readState: (signal) => exclusively(() => readLocalState(confinement, signal)),
     buildsOn: (pull, signal) => buildsOn(confinement, pull, signal),

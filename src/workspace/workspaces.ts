@@ -11,6 +11,7 @@ import { listBranchFiles, readBranchFile } from './git/branch-files.js';
 import { checkAccess } from './git/check-access.js';
 import { Mirror } from './git/mirror.js';
 import type { Host } from './host.js';
+import { listSubjects, readPullChanges } from './mirror-history.js';
 import { Gateways } from './network/gateway.js';
 import { Bubblewrap } from './sandbox/check.js';
 import { killSandbox, ticketWorkspace, type HostResources } from './ticket-workspace.js';
@@ -52,6 +53,10 @@ export function createWorkspaces(options: Host): Workspaces {
     refresh: (remote, signal) => getMirror(remote.repository).refresh(remote, signal),
     listFiles: async (remote) => listBranchFiles(await getMirror(remote.repository).ensure(remote), remote),
     readFile: async (remote, path) => readBranchFile(await getMirror(remote.repository).ensure(remote), remote, path),
+    listSubjects: async (remote, count) =>
+      listSubjects(await getMirror(remote.repository).ensure(remote), remote, count),
+    readPullChanges: async (remote, pull, base) =>
+      readPullChanges(await getMirror(remote.repository).ensure(remote), remote, pull, base),
     async diskProblem({ directory, minFreeDiskMb }) {
       for (const path of new Set([host.stateDir, hostPath(host, directory)])) {
         const free = await readFreeMb(path);

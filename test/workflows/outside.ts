@@ -121,6 +121,8 @@ class FakeWorkspaces {
   killAll = async (ticket) => this.of({ ticket }).finishJobs('killed');
   refresh = async () => {};
   listFiles = async () => [];
+  listSubjects = async () => [];
+  readPullChanges = async () => undefined;
 }
 
 /** The real store, in memory, amid the stand-ins. */

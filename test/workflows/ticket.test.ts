@@ -305,6 +305,19 @@ describe('a subagent', () => {
     expect(ticket.requests.at(-1).results).toContain('Found it.');
   });
 
+  test('gives way to a person, whom the Executor then hears', async () => {
+    const running = agent.hold('useTool', ({ transcript }) => transcript !== 'main');
+    const helper = agent.model.script('deaf-helper', ['one', 'two', 'three', 'four'].map(bash));
+    const ticket = await agent.ask([call('delegate', { task: helper }), report('question')]);
+    await until('its first command', () => running.calls);
+    const id = await ticket.hears('How is it going?');
+    await until('it is delivered', async () => (await agent.store.subscriptions.deliveries(ticket.id, [id])).length);
+    running.release();
+    await ticket.reaches('awaiting-answer');
+    expect(ticket.directory.commands).toEqual(['one', 'two', 'three']);
+    expect(ticket.requests.at(-1).text).toMatch(/ended early.*"three".*How is it going/s);
+  });
+
   test('waits for one that a replaced run left behind', async () => {
     const answer = agent.hold('askModel');
     const helper = agent.model.script('second-helper', [report('ready', 'Found it.')]);

@@ -192,7 +192,8 @@ test('a refusal goes with the result of the command that met it, for every reade
 
   await workspace.writeFile('go', Buffer.from(''));
   await until(() => site.refused.length > 1);
-  expect(await workspace.output('true')).toMatch(/^\[Of a process that job daemon left behind: .* late\.test:443.*\]$/);
+  expect(await workspace.output('true')).toBe('');
+  expect((await workspace.awaitJob('daemon', 0, never)).output).toMatch(/proxy refused late\.test:443/);
   const { output } = await workspace.awaitJob('slow', 100_000, never);
   expect(output).toMatch(/^\n\[The sandbox’s proxy refused forge\.test:443.*\]$/);
   site.boot();

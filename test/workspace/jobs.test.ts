@@ -202,3 +202,27 @@ describe('a runaway command is ended with the reason, and the Ticket goes on', (
     expect(await workspace.output('head -c 8000000 /dev/zero > fits && node -p 1+1')).toBe('2');
   });
 });
+
+test('output is read on from a mark, with no character split, also once the log has dropped its middle', async () => {
+  const workspace = await new Site().prepared();
+  const gate = (name) => `until [ -e ${name} ]; do sleep 0.02; done`;
+  const parts = ["printf 'one \\xf0\\x9f'", "printf '\\x98\\x80'", 'seq 500000', 'seq 150000; echo two', 'echo three'];
+  await workspace.startJob('long', parts.map((part, index) => `${part}; ${gate(index)}`).join('\n'));
+  let mark = { bytes: 0, notes: 0 };
+  const seen = [];
+  for (const [index, end] of ['one ', '😀', '500000\n', 'two\n', 'three\n'].entries()) {
+    await until(async () => (await workspace.awaitJob('long', 0, never, mark)).output.endsWith(end));
+    const job = await workspace.awaitJob('long', 0, never, mark);
+    seen.push(job.output);
+    mark = job.mark;
+    await workspace.writeFile(String(index), Buffer.from(''));
+  }
+  expect(seen).toEqual([
+    'one ',
+    '😀',
+    expect.stringMatching(/^1\n2\n.*Read or search/s),
+    expect.stringMatching(/has more, but not all/),
+    'three\n',
+  ]);
+  expect((await workspace.awaitJob('long', 100_000, never, mark)).output).toBe('');
+});

@@ -38,6 +38,28 @@ describe('the proxy', () => {
     expect(reached).toBe(6);
   });
 
+  test('notes a refusal once, on the job that asked, whichever job its client names', async () => {
+    const workspace = await new Site().prepared({ network: 'allowlist' });
+    const [bare, saved, cleared] = await Promise.all([1, 2, 3].map(() => listen((_, response) => response.end())));
+    const gate = (name) => `until [ -e ${name} ]; do sleep 0.02; done`;
+    const quiet = '-o /dev/null';
+    await workspace.startJob('bystander', `echo "$http_proxy" > saved; ${gate('end')}`);
+    const commands = {
+      // Two requests on one connection, with no proxy user.
+      bare: proxied(`${bare.url} ${quiet} ${bare.url}`, `${quiet} -x "\${http_proxy#*@}"`),
+      saved: `${gate('saved')}; ${proxied(saved.url, `${quiet} -x "$(cat saved)"`)}`,
+      cleared: `env -i ${proxied(cleared.url, `${quiet} --proxytunnel -x "\${http_proxy#*@}"`)} 2> /dev/null; true`,
+    };
+    for (const [id, command] of Object.entries(commands)) await workspace.startJob(id, command);
+    for (const [id, { port }] of Object.entries({ bare, saved, cleared })) {
+      const { output, mark } = await workspace.awaitJob(id, 100_000, never, { bytes: 0, notes: 0 });
+      expect(output.match(/(?<=refused 127\.0\.0\.1:)\d+/g)).toEqual([String(port)]);
+      expect((await workspace.awaitJob(id, 0, never, mark)).output).toBe('');
+    }
+    expect(await workspace.output('touch end')).toBe('');
+    expect((await workspace.awaitJob('bystander', 100_000, never)).output).toBe('');
+  });
+
   test('goes through the operator’s own proxy, whose credential stays outside', async () => {
     const seen = [];
     const upstream = await listen((request, response) => {

@@ -1,4 +1,5 @@
 import { PermanentError } from '../../domain/errors.js';
+import { findFolderInstructions } from '../../domain/executor/folder-instructions.js';
 import { parseSkill, findSkillPaths } from '../../domain/executor/skill-file.js';
 import type { RepositorySkill } from '../../domain/executor/transcript.js';
 import { clip, normalizeText } from '../../domain/text/excerpt.js';
@@ -9,11 +10,38 @@ import type { BranchFiles } from '../../workspace/git/branch-files.js';
 const TEMPLATE_CHARACTERS = 6000;
 
 interface RepositoryGuidance {
+  /** All of the default branch's paths. */
+  files: string[];
   instructions?: string;
+  /** The paths of the `AGENTS.md` files below the root. */
+  folderInstructions: string[];
   template?: string;
   skills: RepositorySkill[];
   /** A sentence for each file that cannot be read. The Executor gets it in that file's place. */
   problems: string[];
+}
+
+/** A file of the default branch in about `length` characters. If it cannot be read, `text` says why. */
+export async function readGuidanceFile(
+  branch: BranchFiles,
+  remote: Remote,
+  path: string,
+  length = Infinity,
+): Promise<{ text: string; problem?: string }> {
+  let problem = `${path} is gone, or is a link that leads to no file of the repository.`;
+  try {
+    const file = await branch.readFile(remote, path);
+    if (file !== undefined) {
+      const text = normalizeText(file).trim();
+      return {
+        text: text.length > length ? `${clip(text, length)}\n[Read ${path} for the part that is left out.]` : text,
+      };
+    }
+  } catch (error) {
+    if (!(error instanceof PermanentError)) throw error;
+    problem = error.message;
+  }
+  return { text: `[Left out. ${problem} Say so in your Report.]`, problem };
 }
 
 /** What the default branch tells an agent. No pull request can change it. */
@@ -26,26 +54,15 @@ export async function readGuidance(
   const files = await branch.listFiles(remote);
   const problems: string[] = [];
 
-  async function read(path: string): Promise<{ text: string } | { leftOut: string }> {
-    let problem = `${path} is a link that leads to no file of the repository.`;
-    try {
-      const text = await branch.readFile(remote, path);
-      if (text !== undefined) return { text };
-    } catch (error) {
-      if (!(error instanceof PermanentError)) throw error;
-      problem = error.message;
-    }
-    problems.push(problem);
-    return { leftOut: `[Left out. ${problem} Say so in your Report.]` };
+  async function read(path: string, maxLength?: number): Promise<string> {
+    const { text, problem } = await readGuidanceFile(branch, remote, path, maxLength);
+    if (problem) problems.push(problem);
+    return text;
   }
 
   async function readFirst(patterns: RegExp[], maxLength: number): Promise<string | undefined> {
     const path = patterns.map((pattern) => files.find((file) => pattern.test(file))).find(Boolean);
-    if (!path) return undefined;
-    const file = await read(path);
-    if ('leftOut' in file) return file.leftOut;
-    const text = normalizeText(file.text).trim();
-    return text.length > maxLength ? `${clip(text, maxLength)}\n[Read ${path} for the part that is left out.]` : text;
+    return path && read(path, maxLength);
   }
 
   const instructions = await readFirst([/^AGENTS\.md$/, /^agents\.md$/i], length);
@@ -55,9 +72,9 @@ export async function readGuidance(
   const template = await readFirst(templates, TEMPLATE_CHARACTERS);
   const skills = new Map<string, RepositorySkill>();
   for (const path of findSkillPaths(files)) {
-    const file = await read(path);
-    const { name, description } = parseSkill(path, 'text' in file ? file.text : file.leftOut);
+    const { name, description } = parseSkill(path, await read(path));
     if (description && !skills.has(name)) skills.set(name, { name, description, path });
   }
-  return { instructions, template, skills: [...skills.values()], problems };
+  const folderInstructions = findFolderInstructions(files);
+  return { files, instructions, folderInstructions, template, skills: [...skills.values()], problems };
 }

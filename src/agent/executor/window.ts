@@ -77,6 +77,22 @@ export class Window {
   }
 }
 
+/** Reads backwards, and no further than the latest summary keeps. */
+export async function loadWindow(transcripts: TranscriptQueries, ref: TranscriptRef): Promise<Window> {
+  const [first] = await transcripts.after(ref, 0, 1);
+  if (!first) throw new Error(`The transcript ${ref.transcript} of Ticket ${ref.ticket} has no briefing.`);
+  const newestFirst: StoredEntry[] = [];
+  let from: number | undefined;
+  for (let before = Infinity; before > (from ?? first.id); before = newestFirst.at(-1)?.id ?? 0) {
+    const page = await transcripts.list(ref, { before: newestFirst.at(-1)?.id, limit: PAGE });
+    for (const { entry } of page) if (entry.role === 'summary') from ??= entry.keptFrom;
+    newestFirst.push(...page);
+  }
+  const window = new Window(first);
+  for (const stored of newestFirst.reverse()) window.add(stored);
+  return window;
+}
+
 /** The windows of the transcripts last used, so that a step reads only what is new. */
 export class WindowCache {
   readonly #windows = new LRUCache<string, Window>({
@@ -91,27 +107,11 @@ export class WindowCache {
   /** The transcript's window, with every entry that any process has stored since. */
   async get(ref: TranscriptRef): Promise<Window> {
     const name = `${ref.ticket}/${ref.transcript}`;
-    const window = this.#windows.get(name) ?? (await this.#load(ref));
+    const window = this.#windows.get(name) ?? (await loadWindow(this.transcripts, ref));
     for (const stored of await this.transcripts.after(ref, window.lastId)) window.add(stored);
     // Setting the same object again would not update its size.
     this.#windows.delete(name);
     this.#windows.set(name, window);
-    return window;
-  }
-
-  /** Reads backwards, and no further than the latest summary keeps. */
-  async #load(ref: TranscriptRef): Promise<Window> {
-    const [first] = await this.transcripts.after(ref, 0, 1);
-    if (!first) throw new Error(`The transcript ${ref.transcript} of Ticket ${ref.ticket} has no briefing.`);
-    const newestFirst: StoredEntry[] = [];
-    let from: number | undefined;
-    for (let before = Infinity; before > (from ?? first.id); before = newestFirst.at(-1)?.id ?? 0) {
-      const page = await this.transcripts.list(ref, { before: newestFirst.at(-1)?.id, limit: PAGE });
-      for (const { entry } of page) if (entry.role === 'summary') from ??= entry.keptFrom;
-      newestFirst.push(...page);
-    }
-    const window = new Window(first);
-    for (const stored of newestFirst.reverse()) window.add(stored);
     return window;
   }
 }

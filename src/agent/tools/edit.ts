@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { PermanentError } from '../../domain/errors.js';
 import { applyEdit } from '../../domain/executor/edit.js';
+import { loadFolderInstructions } from '../executor/folder-instructions.js';
 import { loadWorkspace } from '../services.js';
 import { FilePath, MAX_FILE_BYTES } from './read.js';
 import { defineTool } from './tool.js';
@@ -14,10 +15,12 @@ export const edit = defineTool({
   parameters: z.object({ path: FilePath, old: z.string().min(1), new: z.string() }),
   forSubagents: true,
   summarize: ({ path }) => path,
-  async run({ path, old, new: replacement }, { services, ticket, callKey }) {
+  async run({ path, old, new: replacement }, context) {
+    const { services, ticket, callKey } = context;
     const { effects } = services.store;
-    const done = { text: `Edited ${path}.` };
     const workspace = await loadWorkspace(services, ticket);
+    const { text, shown } = await loadFolderInstructions(context, workspace, path);
+    const done = { text: `${text}Edited ${path}.`, shown };
     const file = await workspace.readFile(path, MAX_FILE_BYTES);
 
     // `new` may hold `old`, so only the stored hashes tell a repeat whether the write was made.
@@ -31,6 +34,8 @@ export const edit = defineTool({
       );
     }
     const content = applyEdit(file, old, replacement);
+    if (content.equals(file))
+      return { text: `${text}\`old\` and \`new\` are the same, so ${path} is as it was.`, shown };
     await effects.finish(key, ticket.id, { before, after: hashFile(content) });
     await workspace.writeFile(path, content);
     return done;

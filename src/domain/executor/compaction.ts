@@ -32,7 +32,12 @@ export function sumEntryTokens(entries: StoredEntry[]): number {
 export function selectKeptEntries(entries: StoredEntry[], { keptFrom, clipTo }: Plan): StoredEntry[] {
   const kept = entries.filter(({ id }) => id >= keptFrom);
   if (clipTo === undefined) return kept;
-  return kept.map((stored) => ({ ...stored, entry: { ...stored.entry, text: clip(stored.entry.text, clipTo) } }));
+  return kept.map((stored) => {
+    const { entry } = stored;
+    if (entry.text.length <= clipTo) return stored;
+    // The model no longer has all that a clipped entry showed it.
+    return { ...stored, entry: { ...entry, text: clip(entry.text, clipTo), shown: undefined } };
+  });
 }
 
 /** Which of `entries` stay, so that they take at most half of `room` tokens. A call is never parted from its result. */

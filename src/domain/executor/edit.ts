@@ -8,7 +8,7 @@ export function decodeFile(file: Buffer): { text: string; encoding: BufferEncodi
   return { text: file.toString(encoding), encoding };
 }
 
-const toUnixLineEnds = (text: string) => text.replaceAll('\r\n', '\n');
+export const toUnixLineEnds = (text: string): string => text.replaceAll('\r\n', '\n');
 
 /** Maps an index in `toUnixLineEnds(text)` back to `text`. */
 function findOriginalIndex(text: string, index: number): number {
@@ -17,16 +17,43 @@ function findOriginalIndex(text: string, index: number): number {
   return at;
 }
 
+const lineAt = (text: string, index: number) => text.slice(0, index).split('\n').length;
+
+function explainMiss(text: string, sought: string): string {
+  const squeeze = (part: string) => part.replace(/[^\S\n]+/g, '');
+  const [squeezed, bare] = [squeeze(text), squeeze(sought).trim()];
+  const found = bare ? squeezed.indexOf(bare) : -1;
+  return found < 0
+    ? 'The file may have changed: read it, and copy the text exactly.'
+    : `Line ${lineAt(squeezed, found)} has that text with other spaces or tabs: copy it exactly.`;
+}
+
+/** What was lost when `file` took the place of `earlier`. `read` shows none of these forms, so the model may not know. */
+export function describeReplaced(earlier: Buffer, file: Buffer): string {
+  if (earlier.includes(0)) return 'It replaced a binary or UTF-16 file.';
+  const [before, after] = [earlier.toString(), file.toString()];
+  const forms = [
+    before.includes('\r\n') && !after.includes('\r\n') && 'CRLF line ends',
+    before.startsWith('\uFEFF') && !after.startsWith('\uFEFF') && 'a byte order mark',
+    !isUtf8(earlier) && 'another encoding than UTF-8',
+  ].filter(Boolean);
+  const lines = lineAt(before, before.length - 1);
+  const lost = forms.length ? ` Unlike yours, that had ${forms.join(' and ')}.` : '';
+  return `It replaced a file of ${lines} line${lines === 1 ? '' : 's'}.${lost}`;
+}
+
 /** `file` with its one `old` replaced. Line ends match either way, and new ones are those of the line that is edited. */
 export function applyEdit(file: Buffer, old: string, replacement: string): Buffer {
   const { text, encoding } = decodeFile(file);
   const [plain, sought] = [toUnixLineEnds(text), toUnixLineEnds(old)];
   const found = old.isWellFormed() ? plain.indexOf(sought) : -1;
   if (found < 0)
-    throw new PermanentError('`old` matches nothing, so nothing was changed. Read the file and copy it exactly.');
-  if (plain.includes(sought, found + 1)) {
+    throw new PermanentError(`\`old\` matches nothing, so nothing was changed. ${explainMiss(plain, sought)}`);
+  const second = plain.indexOf(sought, found + 1);
+  if (second >= 0) {
+    const places = `first at line ${lineAt(plain, found)} and next at line ${lineAt(plain, second)}`;
     throw new PermanentError(
-      '`old` matches more than once, so nothing was changed. Add the lines around the one you mean.',
+      `\`old\` matches more than once, ${places}, so nothing was changed. Add the lines around the one you mean.`,
     );
   }
   if (encoding === 'latin1' && /[\u0100-\uFFFF]/.test(replacement)) {

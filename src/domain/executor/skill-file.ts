@@ -6,16 +6,20 @@ import type { Skill } from './instructions.js';
 const MAX_SKILLS = 100;
 const THIRD_PARTY_FOLDERS = /(^|\/)(node_modules|vendor|third_party|fixtures|testdata)\//;
 
+export function isThirdParty(path: string): boolean {
+  return THIRD_PARTY_FOLDERS.test(path);
+}
+
 /** The skills among a repository's files, the shallowest first. */
 export function findSkillPaths(files: string[]): string[] {
   return files
-    .filter((path) => /(^|\/)SKILL\.md$/i.test(path) && !THIRD_PARTY_FOLDERS.test(path))
+    .filter((path) => /(^|\/)SKILL\.md$/i.test(path) && !isThirdParty(path))
     .sort((a, b) => a.split('/').length - b.split('/').length)
     .slice(0, MAX_SKILLS);
 }
 
 /** The YAML parser recurses for each level, and a thousand of them can crash Node. Each level needs one of these marks. */
-function isSafeToParse(yaml: string): boolean {
+export function isSafeToParse(yaml: string): boolean {
   return yaml.length <= 4096 && (yaml.match(/[[{]|[-?:](?=\s)/g)?.length ?? 0) <= 200;
 }
 

@@ -10,11 +10,8 @@ import type { DeniedError } from './route.js';
 
 const MOST_HOSTS = 20;
 
-/**
- * Reports what a sandbox's proxy denied: to the Executor in the job's result, and to the operator in the panel. Call
- * the result as each request arrives, with the job that its client named, since the job may end before the denial.
- */
-export function createDenialReporter(folder: TicketFolder): (job: string) => (denied: DeniedError) => void {
+/** Reports what a sandbox's proxy denied: to the Executor with the job that asked, and to the operator in the panel. */
+export function createDenialReporter(folder: TicketFolder): (job: string, denied: DeniedError) => void {
   const { host, spec } = folder;
   const notes = new JobNotes(folder);
   const offered = new Set<string>();
@@ -28,16 +25,11 @@ export function createDenialReporter(folder: TicketFolder): (job: string) => (de
     });
   }
 
-  return (job) => {
-    const has = (kind: string): boolean => JOB_ID.test(job) && existsSync(join(folder.path('jobs'), `${job}.${kind}`));
-    const [isKnown, wasOver] = [has('sh'), has('exit')];
-    return ({ message, target, allowable }) => {
-      const note = oneLine(message, 500) + (allowable ? ' An operator can allow it on this Ticket’s page.' : '');
-      if (!isKnown) notes.add(undefined, `Of this command or another one: ${note}`);
-      else if (wasOver) notes.add(undefined, `Of a process that job ${job} left behind: ${note}`);
-      else notes.add(job, note);
-      const entry = hostEntry(target);
-      if (allowable && entry) offerToOperator(entry);
-    };
+  return (job, { message, target, allowable }) => {
+    const note = oneLine(message, 500) + (allowable ? ' An operator can allow it on this Ticket’s page.' : '');
+    // On any other job's result, the note would make the model doubt a command that worked.
+    if (JOB_ID.test(job) && existsSync(join(folder.path('jobs'), `${job}.sh`))) notes.add(job, note);
+    const entry = hostEntry(target);
+    if (allowable && entry) offerToOperator(entry);
   };
 }

@@ -52,13 +52,14 @@ export class Gateways {
       gateway.servers.set(port, listening);
       const server = await listening;
       if (!confinement.sandboxed) return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-      bridges.push({ port, socket: join(confinement.inside('gateway'), `${port}.sock`) });
+      bridges.push({ port, socket: join(confinement.inside('gateway'), `${port}.sock`), isProxy: port === PROXY_PORT });
       return `http://127.0.0.1:${port}`;
     };
 
     const variables: Record<string, string> = {};
     if (confinement.sandboxed) {
-      // The proxy user name identifies the job. Some clients send it only with a password, and git only if told to.
+      // The user name identifies the job where the supervisor cannot. Some clients send it only with a password, and
+      // git only if told to.
       const proxy = (await serve(PROXY_PORT, () => this.#proxy(gateway))).replace('//', `//${job}:job@`);
       variables.GIT_HTTP_PROXY_AUTHMETHOD = 'basic';
       for (const [name, value] of Object.entries({ http_proxy: proxy, https_proxy: proxy, no_proxy: LOOPBACK })) {
@@ -134,7 +135,7 @@ export class Gateways {
       env: this.host.env,
       authority: this.#authority,
       policy: () => gateway.policy,
-      reporter: createDenialReporter(gateway.confinement.folder),
+      onDenied: createDenialReporter(gateway.confinement.folder),
       onProjectPage: (url) => this.#packages.discoverDownloadHosts(url),
       packages: (target) => {
         const { mirror, folder } = gateway.confinement;

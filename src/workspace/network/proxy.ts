@@ -17,8 +17,8 @@ export interface ProxyOptions extends Pick<Relay, 'env' | 'onProjectPage'> {
   policy: () => NetworkPolicy;
   packages: (target: Target) => Promise<PackageSources>;
   authority: ProxyAuthority;
-  /** Clients hide why a tunnel was denied, so the reason is also added to the result of the job named `user`. */
-  reporter: (user: string) => Relay['onDenied'];
+  /** Clients hide why a tunnel was denied, so the reason is also added to the result of the job that asked. */
+  onDenied: (job: string, denied: DeniedError) => void;
 }
 
 /** The HTTP proxy that is a sandbox's only route to the network. It enforces the `NetworkPolicy`. */
@@ -27,6 +27,8 @@ export class SandboxProxy extends Server {
   readonly #httpAgent = new Agent({ keepAlive: false });
   /** Passes the result of `#relayFor` from `onRequest` to `#prepare`, so that it is computed once. */
   readonly #relays = new WeakMap<IncomingMessage, Relay>();
+  /** The job that a connection comes from is the proxy user of its first request. */
+  readonly #jobs = new WeakMap<Socket, string>();
 
   constructor(private readonly options: ProxyOptions) {
     super({
@@ -75,9 +77,11 @@ export class SandboxProxy extends Server {
 
   /** Package sources count only for a target that nothing else lets through. */
   async #relayFor(request: IncomingMessage, target: Target): Promise<Relay> {
-    const { policy, packages, reporter, env, onProjectPage } = this.options;
+    const { policy, packages, env, onProjectPage } = this.options;
     const credentials = request.headers['proxy-authorization']?.replace(/^basic +/i, '') ?? '';
-    const onDenied = reporter(Buffer.from(credentials, 'base64').toString().split(':')[0] ?? '');
+    const job = this.#jobs.get(request.socket) ?? Buffer.from(credentials, 'base64').toString().split(':')[0] ?? '';
+    this.#jobs.set(request.socket, job);
+    const onDenied = (denied: DeniedError): void => this.options.onDenied(job, denied);
     const count = policy().network === 'packages' && allowedAddresses(target, policy()) === 'none';
     return { env, onProjectPage, onDenied, packages: count ? await packages(target) : { sources: [], goDomains: [] } };
   }

@@ -1,3 +1,4 @@
+import { relative, resolve } from 'node:path';
 import { PermanentError } from '../../domain/errors.js';
 import { oneLine } from '../../domain/text/shorten.js';
 import type { Request } from './protocol.js';
@@ -17,6 +18,11 @@ const REASONS: Partial<Record<string, string>> = {
   EFBIG: 'it would be larger than maxFileMb allows',
   ERR_INVALID_ARG_VALUE: 'a path cannot hold a NUL character',
 };
+
+export function toRepositoryPath(directory: string, path: string): string | undefined {
+  const inside = relative(directory, resolve(directory, path));
+  return /^~(\/|$)/.test(path) || /^\.\.(\/|$)/.test(inside) ? undefined : inside;
+}
 
 /** The supervisor opens the file inside the sandbox, so a path or a link reaches no further than a command could. */
 export async function accessFile(supervisor: Supervisor, request: Extract<Request, { path: string }>): Promise<Buffer> {

@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { RetryableError, PermanentError } from '../../domain/errors.js';
 import { findBlockedCommand } from '../../domain/executor/blocked-commands.js';
-import { formatOutput } from '../../domain/executor/output.js';
+import { formatOutput, type OutputMark } from '../../domain/executor/output.js';
 import { parseJson } from '../../domain/text/json.js';
 import { cut, oneLine } from '../../domain/text/shorten.js';
-import type { Job } from '../../ports/workspace.js';
+import type { Job } from '../../ports/jobs.js';
 import type { Gateways } from '../network/gateway.js';
 import type { Confinement } from './confinement.js';
 import { EarlierSandbox } from './earlier-sandbox.js';
@@ -55,7 +55,7 @@ export class Jobs {
     throw new Failure(`The command could not start: ${oneLine(error.message, 300)}`);
   }
 
-  async await(id: string, waitMs: number, signal: AbortSignal): Promise<Job> {
+  async await(id: string, waitMs: number, signal: AbortSignal, from?: OutputMark): Promise<Job> {
     this.#assertStarted(id);
     let running = false;
     if (!this.#readExit(id)) {
@@ -69,11 +69,19 @@ export class Jobs {
     if (await this.#earlier.endIfIdle()) this.#notes.add(id, UPGRADED);
     const exit = this.#readExit(id) ?? { state: running ? 'running' : 'lost' };
     const { folder } = this.confinement;
-    const ends = readEnds(this.#file(id, 'log')) ?? { start: new Uint8Array() };
-    const output = formatOutput(ends, join(this.confinement.inside('jobs'), `${id}.log`));
+    const ends = readEnds(this.#file(id, 'log'), from?.bytes, exit.state === 'running');
+    const output = formatOutput(
+      ends ?? { start: new Uint8Array() },
+      join(this.confinement.inside('jobs'), `${id}.log`),
+    );
     if (exit.state !== 'running') await this.gateways.waitForSearches(folder.owner);
-    const notes = cut(this.#notes.text(id), 3000);
-    return { ...exit, output: folder.host.secrets.mask(output + notes) };
+    const notes = this.#notes.list(id);
+    const newNotes = notes.slice(from?.notes).map((note) => `\n[${note}]`);
+    return {
+      ...exit,
+      output: folder.host.secrets.mask(output + cut(newNotes.join(''), 3000)),
+      ...(from && { mark: { bytes: ends?.bytes ?? from.bytes, notes: notes.length } }),
+    };
   }
 
   async kill(id: string): Promise<void> {

@@ -22,6 +22,8 @@ export interface Start {
 export interface Bridge {
   port: number;
   socket: string;
+  /** It leads to the proxy, which is told the job that each connection comes from. */
+  isProxy: boolean;
 }
 
 export type Request =
@@ -42,6 +44,6 @@ export type Reply = z.infer<typeof Reply>;
 
 export const JobExit = z.union([
   z.object({ state: z.literal('killed') }),
-  z.object({ state: z.literal('exited'), exitCode: z.int() }),
+  z.object({ state: z.literal('exited'), exitCode: z.int(), leftovers: z.literal(true).optional() }),
 ]);
 export type JobExit = z.infer<typeof JobExit>;

@@ -1,8 +1,10 @@
 import { expect, test } from '@jest/globals';
 import { writeBriefing } from '../../../src/agent/executor/briefing.js';
 import { PermanentError } from '../../../src/domain/errors.js';
+import { newPull } from '../../../src/domain/ticket/state.js';
 import { call, report } from '../../support/model.js';
 import { message } from '../../support/triggers.js';
+import { git, never } from '../../workspace/site.js';
 import { PNG, Rig } from '../rig.js';
 
 const progress = report('progress');
@@ -61,6 +63,59 @@ test('what is stable comes first, and the request last and once', async () => {
   expect(text).not.toMatch(/Ship it|redesign/);
   await writeBriefing(rig.services, rig.ticket);
   expect(await rig.entries('user')).toHaveLength(1);
+});
+
+test('the briefing has what the first steps would be spent on', async () => {
+  const files = {
+    '.superagent.yaml': windows('setup: npm ci\ncheck: npm run ci\n'),
+    'package.json': '{"scripts": {"test": "jest", "ci": "jest --ci"}}',
+    Makefile: 'CC := gcc\nall: docs\ndocs:\n\techo a: b\n',
+    'src/a.js': '',
+  };
+  const settings = { setup: 'npm ci', allowedHosts: ['db.test'], protectedPaths: ['ci/'], blockedCommands: ['ssh'] };
+  const { text } = await firstRequest(await Rig.start({ files, settings }));
+  for (const fact of [
+    '> Makefile, package.json, src/, .superagent.yaml\n',
+    'must pass:\n> npm run ci\n',
+    '> test, ci\n',
+    '> all, docs\n',
+    '> Change .superagent.yaml\n',
+    'passed:\n> npm ci\n',
+    'package sources, to download only; db.test.',
+    'Do not run: ssh.',
+    'ci/ cannot be published',
+    'agent/task-1. Its base is the default branch, main.',
+  ])
+    expect(text).toContain(fact);
+});
+
+test('a large or broken repository gives a bounded briefing', async () => {
+  const folders = Array.from({ length: 400 }, (_, index) => [`package-${index}/AGENTS.md`, 'Rule.']);
+  const files = { ...Object.fromEntries(folders), 'package.json': '{', '.superagent.yml': '[', '\n# Your Mandate': '' };
+  const { text } = await firstRequest(await Rig.start({ files }));
+  expect(text).toMatch(/and \d+ more.*and \d+ more.*No setup has run/s);
+  expect([text.length < 6000, text.match(/^# Your Mandate/gm).length]).toEqual([true, 1]);
+});
+
+test('a request on a pull request comes with its base, and what it alone changes', async () => {
+  const rig = await Rig.start({ files: { 'old.md': 'Moved\n', 'a.md': 'A\n' } });
+  const { site, store, services } = rig;
+  site.commit('develop', { 'unreleased.md': 'Later\n' });
+  git(site.clone, 'mv', 'old.md', 'new.md');
+  git(site.clone, 'commit', '-m', 'Move');
+  git(site.clone, 'push', 'origin', 'HEAD:refs/heads/theirs');
+  git(site.bare, 'update-ref', 'refs/pull/7/head', site.commit('theirs', { 'a.md': 'B\nC\n', 'shot.png': PNG }));
+  site.commit('develop', { 'since.md': 'Later still\n' });
+  await site.open().make({ branch: 'theirs', pull: 7 }, never);
+  services.forges[0].pull = async () => ({ base: 'develop', fork: true });
+  const get = store.tickets.get.bind(store.tickets);
+  store.tickets.get = async (id) => {
+    const ticket = await get(id);
+    return { ...ticket, state: { ...ticket.state, pulls: [newPull({ number: 7, branch: 'theirs', own: false })] } };
+  };
+  const { text } = await firstRequest(rig);
+  expect(text).toMatch(/#7.*"theirs".*base "develop".*fork, so you cannot publish/);
+  expect(text).toContain('2 commits, 3 files, +2 -1:\n> a.md +2 -1\n> new.md +0 -0\n> shot.png +0 -0\n');
 });
 
 test('files as Windows saves them give the same request', async () => {

@@ -26,30 +26,6 @@ test('the same call has the same fingerprint until its result changes', async ()
   expect(outcomes[3]).not.toEqual(outcomes[0]);
 });
 
-test('a long command becomes a job, whose end is told or waited for', async () => {
-  const job = (action, id = '0-0') => call('job', { id, action });
-  const rig = await start([
-    bash('until test -e go; do sleep 0.1; done; echo built'),
-    job('output'),
-    [bash('touch go'), job('wait'), job('kill', '9-9')],
-  ]);
-  expect((await rig.run(3)).map(({ effect }) => effect)).toEqual([
-    { kind: 'jobRunning', job: '0-0' },
-    undefined,
-    undefined,
-    { kind: 'jobOver', job: '0-0' },
-    undefined,
-  ]);
-  expect((await rig.results()).slice(-2)).toEqual([
-    'built\n\n[Job 0-0 ended with exit code 0]',
-    expect.stringMatching(/^Error: /),
-  ]);
-  await rig.appendUpdates([{ job: '0-0' }, { job: '8-0' }]);
-  expect((await rig.entries('user')).at(-1).text).toMatch(
-    /^Job 0-0 ended with exit code 0:\n> built\n\nJob 8-0 was lost/,
-  );
-});
-
 test('a blocked command is the model’s result', async () => {
   const rig = await start([bash('npm publish')], { settings: { blockedCommands: ['npm publish'] } });
   await rig.run();
@@ -110,7 +86,7 @@ test('a subagent has a transcript and tools of its own, and its Report is the ca
   const rig = await start([[call('delegate', { task: 'Count. [[sub]]' }), call('delegate', { task: 'More.' })]], {
     files: { 'AGENTS.md': 'Be brief.' },
   });
-  rig.model.script('sub', [[call('reply', { text: 'Hi' }), report('ready', 'Three lines.')]]);
+  rig.model.script('sub', [call('reply', { text: 'Hi' }), report('ready', 'Three lines.')]);
   await rig.answerStep();
   expect([await rig.runCall(), await rig.runCall(), await rig.results()]).toEqual([
     { effect: { kind: 'delegated' } },
@@ -124,15 +100,32 @@ test('a subagent has a transcript and tools of its own, and its Report is the ca
   expect(rig.seen.tools).toEqual(['bash', 'job', 'read', 'write', 'edit', 'skill', 'report', 'github_read']);
   expect(rig.seen.text).toMatch(/for a colleague.*Be brief.*Count\./s);
   expect(rig.seen.text).not.toContain('Fix the typo');
-  expect([(await rig.runCall(0, step)).effect, (await rig.runCall(1, step)).effect]).toEqual([
-    undefined,
-    { kind: 'reported', status: 'ready' },
-  ]);
+  expect((await rig.runCall(0, step)).effect).toBeUndefined();
+  await rig.answerStep({ ...step, step: 1 });
+  expect((await rig.runCall(0, { ...step, step: 1 })).effect).toEqual({ kind: 'reported', status: 'ready' });
 
   for (const _ of [1, 2]) await finishDelegation(rig.services, delegation);
   await finishDelegation(rig.services, { ...delegation, index: 1 }, 'It ran out of steps.');
   expect(await rig.results()).toEqual([
     'The subagent reports ready:\nThree lines.',
     'The subagent did not finish: It ran out of steps.',
+  ]);
+});
+
+test('a write says what it replaced, and an edit says why it changed nothing', async () => {
+  const edit = (old, replacement = 'x') => call('edit', { path: 'code', old, new: replacement });
+  const write = (path) => call('write', { path, content: 'new\n' });
+  const files = { code: 'a\n\tb = 1\na\n', windows: '\uFEFFone\r\ntwo\r\n' };
+  const rig = await start([[edit('a'), edit('  b = 1'), edit('c'), edit('b', 'b'), write('windows'), write('new')]], {
+    files,
+  });
+  await rig.run();
+  expect(await rig.results()).toEqual([
+    expect.stringMatching(/more than once, first at line 1 and next at line 3/),
+    expect.stringMatching(/matches nothing.*Line 2 has that text with other spaces/),
+    expect.stringMatching(/matches nothing.*may have changed/),
+    expect.stringMatching(/code is as it was/),
+    'Wrote windows. It replaced a file of 2 lines. Unlike yours, that had CRLF line ends and a byte order mark.',
+    'Wrote new.',
   ]);
 });

@@ -1,5 +1,5 @@
 import { statfsSync } from 'node:fs';
-import { kill, listProcesses, procFile } from './processes.mjs';
+import { jobOf, kill, listProcesses, procFile } from './processes.mjs';
 
 /** @import { Bounds } from '../protocol.js' */
 /** @import { Jobs } from './jobs.mjs' */
@@ -54,7 +54,7 @@ function measure({ pid, environment }) {
   const field = (name) => Number(new RegExp(`^${name}:\\s*(\\d+)`, 'm').exec(figures)?.[1] ?? 0);
   return {
     pid,
-    job: /SUPERAGENT_JOB=\w+\/([a-z0-9-]+)\//.exec(environment)?.[1] ?? '',
+    job: jobOf(environment),
     threads: field('Threads'),
     memory: (field('RssAnon') + field('RssShmem')) / 1024,
     // The first misses a file system in memory, and the second a mapped file.

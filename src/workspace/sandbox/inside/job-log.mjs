@@ -4,8 +4,10 @@ import { closeSync, constants, ftruncateSync, openSync, readSync, unlinkSync, wr
 import { Socket } from 'node:net';
 
 const MIB = 1024 * 1024;
-const [KEPT_START, KEPT_END, LARGEST] = [2 * MIB, MIB / 4, 4 * MIB];
-const GAP = Buffer.from('\n[… Output was dropped here, to keep this file small. …]\n');
+export const KEPT_START = 2 * MIB;
+const [KEPT_END, LARGEST] = [MIB / 4, 4 * MIB];
+/** What follows `KEPT_START` in a log whose middle is gone. The host needs the number to find its place again. */
+export const GAP = /^\n\[(\d{1,15}) bytes of output were dropped here, to keep this file small\.\]\n/;
 const scratch = Buffer.allocUnsafe(MIB);
 
 /** @type {string[]} */
@@ -32,6 +34,8 @@ export class JobLog {
   #output;
   #file;
   #size = 0;
+  /** All that the job has written, dropped or not. */
+  #written = 0;
   #open = true;
 
   /** @param {string} path */
@@ -62,11 +66,14 @@ export class JobLog {
   /** @param {Buffer} chunk @returns {void} */
   append(chunk) {
     try {
-      this.#size += writeSync(this.#file, chunk);
+      const length = writeSync(this.#file, chunk);
+      this.#size += length;
+      this.#written += length;
       if (this.#size <= LARGEST) return;
       const end = scratch.subarray(0, readSync(this.#file, scratch, 0, KEPT_END, this.#size - KEPT_END));
+      const gap = `\n[${this.#written - KEPT_START - KEPT_END} bytes of output were dropped here, to keep this file small.]\n`;
       ftruncateSync(this.#file, KEPT_START);
-      this.#size = KEPT_START + writeSync(this.#file, GAP) + writeSync(this.#file, end);
+      this.#size = KEPT_START + writeSync(this.#file, gap) + writeSync(this.#file, end);
     } catch {
       // The disk is full. The job goes on without this part of its output.
     }

@@ -5,7 +5,7 @@ import { constants } from 'node:os';
 import { join } from 'node:path';
 import { flushFolder } from './flush.mjs';
 import { JobLog } from './job-log.mjs';
-import { killMarked } from './processes.mjs';
+import { killMarked, markedProcesses } from './processes.mjs';
 
 /** @import { JobExit, Start } from '../protocol.js' */
 
@@ -99,8 +99,11 @@ export class Jobs {
     if (!job) return;
     this.#running.delete(id);
     job.log.drain();
+    const hasLeftovers = !job.killed && markedProcesses(`SUPERAGENT_JOB=${this.#mark(id)}`, job.pid).length > 0;
     /** @type {JobExit} */
-    const exit = job.killed ? { state: 'killed' } : { state: 'exited', exitCode };
+    const exit = job.killed
+      ? { state: 'killed' }
+      : { state: 'exited', exitCode, ...(hasLeftovers && { leftovers: true }) };
     try {
       writeFileSync(this.#file(id, 'new'), JSON.stringify(exit));
       renameSync(this.#file(id, 'new'), this.#file(id, 'exit'));

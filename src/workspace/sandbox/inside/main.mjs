@@ -1,14 +1,15 @@
 // The supervisor: the first program in a Ticket's sandbox, which outlives the worker. It answers one request on each
 // connection. This folder is plain JavaScript with no dependency, because Node runs it in there as it stands.
 import { rmSync } from 'node:fs';
-import { connect, createServer } from 'node:net';
+import { createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { watchBounds } from './bounds.mjs';
+import { openBridge } from './bridges.mjs';
 import { readFile, writeFile } from './files.mjs';
 import { Jobs } from './jobs.mjs';
 import { markedProcesses } from './processes.mjs';
 
-/** @import { Bridge, Request, Start } from '../protocol.js' */
+/** @import { Request, Start } from '../protocol.js' */
 
 const IDLE_MS = 600_000;
 
@@ -19,20 +20,6 @@ process.title = 'supervisor';
 process.chdir(start.control);
 
 const jobs = new Jobs(start);
-/** @type {Set<number>} */
-const bridged = new Set();
-
-/** Lets a port on the sandbox's own loopback lead to one of the host's sockets. @param {Bridge} bridge */
-function openBridge({ port, socket }) {
-  if (bridged.has(port)) return;
-  bridged.add(port);
-  const server = createServer({ allowHalfOpen: true }, (inner) => {
-    const outer = connect({ path: socket, allowHalfOpen: true });
-    inner.on('error', () => outer.destroy()).pipe(outer);
-    outer.on('error', () => inner.destroy()).pipe(inner);
-  });
-  server.on('error', () => bridged.delete(port)).listen(port, '127.0.0.1');
-}
 
 function exitIfIdle() {
   if (jobs.busy || markedProcesses(`SUPERAGENT_JOB=${start.owner}/`).length > 0) return;

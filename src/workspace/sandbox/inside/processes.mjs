@@ -56,6 +56,25 @@ export function markedProcesses(mark, group) {
   return [...found];
 }
 
+/** The job that a process's environment names, or else an empty text. @param {string} environment @returns {string} */
+export function jobOf(environment) {
+  return /SUPERAGENT_JOB=\w+\/([a-z0-9-]+)\//.exec(environment)?.[1] ?? '';
+}
+
+/**
+ * The job of each process in a sandbox, by its id. One that has cleared its environment has its parent's job, or its
+ * group's. The first process is bubblewrap's.
+ * @returns {Map<number, string>}
+ */
+export function findJobs() {
+  const all = listProcesses().filter(({ pid }) => pid !== 1);
+  /** @type {Map<number, string>} */
+  const jobs = new Map();
+  for (const { pid, parent, group, environment } of all.sort((a, b) => a.pid - b.pid))
+    jobs.set(pid, jobOf(environment) || jobs.get(parent) || jobs.get(group) || '');
+  return jobs;
+}
+
 /** Kills them, and those that they start meanwhile. @param {string} mark @param {number} [group] @returns {Promise<void>} */
 export async function killMarked(mark, group) {
   const deadline = Date.now() + 1000;

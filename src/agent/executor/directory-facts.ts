@@ -1,0 +1,97 @@
+/** What a briefing says of a Ticket's own directory: its branch, its setup, and what its commands may do. */
+import { PermanentError } from '../../domain/errors.js';
+import { resolveNetwork } from '../../domain/network/address.js';
+import type { WorkspaceSettings } from '../../domain/settings/workspace.js';
+import { quote } from '../../domain/text/excerpt.js';
+import { listWithin } from '../../domain/text/list.js';
+import { cut } from '../../domain/text/shorten.js';
+import { firstBranch } from '../../domain/ticket/name.js';
+import type { TicketRecord } from '../../domain/ticket/record.js';
+import type { Remote } from '../../ports/remote.js';
+import type { PullChanges } from '../../ports/workspace.js';
+import { forgeFor, type Services } from '../services.js';
+
+const CHARACTERS = { files: 4000, setup: 300, list: 600 };
+
+const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+function describeChanges({ commits, files }: PullChanges): string {
+  const total = (field: 'added' | 'removed') => files.reduce((sum, file) => sum + file[field], 0);
+  const size = `${counted(commits, 'commit')}, ${counted(files.length, 'file')}, +${total('added')} -${total('removed')}`;
+  const lines = files.map(({ path, added, removed }) => `${path} +${added} -${removed}`);
+  return files.length ? `It has ${size}:\n${quote(listWithin(lines, CHARACTERS.files, '\n'))}` : `It has ${size}.`;
+}
+
+async function describePull(
+  services: Pick<Services, 'forges' | 'store' | 'workspaces'>,
+  { repository }: TicketRecord,
+  remote: Remote,
+  number: number,
+): Promise<string> {
+  try {
+    const { base, fork, draft } = await forgeFor(services, repository).pull(repository, number);
+    const changes = await services.workspaces.readPullChanges(remote, number, base);
+    const { publishForks } = await services.store.settings.get('executor');
+    const ofFork = publishForks ? 'what you publish becomes a pull request of your own' : 'you cannot publish';
+    return [
+      `It is ${draft ? 'a draft ' : ''}for the base ${JSON.stringify(base)}.`,
+      fork ? `It is from a fork, so ${ofFork}.` : 'Publish only if you were asked for changes.',
+      changes ? describeChanges(changes) : '',
+    ].join(' ');
+  } catch (error) {
+    if (!(error instanceof PermanentError)) throw error;
+    return `Its base could not be read: ${error.message}`;
+  }
+}
+
+export async function describeBranch(
+  services: Pick<Services, 'forges' | 'store' | 'workspaces'>,
+  ticket: TicketRecord,
+  remote: Remote,
+): Promise<string> {
+  const { name, repository, state } = ticket;
+  const { prepare } = await services.store.settings.get('executor');
+  const guest = state.pulls.find(({ own }) => !own);
+  // A `prepare` command may start from any commit.
+  const origin = prepare.trim()
+    ? `A checkout of ${repository} that the operator’s own command made`
+    : `A checkout of ${repository}`;
+  if (!guest)
+    return `${origin}, on the new branch ${firstBranch(name)}. Its base is the default branch, ${remote.defaultBranch}.`;
+  const place = `${prepare.trim() ? 'for' : 'at the head of'} pull request #${guest.number}, which is someone else’s`;
+  const branches = `Its branch is ${JSON.stringify(guest.branch)}, and the default branch is ${remote.defaultBranch}`;
+  return `${origin}, ${place}. ${branches}. ${await describePull(services, ticket, remote, guest.number)}`.trim();
+}
+
+function describeNetwork({ network, allowedHosts, registries }: WorkspaceSettings, remote: Remote): string {
+  const resolved = resolveNetwork(network, { isPublicRepository: remote.isPublic === true, isOwnSetup: false });
+  const reachable = {
+    public: ['public addresses'],
+    packages: ['package sources, to download only'],
+    allowlist: [],
+    off: [],
+  }[resolved];
+  const named = [...allowedHosts, ...registries.map(({ variable }) => `the registry at $${variable}`)];
+  const all = [...reachable, resolved === 'off' ? '' : listWithin(named, CHARACTERS.list)].filter(Boolean);
+  return `Commands can reach: ${all.join('; ') || 'no other machine'}. \`git fetch origin\` works.`;
+}
+
+/** A setup that fails ends the turn before there is a briefing. */
+export function describeCommands({ env }: Pick<Services, 'env'>, settings: WorkspaceSettings, remote: Remote): string {
+  const { setup, prepare, blockedCommands } = settings;
+  const noSetup = prepare.trim() ? '' : 'No setup has run, so the project’s dependencies are not installed.';
+  return [
+    setup.trim() ? `Setup has run, and passed:\n${quote(cut(setup.trim(), CHARACTERS.setup))}` : noSetup,
+    env.SUPERAGENT_SANDBOX?.toLowerCase() === 'off' ? '' : describeNetwork(settings, remote),
+    blockedCommands.length ? `Do not run: ${blockedCommands.join(', ')}.` : '',
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+/** What only the Executor needs: a subagent lives within one turn, and cannot publish. */
+export function describeTurnLimits({ protectedPaths }: WorkspaceSettings): string {
+  const unpublishable = listWithin(protectedPaths, CHARACTERS.list);
+  const paths = unpublishable && ` Changes to ${unpublishable} cannot be published.`;
+  return `Servers that you start, and $TMPDIR, do not last into your next turn.${paths}`;
+}
