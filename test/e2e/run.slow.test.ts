@@ -4,7 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { git, makeCheckout } from '../plugins/local/checkout.js';
-import { bash, call, report } from '../support/model.js';
+import { bash, call, publish, report } from '../support/model.js';
 import { kill } from '../support/processes.js';
 import { commit, FIX, inWorld, processesWith, uniqueSleep, until } from '../support/world.js';
 
@@ -85,6 +85,19 @@ test(
     expect([ran.code, outcome, branch]).toEqual([3, 'blocked', null]);
     expect(ran.stderr).toContain('protectedPaths');
     expect(readdirSync(leftover, { recursive: true })).toContainEqual(expect.stringMatching(/\/logo\.bin$/));
+  }),
+);
+
+test(
+  'a second branch does not replace the one that was published',
+  unstarted(async (w) => {
+    const folder = makeCheckout(join(w.root, 'project'));
+    const second = [bash('git checkout -q -b second origin/base'), commit('two.md'), publish()];
+    const task = w.model.script('split', [commit('one.md'), publish(), ...second, report('ready')]);
+    const { patch, leftover } = JSON.parse((await start(w, folder, ['--json', task]).ended).stdout);
+    expect((await w.step('split', 5)).results).toContain('at most 1');
+    expect(patch).toContain('one.md');
+    expect(readFileSync(join(leftover, 'work.patch'), 'utf8')).toContain('two.md');
   }),
 );
 

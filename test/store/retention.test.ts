@@ -45,7 +45,9 @@ onBothEngines((engine) => {
     await store.transcripts.append(subagent, 'briefing', { role: 'user', text: 'delegated' });
     const warm = new WindowCache(store.transcripts);
     await warm.get(ref);
+    for (const ticket of [ref.ticket, `${ref.ticket}0`]) await store.publishedBranches.set(`${ticket}:a`, { pull: 2 });
     await store.retention.removeTranscript(ref.ticket, BEFORE);
+    expect(await store.publishedBranches.list()).toMatchObject([{ key: `${ref.ticket}0:a` }]);
     await store.transcripts.append(ref, 'updates:2', { role: 'user', text: 'resumed' });
     for (const windows of [warm, new WindowCache(store.transcripts)]) {
       const texts = (await windows.get(ref)).listEntries().map(({ text }) => text);

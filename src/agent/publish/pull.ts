@@ -28,6 +28,13 @@ export interface PullOutcome {
   edited: PullField[];
   /** Why the Forge did not take the change. */
   refusal?: string;
+  /** The Forge took only the start of the body. */
+  isCut?: boolean;
+}
+
+function wasCut({ body = '' }: Partial<PullFields>, pull: Pull): boolean {
+  const length = (text: string) => text.replace(/\s/g, '').length;
+  return length(pull.body) < length(body);
 }
 
 function writeText(
@@ -81,7 +88,7 @@ export async function openPull(
   const pull = { ...fields, ...opened };
   const written = withWritten(NOTHING_WRITTEN, fields, [pull]);
   await records.update(local.branch ?? DETACHED, { pull: pull.number, head: local.head, written });
-  return { pull, edited: [] };
+  return { pull, edited: [], isCut: wasCut(fields, pull) };
 }
 
 /** `before` must be fresh, since an edit that it lacks would be overwritten. */
@@ -105,7 +112,7 @@ export async function updatePull(
   try {
     const pull = await forge.updatePull(ticket.repository, number, { ...change, key: pullKey(publication, branch) });
     await records.saveWritten(number, withWritten(written, change, [pull]));
-    return { pull, edited };
+    return { pull, edited, isCut: wasCut(change, pull) };
   } catch (error) {
     // The push has happened, and the Ticket must learn of it.
     if (!(error instanceof PermanentError)) throw error;

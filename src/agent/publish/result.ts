@@ -34,7 +34,7 @@ function describeDraft({ pull, edited }: PullOutcome, wanted: Wanted): string | 
 
 /** For a pull request of the Ticket's own. */
 export function describeFields(outcome: PullOutcome, wanted: Wanted): string[] {
-  const { pull, edited, refusal } = outcome;
+  const { pull, edited, refusal, isCut } = outcome;
   const texts = edited.filter((field) => field === 'title' || field === 'body');
   const keptBase = wanted.base && wanted.base !== pull.base && !edited.includes('base');
   return [
@@ -42,6 +42,7 @@ export function describeFields(outcome: PullOutcome, wanted: Wanted): string[] {
       `Somebody has edited its ${texts.join(' and ')}, and their version stays. Put what is new in your reply or report.`,
     edited.includes('base') && `Somebody has changed its base to ${pull.base}, and that stays.`,
     refusal && `Its title, body and base are as they were. ${refusal}`,
+    isCut && 'Its body was too long, and has been cut.',
     keptBase && `The Forge did not change its base to ${wanted.base}. Say in your report that a person must.`,
     describeDraft(outcome, wanted),
   ].filter((line) => typeof line === 'string');

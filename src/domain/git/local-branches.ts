@@ -33,7 +33,9 @@ export function findLocalBranches(
   const names = stored.length ? stored : [pull.branch, ...(pull.own || !pull.branch ? [first] : [])];
   const free = branches.filter(({ name }) => (records.get(name)?.pull ?? pull.number) === pull.number);
   const named = free.filter(({ name }) => names.includes(name));
-  const checkedOut = free.filter((branch) => branch.name === pull.branch && (branch.name !== first || hasHad(branch)));
-  const best = [named.filter(hasHad), free.filter(hasMade), named, checkedOut].find(({ length }) => length) ?? [];
-  return best.map(({ name }) => name);
+  // A checkout of the remote's branch, whatever its name stood for in an earlier directory.
+  const checkedOut = branches.filter(({ name }) => name === pull.branch);
+  const movedOn = checkedOut.filter((branch) => free.includes(branch) && branch.name !== first);
+  const clues = [named.filter(hasHad), free.filter(hasMade), checkedOut.filter(hasHad), named, movedOn];
+  return (clues.find(({ length }) => length) ?? []).map(({ name }) => name);
 }

@@ -41,7 +41,7 @@ test('the result names what is not committed, and says when nothing was pushed o
   work.github.faults.push({ match: /^POST .*pulls$/, status: 422, message: 'Draft pull requests are not supported' });
   await expect(work.publish()).rejects.toThrow(/on agent\/task, but no pull request was opened.*Draft/);
   expect(await work.publish()).toMatch(/Opened #2[^]*not published: docs\/, loose-1, .*, and 12 more$/);
-  expect(await work.publish({})).toMatch(/^Nothing new was pushed/);
+  expect(await work.publish({ body: 'x'.repeat(70_000) })).toMatch(/^Nothing new was pushed[^]*has been cut/);
 });
 
 test('the requester is credited once in each commit, and asked to review once it is no draft', async () => {

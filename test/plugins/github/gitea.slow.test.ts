@@ -110,3 +110,23 @@ test('a pull request is opened once, reviewed, checked and merged', async () => 
   expect(await polled(({ kind }) => kind === 'merged')).toMatchObject({ thread });
   expect(await forge.findPull(NAME, branch)).toMatchObject({ state: 'merged' });
 });
+
+test('a pull request is changed field by field, and a reviewer who asked for changes is asked again', async () => {
+  const { forge } = agent;
+  await gitea.commit('develop', { 'later.md': 'Later.\n' }, 'main');
+  await gitea.commit('agent/more', { 'more.md': 'More.\n' }, 'main');
+  const text = { key: 'more', title: 'More', body: 'Adds it.\n\nChecked.', branch: 'agent/more', base: 'main' };
+  const { number, head } = await forge.openPull(NAME, text, signal());
+  await forge.updatePull(NAME, number, { key: 'more', title: 'Much more' });
+  const changed = await forge.updatePull(NAME, number, { key: 'more', base: 'develop', draft: true });
+  expect(changed).toMatchObject({ title: 'Much more', body: text.body, base: 'develop', draft: false });
+
+  const comments = [{ path: 'more.md', new_position: 1, body: 'Too much.' }];
+  await octocat('POST', `pulls/${number}/reviews`, { event: 'REQUEST_CHANGES', body: 'No.', comments });
+  expect(await forge.verdicts(NAME, number)).toMatchObject([{ reviewer: { login: 'octocat' }, approves: false, head }]);
+  expect(await forge.requestReviews(NAME, number, ['my-agent', 'octocat'])).toEqual(['octocat']);
+  const comment = { id: 'inline-1', pull: number, inline: { root: 'inline-1' } };
+  await expect(forge.resolveThread(NAME, comment)).rejects.toThrow('cannot resolve');
+  // Gitea shows its runs to the repository's owner alone, and the Executor gets that as the reason.
+  await expect(forge.listRuns(NAME, head)).rejects.toMatchObject({ name: 'PermanentError' });
+});
