@@ -70,8 +70,8 @@ export async function startTicket({ open = (github) => github.oldIssue('octocat'
     change,
     run,
     attempt,
-    publish: (args = TEXT, callKey = undefined) => call(publish, args, callKey),
-    rerun: (args = {}, callKey = undefined) => call(rerun, args, callKey),
+    publish: (args = TEXT, callKey?) => call(publish, args, callKey),
+    rerun: (args = {}, callKey?) => call(rerun, args, callKey),
     untried: async () => describeUntriedCommits(services, await load()),
     askForReview: (pull) => createForgeActivities(services).askForReview(id, pull.number),
     /** Runs the command that a refusal names. */
