@@ -15,6 +15,8 @@ function auditStory({ name, world, issue, pulls, posts, files, moves, executor, 
     const inOrder = said.length === expected.length && expected.every((post, index) => post.test(said[index]!));
     if (!inOrder)
       problems.push(`posts on #${thread.number}: expected ${expected.join(' ')}, found ${JSON.stringify(said)}`);
+    const statuses = world.statusComments(thread);
+    if (statuses.length > 1) problems.push(`status comments on #${thread.number}: ${JSON.stringify(statuses)}`);
   }
   if (pulls.length !== Math.min(files.length, 1)) problems.push(`${pulls.length} pull requests`);
   const branch = `agent/${name}`;
@@ -27,14 +29,13 @@ function auditStory({ name, world, issue, pulls, posts, files, moves, executor, 
   return problems.map((problem) => `${name}: ${problem}`);
 }
 
-/** Each Thread has at most one status comment, which shows the Ticket's end and no command's output. */
-function auditStatusComments({ name, world, issue, pulls, lastStatus }: Story): true {
+/** Its status comments show the Ticket's end, and no command's output. */
+function auditLastStatus({ name, world, issue, pulls, lastStatus }: Story): true {
   for (const thread of [issue, ...pulls]) {
-    const comments = world.statusComments(thread);
-    const where = `${name}: status comments on #${thread.number}: ${JSON.stringify(comments)}`;
-    assert(comments.length <= 1, where);
-    for (const text of comments) assert(/\*\*(Done|Closed|Stopped)\*\*/.test(text) && !text.includes('done:'), where);
-    if (lastStatus && thread === issue) assert.match(comments.join(), lastStatus, where);
+    const text = world.statusComments(thread).at(-1) ?? '';
+    const problem = `${name}: the status comment on #${thread.number} is ${JSON.stringify(text)}`;
+    assert(!text || (/\*\*(Done|Closed|Stopped)\*\*/.test(text) && !text.includes('done:')), problem);
+    if (lastStatus && thread === issue) assert.match(text, lastStatus, problem);
   }
   return true;
 }
@@ -80,7 +81,7 @@ export async function audit(world: World, clock: Clock, stories: Story[], maxWor
   const clean = async () => world.assertClean();
   const checks = [
     () => auditSlots(world, clock, maxWorkers),
-    () => clock.until('every status comment is up to date', () => stories.every(auditStatusComments), 120),
+    () => clock.until('every status comment is up to date', () => stories.every(auditLastStatus), 120),
     () => auditProcesses(world, clock),
     clean,
   ];

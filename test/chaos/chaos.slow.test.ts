@@ -30,11 +30,13 @@ test(
       cpSync('dist', join(copy, 'dist'), { recursive: true });
       for (const name of ['node_modules', 'prompts', 'package.json']) symlinkSync(resolve(name), join(copy, name));
       const once = join(copy, 'dist/agent/write-once.js');
-      writeFileSync(once, readFileSync(once, 'utf8').replace('write.look(earlier.claimedAt)', 'Promise.resolve()'));
+      const [careful, look] = [readFileSync(once, 'utf8'), 'write.find(earlier.claimedAt)'];
+      expect(careful).toContain(look);
+      writeFileSync(once, careful.replace(look, 'Promise.resolve()'));
       w.bin = join(copy, 'dist/cli/main.js');
 
       expect((await chaos(w, { seed: 1, faults: [] })).problems).toContainEqual(
-        expect.stringMatching(/posts on #\d+: .*(superagent:\w+).*\1/),
+        expect.stringMatching(/on #\d+: .*(superagent:[\da-f]{32}).*\1/),
       );
     },
     { start: false },
