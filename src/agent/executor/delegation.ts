@@ -1,4 +1,4 @@
-import { subagentTranscript, type CallRef, type StepRef } from '../../domain/executor/step.js';
+import { finalStatus, subagentTranscript, type CallRef, type StepRef } from '../../domain/executor/step.js';
 import { entryKey, parseEntryKey, type StoredEntry } from '../../domain/executor/transcript.js';
 import { quote } from '../../domain/text/excerpt.js';
 import { oneLine } from '../../domain/text/shorten.js';
@@ -36,10 +36,7 @@ export async function interruptSubagent({ store }: Pick<Services, 'store'>, ref:
 }
 
 async function loadReport(services: Pick<Services, 'store'>, subagent: Omit<StepRef, 'step'>, latest: StoredEntry[]) {
-  const reported = latest.findLast(({ entry }) => {
-    const effect = entry.role === 'tool' ? entry.outcome.effect : undefined;
-    return effect?.kind === 'reported' && effect.status !== 'progress';
-  });
+  const reported = latest.findLast(({ entry }) => entry.role === 'tool' && finalStatus(entry.outcome.effect));
   if (!reported) return undefined;
   const toolCall = await loadCall(services, { ...subagent, ...parseEntryKey(reported) });
   const { status, summary } = Report.parse(JSON.parse(toolCall.arguments));

@@ -1,5 +1,6 @@
 /** What a briefing says of a Ticket's own directory: its branch, its setup, and what its commands may do. */
 import { PermanentError } from '../../domain/errors.js';
+import { isProtectedPath } from '../../domain/git/protected-paths.js';
 import { resolveNetwork } from '../../domain/network/address.js';
 import type { WorkspaceSettings } from '../../domain/settings/workspace.js';
 import { quote } from '../../domain/text/excerpt.js';
@@ -10,6 +11,7 @@ import type { TicketRecord } from '../../domain/ticket/record.js';
 import type { Remote } from '../../ports/remote.js';
 import type { PullChanges } from '../../ports/workspace.js';
 import { forgeFor, type Services } from '../services.js';
+import { listTopLevel } from './repository-facts.js';
 
 const CHARACTERS = { files: 4000, setup: 300, list: 600 };
 
@@ -90,8 +92,11 @@ export function describeCommands({ env }: Pick<Services, 'env'>, settings: Works
 }
 
 /** What only the Executor needs: a subagent lives within one turn, and cannot publish. */
-export function describeTurnLimits({ protectedPaths }: WorkspaceSettings): string {
-  const unpublishable = listWithin(protectedPaths, CHARACTERS.list);
+export function describeTurnLimits({ protectedPaths }: WorkspaceSettings, files: string[]): string {
+  // The list names the files of every CI service, and a repository uses one or two.
+  const topLevel = listTopLevel(files);
+  const inUse = protectedPaths.filter((entry) => topLevel.some((name) => isProtectedPath(name, [entry])));
+  const unpublishable = listWithin(inUse, CHARACTERS.list);
   const paths = unpublishable && ` Changes to ${unpublishable} cannot be published.`;
   return `Servers that you start, and $TMPDIR, do not last into your next turn.${paths}`;
 }

@@ -12,7 +12,7 @@ const SUBJECTS = { count: 4, characters: 80 };
 const CHARACTERS = { entries: 800, commands: 400, check: 1000, instructions: 1000 };
 
 /** The root's files and folders. Those with a leading dot come last, and so are the first to be left out. */
-function listTopLevel(files: string[]): string[] {
+export function listTopLevel(files: string[]): string[] {
   const entries = [...new Set(files.map((path) => path.slice(0, path.indexOf('/') + 1) || path))];
   return entries.sort((a, b) => Number(a.startsWith('.')) - Number(b.startsWith('.')));
 }

@@ -72,7 +72,12 @@ test('the briefing has what the first steps would be spent on', async () => {
     Makefile: 'CC := gcc\nall: docs\ndocs:\n\techo a: b\n',
     'src/a.js': '',
   };
-  const settings = { setup: 'npm ci', allowedHosts: ['db.test'], protectedPaths: ['ci/'], blockedCommands: ['ssh'] };
+  const settings = {
+    setup: 'npm ci',
+    allowedHosts: ['db.test'],
+    protectedPaths: ['ci/', 'src/ci/'],
+    blockedCommands: ['ssh'],
+  };
   const { text } = await firstRequest(await Rig.start({ files, settings }));
   for (const fact of [
     '> Makefile, package.json, src/, .superagent.yaml\n',
@@ -83,7 +88,7 @@ test('the briefing has what the first steps would be spent on', async () => {
     'passed:\n> npm ci\n',
     'package sources, to download only; db.test.',
     'Do not run: ssh.',
-    'ci/ cannot be published',
+    'Changes to src/ci/ cannot be published',
     'agent/task-1. Its base is the default branch, main.',
   ])
     expect(text).toContain(fact);
