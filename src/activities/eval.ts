@@ -29,6 +29,13 @@ export function createEvalActivities(
     routeLane: (lane: string): ReturnType<typeof routeLane> =>
       longWork.run(`route:${lane}`, () => routeLane(services, control, lane)),
 
+    /** Ends an Eval's gathering, unless a message has joined those in `candidate`. Gives the Eval as it is now. */
+    async endGathering({ key, thread, triggers }: Candidate): Promise<OpenEval | undefined> {
+      const load = async () => (await store.evals.list(thread)).find(({ candidate }) => candidate.key === key);
+      if ((await load())?.candidate.triggers.length === triggers.length) await store.evals.advance(key, 'acknowledged');
+      return load();
+    },
+
     async evaluate(candidate: Candidate, options: OutageOptions): Promise<LongOutage | void> {
       const roster = await (candidate.purpose === 'stop' ? Roster.loadForStop(services) : Roster.load(services));
       const work = (signal: AbortSignal) => evaluateAndStore(services, roster, candidate, signal);

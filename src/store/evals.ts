@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { joinCandidate } from '../domain/eval/batch.js';
 import type { Candidate, OpenEval } from '../domain/eval/decision.js';
 import { Queries } from './database.js';
 
@@ -9,9 +10,22 @@ export class EvalQueries extends Queries {
     await this.insertIfNew('evals', { key, thread, phase, candidate: JSON.stringify(candidate) });
   }
 
+  /** Adds the candidate's messages to an Eval that is still gathering their sender's, or else opens one. */
+  async joinOrOpen(candidate: Candidate): Promise<void> {
+    for (const open of candidate.strength === 'inferred' ? await this.list(candidate.thread) : []) {
+      const joined = joinCandidate(open, candidate);
+      if (!joined) continue;
+      const update = this.db.updateTable('evals').set({ candidate: JSON.stringify(joined) });
+      const ifGathering = update.where('key', '=', joined.key).where('phase', '=', 'admitted');
+      if (await ifGathering.returning('key').executeTakeFirst()) return;
+    }
+    await this.open(candidate);
+  }
+
   /** Oldest first. */
-  async list(): Promise<OpenEval[]> {
-    const rows = await this.db.selectFrom('evals').select(['candidate', 'phase']).orderBy('id').execute();
+  async list(thread?: string): Promise<OpenEval[]> {
+    const all = this.db.selectFrom('evals').select(['candidate', 'phase']).orderBy('id');
+    const rows = await (thread ? all.where('thread', '=', thread) : all).execute();
     return rows.map(({ candidate, phase }) => ({ candidate: JSON.parse(candidate), phase }));
   }
 

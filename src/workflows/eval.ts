@@ -1,11 +1,24 @@
 import { CancellationScope, condition, setCurrentDetails, sleep } from '@temporalio/workflow';
-import { blocksThread } from '../domain/eval/batch.js';
+import { blocksThread, gathers } from '../domain/eval/batch.js';
 import type { Candidate, DecisionActions, OpenEval } from '../domain/eval/decision.js';
 import { nextEvals } from '../domain/eval/queue.js';
 import { threadLabel } from '../domain/trigger/thread.js';
 import { activities, inBackground, logFailure, retryForever, store, TIME_LIMIT } from './activities.js';
 
 const OUTAGE_POST = 'My model’s provider is not answering. I have your request, and will take it up when it does.';
+
+/** How long an unaddressed message waits for its sender's next one. */
+const GATHERING_PAUSE = '3s';
+
+/** Waits until the sender has paused, and gives the ids of all the messages that then share the Eval. */
+async function gatherMessages(first: OpenEval): Promise<string[]> {
+  let open = first;
+  while (gathers(open)) {
+    await sleep(GATHERING_PAUSE, { summary: 'Wait for the sender’s next message' });
+    open = (await store.endGathering(open.candidate)) ?? { ...open, phase: 'decided' };
+  }
+  return open.candidate.triggers;
+}
 
 /** Reacts with 👀. That comes before any model call, so it has a time limit: a Source that is down holds up no Eval. */
 export function acknowledge(triggers: string[], evalKey?: string): Promise<void> {
@@ -29,7 +42,7 @@ async function evaluate(candidate: Candidate): Promise<void> {
   await model.evaluate(candidate, { reportOutage: false });
 }
 
-type Phase = 'acknowledging' | 'waiting' | 'running' | 'replying';
+type Phase = 'admitted' | 'waiting' | 'running' | 'replying';
 
 /** Runs the router's open Evals side by side. `onChange` is called when the router may have new work because of one. */
 export class EvalRunner {
@@ -43,9 +56,10 @@ export class EvalRunner {
     return [...this.#phases.keys()].map(({ key }) => key);
   }
 
-  /** One Eval: reacts, waits for its turn, gets a Decision, applies it, and replies. */
+  /** One Eval: gathers or reacts, waits for its turn, gets a Decision, applies it, and replies. */
   async run({ candidate, phase }: OpenEval): Promise<void> {
-    this.#phases.set(candidate, 'acknowledging');
+    this.#phases.set(candidate, 'admitted');
+    candidate.triggers = await gatherMessages({ candidate, phase });
     if (phase === 'admitted' && candidate.strength === 'explicit') {
       const reaction = acknowledge(candidate.triggers, candidate.key);
       // A stop does not wait even for its reaction.

@@ -68,6 +68,19 @@ test.each([
   await noEvalIsOpen();
 });
 
+test('a sender’s unaddressed messages within seconds share one Eval, which a mention does not wait for', async () => {
+  const thread = agent.newThread();
+  jest.spyOn(agent.model, 'router').mockReturnValue(decide('ignore'));
+  const first = await agent.say(thread, 'The heading is wrong.', { observed: true });
+  await until('it is routed', () => agent.store.triggers.routing(first), 60);
+  const second = await agent.say(thread, 'The footer too.', { observed: true });
+  const mention = await agent.say(thread, '@agent Hello.', TO_AGENT);
+  await until('the mention is routed', () => agent.store.triggers.routing(mention), 60);
+  await noEvalIsOpen();
+  const decisions = await agent.store.decisions.list({ limit: 5 }, { thread });
+  expect(decisions.map(({ triggers }) => triggers)).toEqual([[first, second], [mention]]);
+});
+
 test('once the day’s budget is spent the router’s model is not called, and who asks is told why', async () => {
   await agent.store.usage.add({ inputTokens: 10, cachedTokens: 0, outputTokens: 0, cost: 0 });
   await agent.configure('executor', { maxTokensPerDay: 10 });

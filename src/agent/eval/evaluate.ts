@@ -3,7 +3,7 @@ import { findBlockedThreads } from '../../domain/eval/batch.js';
 import type { EvalResult, Candidate, Verdict } from '../../domain/eval/decision.js';
 import { gateTrigger } from '../../domain/eval/gate.js';
 import { CALLED_OFF, isAllowedPerson, PLAIN_STOP } from '../../domain/eval/routing.js';
-import { checkVerdict, ignored, unavailable } from '../../domain/eval/verdict.js';
+import { checkVerdict, ignored, NO_LONGER_ADMITTED, unavailable } from '../../domain/eval/verdict.js';
 import type { Usage } from '../../domain/executor/transcript.js';
 import { LIVE_STAGES } from '../../domain/ticket/state.js';
 import { isMessage, type Trigger } from '../../domain/trigger/trigger.js';
@@ -12,6 +12,7 @@ import type { ModelServices } from '../model/endpoint.js';
 import { needsOperator, NoAnswer, OverBudget } from '../model/errors.js';
 import { storePaidResult } from '../model/paid-result.js';
 import type { Services } from '../services.js';
+import { findTicketForRequest } from './evaluate-again.js';
 import type { Roster, RosterServices } from './roster.js';
 import { askRouterModel } from './router-model.js';
 
@@ -38,12 +39,21 @@ export async function evaluate(
   if (purpose === 'remember') return { strength: 'explicit', ...(await evaluateLessons(services, roster, messages)) };
   if (purpose !== 'stop' && (await store.triggers.calledOff(messages)).size === messages.length)
     return { strength: candidate.strength, checked: ignored(CALLED_OFF) };
+  const earlier = candidate.again && (await findTicketForRequest(store, candidate));
+  // A sender who was promised that the request would be taken up may have asked for more: a live Ticket gets it.
+  if (earlier && (earlier.state.outcome || !candidate.automatic)) {
+    const checked = ignored(`Ticket ${earlier.id} has taken up this request since, so no second one is made.`);
+    return { strength: candidate.strength, checked: { ...checked, tickets: [earlier.id] } };
+  }
   const { policy } = roster;
   const [first] = messages;
   const senders = await Promise.all(messages.map((message) => roster.senders(message)));
   const subscribers = (await store.subscriptions.on(thread)).filter(({ role }) => role !== 'context');
   const admission = gateTrigger(first, await roster.senders(first), subscribers.length > 0, policy);
-  if (!admission.strength) return { strength: candidate.strength, checked: ignored(admission.why) };
+  // The sender has had a 👀, and must not be left with that alone.
+  const isDemoted = purpose === 'start' && candidate.strength === 'explicit' && admission.strength !== 'explicit';
+  const line = isDemoted ? NO_LONGER_ADMITTED : undefined;
+  if (!admission.strength) return { strength: candidate.strength, checked: ignored(admission.why, line) };
   const strength = admission.strength === 'inferred' ? 'inferred' : candidate.strength;
 
   const handedBackBy = isMessage(first) ? first.handedBackBy : undefined;
@@ -61,6 +71,8 @@ export async function evaluate(
       ? { decision: 'stop', reason: PLAIN_STOP.why }
       : await askRouterModel(services, question, signal);
 
+  // A guest is called only by an explicit request.
+  const owner = subscribers.find(({ role, ticket }) => !ticket.state.outcome && (role === 'own' || strength === 'explicit'));
   const checked = checkVerdict(verdict, {
     purpose,
     strength,
@@ -69,9 +81,9 @@ export async function evaluate(
     hasOpenRequest: purpose === 'stop' && (await hasOpenRequest(services, thread)),
     here: here.map(({ id }) => id),
     live: live.map(({ id }) => id),
-    isFree:
-      handedBackBy !== undefined || !subscribers.some(({ role, ticket }) => role === 'own' && !ticket.state.outcome),
+    owner: handedBackBy === undefined ? owner?.ticket.id : undefined,
   });
+  if (checked.decision === 'ignore') checked.line ??= line;
   const watched = purpose === 'watch' ? here.at(-1)?.id : undefined;
   return { strength, verdict, checked, usage, watched };
 }

@@ -74,7 +74,7 @@ export async function routeLane(
   }
   if (batch.reasons.size) {
     await store.transaction(async ({ evals, triggers }) => {
-      for (const { sender: _, ...candidate } of batch.candidates) await evals.open(candidate);
+      for (const candidate of batch.candidates) await evals.joinOrOpen(candidate);
       for (const [why, ids] of batch.reasons) await triggers.markRouted(ids, why);
     });
   }

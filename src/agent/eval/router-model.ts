@@ -60,6 +60,14 @@ function toQuotation(message: Trigger): Quotation {
   return { head: `${describeTrigger(message)}${addressed ? ', addressed to the agent' : ''}`, text: message.text };
 }
 
+function describeHandBack(message: Trigger): string[] {
+  if (!isMessage(message) || !message.handedBackBy) return [];
+  const { id, handedBackBy: ticket, handBackReason: reason } = message;
+  if (reason === undefined) return [`Ticket ${ticket} ended before it read ${id}.`];
+  const head = `Ticket ${ticket} will not do ${id}, so unless you \`accept\` or \`attach\` it, give an \`answer\`. Its reason`;
+  return [formatQuotation(head, reason)];
+}
+
 /** Asks the router model once. Its Verdict is only advice: `checkVerdict` decides what comes of it. */
 export async function askRouterModel(
   services: ModelServices & Pick<Services, 'log' | 'sources'>,
@@ -82,6 +90,7 @@ export async function askRouterModel(
     ['Rules', ruleLines.join('\n')],
     ['Tickets', takeLatestWithin(nearestLast, TICKET_CHARACTERS, ({ length }) => length).join('\n')],
     [`${threadLabel(candidate.thread)} so far, as context`, await loadThreadContext(services, question)],
+    ['Handed back', messages.flatMap(describeHandBack).join('\n')],
     ['Your choices', describeChoices(candidate)],
     ['To judge', formatQuotations(messages.map(toQuotation), MESSAGE_CHARACTERS)],
   ]);

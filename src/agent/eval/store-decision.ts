@@ -10,6 +10,9 @@ import type { Transaction } from '../../store/store.js';
 import { forgeFor, type Services } from '../services.js';
 import { Roster, type RosterServices } from './roster.js';
 
+/** The Ticket is not woken, so nothing else would answer the sender. */
+const PASSED_ON = 'I have added this to work that is in progress, where it is read at the next turn.';
+
 interface DecisionFacts extends EvalResult {
   candidate: Candidate;
   /** The candidate's last Trigger. */
@@ -77,6 +80,7 @@ export async function storeDecision(
     if (ticket && checked.decision === 'attach') {
       await attach(store, facts, ticket, trusted);
       actions.deliver = { ticket, triggers: candidate.triggers };
+      if (!trusted) actions.line = PASSED_ON;
     }
     const payer = ticket ?? facts.watched;
     if (payer && facts.usage) await store.usage.addToTicket(facts.usage, payer);

@@ -1,8 +1,11 @@
 import { z } from 'zod';
 import { PermanentError } from '../../domain/errors.js';
+import { cut } from '../../domain/text/shorten.js';
 import { isMessage, toHandedBack } from '../../domain/trigger/trigger.js';
 import { loadTicketMessage } from '../post.js';
 import { defineTool } from './tool.js';
+
+const LONGEST_REASON = 1000;
 
 export const handBack = defineTool({
   name: 'hand_back',
@@ -10,7 +13,7 @@ export const handBack = defineTool({
     'Send a message that is outside your Mandate to be assessed as new work. By default, the latest person’s.',
   parameters: z.object({ reason: z.string(), message: z.string().nullish() }),
   summarize: ({ reason }) => reason,
-  async run({ message: id }, { services, ticket }) {
+  async run({ message: id, reason }, { services, ticket }) {
     const message = await loadTicketMessage(services, ticket, id || undefined);
     if (!isMessage(message)) throw new PermanentError('Only a message can be handed back.');
     if (message.handedBackBy)
@@ -20,7 +23,7 @@ export const handBack = defineTool({
     if (input?.kind !== 'person' && !ticket.mandate.request.includes(message.id)) {
       throw new PermanentError('That message was only context for you, so there is nothing to hand back.');
     }
-    await services.addTriggers([toHandedBack(message, ticket.id)]);
+    await services.addTriggers([toHandedBack(message, ticket.id, cut(reason, LONGEST_REASON))]);
     return { text: 'Handed back. It is no longer yours to do.' };
   },
 });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { evaluateAgain } from '../../agent/eval/evaluate-again.js';
+import { evaluateAgain, findTicketForRequest } from '../../agent/eval/evaluate-again.js';
 import { explain } from '../../agent/eval/explain.js';
 import { Decision } from '../../domain/eval/decision.js';
 import { Explanation } from '../../domain/eval/explanation.js';
@@ -24,12 +24,18 @@ export const decisionRoutes = [
   route('post', 'decisions/:id/evaluate', {
     summary: 'Evaluates an `unavailable` Decision’s messages again, once. Any other gets 409.',
     params: ById,
+    reply: z.object({
+      ok: z.literal(true),
+      ticket: z.number().nullable().describe('The Ticket that has the request already. No second one is made.'),
+    }),
     async handle({ services: { store }, control }, { params: { id } }) {
       const found = (await store.decisions.get(id)) ?? throwNotFound(`Decision ${id}`);
       if (found.decision !== 'unavailable') throwConflict('Only an unavailable Eval can be evaluated again.');
       if (found.evaluatedAgain) throwConflict('This Eval has been evaluated again already. See its newer Decision.');
+      const earlier = await findTicketForRequest(store, found);
       await store.transaction((inside) => evaluateAgain(inside, found));
       await waitForTemporal(control.notifyRouter());
+      return { ok: true as const, ticket: earlier?.id ?? null };
     },
   }),
   route('post', 'eval', {

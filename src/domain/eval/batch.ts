@@ -6,7 +6,7 @@ import type { Routing } from './routing.js';
 /** What routing has decided for some consecutive Triggers of one lane. */
 export interface Batch {
   deliveries: Map<number, Input[]>;
-  candidates: (Candidate & { sender: string })[];
+  candidates: Candidate[];
   /** Explicit requests that need no Eval. */
   resumes: string[];
   /** The ids of the Triggers, by the explanation that is stored with them. */
@@ -22,6 +22,19 @@ export function emptyBatch(): Batch {
 /** An explicit request may make a Ticket that the Thread's later Triggers belong to. So those wait for its Decision. */
 export function blocksThread({ purpose, strength }: Pick<Candidate, 'purpose' | 'strength'>): boolean {
   return purpose === 'start' && strength === 'explicit';
+}
+
+/** Whether a candidate waits a moment for its sender's next messages. An explicit request never does. */
+export function gathers({ candidate, phase }: OpenEval): boolean {
+  return phase === 'admitted' && candidate.strength === 'inferred' && !candidate.again;
+}
+
+/** An open Eval's candidate with the messages of `next` added, if they may share that Eval. */
+export function joinCandidate(open: OpenEval, next: Candidate): Candidate | undefined {
+  const { candidate } = open;
+  const triggers = [...new Set([...candidate.triggers, ...next.triggers])];
+  const isAlike = (['thread', 'sender', 'strength'] as const).every((field) => candidate[field] === next[field]);
+  return gathers(open) && isAlike && triggers.length <= MESSAGES_TO_AN_EVAL ? { ...candidate, triggers } : undefined;
 }
 
 /** The Threads whose Triggers wait until an open Eval has its Decision. */

@@ -12,12 +12,17 @@ export interface Candidate {
   strength: Strength;
   /** `watch` reads a follow-up and can only stop. `stop` and `remember` are plain commands, and ask no model. */
   purpose: 'start' | 'watch' | 'stop' | 'remember';
+  /** The id of the account that wrote them. */
+  sender?: string;
+  /** It repeats an `unavailable` Eval. */
+  again?: true;
   /** The product repeats an `unavailable` Eval by itself. The sender was told that it would. */
   automatic?: true;
 }
 
 export interface OpenEval {
   candidate: Candidate;
+  /** An inferred candidate takes its sender's further messages for as long as it is `admitted`. */
   phase: 'admitted' | 'acknowledged' | 'decided';
 }
 

@@ -11,9 +11,11 @@ export interface VerdictFacts extends Pick<Candidate, 'purpose' | 'strength'> {
   hasOpenRequest?: boolean;
   /** The repository's live Tickets, but for one that handed this message back. */
   live: number[];
-  /** The message is no Ticket's follow-up, or was handed back. */
-  isFree: boolean;
+  /** The live Ticket that the Thread has got since the message was admitted. A message that was handed back has none. */
+  owner?: number;
 }
+
+export const NO_LONGER_ADMITTED = 'I have not acted on this: who may ask me for work has changed meanwhile.';
 
 export function ignored(reason: string, line?: string): CheckedVerdict {
   return { decision: 'ignore', wouldAccept: false, reason, rules: [], tickets: [], line };
@@ -42,13 +44,16 @@ export function unavailable(
   };
 }
 
-function checkAccept({ reason, rules: named }: Verdict, { policy, strength, isFree }: VerdictFacts): CheckedVerdict {
+function checkAccept({ reason, rules: named }: Verdict, { policy, strength, owner }: VerdictFacts): CheckedVerdict {
   const rules = policy.rules.filter(({ id, enabled }) => enabled && named?.includes(id)).map(({ id }) => id);
   const accepted: CheckedVerdict = { decision: 'accept', wouldAccept: false, reason, rules, tickets: [] };
+  if (owner !== undefined) {
+    const why = `${reason} Its Thread has Ticket ${owner} already.`;
+    return strength === 'explicit' ? { ...ignored(why), decision: 'attach', tickets: [owner] } : ignored(why);
+  }
   if (strength === 'explicit') return accepted;
-  if (!isFree) return ignored(`${reason} Its Thread has a Ticket already.`);
-  if (policy.mode === 'observe') return { ...accepted, decision: 'ignore', wouldAccept: true };
-  return policy.mode === 'auto' && rules.length ? accepted : ignored(`${reason} It falls under no enabled rule.`);
+  if (!rules.length) return ignored(`${reason} It falls under no enabled rule.`);
+  return policy.mode === 'auto' ? accepted : { ...accepted, decision: 'ignore', wouldAccept: true };
 }
 
 /** Limits the router model's Verdict to what the gate admitted. Nothing that the model says can grant more. */
@@ -64,8 +69,10 @@ export function checkVerdict(verdict: Verdict, facts: VerdictFacts): CheckedVerd
   if (decision === 'stop') {
     if (!facts.mayStop)
       return refuse('Only an allowed person can stop a Ticket.', 'Only an allowed person can stop work.');
-    const tickets =
-      named === undefined ? facts.here : [...new Set([...facts.here, ...facts.live])].filter((id) => id === named);
+    if (facts.strength !== 'explicit') return ignored(`${reason} Only an explicit request can stop a Ticket.`);
+    // A follow-up is read only for its own Thread's Tickets.
+    const stoppable = facts.purpose === 'watch' ? facts.here : [...facts.here, ...facts.live];
+    const tickets = named === undefined ? facts.here : stoppable.includes(named) ? [named] : [];
     if (!tickets.length && !facts.hasOpenRequest)
       return refuse('There is no such Ticket to stop.', 'There is no work to stop.');
     return { decision, wouldAccept: false, reason, rules: [], tickets, line: 'Stopped. Nothing more will be pushed.' };

@@ -42,6 +42,8 @@ export const Message = event.extend({
   inline: z.object({ root: z.string(), isReply: z.boolean(), place: z.string() }).optional(),
   /** Set on the copy that a Ticket sent back for a fresh Eval. */
   handedBackBy: z.number().optional(),
+  /** Why its Executor did so. Unset if the Ticket ended before it read the message. */
+  handBackReason: z.string().optional(),
 });
 export type Message = z.infer<typeof Message>;
 
@@ -66,6 +68,6 @@ export function isMessage(trigger: Trigger): trigger is Message {
 }
 
 /** The copy of a Ticket's message that goes to a fresh Eval. Its id is fixed, so a repeat adds nothing. */
-export function toHandedBack(message: Message, ticket: number): Message {
-  return { ...message, id: `${message.id}:back`, handedBackBy: ticket };
+export function toHandedBack(message: Message, ticket: number, reason?: string): Message {
+  return { ...message, id: `${message.id}:back`, handedBackBy: ticket, ...(reason !== undefined && { handBackReason: reason }) };
 }

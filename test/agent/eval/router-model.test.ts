@@ -2,6 +2,7 @@ import { expect, test } from '@jest/globals';
 import { askRouterModel } from '../../../src/agent/eval/router-model.js';
 import { NoAnswer } from '../../../src/agent/model/errors.js';
 import { RetryableError } from '../../../src/domain/errors.js';
+import { toHandedBack } from '../../../src/domain/trigger/trigger.js';
 import { failOnFullDisk } from '../../support/full-disk.js';
 import { accept, call } from '../../support/model.js';
 import { message, policy, THREAD } from '../../support/triggers.js';
@@ -41,6 +42,12 @@ test.each([
   await ask(rig, candidate, { messages: [message({ text: 'long '.repeat(100_000) })] });
   expect(rig.model.requests[0].text).toContain(words);
   expect(rig.model.requests[0].text.length).toBeLessThan(20_000);
+});
+
+test('it is told why a message was handed back', async () => {
+  const rig = await Rig.start();
+  await ask(rig, {}, { messages: [toHandedBack(message(), 4, 'Billing is another matter.')] });
+  expect(rig.model.requests[0].text).toMatch(/Ticket 4 will not do.*> Billing is another matter.*> Please fix it\.$/s);
 });
 
 test.each([

@@ -9,7 +9,6 @@ const FACTS = {
   mayStop: true,
   here: [1],
   live: [1, 2],
-  isFree: true,
 };
 const auto = { strength: 'inferred', policy: policy({ mode: 'auto' }) };
 const nothing = { decision: 'ignore', wouldAccept: false, tickets: [] };
@@ -23,10 +22,14 @@ test.each([
   ],
   [
     'observe mode records what it would accept',
-    { decision: 'accept' },
+    { decision: 'accept', rules: ['copy-fixes'] },
     { strength: 'inferred' },
     { decision: 'ignore', wouldAccept: true },
   ],
+  ['which is nothing under no rule', { decision: 'accept' }, { strength: 'inferred' }, nothing],
+  ['an inferred candidate stops nothing', { decision: 'stop', ticket: 2 }, auto, { ...nothing, line: undefined }],
+  ['a follow-up stops no other Thread’s Ticket', { decision: 'stop', ticket: 2 }, { purpose: 'watch' }, nothing],
+  ['a request goes to a Ticket that its Thread has got meanwhile', { decision: 'accept' }, { owner: 1 }, { decision: 'attach', tickets: [1] }],
   [
     'auto mode accepts under an enabled rule',
     { decision: 'accept', rules: ['copy-fixes'] },
@@ -37,7 +40,7 @@ test.each([
   [
     'nor where a Ticket has begun meanwhile',
     { decision: 'accept', rules: ['copy-fixes'] },
-    { ...auto, isFree: false },
+    { ...auto, owner: 1 },
     nothing,
   ],
   [
