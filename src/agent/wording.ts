@@ -1,7 +1,7 @@
 import { clip, findClipLength, takeLatestWithin, quote } from '../domain/text/excerpt.js';
 import { oneLine } from '../domain/text/shorten.js';
 import { issueNumber, threadLabel } from '../domain/trigger/thread.js';
-import { isMessage, type Message, type Sender, type Trigger } from '../domain/trigger/trigger.js';
+import { isMessage, UNKNOWN_SENDER, type Message, type Sender, type Trigger } from '../domain/trigger/trigger.js';
 import type { ThreadHistory } from '../ports/source.js';
 
 const MESSAGE_KINDS: Record<Message['kind'], string> = {
@@ -16,6 +16,15 @@ function formatSender({ login, bot }: Sender): string {
   return `${oneLine(login, 80)}${bot ? ' (a bot)' : ''}`;
 }
 
+function describeCheck(check: Extract<Trigger, { kind: 'check' }>): string {
+  const { result, skipped, allPassed, allFinished, thread, head } = check;
+  const outcome = skipped ? 'was skipped' : result === 'cancelled' ? 'was cancelled' : result;
+  const line = `A check ${outcome} on ${threadLabel(thread)} at ${head.slice(0, 10)}`;
+  if (!check.pull || allFinished === undefined) return line;
+  if (!allFinished) return `${line}, and others are still running`;
+  return `${line}. All its checks have ${allPassed ? 'passed or were skipped' : 'finished, and not all passed'}`;
+}
+
 /** One line that says what a Trigger is. Its text goes under it, quoted. */
 export function describeTrigger(trigger: Trigger): string {
   const where = threadLabel(trigger.thread);
@@ -23,18 +32,24 @@ export function describeTrigger(trigger: Trigger): string {
     const { kind, id, sender, review, inline } = trigger;
     const reply = inline?.isReply ? ', in reply' : '';
     const position = inline ? ` at ${JSON.stringify(oneLine(inline.place, 300))}${reply}` : '';
-    const verdict = kind === 'review' && review?.approves ? ', approving' : '';
+    // A review that release 0.1.0 stored says only whether it approves.
+    const said = kind === 'review' && (review?.verdict ?? (review?.approves && 'approved'));
+    const verdict = said ? ` (verdict: ${said})` : '';
     return `${MESSAGE_KINDS[kind]} ${id} from ${formatSender(sender)} on ${where}${position}${verdict}`;
   }
   switch (trigger.kind) {
     case 'check':
-      return `A check ${trigger.result === 'cancelled' ? 'was cancelled' : trigger.result} on ${where} at ${trigger.head.slice(0, 10)}`;
+      return describeCheck(trigger);
+    case 'changed':
+      return `On ${where}, ${oneLine(trigger.summary, 400)}${trigger.head ? '. Fetch, and look before you publish' : ''}`;
     case 'conflict':
       return `${where} conflicts with its base at ${trigger.head.slice(0, 10)}. Fetch, merge the base and publish`;
     case 'note':
       return `Note from ${oneLine(trigger.sender.login, 80)}`;
-    default:
-      return `${where} was ${trigger.kind} by ${formatSender(trigger.sender)}`;
+    default: {
+      const by = trigger.sender.id === UNKNOWN_SENDER.id ? '' : ` by ${formatSender(trigger.sender)}`;
+      return `${where} was ${trigger.kind}${trigger.reason ? ` as ${oneLine(trigger.reason, 40)}` : ''}${by}`;
+    }
   }
 }
 
@@ -75,7 +90,13 @@ export function formatThread(
   const omitted = history.omitted + others.length - latest.length;
   const issue = issueNumber(thread);
   const gap = `[${omitted} messages left out${issue ? `; they are at issues/${issue}/comments` : ''}]`;
-  return [formatQuotation('Title', oneLine(history.title, 300)), opening, omitted ? gap : '', ...latest]
+  return [
+    formatQuotation('Title', oneLine(history.title, 300)),
+    oneLine(history.facts ?? '', 600),
+    opening,
+    omitted ? gap : '',
+    ...latest,
+  ]
     .filter(Boolean)
     .join('\n\n');
 }

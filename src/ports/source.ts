@@ -46,6 +46,8 @@ export interface PostMetadata {
 export interface ThreadHistory {
   title: string;
   url: string;
+  /** What a reader sees beside the messages, such as labels, or that the Thread is closed. */
+  facts?: string;
   /** The opening post and the latest messages, oldest first, as readers see them. `id` is the Trigger's, if it were one. */
   messages: ({ id: string; sender: Sender; text: string; at: string; own: boolean } & PostMetadata)[];
   /** How many were left out after the opening post. */

@@ -19,7 +19,9 @@ export async function findTicketForRequest(
   if (!request) return undefined;
   // A Ticket reads its Thread so far. What was handed back, though, is by definition other work.
   const hasRead = ({ createdAt, thread: origin }: TicketRecord) =>
-    origin === thread && !(isMessage(request) && request.handedBackBy) && Date.parse(createdAt) >= Date.parse(request.at);
+    origin === thread &&
+    !(isMessage(request) && request.handedBackBy) &&
+    Date.parse(createdAt) >= Date.parse(request.at);
   const tickets = (await store.subscriptions.on(thread)).map(({ ticket }) => ticket);
   return tickets.find((ticket) => hasRead(ticket) || ticket.mandate.request.some((id) => triggers.includes(id)));
 }

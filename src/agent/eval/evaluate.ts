@@ -72,7 +72,9 @@ export async function evaluate(
       : await askRouterModel(services, question, signal);
 
   // A guest is called only by an explicit request.
-  const owner = subscribers.find(({ role, ticket }) => !ticket.state.outcome && (role === 'own' || strength === 'explicit'));
+  const owner = subscribers.find(
+    ({ role, ticket }) => !ticket.state.outcome && (role === 'own' || strength === 'explicit'),
+  );
   const checked = checkVerdict(verdict, {
     purpose,
     strength,

@@ -4,7 +4,7 @@ import { messageOf, PermanentError, unlessPermanent } from '../../domain/errors.
 import { mandateHolds, type Senders, type Standing } from '../../domain/eval/gate.js';
 import type { Policy } from '../../domain/settings/policy.js';
 import type { TicketRecord } from '../../domain/ticket/record.js';
-import { isMessage, type Sender, type Trigger } from '../../domain/trigger/trigger.js';
+import type { Sender, Trigger } from '../../domain/trigger/trigger.js';
 import type { Source } from '../../ports/source.js';
 import { loadRequest, sourceFor, type Services } from '../services.js';
 
@@ -15,7 +15,7 @@ export type RosterServices = Pick<Services, 'log' | 'sources' | 'store'>;
 type Lists = Record<'allowed' | 'bots' | 'reviewers', Set<string>>;
 
 function listAccounts(trigger: Trigger): [Sender, ...Sender[]] {
-  return isMessage(trigger) && trigger.edit?.editor ? [trigger.sender, trigger.edit.editor] : [trigger.sender];
+  return 'edit' in trigger && trigger.edit?.editor ? [trigger.sender, trigger.edit.editor] : [trigger.sender];
 }
 
 /** One Policy version's lists, resolved to account ids. Make one for each batch of work. */

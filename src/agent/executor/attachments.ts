@@ -35,7 +35,7 @@ export async function loadPictures(
 ): Promise<{ images: Image[]; notes: string[] }> {
   const fetched = await Promise.all(
     triggers
-      .filter(isMessage)
+      .filter((trigger) => isMessage(trigger) || trigger.kind === 'changed')
       .slice(-MAX_IMAGES)
       .map((trigger) => fetchPictures(services, trigger)),
   );

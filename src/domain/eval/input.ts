@@ -31,6 +31,14 @@ export function toInput(trigger: Trigger, sender: Standing, trusted: boolean, re
   const { id, pull } = trigger;
   const context: Input = { id, kind: 'context', trusted: trusted && !isAutomated(sender) };
   if (trigger.kind === 'note') return { id, kind: 'note' };
+  // Bots rewrite their comments at every push, which is not worth a working Executor's attention.
+  if (trigger.kind === 'changed') return isAutomated(sender) && trigger.message ? context : { id, kind: 'change' };
+  if (trigger.kind === 'closed' || trigger.kind === 'merged' || trigger.kind === 'reopened') {
+    // Work can be asked for on a closed Thread, so a close from before the request does not end the Ticket.
+    if (recipient.cameLater) return context;
+    const canEndTicket = recipient.role !== 'context' && (pull || recipient.isOrigin);
+    return canEndTicket ? { id, kind: trigger.kind, pull } : { id, kind: 'change' };
+  }
   if (recipient.role === 'context') return context;
 
   if (isMessage(trigger)) {
@@ -40,14 +48,10 @@ export function toInput(trigger: Trigger, sender: Standing, trusted: boolean, re
     const isForTheAgent = trigger.addressee !== 'other' && !isBareApproval(trigger);
     return context.trusted && isForTheAgent ? { id, kind: 'person', thread: trigger.thread } : context;
   }
-  switch (trigger.kind) {
-    case 'check':
-      if (pull && trigger.result === 'failed') return { id, kind: 'failure', pull, head: trigger.head };
-      return pull && trigger.allPassed ? { id, kind: 'success', pull, head: trigger.head } : context;
-    case 'conflict':
-      return pull && recipient.role === 'own' ? { id, kind: 'failure', pull, head: trigger.head } : context;
-    default:
-      // Work can be asked for on a closed Thread, so a close from before the request does not end the Ticket.
-      return (pull || recipient.isOrigin) && !recipient.cameLater ? { id, kind: trigger.kind, pull } : context;
-  }
+  if (!pull || !('head' in trigger)) return context;
+  const result = { id, pull, head: trigger.head };
+  if (trigger.kind === 'conflict') return recipient.role === 'own' ? { ...result, kind: 'failure' } : context;
+  if (trigger.result === 'failed') return { ...result, kind: 'failure' };
+  if (trigger.allPassed) return { ...result, kind: 'success' };
+  return trigger.allFinished ? { ...result, kind: 'finished' } : context;
 }

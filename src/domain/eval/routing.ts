@@ -68,6 +68,11 @@ function findRecipients(subscribers: Subscriber[]): Subscriber[] {
   );
 }
 
+/** A note is for one Ticket. A Ticket that came after a change has only ever read the Thread with it. */
+function concerns(trigger: Trigger, { ticket, cameLater }: Subscriber): boolean {
+  return trigger.kind === 'note' ? trigger.ticket === ticket : !(trigger.kind === 'changed' && cameLater);
+}
+
 /** The newest Ticket for which a message is a follow-up. On someone else's pull request, it must be addressed. */
 function findOwner(trigger: Trigger, subscribers: Subscriber[]): Subscriber | undefined {
   if (!isMessage(trigger)) return undefined;
@@ -91,9 +96,7 @@ export function decideRouting(
     return toEval(true, [], `Ticket ${trigger.handedBackBy} handed it back. `);
   if (isPlainStop(trigger) && isAllowedPerson(senders)) return PLAIN_STOP;
 
-  const recipients = findRecipients(subscribers).filter(
-    ({ ticket }) => trigger.kind !== 'note' || trigger.ticket === ticket,
-  );
+  const recipients = findRecipients(subscribers).filter((subscriber) => concerns(trigger, subscriber));
   if (remember) {
     // Live Tickets were briefed without this lesson, so they get the message as context.
     const input = { id: trigger.id, kind: 'context', trusted: true } as const;

@@ -1,5 +1,7 @@
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
 import { RetryableError } from '../../../src/domain/errors.js';
+import { newPull } from '../../../src/domain/ticket/state.js';
+import { UNKNOWN_SENDER } from '../../../src/domain/trigger/trigger.js';
 import { message } from '../../support/triggers.js';
 import { PNG, Rig } from '../rig.js';
 
@@ -26,7 +28,7 @@ test('a message says who wrote it and where, and is told once', async () => {
     message({ id: 'm2', kind: 'review', review: { id: '3', approves: true }, text: '' }),
   ]);
   expect(text).toBe(
-    'Inline comment m1 from octocat on #1 at "src/a.ts:12":\n> Rename it.\n\nReview m2 from octocat on #1, approving.',
+    'Inline comment m1 from octocat on #1 at "src/a.ts:12":\n> Rename it.\n\nReview m2 from octocat on #1 (verdict: approved).',
   );
   expect(await rig.entries('user')).toHaveLength(2);
 });
@@ -49,6 +51,42 @@ test('a failed check brings the end of its log, and is told even without it', as
   );
   expect(text.length).toBeLessThan(80_000);
   expect(text.split('\n').filter((line) => !/^(> |A check|$)/.test(line))).toEqual([]);
+});
+
+const change = (id, fields) => {
+  const { addressee: _, ...event } = message({ id, text: '' });
+  return { ...event, kind: 'changed', summary: 'm1 from octocat was edited, and now reads', ...fields };
+};
+
+test('only the latest edit of a message is told, and a stranger’s is marked', async () => {
+  const rig = await start();
+  rig.source.canWrite = async (_, { login }) => login === 'octocat';
+  const edit = { editor: { id: '7', login: 'stranger', bot: false } };
+  const { text } = await told(rig, [
+    change('e1', { message: 'm1', text: 'Red.' }),
+    change('e2', { message: 'm1', text: 'Blue.' }),
+    change('e3', { message: 'm2', text: 'Green.', edit }),
+  ]);
+  expect(text).toMatch(/^On #1, .* now reads:\n> Blue\.\n\n.*untrusted.*\n> Green\.$/);
+});
+
+test('someone else’s push is fetched and told, and the Ticket’s own is not', async () => {
+  const rig = await start();
+  const { state } = await rig.store.tickets.get(rig.ticket);
+  const pull = { ...newPull({ number: 2, branch: 'agent/a', own: true }), pushed: ['own'] };
+  await rig.store.checkpoints.save({ ...state, pulls: [pull] });
+  const refresh = jest.spyOn(rig.services.workspaces, 'refresh');
+  const pushes = ['own', 'other'].map((head) => change(head, { pull: 2, head, summary: `it moved to ${head}` }));
+  expect((await told(rig, pushes)).text).toMatch(/^On #1, it moved to other\. Fetch[^\n]*$/);
+  expect(refresh).toHaveBeenCalledTimes(1);
+});
+
+test('a close says why and by whom, where that is known', async () => {
+  const closes = [
+    change('c1', { kind: 'closed', reason: 'not planned' }),
+    change('c2', { kind: 'reopened', sender: UNKNOWN_SENDER }),
+  ];
+  expect((await told(await start(), closes)).text).toBe('#1 was closed as not planned by octocat.\n\n#1 was reopened.');
 });
 
 test('a flood is bounded, and a person in the middle of it is still heard in full', async () => {

@@ -83,6 +83,28 @@ describe('a message on a subscribed Thread', () => {
   });
 });
 
+test.each([
+  ['an edit is a change', { kind: 'changed', message: 'm0' }, {}, 'change'],
+  ['a bot’s is context', { kind: 'changed', message: 'm0' }, { sender: 'otherBot' }, 'context'],
+  ['one from before the request is nothing', { kind: 'changed' }, { cameLater: true }, undefined],
+  ['nor is one for an ended Ticket', { kind: 'changed' }, { outcome: 'merged' }, undefined],
+  ['the close of an attached issue is a change', { kind: 'closed', pull: undefined }, { isOrigin: false }, 'change'],
+  ['so is the merge of a followed pull request', { kind: 'merged' }, { role: 'context' }, 'change'],
+  ['a pass while others run is context', { kind: 'check', result: 'passed' }, {}, 'context'],
+  [
+    'the last pass is a success',
+    { kind: 'check', result: 'passed', allPassed: true, allFinished: true },
+    {},
+    'success',
+  ],
+  ['any other last result finishes them', { kind: 'check', result: 'cancelled', allFinished: true }, {}, 'finished'],
+])('for a subscriber, %s', (_, fields, { sender = 'allowed', ...recipient }, kind) => {
+  const { addressee: __, ...event } = message({ pull: 2, head: 'a', ...fields });
+  const facts = { policy: policy(), senders: [SENDERS[sender]], subscribers: [subscriber(recipient)] };
+  const { deliveries, evaluate } = decideRouting(event, facts);
+  expect([deliveries[0]?.input.kind, evaluate]).toEqual([kind, undefined]);
+});
+
 test('a close from before the request ends no Ticket', () => {
   const { addressee: _, ...closed } = message({ kind: 'closed' });
   const kind = (cameLater) =>

@@ -29,7 +29,12 @@ test.each([
   ['which is nothing under no rule', { decision: 'accept' }, { strength: 'inferred' }, nothing],
   ['an inferred candidate stops nothing', { decision: 'stop', ticket: 2 }, auto, { ...nothing, line: undefined }],
   ['a follow-up stops no other Thread’s Ticket', { decision: 'stop', ticket: 2 }, { purpose: 'watch' }, nothing],
-  ['a request goes to a Ticket that its Thread has got meanwhile', { decision: 'accept' }, { owner: 1 }, { decision: 'attach', tickets: [1] }],
+  [
+    'a request goes to a Ticket that its Thread has got meanwhile',
+    { decision: 'accept' },
+    { owner: 1 },
+    { decision: 'attach', tickets: [1] },
+  ],
   [
     'auto mode accepts under an enabled rule',
     { decision: 'accept', rules: ['copy-fixes'] },

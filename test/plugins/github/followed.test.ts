@@ -52,7 +52,8 @@ test.each([
 test.each([
   [{ start_line: 773, line: 797 }, 'a.md:773-797'],
   [{ line: 5, side: 'LEFT' }, 'a.md:5 (before the change)'],
-  [{ line: null, original_start_line: 3, original_line: 9 }, 'a.md:3-9 (in an earlier commit)'],
+  [{ line: null, original_start_line: 3, original_line: 9 }, 'a.md:3-9 (outdated: in an earlier commit)'],
+  [{ subject_type: 'file' }, 'a.md (the whole file)'],
   [{ line: null, original_line: null }, 'a.md'],
 ])('a polled inline comment with %j is at %s', async (lines, place) => {
   const { github, agent, pull } = await following();
@@ -65,7 +66,53 @@ test('an inline comment on a long range brings every line of it', async () => {
   const rows = Array.from({ length: 100 }, (_, index) => `-old\n+row ${index + 1}`);
   const range = { original_start_line: 61, original_line: 100, diff_hunk: `@@ -1,100 +1,100 @@\n${rows.join('\n')}` };
   github.review('octocat', pull, { inline: [{ body: 'Here.', ...range }] });
-  expect(await agent.source.detail((await agent.poll())[0])).toBe(rows.slice(59).join('\n'));
+  expect((await agent.source.detail((await agent.poll())[0]))!.split(':]\n')[1]).toBe(rows.slice(59).join('\n'));
+});
+
+test('a reply brings the review thread before it, and no other', async () => {
+  const { github, agent, pull, thread } = await following();
+  const [root] = github.review('maintainer', pull, { inline: [{ body: 'A or B?' }, { body: 'Elsewhere.' }] }).comments;
+  const [answers] = await agent.poll();
+  await agent.source.send({ key: 'a', thread, answers, text: 'Which suits you?' }, signal());
+  for (const body of ['The second.', 'Later.'])
+    github.review('octocat', pull, { inline: [{ body, in_reply_to_id: root.id }] });
+  const detail = await agent.source.detail((await agent.poll())[0]);
+  expect(detail).toMatch(/from maintainer:\n> A or B\?\n.* from the agent:[^]*Which suits you\?$/);
+  expect(detail).not.toContain('Elsewhere');
+});
+
+test('a review has its verdict, also with no text, as a Trigger and in the history', async () => {
+  const { github, agent, pull, thread } = await following();
+  github.review('octocat', pull, { state: 'CHANGES_REQUESTED' });
+  github.review('maintainer', pull, { state: 'APPROVED', body: 'Fine.' });
+  expect((await agent.poll()).map(({ review }) => review.verdict)).toEqual(['changes requested', 'approved']);
+  const { messages } = await agent.source.history(thread);
+  expect(messages.slice(1).map(({ text }) => text)).toEqual([
+    '[Verdict: changes requested]',
+    '[Verdict: approved] Fine.',
+  ]);
+});
+
+test('a check that is run again under its id is heard again, once', async () => {
+  const { github, agent, pull } = await following();
+  const check = github.finishCheck(pull, { app: 'buildkite', conclusion: 'failure' });
+  await agent.poll();
+  github.clockSkewMs = 5000;
+  github.updateCheck(check, 'failure');
+  expect(await agent.poll()).toMatchObject([{ result: 'failed' }]);
+  agent.restart();
+  expect(await agent.poll()).toEqual([]);
+});
+
+test('a head’s checks have not finished while an Actions run has jobs to come', async () => {
+  const { github, agent, pull } = await following();
+  const { check_suite: run } = github.finishCheck(pull, { conclusion: 'skipped' });
+  run.status = 'in_progress';
+  expect(await agent.poll()).toEqual([]);
+  run.status = 'completed';
+  expect(await agent.poll()).toMatchObject([{ skipped: true, allPassed: true, allFinished: true }]);
+  github.finishCheck(pull, { name: 'lint', conclusion: 'cancelled' });
+  expect(await agent.poll()).toMatchObject([{ allPassed: false, allFinished: true }]);
 });
 
 test('the repository-wide lists are never asked for without `since`', async () => {

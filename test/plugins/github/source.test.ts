@@ -79,7 +79,7 @@ test('a reply in a review thread is answered under its first comment, or in the 
   const post = { key: 'a', thread: request.thread, answers: request, text: 'Done.' };
   expect(await agent.source.send(post, signal())).toBe(await agent.source.findSent(post, new Date()));
   expect([github.agentComments(pull)[0]!.in_reply_to_id, await agent.poll()]).toEqual([top!.id, []]);
-  expect(await agent.source.detail(request)).toBe('@@ -1 +1 @@');
+  expect(await agent.source.detail(request)).toContain('> Right?');
   expect(await agent.source.variables(request)).toMatchObject({
     DSH_SUPERAGENT_GITHUB_NUMBER: '1',
     DSH_SUPERAGENT_GITHUB_PR_HEAD: 'refs/pull/1/head',

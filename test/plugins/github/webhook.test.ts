@@ -51,7 +51,7 @@ test('what is delivered twice and polled too counts once, with the same Triggers
   github.closeIssue('octocat', issue);
   github.editComment(comment, '@my-agent hello', 'maintainer');
   await flush([...queue, ...queue]);
-  const kinds = 'opened opened comment review inline assigned assigned check check check closed comment';
+  const kinds = 'opened opened comment review inline assigned closed assigned check check check comment';
   expect(
     agent
       .stored()
@@ -109,8 +109,8 @@ test('every published example of an event in use is read, or ignored for its act
   for (const { name, examples } of events) {
     for (const example of examples) {
       const body = JSON.stringify({ ...example, repository: { ...example.repository, full_name: 'acme/widgets' } });
-      const { action = '', changes, state } = example;
-      const used = action in WEBHOOK_HANDLERS[name]! && (action !== 'edited' || changes?.body) && state !== 'pending';
+      const { action = '', state } = example;
+      const used = action in WEBHOOK_HANDLERS[name]! && state !== 'pending';
       const { message } = await deliver({ event: name, body });
       expect([name, action, message]).toEqual([
         name,

@@ -30,7 +30,7 @@ export class Repository {
   checks: Json[] = [];
   statuses: Json[] = [];
   reactions: Json[] = [];
-  /** Closes, merges, reopenings, assignments and labellings, oldest first. */
+  /** Closes, labellings and the like, oldest first. */
   events: Json[] = [];
   #commentCounts = new Map<number, number>();
 
@@ -108,7 +108,8 @@ export class Repository {
     return { ...issue, comments: this.#commentCounts.get(issue.number) ?? 0, ...link };
   }
 
-  pullJson({ pull, ...issue }: Json): Json {
+  /** Unlike an issue, a pull request does not say who closed it. */
+  pullJson({ pull, closed_by, ...issue }: Json): Json {
     const side = (where: Repository, ref: string, sha?: string) => ({ ref, sha, repo: where.repository() });
     return {
       ...issue,
@@ -123,7 +124,7 @@ export class Repository {
       draft: pull.draft,
       merged: pull.merged_at !== null,
       merged_at: pull.merged_at,
-      merged_by: pull.merged_at && issue.closed_by,
+      merged_by: pull.merged_at && closed_by,
       mergeable: !pull.conflicts,
       mergeable_state: pull.conflicts ? 'dirty' : pull.unstable ? 'unstable' : 'clean',
       additions: pull.additions,
@@ -150,7 +151,7 @@ export class Repository {
     this.emit('pull_request', action, login, { number: issue.number, pull_request: this.pullJson(issue), ...fields });
   }
 
-  #record(login: string, issue: Json, event: string, fields = {}) {
+  #record(login: string, issue: Json, event: string, fields = {}, delivery: Json | null = {}) {
     issue.updated_at = this.now();
     this.events.push({
       id: this.hub.nextId(),
@@ -160,7 +161,7 @@ export class Repository {
       issue: { number: issue.number },
       ...fields,
     });
-    if (event !== 'merged') this.#emitOn(issue, event, login, fields);
+    if (delivery) this.#emitOn(issue, delivery.action ?? event, login, { ...fields, changes: delivery.changes });
   }
 
   openIssue(login: string, body: string | null, title = 'A request') {
@@ -206,8 +207,9 @@ export class Repository {
     for (const issue of this.pulls) if (this.#syncPull(issue)) this.#emitOn(issue, 'synchronize', this.hub.agent);
   }
 
-  closeIssue(login: string, issue: Json) {
-    Object.assign(issue, { state: 'closed', closed_at: this.now(), closed_by: this.hub.user(login) });
+  closeIssue(login: string, issue: Json, reason = 'completed') {
+    const state_reason = issue.pull ? null : reason;
+    Object.assign(issue, { state: 'closed', state_reason, closed_at: this.now(), closed_by: this.hub.user(login) });
     this.#record(login, issue, 'closed');
   }
 
@@ -216,13 +218,13 @@ export class Repository {
     if (merged) {
       this.git.merge(issue.pull.base, issue.pull.sha);
       issue.pull.merged_at = this.now();
-      this.#record(login, issue, 'merged');
+      this.#record(login, issue, 'merged', {}, null);
     }
     this.closeIssue(login, issue);
   }
 
   reopen(login: string, issue: Json) {
-    Object.assign(issue, { state: 'open', closed_at: null, closed_by: null });
+    Object.assign(issue, { state: 'open', state_reason: 'reopened', closed_at: null, closed_by: null });
     this.#record(login, issue, 'reopened');
   }
 
@@ -235,6 +237,47 @@ export class Repository {
   label(login: string, issue: Json, name: string) {
     issue.labels = [...issue.labels, { name }];
     this.#record(login, issue, 'labeled', { label: { name } });
+  }
+
+  unlabel(login: string, issue: Json, name: string) {
+    issue.labels = issue.labels.filter((label: Json) => label.name !== name);
+    this.#record(login, issue, 'unlabeled', { label: { name } });
+  }
+
+  lock(login: string, issue: Json) {
+    issue.locked = true;
+    this.#record(login, issue, 'locked');
+  }
+
+  retitle(login: string, issue: Json, to: string) {
+    const from = issue.title;
+    issue.title = to;
+    this.#record(login, issue, 'renamed', { rename: { from, to } }, { action: 'edited', changes: { title: { from } } });
+  }
+
+  changeBase(login: string, issue: Json, base: string) {
+    const changes = { base: { ref: { from: issue.pull.base } } };
+    issue.pull.base = base;
+    this.#record(login, issue, 'base_ref_changed', {}, { action: 'edited', changes });
+  }
+
+  convertToDraft(login: string, issue: Json) {
+    issue.pull.draft = true;
+    this.#record(login, issue, 'convert_to_draft', {}, { action: 'converted_to_draft' });
+  }
+
+  dismissReview(login: string, issue: Json, review: Json, dismissal_message: string) {
+    const dismissed_review = { review_id: review.id, state: review.state.toLowerCase(), dismissal_message };
+    review.state = 'DISMISSED';
+    this.#record(login, issue, 'review_dismissed', { dismissed_review }, null);
+    const pull_request = this.pullJson(issue);
+    this.emit('pull_request_review', 'dismissed', login, { review: { ...review, state: 'dismissed' }, pull_request });
+  }
+
+  deleteComment(login: string, issue: Json, comment: Json) {
+    this.comments = this.comments.filter((other) => other !== comment);
+    this.#commentCounts.set(issue.number, this.#commentCounts.get(issue.number)! - 1);
+    this.emit('issue_comment', 'deleted', login, { issue: this.issueJson(issue), comment });
   }
 
   comment(login: string, issue: Json, body: string | null) {
@@ -267,6 +310,15 @@ export class Repository {
   editComment(comment: Json, body: string, editor: string = comment.user.login) {
     const issue = this.issueJson(this.issues.find(({ url }) => url === comment.issue_url)!);
     this.emit('issue_comment', 'edited', editor, { issue, changes: this.#edit(comment, body, editor), comment });
+  }
+
+  editInline(issue: Json, comment: Json, body: string) {
+    const fields = {
+      changes: this.#edit(comment, body, comment.user.login),
+      comment,
+      pull_request: this.pullJson(issue),
+    };
+    this.emit('pull_request_review_comment', 'edited', comment.user.login, fields);
   }
 
   editIssue(issue: Json, body: string, editor: string = issue.user.login) {

@@ -53,6 +53,7 @@ export const InlineComment = Comment.extend({
   start_line: z.number().nullish(),
   original_start_line: z.number().nullish(),
   side: z.string().nullish(),
+  subject_type: z.string().nullish(),
 });
 export type InlineComment = z.infer<typeof InlineComment>;
 
@@ -70,6 +71,7 @@ export const Issue = Comment.extend({
   state: z.string(),
   closed_at: Time.nullish(),
   closed_by: User.nullish(),
+  comments: z.number().optional(),
   labels: z.array(z.object({ name: z.string() })).nullish(),
   assignees: z.array(User.nullable()).nullish(),
 });

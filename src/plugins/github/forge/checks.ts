@@ -12,6 +12,9 @@ export interface Check {
   attempt?: number;
   name: string;
   result: 'failed' | 'passed' | 'cancelled' | 'pending';
+  skipped?: boolean;
+  /** For an Actions run: it has jobs that run or are still to come. */
+  unfinished?: boolean;
   /** The App that ran it. */
   app: string;
   /** The check suite that it belongs to, which is one run of one workflow for Actions. */
@@ -34,6 +37,7 @@ const common = ({ id, name, conclusion, html_url }: z.infer<typeof run>) => ({
   id,
   name: name ?? 'CI',
   result: toResult(conclusion),
+  skipped: conclusion === 'skipped',
   url: html_url,
 });
 
@@ -57,6 +61,7 @@ const CheckRun = run
 
 const ActionsRun = run
   .extend({
+    status: OptionalText,
     run_attempt: z.number().optional(),
     check_suite_id: z.number().nullish(),
     workflow_id: z.number().nullish(),
@@ -68,6 +73,7 @@ const ActionsRun = run
     kind: 'run',
     app: 'github-actions',
     attempt: it.run_attempt,
+    unfinished: (it.status ?? 'completed') !== 'completed',
     suite: it.check_suite_id,
     workflow: it.workflow_id,
     startedAt: it.created_at,
@@ -116,6 +122,18 @@ function wasSuperseded(check: Check, checks: Check[], runs: Check[]): boolean {
   return runs.some((other) => other !== own && other.workflow === own.workflow && other.result !== 'cancelled');
 }
 
+async function listRuns(repository: Repository, sha: string): Promise<Check[]> {
+  const listing = { field: 'workflow_runs', query: { head_sha: sha } };
+  return (
+    (await ifSupported(repository, 'Actions', () => repository.api.list('actions/runs', ActionsRun, listing))) ?? []
+  );
+}
+
+/** A job that waits for another has no check yet. Only its Actions run shows that more is to come. */
+export async function hasUnfinishedRun(repository: Repository, sha: string): Promise<boolean> {
+  return (await listRuns(repository, sha)).some(({ unfinished }) => unfinished);
+}
+
 /** The present checks of a commit. A fine-grained token cannot read check runs, and reads Actions runs in their place. */
 export async function listChecks(repository: Repository, sha: string): Promise<Check[]> {
   const { api } = repository;
@@ -124,8 +142,7 @@ export async function listChecks(repository: Repository, sha: string): Promise<C
     api.list(`${commit}/check-runs`, CheckRun, { field: 'check_runs' }),
   );
   const needsRuns = checkRuns?.some(({ result }) => result === 'cancelled') ?? true;
-  const listRuns = () => api.list('actions/runs', ActionsRun, { field: 'workflow_runs', query: { head_sha: sha } });
-  const runs = (needsRuns && (await ifSupported(repository, 'Actions', listRuns))) || [];
+  const runs = needsRuns ? await listRuns(repository, sha) : [];
   const statuses = await ifSupported(repository, 'statuses', () =>
     api.list(`${commit}/status`, Status, { field: 'statuses' }),
   );
@@ -145,10 +162,11 @@ export function checkTriggers(
   where: { thread: string; head: string; url: string; pull?: number; base?: string },
 ): Trigger[] {
   const { thread, head, pull, base } = where;
-  return checks.flatMap(({ kind, id, attempt = 1, name, result, app, url, summary, endedAt }) => {
+  return checks.flatMap(({ kind, id, attempt = 1, name, result, skipped, app, url, summary, endedAt }) => {
     if (result === 'pending') return [];
     const place = pull ? head.slice(0, 7) : `${repository.facts.default_branch} at ${head.slice(0, 7)}`;
-    const text = `The check “${name}” ${result === 'cancelled' ? 'was cancelled' : result} on ${place}. ${summary ?? ''}`;
+    const outcome = skipped ? 'was skipped' : result === 'cancelled' ? 'was cancelled' : result;
+    const text = `The check “${name}” ${outcome} on ${place}. ${summary ?? ''}`;
     return {
       id: [kind, id, attempt, result, head.slice(0, 7), pull ?? 'default'].join('-'),
       kind: 'check',
@@ -164,7 +182,16 @@ export function checkTriggers(
       head,
       result,
       allPassed: allPassed(checks),
-      ref: { kind, id: String(id), name, app, ...(base && { base }) },
+      allFinished: checks.every((check) => check.result !== 'pending'),
+      ...(skipped && { skipped }),
+      ref: {
+        kind,
+        id: String(id),
+        name,
+        app,
+        ...(base && { base }),
+        ...(kind === 'check' && { ended: String(Math.floor(endedAt / 1000)) }),
+      },
     };
   });
 }

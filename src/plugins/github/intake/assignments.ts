@@ -1,39 +1,29 @@
-import { z } from 'zod';
 import type { Message } from '../../../domain/trigger/trigger.js';
-import { unlessDenied } from '../client/errors.js';
 import { type Repository, isAgent } from '../client/github-client.js';
-import { type Issue, Time, User, iso } from '../client/schemas.js';
+import { type Issue, iso } from '../client/schemas.js';
 import { fromIssue, toSender } from '../messages/messages.js';
+import { listIssueEvents } from './issue-events.js';
 
-const IssueEvent = z.object({
-  id: z.number(),
-  event: z.string(),
-  created_at: Time,
-  actor: User.nullish(),
-  assigner: User.nullish(),
-  assignee: User.nullish(),
-  label: z.object({ name: z.string() }).nullish(),
-});
-
-const isLabel = ({ config }: Pick<Repository, 'config'>, name = '') =>
-  config.label !== '' && name.toLowerCase() === config.label.toLowerCase();
+export function isAgentLabel({ config }: Pick<Repository, 'config'>, name = ''): boolean {
+  return config.label !== '' && name.toLowerCase() === config.label.toLowerCase();
+}
 
 export function isAssignedToAgent(repository: Repository, { assignees, labels }: Issue): boolean {
   if (assignees?.some((user) => isAgent(repository, user))) return true;
-  return Boolean(labels?.some(({ name }) => isLabel(repository, name)));
+  return Boolean(labels?.some(({ name }) => isAgentLabel(repository, name)));
 }
 
 /** The requests made since `since` by assigning the agent or adding its label. Only the issue's events say by whom. */
 export async function listAssignments(repository: Repository, issue: Issue, since: number): Promise<Message[]> {
   const [opening] = isAssignedToAgent(repository, issue) ? fromIssue(repository, issue) : [];
   if (!opening) return [];
-  const events = (await unlessDenied(repository.api.list(`issues/${issue.number}/events`, IssueEvent), 404, 410)) ?? [];
+  const events = await listIssueEvents(repository, issue.number);
   // The opening post may be a stranger's, so it is quoted: the words are not those of the person who asks.
   const quoted = `${opening.message.sender.login} wrote:\n\n${opening.message.text.replace(/^/gm, '> ')}`;
   return events.flatMap(({ id, event, created_at, actor, assigner, assignee, label }) => {
     // A person who shares the agent's account and assigns themselves means to do the work themselves.
     const assigned = event === 'assigned' && isAgent(repository, assignee) && !isAgent(repository, assigner ?? actor);
-    if (created_at < since || !(assigned || (event === 'labeled' && isLabel(repository, label?.name)))) return [];
+    if (created_at < since || !(assigned || (event === 'labeled' && isAgentLabel(repository, label?.name)))) return [];
     const deed = assigned ? 'Assigned to you' : `Labelled “${repository.config.label}” for you`;
     return {
       ...opening.message,

@@ -1,12 +1,19 @@
 import { unlessDenied } from '../client/errors.js';
 import { type Repository, withEtags } from '../client/github-client.js';
 import type { EtagCache } from '../client/repository-api.js';
+import type { Comment, Issue } from '../client/schemas.js';
+import { parsePageUrl } from '../messages/messages.js';
 import { listSubmittedReviews, readReviews } from '../messages/reviews.js';
 import { issueNumber } from '../thread.js';
 import type { Run } from './actions-runs.js';
+import { storeChanges, storeDisappearance } from './changes.js';
+import { resultKey, storeResults } from './check-results.js';
 import { findNewTriggers, storeTriggers } from './new-triggers.js';
 import { NO_ACTIVITY, PollBudget, type Activity } from './poll-budget.js';
 import { readThread } from './thread-state.js';
+
+/** A Thread that was active this lately may have had an edit that the lists showed before it was followed. */
+const LATELY_MS = 600_000;
 
 interface Watch extends Activity {
   number: number;
@@ -14,14 +21,17 @@ interface Watch extends Activity {
   isOpenPull: boolean;
   /** Earlier reviews were read from the list of issues, or are older than the first start. */
   reviewsSince: number;
+  /** A repository-wide list showed that a comment was written, edited or deleted. */
+  commentsChanged: boolean;
+  commentCount?: number;
   head?: string;
   fingerprint?: string;
-  /** Ids of the reviews and Triggers that the last poll stored. */
+  /** The reviews and results that the last poll stored. */
   stored: Set<string>;
   etags: EtagCache;
 }
 
-/** The Threads of one repository that Tickets follow: their state, checks, conflicts and reviews. */
+/** The Threads of one repository that Tickets follow: their state, edits, checks, conflicts and reviews. */
 export class FollowedThreads {
   #watches = new Map<number, Watch>();
   readonly #budget = new PollBudget();
@@ -32,8 +42,9 @@ export class FollowedThreads {
     for (const { thread, activeAt } of await intake.followed(name)) {
       const number = issueNumber(thread);
       if (!number) continue;
-      const watch = watches.get(number) ?? this.#watches.get(number) ?? newWatch(number, since);
-      watch.activeAt = Math.max(watch.activeAt, Date.parse(activeAt) || 0);
+      const at = Date.parse(activeAt) || 0;
+      const watch = watches.get(number) ?? this.#watches.get(number) ?? newWatch(number, since, at);
+      watch.activeAt = Math.max(watch.activeAt, at);
       watches.set(number, watch);
     }
     this.#watches = watches;
@@ -42,6 +53,19 @@ export class FollowedThreads {
   markChanged(number: number): void {
     const watch = this.#watches.get(number);
     if (watch) Object.assign(watch, { changed: true, activeAt: Date.now() });
+  }
+
+  /** A deleted comment shows in no list, but the issue's count of them does. */
+  noteIssue({ number, comments }: Issue): void {
+    this.markChanged(number);
+    const watch = this.#watches.get(number);
+    if (watch && watch.commentCount !== comments)
+      Object.assign(watch, { commentsChanged: true, commentCount: comments });
+  }
+
+  noteComment({ html_url }: Comment): void {
+    const watch = this.#watches.get(parsePageUrl(html_url)?.number ?? 0);
+    if (watch) Object.assign(watch, { commentsChanged: true, changed: true });
   }
 
   get hasOpenPulls(): boolean {
@@ -63,30 +87,46 @@ export class FollowedThreads {
     const due = this.#budget.due(unchanged, Date.now(), share);
     return [...all.filter(({ changed }) => changed), ...due].map((watch) => async () => {
       watch.polledAt = Date.now();
-      // A Thread that was deleted or moved away has nothing more to tell.
       const isOpenPull = await unlessDenied(pollOne(withEtags(repository, watch.etags), start, watch), 404, 410);
-      Object.assign(watch, { changed: false, isOpenPull: isOpenPull ?? false });
+      if (isOpenPull === undefined) await storeDisappearance(repository, watch.number);
+      Object.assign(watch, { changed: false, commentsChanged: false, isOpenPull: isOpenPull ?? false });
     });
   }
 }
 
-function newWatch(number: number, reviewsSince: number): Watch {
-  return { ...NO_ACTIVITY, number, isOpenPull: true, reviewsSince, stored: new Set(), etags: new Map() };
+function newWatch(number: number, reviewsSince: number, activeAt: number): Watch {
+  const commentsChanged = Date.now() - activeAt < LATELY_MS;
+  return {
+    ...NO_ACTIVITY,
+    number,
+    isOpenPull: true,
+    reviewsSince,
+    commentsChanged,
+    stored: new Set(),
+    etags: new Map(),
+  };
 }
 
 async function pollOne(repository: Repository, start: number, watch: Watch): Promise<boolean> {
   const { number, stored } = watch;
   const state = await readThread(repository, number);
-  const reviews = state.isOpenPull ? await listSubmittedReviews(repository, number, watch.reviewsSince) : [];
-  const unread = reviews.filter(({ id }) => !stored.has(String(id)));
+  const reviews = state.isOpenPull ? await listSubmittedReviews(repository, number) : [];
+  const unread = reviews.filter(
+    ({ id, submitted_at: at }) => Number(at) >= watch.reviewsSince && !stored.has(String(id)),
+  );
   const messages = await findNewTriggers(repository, start, await readReviews(repository, number, unread));
-  await storeTriggers(repository, [...messages, ...state.triggers.filter(({ id }) => !stored.has(id))]);
+  await storeTriggers(repository, messages);
+  await storeChanges(repository, state.subject, { reviews, withComments: watch.commentsChanged });
+  const { heldBack } = await storeResults(
+    repository,
+    state.triggers.filter((result) => !stored.has(resultKey(result))),
+  );
   await state.storeStateChange();
 
   if (watch.fingerprint && watch.fingerprint !== state.fingerprint) watch.activeAt = Date.now();
   watch.head = state.head;
   watch.fingerprint = state.fingerprint;
-  watch.checksRunning = state.checksRunning;
-  watch.stored = new Set([...reviews, ...state.triggers].map(({ id }) => String(id)));
+  watch.checksRunning = state.checksRunning || heldBack;
+  watch.stored = new Set([...reviews.map(({ id }) => String(id)), ...(heldBack ? [] : state.triggers.map(resultKey))]);
   return state.isOpenPull;
 }

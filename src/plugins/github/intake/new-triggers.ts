@@ -32,7 +32,7 @@ const LastEdit = z.object({
 });
 
 /** Only GraphQL names an editor. Where it refuses, the edit is the author's. */
-async function lastEdit({ api }: Pick<Repository, 'api'>, { item }: ParsedMessage): Promise<Edit> {
+export async function lastEdit({ api }: Pick<Repository, 'api'>, { item }: ParsedMessage): Promise<Edit> {
   const answer = item.node_id ? await unlessDenied(api.graphql(LAST_EDIT, { id: item.node_id }, LastEdit)) : undefined;
   const { editor, lastEditedAt, userContentEdits } = answer?.node ?? {};
   return {

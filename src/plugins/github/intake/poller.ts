@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { flatMapInSlices } from '../../../domain/text/time-slices.js';
 import { type Repository, ifSupported } from '../client/github-client.js';
 import { Comment, InlineComment, Issue } from '../client/schemas.js';
+import { isStatusComment } from '../messages/marker.js';
 import { fromComment, fromInline, fromIssue } from '../messages/messages.js';
 import { ActionsRuns } from './actions-runs.js';
 import { ChangedIssues } from './changed-issues.js';
@@ -52,8 +53,10 @@ export class Poller {
     await this.#followed.refresh(repository, issues.since);
     for (const issue of issues.items) {
       this.#changed.note(repository, issue, issues.since);
-      this.#followed.markChanged(issue.number);
+      this.#followed.noteIssue(issue);
     }
+    for (const comment of [...comments.items, ...(inline?.items ?? [])])
+      if (!isStatusComment(repository, comment)) this.#followed.noteComment(comment);
     const findings = await runAll(this.#changed.readTasks(repository), failures);
 
     const messages = await findNewTriggers(repository, start, [

@@ -1,10 +1,12 @@
 import { z } from 'zod';
-import type { Trigger } from '../../../domain/trigger/trigger.js';
+import { type Trigger, UNKNOWN_SENDER } from '../../../domain/trigger/trigger.js';
 import type { Repository } from '../client/github-client.js';
-import { Issue, PullRequest, type User, iso } from '../client/schemas.js';
+import { type PullRequest, type User, iso } from '../client/schemas.js';
 import { checkTriggers, listChecks } from '../forge/checks.js';
-import { parsePageUrl, toSender } from '../messages/messages.js';
+import { toSender } from '../messages/messages.js';
+import { type Subject, closeReason, readSubject } from '../messages/subject.js';
 import { issueThread } from '../thread.js';
+import { listIssueEvents } from './issue-events.js';
 
 /** A Thread's last stored state. `changes` counts closes and reopenings, so polls and webhooks make the same ids. */
 const SavedState = z.object({ isPull: z.boolean(), state: z.enum(['open', 'closed', 'merged']), changes: z.number() });
@@ -15,6 +17,7 @@ export function toState({ state, merged_at }: Pick<PullRequest, 'state' | 'merge
 }
 
 export interface ThreadState {
+  subject: Subject;
   isOpenPull: boolean;
   head?: string;
   checksRunning: boolean;
@@ -26,27 +29,38 @@ export interface ThreadState {
   storeStateChange(): Promise<void>;
 }
 
+/** Only the events say who reopened something, or who closed a pull request. */
+async function findActor(
+  repository: Repository,
+  { issue, pull }: Subject,
+  kind: string,
+): Promise<User | null | undefined> {
+  const named = kind === 'reopened' ? undefined : (pull?.merged_by ?? issue.closed_by);
+  if (named) return named;
+  const events = await listIssueEvents(repository, issue.number);
+  const last = events.findLast(({ event }) => event === 'closed' || event === 'reopened');
+  return (last?.event === 'reopened') === (kind === 'reopened') ? last?.actor : undefined;
+}
+
 /** Reads the present state of a followed Thread, so that neither a gap nor the order of events can mislead. */
 export async function readThread(repository: Repository, number: number): Promise<ThreadState> {
-  const { api, intake, name } = repository;
+  const { intake, name } = repository;
   const thread = issueThread(name, number);
   const key = `${thread}:state`;
   const saved = SavedState.safeParse(await intake.cursor(key)).data;
-  const issue = saved?.isPull ? undefined : await api.get(`issues/${number}`, Issue);
-  const pull =
-    issue && !parsePageUrl(issue.html_url)?.isPull ? undefined : await api.get(`pulls/${number}`, PullRequest);
-  const subject = (pull ?? issue) as PullRequest | Issue;
-  const state = toState(subject);
+  const subject = await readSubject(repository, number, saved?.isPull);
+  const { issue, pull } = subject;
+  const state = toState(pull ?? issue);
   const event = (id: string, text: string, by?: User | null) => ({
     id: `${name}#${number}-${id}`,
     thread,
     repository: name,
     scope: pull ? 'pulls' : 'issues',
     observed: false,
-    sender: by ? toSender(by) : { id: 'github', login: 'github', bot: true },
+    sender: by ? toSender(by) : UNKNOWN_SENDER,
     text,
-    url: subject.html_url,
-    at: iso(subject.closed_at ?? subject.updated_at),
+    url: issue.html_url,
+    at: iso(issue.closed_at ?? issue.updated_at),
     ...(pull && { pull: number }),
   });
 
@@ -60,18 +74,21 @@ export async function readThread(repository: Repository, number: number): Promis
   }
 
   return {
+    subject,
     isOpenPull: Boolean(open),
     head: open?.head.sha,
     checksRunning: checks.some(({ result }) => result === 'pending'),
-    fingerprint: [subject.updated_at, open?.head.sha, checks.length, ...triggers.map(({ id }) => id)].join(),
+    fingerprint: [issue.updated_at, open?.head.sha, checks.length, ...triggers.map(({ id }) => id)].join(),
     triggers,
     async storeStateChange() {
       if (saved?.state === state) return;
       const changed = state !== (saved?.state ?? 'open');
       const changes = (saved?.changes ?? 0) + Number(changed);
       const kind = state === 'open' ? 'reopened' : state;
-      const by = state === 'open' ? undefined : (pull?.merged_by ?? issue?.closed_by);
-      if (changed) await intake.add([{ ...event(`${kind}-${changes}`, `#${number} was ${kind}.`, by), kind }]);
+      if (changed) {
+        const by = await findActor(repository, subject, kind);
+        await intake.add([{ ...event(`${kind}-${changes}`, '', by), kind, reason: closeReason(subject) }]);
+      }
       await intake.saveCursor(key, { isPull: Boolean(pull), state, changes } satisfies SavedState);
     },
   };

@@ -2,10 +2,14 @@ import { z } from 'zod';
 import type { Repository } from '../client/github-client.js';
 import { Comment, InlineComment, Issue, Review, User } from '../client/schemas.js';
 import { findPull } from '../forge/pulls.js';
+import { isStatusComment } from '../messages/marker.js';
 import { type ParsedMessage, fromComment, fromInline, fromIssue, fromReview } from '../messages/messages.js';
-import { readReviews } from '../messages/reviews.js';
+import { listSubmittedReviews, readReviews } from '../messages/reviews.js';
 import { issueNumber } from '../thread.js';
 import { listAssignments } from './assignments.js';
+import type { Delivered } from './changed-messages.js';
+import { storeChanges } from './changes.js';
+import { storeResults } from './check-results.js';
 import { storeDefaultBranchFailures } from './default-branch-checks.js';
 import { OVERLAP_MS } from './list-feed.js';
 import { findNewTriggers, storeTriggers } from './new-triggers.js';
@@ -27,13 +31,15 @@ type MessageReader<T> = (repository: Repository, payload: T) => ParsedMessage[] 
 
 /** A message is taken from the delivery itself, so that it reaches the router with no request to GitHub. */
 function message<T>(shape: z.ZodType<T>, read: MessageReader<T>) {
-  return (payload: unknown): Handler | undefined => {
+  return (payload: unknown): Handler => {
     const [{ action, sender, changes }, parsed] = [Change.parse(payload), shape.parse(payload)];
-    if (action === 'edited' && !changes?.body) return undefined;
     const delivered = action === 'edited' ? { editor: sender, before: changes?.body?.from ?? '' } : 'new';
     return async (repository, start) => {
-      const messages = await read(repository, parsed);
-      await storeTriggers(repository, await findNewTriggers(repository, start, messages, delivered));
+      const messages = (await read(repository, parsed)).filter(({ item }) => !isStatusComment(repository, item));
+      const hasNewText = action === 'edited' ? changes?.body : action !== 'deleted';
+      if (hasNewText) await storeTriggers(repository, await findNewTriggers(repository, start, messages, delivered));
+      for (const { message } of action === 'edited' || action === 'deleted' ? messages : [])
+        await refreshThreads(repository, [issueNumber(message.thread) ?? 0], { message: message.id, by: sender });
     };
   };
 }
@@ -48,16 +54,20 @@ function assignment(payload: unknown): Handler {
   return async (repository, start) => {
     const requests = await listAssignments(repository, issue, Math.max(start, issue.updated_at - OVERLAP_MS));
     await storeTriggers(repository, requests);
+    await refreshThreads(repository, [issue.number]);
   };
 }
 
 /** Deliveries come out of order, so one about state only says where to read the present state. */
-async function refreshThreads(repository: Repository, numbers: number[]): Promise<void> {
+async function refreshThreads(repository: Repository, numbers: number[], delivered?: Delivered): Promise<void> {
   const threads = await repository.intake.followed(repository.name);
   const followed = new Set(threads.map(({ thread }) => issueNumber(thread)));
   for (const number of numbers.filter((each) => followed.has(each))) {
     const state = await readThread(repository, number);
-    await storeTriggers(repository, state.triggers);
+    const isAboutReview = delivered?.message.startsWith('review-');
+    const reviews = isAboutReview ? await listSubmittedReviews(repository, number) : undefined;
+    await storeChanges(repository, state.subject, { reviews, withComments: delivered && !isAboutReview, delivered });
+    await storeResults(repository, state.triggers);
     await state.storeStateChange();
   }
 }
@@ -93,27 +103,43 @@ const opening = message(Subject, fromIssue);
 const comment = message(z.object({ comment: Comment }), (repository, it) => fromComment(repository, it.comment));
 const inline = message(z.object({ comment: InlineComment }), (repository, it) => fromInline(repository, it.comment));
 const Reviewed = z.object({ review: Review, pull_request: numbered });
+
+function dismissal(payload: unknown): Handler {
+  const { review, pull_request } = Reviewed.parse(payload);
+  return (repository) => refreshThreads(repository, [pull_request.number], { message: `review-${review.id}` });
+}
+
+const readAgainAfter = (...actions: string[]) => Object.fromEntries(actions.map((action) => [action, stateChange]));
 const ofIssues = {
   opened: opening,
   edited: opening,
   assigned: assignment,
   labeled: assignment,
-  closed: stateChange,
-  reopened: stateChange,
+  ...readAgainAfter(
+    'closed',
+    'reopened',
+    'unassigned',
+    'unlabeled',
+    'locked',
+    'unlocked',
+    'milestoned',
+    'demilestoned',
+  ),
 };
 
 /** The events and actions that are used. Each gives its handler, or throws if the payload has the wrong shape. */
 export const WEBHOOK_HANDLERS: Record<string, Record<string, (payload: unknown) => Handler | undefined>> = {
   issues: ofIssues,
-  pull_request: { ...ofIssues, synchronize: stateChange },
-  issue_comment: { created: comment, edited: comment },
-  pull_request_review_comment: { created: inline, edited: inline },
+  pull_request: { ...ofIssues, ...readAgainAfter('synchronize', 'converted_to_draft', 'ready_for_review') },
+  issue_comment: { created: comment, edited: comment, deleted: comment },
+  pull_request_review_comment: { created: inline, edited: inline, deleted: inline },
   pull_request_review: {
     // If the inline comments cannot be read now, they still come in deliveries of their own.
     submitted: message(Reviewed, (repository, { review, pull_request }) =>
       readReviews(repository, pull_request.number, [review]).catch(() => fromReview(repository, review)),
     ),
     edited: message(Reviewed, (repository, { review }) => fromReview(repository, review)),
+    dismissed: dismissal,
   },
   check_run: { completed: finished('check_run') },
   workflow_run: { completed: finished('workflow_run') },

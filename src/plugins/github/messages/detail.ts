@@ -9,6 +9,7 @@ import { OptionalText } from '../client/schemas.js';
 import { readBranch } from '../forge/branches.js';
 import { listChecks, toResult } from '../forge/checks.js';
 import { readLogTail } from '../forge/job-log.js';
+import { readInlineContext } from './inline-context.js';
 
 const MOST_JOBS = 2;
 const Job = z.object({ id: z.number(), name: z.string(), conclusion: OptionalText });
@@ -20,11 +21,6 @@ const Annotation = z.object({
   title: OptionalText,
   message: OptionalText,
   raw_details: OptionalText,
-});
-const Hunk = z.object({
-  diff_hunk: z.string(),
-  original_start_line: z.number().nullish(),
-  original_line: z.number().nullish(),
 });
 
 const noLog = (name: string) => `The log of “${name}” could not be read.`;
@@ -68,32 +64,21 @@ async function readEvidence(repository: Repository, ref: Record<string, string>)
 
 async function describeOnBase(repository: Repository, { base, name }: Record<string, string>): Promise<string> {
   const sha = base && (await readBranch(repository, base))?.commit.sha;
-  const results = (sha ? await listChecks(repository, sha) : [])
-    .filter((check) => check.name === name)
-    .map(({ result }) => result);
+  const checks = sha ? await listChecks(repository, sha) : [];
+  const results = checks.filter((check) => check.name === name).map(({ result }) => result);
   if (results.includes('failed'))
     return `“${name}” fails on the base branch, ${base}, too, so this change may not be the cause.`;
   return results.includes('passed') ? `“${name}” passes on ${base}.` : '';
 }
 
-/** A hunk ends at the last line that was commented on. This keeps all those lines, and some before them. */
-function commentedLines({ diff_hunk, original_start_line: first, original_line: last }: z.infer<typeof Hunk>): string {
-  const lines = diff_hunk.split('\n');
-  // Removed lines stand between those of the range, and have no number in it.
-  const numbered = lines.flatMap((line, index) => (line.startsWith('-') ? [] : index));
-  const start = numbered.at(first && last ? first - last - 1 : -1) ?? 0;
-  return clip(lines.slice(Math.max(0, first ? start - 3 : lines.length - 12)).join('\n'), 8000);
-}
-
-/** For a failed check, its log and how it does on the base. For an inline comment, the lines that it is about. */
+/** For a failed check, its log and how it does on the base. For an inline comment, its code and review thread. */
 export async function readDetail(repository: Repository, trigger: Trigger): Promise<string | undefined> {
   const ref = trigger.ref ?? {};
   let parts: string[] = [];
   if (trigger.kind === 'check' && trigger.result === 'failed') {
     parts = (await Promise.all([describeOnBase(repository, ref), readEvidence(repository, ref)])).flat();
-  } else if (trigger.kind === 'inline' && ref.path) {
-    const comment = await unlessDenied(repository.api.get(ref.path, Hunk));
-    parts = comment ? [commentedLines(comment)] : [];
+  } else if (trigger.kind === 'inline') {
+    parts = await readInlineContext(repository, trigger);
   }
   return repository.secrets.mask(visibleCharacters(parts.filter(Boolean).join('\n\n'))) || undefined;
 }

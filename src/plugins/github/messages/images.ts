@@ -7,10 +7,13 @@ import type { Picture } from '../../../ports/source.js';
 import { unlessDenied } from '../client/errors.js';
 import type { Repository } from '../client/github-client.js';
 import { issueNumber } from '../thread.js';
+import { listComments } from './comments.js';
 
 const MOST_PICTURES = 5;
+const MOST_EARLIER_COMMENTS = 3;
 const MOST_REDIRECTS = 3;
 const DEADLINE_MS = 20_000;
+const PICTURE = /!\[|<img/i;
 const Rendered = z.object({ body: z.string().nullish(), body_html: z.string().nullish() });
 
 /** Whether an address is on the forge's own hosts. GitHub's proxy for other sites' images, camo, is not one. */
@@ -70,10 +73,26 @@ async function listImageUrls({ api }: Pick<Repository, 'api'>, path: string): Pr
   return imageAddresses(body_html ? `<div>${body_html.replace(/\s+/g, ' ')}` : (body ?? ''));
 }
 
+/** A request such as “fix what the screenshot shows” may be about a picture in one of the comments before it. */
+async function findEarlierPictures(repository: Repository, number: number, request: Trigger): Promise<string[]> {
+  const comments = (await unlessDenied(listComments(repository, number))) ?? [];
+  return comments
+    .map(({ message }) => message)
+    .filter(({ at, sender, text }) => !sender.bot && Date.parse(at) <= Date.parse(request.at) && PICTURE.test(text))
+    .flatMap(({ ref }) => ref?.path ?? [])
+    .slice(-MOST_EARLIER_COMMENTS)
+    .reverse();
+}
+
 export async function downloadImages(repository: Repository, trigger: Trigger): Promise<Picture[]> {
   const number = issueNumber(trigger.thread);
-  if (!number || !isMessage(trigger) || !trigger.ref?.path) return [];
-  const paths = new Set([...(/!\[|<img/i.test(trigger.text) ? [trigger.ref.path] : []), `issues/${number}`]);
+  if (!number || !trigger.ref?.path) return [];
+  const isRequest = isMessage(trigger) && trigger.addressee === 'agent';
+  const paths = new Set([
+    ...(PICTURE.test(trigger.text) ? [trigger.ref.path] : []),
+    `issues/${number}`,
+    ...(isRequest ? await findEarlierPictures(repository, number, trigger) : []),
+  ]);
   const found = await Promise.all([...paths].map((path) => listImageUrls(repository, path)));
   const addresses = [...new Set(found.flat())];
   const pictures = await Promise.all(addresses.slice(0, MOST_PICTURES).map((address) => download(repository, address)));

@@ -1,6 +1,6 @@
 import { clip } from '../../../domain/text/excerpt.js';
 import { findAddressee } from '../../../domain/trigger/mention.js';
-import type { Message, Sender } from '../../../domain/trigger/trigger.js';
+import type { Message, ReviewVerdict, Sender } from '../../../domain/trigger/trigger.js';
 import { visibleCharacters, visibleText } from '../../../domain/trigger/visible-text.js';
 import { type Repository, isAgent } from '../client/github-client.js';
 import type { Authored, Comment, InlineComment, Issue, Review, User } from '../client/schemas.js';
@@ -68,10 +68,13 @@ export function fromComment(repository: Repository, comment: Comment): ParsedMes
 }
 
 /** The file and its first and last line. A comment that a later push has outdated has only the lines that it had then. */
-function placeInDiff({ path, side, line, start_line, original_line, original_start_line }: InlineComment): string {
+function placeInDiff(comment: InlineComment): string {
+  const { path, side, line, start_line, original_line, original_start_line } = comment;
+  if (comment.subject_type === 'file') return `${path} (the whole file)`;
   const [first, last] = line ? [start_line, line] : [original_start_line, original_line];
   if (!last) return path;
-  const version = side === 'LEFT' ? ' (before the change)' : line ? '' : ' (in an earlier commit)';
+  const notes = [side === 'LEFT' && 'before the change', !line && 'outdated: in an earlier commit'].filter(Boolean);
+  const version = notes.length > 0 ? ` (${notes.join('; ')})` : '';
   return `${path}:${first && first !== last ? `${first}-` : ''}${last}${version}`;
 }
 
@@ -86,18 +89,23 @@ export function fromInline(repository: Repository, comment: InlineComment): Pars
   });
 }
 
-const ASKS_FOR_CHANGES = ['CHANGES_REQUESTED', 'REQUEST_CHANGES'];
+/** Gitea has a name of its own for a request for changes, and keeps the state of a review that is dismissed. */
+export function toVerdict({ state, dismissed }: Review): ReviewVerdict {
+  if (dismissed || state === 'DISMISSED') return 'dismissed';
+  if (state === 'APPROVED') return 'approved';
+  return ['CHANGES_REQUESTED', 'REQUEST_CHANGES'].includes(state) ? 'changes requested' : 'commented';
+}
 
 /** A review that only comments and has no text is no message; its inline comments are. */
 export function fromReview(repository: Repository, review: Review): ParsedMessage[] {
   const { submitted_at: at, state } = review;
-  const [approves, objects] = [state === 'APPROVED', ASKS_FOR_CHANGES.includes(state)];
+  const verdict = toVerdict(review);
+  const [approves, objects] = [verdict === 'approved', verdict === 'changes requested'];
   if (!at || state === 'PENDING' || !(approves || objects || visibleText(review.body))) return [];
   const id = `review-${review.id}`;
   const path = `pulls/${parsePageUrl(review.html_url)?.number}/reviews/${review.id}`;
-  const title = objects && !review.body.trim() ? 'Changes requested.' : undefined;
   const item = { ...review, created_at: at, updated_at: at };
-  return toMessages(repository, item, { id, kind: 'review', path, title, review: { id, approves } });
+  return toMessages(repository, item, { id, kind: 'review', path, review: { id, approves, verdict } });
 }
 
 /** Whether the agent wrote this. A person may share its account, so the account is proof only for an App. */
