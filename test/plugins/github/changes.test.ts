@@ -162,3 +162,18 @@ test('a Thread that can no longer be read is told of once', async () => {
   agent.restart();
   expect(await summaries()).toEqual([]);
 });
+
+test('what the agent sets on its pull request is no Trigger, and what a person sets before the first poll is', async () => {
+  const { github, agent, summaries } = await start();
+  github.graphql = true;
+  github.git.commit('agent/fix', { 'fix.md': 'Fix' });
+  const text = { key: 'pull', title: 'Fix', body: 'Fixes it.', draft: true };
+  const { number } = await agent.forge.openPull(github.name, { ...text, branch: 'agent/fix', base: 'main' }, signal());
+  agent.follow({ number });
+  github.retitle('octocat', github.issue(number), 'Mend');
+  expect(await summaries()).toEqual(['the title was changed by octocat']);
+  await agent.forge.updatePull(github.name, number, { key: 'pull', title: 'Fix all', body: 'More.', draft: false });
+  expect(await summaries()).toEqual([]);
+  github.editIssue(github.issue(number), `${github.issue(number).body} Seen.`, 'octocat');
+  expect(await summaries()).toEqual(['the opening post from the agent was edited by octocat, and now reads']);
+});

@@ -24,7 +24,7 @@ test('among 1,000 quiet pull requests, a failed Actions run is seen in the next 
   github.requests.length = 0;
   expect(failures(await agent.poll())).toMatchObject([{ pull: 1000 }]);
   const count = (route) => github.requests.filter(({ path }) => route.test(path)).length;
-  expect(count(/actions\/runs$/)).toBe(2);
+  expect(count(/actions\/runs$/)).toBe(3);
   expect(count(/pulls\/\d+$/)).toBeLessThanOrEqual(26);
 });
 

@@ -5,6 +5,7 @@ import type { MergeStatus, NewPull, Pull, PullChange } from '../../../ports/forg
 import { DeniedError } from '../client/errors.js';
 import type { Repository } from '../client/github-client.js';
 import { OptionalText, PullRequest as PullState } from '../client/schemas.js';
+import { noteOwnWrite } from '../intake/own-writes.js';
 import { toState } from '../intake/thread-state.js';
 import { bodyWithMarker } from '../messages/marker.js';
 import { listRules } from './branches.js';
@@ -57,7 +58,9 @@ export async function findPull(repository: Repository, branch: string): Promise<
 export async function openPull(repository: Repository, pull: NewPull): Promise<Pull> {
   const fields = { ...pullFields(repository, pull), head: pull.branch, draft: pull.draft ?? false };
   try {
-    return toPull(repository, await repository.api.write('POST', 'pulls', fields, PullRequest));
+    const opened = await repository.api.write('POST', 'pulls', fields, PullRequest);
+    await noteOwnWrite(repository, opened.number, { ...fields, draft: opened.draft, head: opened.head.sha });
+    return toPull(repository, opened);
   } catch (error) {
     // An earlier attempt, whose answer was lost, may have opened it.
     const alreadyExists = error instanceof DeniedError && /already exists/i.test(error.message);
@@ -71,6 +74,7 @@ export async function openPull(repository: Repository, pull: NewPull): Promise<P
 export async function updatePull(repository: Repository, number: number, change: PullChange): Promise<Pull> {
   const { api, log } = repository;
   const [path, fields] = [`pulls/${number}`, pullFields(repository, change)];
+  await noteOwnWrite(repository, number, { ...fields, draft: change.draft });
   const hasFields = Object.keys(fields).length > 0;
   const pull = await (hasFields ? api.write('PATCH', path, fields, PullRequest) : api.get(path, PullRequest));
   const { draft = pull.draft } = change;
