@@ -9,9 +9,9 @@ import { requireProgram } from '../test/support/programs.js';
 import { until } from '../test/support/until.js';
 import { installWeights } from './weights.js';
 
-/** All that the model was trained for. */
-export const CONTEXT_TOKENS = 8192;
-const NAME = 'smollm2';
+/** Two cores take minutes to read this much. */
+export const CONTEXT_TOKENS = 16_384;
+const NAME = 'smollm3';
 
 export interface ModelServer {
   version: string;
