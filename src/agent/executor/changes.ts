@@ -1,6 +1,6 @@
 import { messageOf } from '../../domain/errors.js';
 import { findPull } from '../../domain/ticket/state.js';
-import type { Trigger } from '../../domain/trigger/trigger.js';
+import { UNKNOWN_SENDER, type Trigger } from '../../domain/trigger/trigger.js';
 import { Roster, type RosterServices } from '../eval/roster.js';
 import { forgeFor, type Services } from '../services.js';
 
@@ -27,10 +27,12 @@ export async function findUntrustedChanges(services: RosterServices, triggers: T
   const worded = triggers.filter(({ text }) => text);
   if (!worded.length) return [];
   const roster = await Roster.load(services);
-  // A step does not wait for a Source that is down.
-  const trusted = await Promise.all(
-    worded.map(async (change) => !change.sender.bot && roster.trusts(change).catch(() => false)),
-  );
+  const isTrusted = async (change: Trigger) => {
+    if (change.sender.bot || change.sender.id === UNKNOWN_SENDER.id) return false;
+    // A step does not wait for a Source that is down.
+    return roster.trusts(change).catch(() => false);
+  };
+  const trusted = await Promise.all(worded.map(isTrusted));
   return worded.filter((_, index) => !trusted[index]).map(({ id }) => id);
 }
 

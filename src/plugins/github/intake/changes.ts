@@ -1,9 +1,9 @@
 import { flatMapInSlices } from '../../../domain/text/time-slices.js';
 import { type Change, UNKNOWN_SENDER } from '../../../domain/trigger/trigger.js';
-import type { Repository } from '../client/github-client.js';
+import { type Repository, isAgent } from '../client/github-client.js';
 import { type Review, iso } from '../client/schemas.js';
 import { listComments, listInline } from '../messages/comments.js';
-import { fromIssue, fromReview } from '../messages/messages.js';
+import { fromIssue, fromReview, toSender } from '../messages/messages.js';
 import type { Subject } from '../messages/subject.js';
 import { issueThread } from '../thread.js';
 import { type Found, compareFacts, withActor } from './changed-facts.js';
@@ -93,7 +93,10 @@ export async function storeChanges(repository: Repository, subject: Subject, rea
   const needsEvents = dismissed.length > 0 || changedFacts.some(({ matches }) => matches);
   const events = needsEvents ? await listIssueEvents(repository, number) : [];
   const recent = events.filter(({ created_at }) => created_at >= (before?.at ?? 0) - OVERLAP_MS);
-  found.push(...changedFacts.map((fact) => ({ at: iso(issue.updated_at), ...withActor(fact, recent) })));
+  // Where GitHub does not say who changed a title, the words are the author's.
+  const author = isAgent(repository, issue.user) ? UNKNOWN_SENDER : toSender(issue.user, issue.author_association);
+  for (const fact of changedFacts)
+    found.push({ at: iso(issue.updated_at), ...(fact.text && { sender: author }), ...withActor(fact, recent) });
   found.push(...dismissed.map((review) => describeDismissal(repository, review, events)));
 
   const revision = (before?.revision ?? 0) + Number(found.length > 0);
