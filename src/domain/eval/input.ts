@@ -46,7 +46,9 @@ export function toInput(trigger: Trigger, sender: Standing, trusted: boolean, re
     if (pull && isAutomatedReview(trigger, sender))
       return { id, kind: 'review', pull, review: trigger.review?.id ?? id };
     const isForTheAgent = trigger.addressee !== 'other' && !isBareApproval(trigger);
-    return context.trusted && isForTheAgent ? { id, kind: 'person', thread: trigger.thread } : context;
+    if (!context.trusted || !isForTheAgent) return context;
+    const review = trigger.text.trim() && !trigger.inline?.isReply ? trigger.review?.id : undefined;
+    return { id, kind: 'person', thread: trigger.thread, ...(review && { review }) };
   }
   if (!pull || !('head' in trigger)) return context;
   const result = { id, pull, head: trigger.head };

@@ -24,7 +24,8 @@ export const Input = z.discriminatedUnion('kind', [
   input.extend({ kind: z.enum(['request', 'note', 'job', 'change']) }),
   // `automatic`: the product found the model working again, and no person asked.
   input.extend({ kind: z.literal('retry'), automatic: z.literal(true).optional() }),
-  input.extend({ kind: z.literal('person'), thread: z.string() }),
+  // `review`: the review that this message is the text of, or opens an inline thread in.
+  input.extend({ kind: z.literal('person'), thread: z.string(), review: z.string().optional() }),
   input.extend({ kind: z.literal('context'), trusted: z.boolean() }),
   input.extend({ kind: z.literal('notice'), notice: Notice, detail: z.string().optional() }),
   // Automated review.
@@ -137,8 +138,11 @@ export const TicketState = z.object({
   pastTurnsMs: z.number(),
   /** A person's message has had no final answer yet. A `reply` is none, and nor is the Report `waiting`. */
   forPerson: z.boolean(),
-  /** The latest person's message that the Executor has read: where answers go. Null: the request. */
-  replyTo: Message.nullable(),
+  /**
+   * The latest person's message that the Executor has read: where answers go. Null: the request.
+   * `review` is set if it belongs to a review whose text the Executor has read too. A Report answers that as a whole.
+   */
+  replyTo: Message.extend({ review: z.string().optional() }).nullable(),
   /** The number of the last stored input that this state has taken in. */
   applied: count,
   inbox: z.array(Input),

@@ -106,6 +106,14 @@ function toUpdates(input: Input): Update[] {
   }
 }
 
+function toReplyTo(
+  { replyTo }: TicketState,
+  { id, thread, review }: Extract<Input, { kind: 'person' }>,
+): TicketState['replyTo'] {
+  const hasReadReview = review && (review === id || review === replyTo?.review);
+  return hasReadReview ? { id, thread, review } : { id, thread };
+}
+
 /** Moves inputs from the inbox into the updates for the next step. Review rounds and CI fixes are counted here. */
 export function takeUpdates(before: TicketState, limits: Limits): { state: TicketState; updates: Update[] } {
   const { turn, inbox } = before;
@@ -123,7 +131,7 @@ export function takeUpdates(before: TicketState, limits: Limits): { state: Ticke
       if (allowance === 'capped' && !withPerson) state = { ...state, inbox: [...state.inbox, input] };
       if (allowance === 'stale' || (allowance === 'capped' && !withPerson)) continue;
     }
-    if (input.kind === 'person') state = { ...state, replyTo: { id: input.id, thread: input.thread } };
+    if (input.kind === 'person') state = { ...state, replyTo: toReplyTo(state, input) };
     updates.push(...toUpdates(input));
   }
   return { state: withPerson ? { ...state, forPerson: true } : state, updates };

@@ -6,10 +6,14 @@ export function ticketPostKey(ticket: number, number: number): string {
   return `post:${ticket}:${number}`;
 }
 
+function findAnswered({ replyTo }: TicketState): PendingPost['to'] {
+  return replyTo && { id: replyTo.review ?? replyTo.id, thread: replyTo.thread };
+}
+
 /** Adds a post to the outbox. By default it answers the latest person's message that the Executor has read. */
 export function withPost(
   state: TicketState,
-  { say, to = state.replyTo, links = [], interim }: Pick<PendingPost, 'say'> & Partial<Omit<PendingPost, 'key'>>,
+  { say, to = findAnswered(state), links = [], interim }: Pick<PendingPost, 'say'> & Partial<Omit<PendingPost, 'key'>>,
 ): TicketState {
   const posts = state.posts + 1;
   const post = { key: ticketPostKey(state.id, posts), to, say, links, interim };

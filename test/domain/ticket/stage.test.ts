@@ -76,6 +76,15 @@ describe('a Report', () => {
     expect(isWoken(receive(state, { kind, head: 'h0' }))).toBe(false);
   });
 
+  test.each([
+    [['review', 'first', 'second'], 'review'],
+    [['first', 'second'], 'second'],
+  ])('on the parts %j of a person’s review answers %s', (ids, expected) => {
+    const read = ids.reduce((state, id) => receive(state, { kind: 'person', id, review: 'review' }), delivered());
+    const state = report(firstStep(read), 'ready');
+    expect([state.outbox.at(-1).to.id, state.replyTo.id]).toEqual([expected, 'second']);
+  });
+
   test('of waiting is no way around the cap on CI fixes', () => {
     let state = delivered();
     for (let round = 0; round < limits.ciRounds; round++)
