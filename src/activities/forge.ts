@@ -21,6 +21,11 @@ export function createForgeActivities(services: RosterServices & Pick<Services, 
       await pull.then((found) => askRequester(services, ticket, found)).catch(unlessPermanent);
     },
 
+    async hasChecks(ticket: number, number: number, head: string): Promise<boolean> {
+      const { repository } = await store.tickets.get(ticket);
+      return (await forgeFor(services, repository).mergeStatus(repository, number, head)).hasChecks;
+    },
+
     async mergeIfApproved(ticket: number, number: number): Promise<boolean> {
       const { repository } = await store.tickets.get(ticket);
       const forge = forgeFor(services, repository);

@@ -23,12 +23,12 @@ function chooseThread(services: StatusServices, ticket: TicketRecord, wanted: st
   return [wanted ?? thread, thread, ...pulls].find((candidate) => withStatus.includes(sourceName(candidate)));
 }
 
-/** Tells the Executor where a summary that is not posted will be seen. */
-export async function describeStatusPlace(services: StatusServices, ticket: TicketRecord): Promise<string> {
+/** Tells the Executor where a summary that is not posted will be seen. Undefined: no Thread has a status comment. */
+export async function describeStatusPlace(services: StatusServices, ticket: TicketRecord): Promise<string | undefined> {
   const thread = chooseThread(services, ticket, watchedThread(ticket.state));
-  if (!thread) return 'This Thread has no status comment, so only the operator can see the summary.';
+  if (!thread) return undefined;
   if ((await services.store.statusComments.get(`${ticket.id}:${thread}`))?.takenOver)
-    return 'A person has edited or deleted the status comment, so it is left alone, and only the operator can see the summary.';
+    return 'A person has edited or deleted the status comment, so it is left alone, and does not show the summary.';
   return `The summary goes into the status comment on ${threadLabel(thread)}, which notifies nobody.`;
 }
 

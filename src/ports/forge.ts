@@ -46,7 +46,7 @@ export interface CiRun {
   state: 'running' | 'failed' | 'over';
 }
 
-export type MergeStatus = { checksPassed: boolean; approvers: string[] };
+export type MergeStatus = { hasChecks: boolean; checksPassed: boolean; approvers: string[] };
 
 /** Where the code lives and pull requests go. It throws as a `Source` does. */
 export interface Forge {

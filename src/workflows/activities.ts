@@ -97,6 +97,20 @@ export async function logFailure(work: Promise<unknown>): Promise<void> {
   }
 }
 
+/**
+ * Does optional work, and logs its failure. Gives false if an outage outlasts a minute, so that the caller can take
+ * in its events before it tries again.
+ */
+export async function tryForAMinute(summary: string, work: (on: Activities) => Promise<unknown>): Promise<boolean> {
+  try {
+    await work(activities(summary, { scheduleToCloseTimeout: '1m' }));
+  } catch (error) {
+    if (error instanceof ActivityFailure && error.retryState === 'TIMEOUT') return false;
+    log.warn(describeFailure(error));
+  }
+  return true;
+}
+
 /** Lets `work` go on beside the caller, until it ends or is cancelled. */
 export function inBackground(work: Promise<unknown>): void {
   work.catch((error: unknown) => {

@@ -1,11 +1,12 @@
 import { CancellationScope } from '@temporalio/workflow';
 import { withCapPostIfDue } from '../domain/ticket/caps.js';
 import { findWakingInputs } from '../domain/ticket/inbox.js';
-import { decideOutcome, endBetweenTurns, endTicket, hasOverdueJobs, nextDeadline } from '../domain/ticket/stage.js';
-import { withPull, type Outcome } from '../domain/ticket/state.js';
+import { decideOutcome, endBetweenTurns, endTicket, hasOverdueJobs } from '../domain/ticket/stage.js';
+import type { Outcome } from '../domain/ticket/state.js';
 import { beginTurn } from '../domain/ticket/turn.js';
 import { activities, logFailure, retryForever, store } from './activities.js';
-import { killJobs, killOverdueJobs, releaseIdleResources } from './ticket/jobs.js';
+import { waitWhileIdle } from './ticket/idle.js';
+import { killJobs, killOverdueJobs } from './ticket/jobs.js';
 import { TicketRun, type CarriedSignal } from './ticket/ticket-run.js';
 import { continueTurn } from './ticket/turn.js';
 
@@ -56,22 +57,6 @@ async function runLoop(ticket: TicketRun): Promise<Outcome> {
       await waitForSlot(ticket);
     }
   }
-}
-
-/** Waits for people, CI or jobs. Unless it waits for a job, the Ticket holds no slot and no process meanwhile. */
-async function waitWhileIdle(ticket: TicketRun): Promise<void> {
-  await releaseIdleResources(ticket);
-  const { id, stage, pulls } = ticket.state;
-  for (const { number } of pulls.filter(({ reviewDue }) => reviewDue)) {
-    await logFailure(activities(`Ask for a review of #${number}`).askForReview(id, number));
-    await ticket.save(withPull(ticket.state, number, { reviewDue: undefined }));
-  }
-  if (ticket.limits.autoMerge && stage === 'awaiting-review') {
-    for (const { number } of pulls.filter(({ own, ready, state }) => own && ready && state === 'open'))
-      await logFailure(activities(`Merge #${number} if it is approved`).mergeIfApproved(id, number));
-  }
-  const summary = stage === 'working' ? 'Wait for its jobs' : `Rest: ${stage}`;
-  await ticket.waitForEvents(summary, nextDeadline(ticket.state, ticket.limits));
 }
 
 /** Joins the queue for a slot, or keeps its place there. Any event ends the wait, and so does the jobs' deadline. */

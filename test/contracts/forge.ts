@@ -115,6 +115,7 @@ export function describeForge(name: string, start: StartDriver<ForgeDriver>, { l
     holds('allows no merge where nothing was checked or approved', [], async (forge, driver) => {
       const { pull, head } = await openPull(forge, driver, 'topic');
       expect(await forge.mergeStatus(driver.repository, pull.number, head)).toEqual({
+        hasChecks: false,
         checksPassed: false,
         approvers: [],
       });

@@ -333,3 +333,24 @@ describe('a subagent', () => {
     expect(ticket.requests.at(-1).results).toContain('Found it.');
   });
 });
+
+test('a Forge that is down when a review is due keeps no person waiting, and is asked again', async () => {
+  let isDown = true;
+  let asked = false;
+  let refusals = 0;
+  agent.overrides.askForReview = async () => {
+    // Longer than the minute that the workflow allows, so Temporal gives up at once.
+    asked = !isDown;
+    if (asked) return;
+    refusals++;
+    throw new RetryableError('The Forge is down.', { retryAfterMs: 120_000 });
+  };
+  const ticket = await agent.ask([[publish(), report('ready')], report('question', 'Which one?')]);
+  await ticket.reaches('awaiting-review');
+  await until('the Forge is tried', () => refusals > 0);
+  isDown = false;
+  await ticket.hears('Change one of them.');
+  await ticket.reaches('awaiting-answer');
+  await until('the review is asked for', () => asked);
+  expect(refusals).toBeLessThan(5);
+});

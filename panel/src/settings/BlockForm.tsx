@@ -22,7 +22,7 @@ const SECTIONS: Partial<Record<string, [title: Words | null, keys: string][]>> =
     [null, 'fallback'],
     [
       ['Limits', '限额'],
-      'maxWorkers reviewRounds ciRounds maxSteps maxTurnSeconds maxTokensPerTicket maxTokensPerDay maxCostPerTicket maxCostPerDay backgroundSeconds idleDays',
+      'maxWorkers reviewRounds ciRounds maxSteps maxTurnSeconds maxTokensPerTicket maxTokensPerDay maxCostPerTicket maxCostPerDay backgroundSeconds statusAfterSeconds idleDays',
     ],
     [null, 'prices'],
     [['Directory', '工作目录'], 'directory prepare setup minFreeDiskMb'],

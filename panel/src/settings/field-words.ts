@@ -56,6 +56,11 @@ export const FIELD_WORDS: Partial<Record<string, FieldWords>> = {
   'prices.output': ['Output', '输出'],
   cachedInput: ['Cached input', '缓存输入', '留空则与其他输入相同。'],
   backgroundSeconds: ['Background jobs, in seconds', '后台任务（秒）', '回合结束后任务还能运行多久。'],
+  statusAfterSeconds: [
+    'Status comment after (seconds)',
+    '状态评论延迟（秒）',
+    '一轮工作持续这么久后，会出现一条状态评论。',
+  ],
   idleDays: ['Idle days', '闲置天数', '这么久没有动静的工单会结束。'],
   autoMerge: ['Merge automatically', '自动合并', '合并已获批准且检查通过的小型拉取请求。'],
   directory: ['Directory', '目录', '工单目录的位置。留空则放在状态目录中。'],

@@ -1,6 +1,6 @@
 import { messageOf } from '../../domain/errors.js';
 import { findPull } from '../../domain/ticket/state.js';
-import { UNKNOWN_SENDER, type Trigger } from '../../domain/trigger/trigger.js';
+import { UNKNOWN_SENDER, type Change, type Trigger } from '../../domain/trigger/trigger.js';
 import { Roster, type RosterServices } from '../eval/roster.js';
 import { forgeFor, type Services } from '../services.js';
 
@@ -16,7 +16,11 @@ export async function withoutIdleChanges(
   const changes = triggers.filter((trigger) => trigger.kind === 'changed');
   if (!changes.length) return triggers;
   const { state } = await store.tickets.get(ticket);
-  const isOwnPush = ({ pull, head = '' }: (typeof changes)[number]) => findPull(state, pull)?.pushed.includes(head);
+  const isOwnPush = ({ pull, head = '', formerHead = '' }: Change) => {
+    const pushed = findPull(state, pull)?.pushed ?? [];
+    // A move back to an earlier head of the Ticket's is somebody else's doing.
+    return pushed.indexOf(head) > pushed.indexOf(formerHead);
+  };
   const latest = new Map(changes.map((change) => [change.message ?? change.id, change]));
   const telling = new Set<Trigger>([...latest.values()].filter((change) => !isOwnPush(change)));
   return triggers.filter((trigger) => trigger.kind !== 'changed' || telling.has(trigger));

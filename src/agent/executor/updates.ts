@@ -31,6 +31,8 @@ const NOTICES: Record<Notice, string> = {
   modelBack: 'The work was interrupted because the model could not be used. It can be again: go on.',
   postRefused:
     'Something that you or the product said was refused, and nobody there has read it. Say it elsewhere, or again if the cause has gone.',
+  noChecks:
+    'No check has started on this pull request in three minutes, so none may ever wake you. Report `ready`, unless you know that one will come.',
   jobsKilled: 'Your background jobs reached their time limit and were killed.',
   directoryLost:
     'Your directory was lost, and made again from what was pushed. Unpublished changes and jobs are gone: check `git log`, and redo what is missing.',

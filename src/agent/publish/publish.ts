@@ -108,6 +108,8 @@ export async function publishBranch(publication: Publication, asked: Wanted, res
 
   return {
     text: [...lines, ...describeUncommitted(local)].join('\n'),
+    // The commit has most likely failed or not finished, so nothing that was written in the hope of it may go out.
+    ...(existing && !hasPushed && local.uncommitted.count > 0 && { refused: true }),
     // A guest that has pushed nothing has no work on the pull request.
     effect: own || hasPushed ? { kind: 'published', pull: pull.number, branch, own, head, previous } : undefined,
   };

@@ -14,13 +14,15 @@ export const Report = z.object({
   summary: z.string().trim().min(1),
 });
 
-/** Says where the summary goes. Refuses one that is too long for that place. */
+const NO_PLACE = 'This Thread has no status comment, so only the operator can see the summary.';
+
+/** Says where the summary goes, if anywhere. Refuses one that is too long for that place. */
 async function placeSummary(
   services: Services,
   ticket: TicketRecord,
   status: ReportStatus,
   summary: string,
-): Promise<string> {
+): Promise<string | undefined> {
   const post = status !== 'progress' && planReportPost(ticket.state, status, ticket.mandate.strength === 'explicit');
   if (!post)
     return status === 'dropped' ? 'Nobody asked, so nothing is posted.' : describeStatusPlace(services, ticket);
@@ -43,6 +45,7 @@ export const report = defineTool({
     const isFirstReady = status === 'ready' && !ticket.state.turn?.readyRefused;
     const untried = isFirstReady && (await describeUntriedCommits(services, ticket));
     if (untried) return { text: untried, refused: true, effect: { kind: 'readyRefused' } };
-    return { text: `Recorded. ${await placeSummary(services, ticket, status, summary)}`, effect };
+    const place = await placeSummary(services, ticket, status, summary);
+    return { text: `Recorded. ${place ?? NO_PLACE}`, effect: place ? effect : { ...effect, isPrivate: true } };
   },
 });

@@ -60,8 +60,8 @@ export const rerun = defineTool({
       }
     }
     const where = `#${number} at ${head.slice(0, 10)}`;
-    if (started.length)
-      return { text: [`Started again on ${where}: ${started.join(', ')}. Report waiting.`, ...refused].join('\n') };
+    const text = [`Started again on ${where}: ${started.join(', ')}. Report waiting.`, ...refused].join('\n');
+    if (started.length) return { text, effect: { kind: 'reran', pull: number, head } };
     const none = 'It has no failed run of the Forge’s own CI. A check by another service needs a person to restart it.';
     throw new PermanentError([`Nothing was run again on ${where}.`, ...(refused.length ? refused : [none])].join('\n'));
   },

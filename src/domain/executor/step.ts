@@ -33,11 +33,13 @@ export type FinalStatus = Exclude<ReportStatus, 'progress'>;
 
 /** What a call means for the Ticket's state. */
 export type Effect =
-  | { kind: 'reported'; status: ReportStatus }
+  /** `isPrivate`: the model was told that only the operator sees the summary, so no Thread may show it later. */
+  | { kind: 'reported'; status: ReportStatus; isPrivate?: true }
   | { kind: 'readyRefused' }
   /** The Source did not take the reply, so the Ticket owes it. */
   | { kind: 'replyOwed'; key: string; to: { id: string; thread: string }; call: CallRef }
   | { kind: 'published'; pull: number; branch: string; own: boolean; head: string; previous?: string }
+  | { kind: 'reran'; pull: number; head: string }
   | { kind: 'jobRunning'; job: string }
   /** The model has seen how this job ended. */
   | { kind: 'jobOver'; job: string }
@@ -65,6 +67,7 @@ export const NOTICES = [
   'jobsKilled',
   'directoryLost',
   'postRefused',
+  'noChecks',
 ] as const;
 export type Notice = (typeof NOTICES)[number];
 

@@ -28,7 +28,8 @@ export function countReview(state: TicketState, { pull: number, review }: Review
 
 export function isAboutCurrentHead(state: TicketState, { pull: number, head }: Result): boolean {
   const pull = findPull(state, number);
-  return pull?.state === 'open' && !pull.replaced.includes(head) && (pull.own || pull.pushed.includes(head));
+  if (pull?.state !== 'open' || pull.replaced.includes(head)) return false;
+  return pull.own || pull.pushed.includes(head) || pull.reran === head;
 }
 
 export function failureAllowance(state: TicketState, failure: Result, limits: Limits): Allowance {

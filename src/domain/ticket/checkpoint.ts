@@ -51,6 +51,10 @@ export const PullState = z.object({
   /** The latest heads that the Ticket pushed, oldest first, and those that its pushes replaced. */
   pushed: texts,
   replaced: texts,
+  /** The head whose checks the Ticket last ran again. Their result wakes a guest too. */
+  reran: z.string().optional(),
+  /** The head of which the Forge was last asked whether it has any check. */
+  checksSought: z.string().optional(),
   reviewRounds: count,
   /** A review round lasts until the next push, or the end of the turn. */
   roundOpen: z.boolean(),

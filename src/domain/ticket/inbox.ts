@@ -66,8 +66,9 @@ export function wakesTicket(state: TicketState, input: Input, limits: Limits): b
   switch (input.kind) {
     case 'job':
       return state.stage === 'working' || state.stage === 'queued';
-    case 'note':
     case 'notice':
+      return state.turn !== null || input.notice === 'noChecks';
+    case 'note':
     case 'change':
     case 'closed':
     case 'merged':

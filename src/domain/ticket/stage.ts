@@ -2,6 +2,7 @@ import type { FinalStatus } from '../executor/step.js';
 import type { Limits } from '../settings/limits.js';
 import { cut } from '../text/shorten.js';
 import { DAY_MS } from '../time.js';
+import { findUnconfirmedChecks } from './awaited-checks.js';
 import { findWakingInputs, withNotice } from './inbox.js';
 import { ticketPostKey, withPost } from './outbox.js';
 import type { Ending, Input, Outcome, PullState, Stage, TicketState } from './state.js';
@@ -34,7 +35,8 @@ export function planReportPost(
   status: FinalStatus,
   isExplicit: boolean,
 ): { links: number[] } | undefined {
-  if (status === 'waiting' || (status === 'dropped' && !isExplicit)) return undefined;
+  const wasAsked = isExplicit || (state.forPerson && state.replyTo);
+  if (status === 'waiting' || (status === 'dropped' && !wasAsked)) return undefined;
   if (status !== 'ready') return { links: [] };
   const links = state.pulls.filter(({ announced }) => !announced).map(({ number }) => number);
   return links.length || state.forPerson ? { links } : undefined;
@@ -126,10 +128,10 @@ function idleUntil(state: TicketState, limits: Limits): number {
   return state.activeAt + limits.idleDays * DAY_MS;
 }
 
-/** When an idle Ticket must act though no event came: its jobs are overdue, or `idleDays` have passed. */
+/** When an idle Ticket must act though no event came: its jobs are overdue, its checks may never come, or `idleDays` have passed. */
 export function nextDeadline(state: TicketState, limits: Limits): number {
   const { stage, jobsUntil } = state;
-  if (jobsUntil === null) return idleUntil(state, limits);
+  if (jobsUntil === null) return Math.min(idleUntil(state, limits), findUnconfirmedChecks(state)?.dueAt ?? Infinity);
   return stage === 'working' ? jobsUntil : Math.min(jobsUntil, idleUntil(state, limits));
 }
 

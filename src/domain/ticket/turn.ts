@@ -73,6 +73,8 @@ function applyEffect(state: TicketState, effect: Effect | undefined): TicketStat
       return withTurn(state, { readyRefused: true });
     case 'replyOwed':
       return { ...state, outbox: [...state.outbox, { key: effect.key, to: effect.to, say: effect.call, links: [] }] };
+    case 'reran':
+      return withPull(state, effect.pull, { reran: effect.head });
     case 'jobRunning':
       return { ...state, jobs: [...new Set([...state.jobs, effect.job])] };
     case 'jobOver':
@@ -108,14 +110,16 @@ export function recordCall(turn: Turn, call: CallRef, outcome: CallOutcome, ms: 
   const status = finalStatus(effect);
   // A refusal withdraws a Report from earlier in the answer, which was written as if every call would work.
   const earlier = refused ? null : (turn.step?.ending ?? null);
-  const step = turn.step && { ...turn.step, done: call.index + 1, ending: status ? { status, say: call } : earlier };
+  const say = effect?.kind === 'reported' && !effect.isPrivate ? call : undefined;
+  const ending = status ? { status, say: say ?? '' } : earlier;
+  const step = turn.step && { ...turn.step, done: call.index + 1, ending };
   const repeats = fingerprint ? countRepeat(turn.repeats, fingerprint) : turn.repeats;
   const isRepeating = repeats.some(([known, count]) => known === fingerprint && count === REPEATS.warn);
   return {
     turn: { ...turn, workedMs: turn.workedMs + ms, repeats, step },
     notice: isRepeating ? 'repeating' : undefined,
     effect,
-    summary: effect?.kind === 'reported' && !status ? call : undefined,
+    summary: status ? undefined : say,
   };
 }
 

@@ -64,8 +64,9 @@ export const Change = event.extend({
   /** The message that was edited or deleted. `sender` is then its author. */
   message: z.string().optional(),
   edit: Edit.optional(),
-  /** The commit that a pull request's branch has moved to. */
+  /** The commits that a pull request's branch has moved to, and from. */
   head: z.string().optional(),
+  formerHead: z.string().optional(),
 });
 export type Change = z.infer<typeof Change>;
 

@@ -42,7 +42,7 @@ export function createLocalForge(repository: LocalRepository, origin: Origin): F
       Object.assign(pulls[number - 1] ?? {}, change);
       return pull(number);
     },
-    mergeStatus: async () => ({ checksPassed: false, approvers: [] }),
+    mergeStatus: async () => ({ hasChecks: false, checksPassed: false, approvers: [] }),
     requireIssue: noForge,
     merge: noForge,
   };

@@ -73,12 +73,17 @@ test('only the latest edit of a message is told, and a stranger’s is marked', 
 test('someone else’s push is fetched and told, and the Ticket’s own is not', async () => {
   const rig = await start();
   const { state } = await rig.store.tickets.get(rig.ticket);
-  const pull = { ...newPull({ number: 2, branch: 'agent/a', own: true }), pushed: ['own'] };
+  const pull = { ...newPull({ number: 2, branch: 'agent/a', own: true }), pushed: ['first', 'own'] };
   await rig.store.checkpoints.save({ ...state, pulls: [pull] });
   const refresh = jest.spyOn(rig.services.workspaces, 'refresh');
   const pushes = ['own', 'other'].map((head) => change(head, { pull: 2, head, summary: `it moved to ${head}` }));
   expect((await told(rig, pushes)).text).toMatch(/^On #1, it moved to other\. Fetch[^\n]*$/);
   expect(refresh).toHaveBeenCalledTimes(1);
+  const moves = [
+    ['first', 'own'],
+    ['own', 'first'],
+  ].map(([formerHead, head]) => change(`to-${head}`, { pull: 2, head, formerHead, summary: `it moved to ${head}` }));
+  expect((await told(rig, moves)).text).toMatch(/^On #1, it moved to first\. Fetch[^\n]*$/);
 });
 
 test('a close says why and by whom, where that is known', async () => {

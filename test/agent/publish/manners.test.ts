@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { publish as publishTool } from '../../../src/agent/tools/publish.js';
 import { rerun } from '../../../src/agent/tools/rerun.js';
 import { withPull } from '../../../src/domain/ticket/state.js';
 import { message } from '../../support/triggers.js';
@@ -42,6 +43,16 @@ test('the result names what is not committed, and says when nothing was pushed o
   await expect(work.publish()).rejects.toThrow(/on agent\/task, but no pull request was opened.*Draft/);
   expect(await work.publish()).toMatch(/Opened #2[^]*not published: docs\/, loose-1, .*, and 12 more$/);
   expect(await work.publish({ body: 'x'.repeat(70_000) })).toMatch(/^Nothing new was pushed[^]*has been cut/);
+});
+
+test('a publish with nothing new counts as refused while files are not committed', async () => {
+  const work = await published();
+  expect((await work.attempt(publishTool, {}, 'clean')).refused).toBeUndefined();
+  await work.run('echo B >> a.md');
+  expect(await work.attempt(publishTool, {}, 'dirty')).toMatchObject({
+    refused: true,
+    text: expect.stringMatching('a.md$'),
+  });
 });
 
 test('the requester is credited once in each commit, and asked to review once it is no draft', async () => {

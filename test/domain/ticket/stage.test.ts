@@ -1,7 +1,27 @@
 import { describe, expect, test } from '@jest/globals';
-import { afterPost, decideOutcome, endTicket, planReportPost, nextDeadline } from '../../../src/domain/ticket/stage.js';
+import { findUnconfirmedChecks, recordChecksSought } from '../../../src/domain/ticket/awaited-checks.js';
+import {
+  afterPost,
+  recordEnding,
+  decideOutcome,
+  endTicket,
+  planReportPost,
+  nextDeadline,
+} from '../../../src/domain/ticket/stage.js';
 import { newPull } from '../../../src/domain/ticket/state.js';
-import { delivered, firstStep, fix, push, receive, isWoken, limits, report, withEffect, working } from './states.js';
+import {
+  delivered,
+  firstStep,
+  fix,
+  push,
+  receive,
+  isWoken,
+  limits,
+  report,
+  step,
+  withEffect,
+  working,
+} from './states.js';
 
 describe('a Report', () => {
   test.each([
@@ -125,4 +145,45 @@ test('a Ticket whose question is refused is blocked, since no answer can come', 
   const asking = report(working(), 'question');
   const stageAfter = (refusal) => afterPost(asking, asking.outbox[0].key, refusal).stage;
   expect([stageAfter(undefined), stageAfter('It is locked.')]).toEqual(['awaiting-answer', 'blocked']);
+});
+
+test('a Ticket that a rule started says that it drops the work once a person has written to it', () => {
+  expect(planReportPost(working(), 'dropped', false)).toBeUndefined();
+  expect(planReportPost(step(receive(working(), { kind: 'person' })), 'dropped', false)).toEqual({ links: [] });
+});
+
+test.each(['progress', 'waiting'])(
+  'a summary of %s that was called private never reaches a status comment',
+  (status) => {
+    const summariesAfter = (effect) => {
+      const state = withEffect(working(), { kind: 'reported', status, ...effect });
+      const { ending } = state.turn.step;
+      return (ending ? recordEnding(state, ending, true) : state).summaries.length;
+    };
+    expect([summariesAfter({}), summariesAfter({ isPrivate: true })]).toEqual([1, 0]);
+  },
+);
+
+describe('a wait for checks', () => {
+  test.each(['success', 'failure', 'finished'])('that a guest ran again ends with their %s', (kind) => {
+    const guest = { ...working(), pulls: [newPull({ number: 2, branch: 'b', own: false })] };
+    const wakes = (state) => isWoken(receive(report(state, 'waiting'), { kind }));
+    expect([wakes(guest), wakes(withEffect(guest, { kind: 'reran', pull: 2, head: 'h0' }))]).toEqual([false, true]);
+  });
+
+  test('ends after three minutes if there are none, once for each head', () => {
+    const waiting = report(push(working()), 'waiting');
+    const checks = findUnconfirmedChecks(waiting);
+    expect([checks, nextDeadline(waiting, limits)]).toEqual([{ pull: 2, head: 'h1', dueAt: 180_000 }, 180_000]);
+    expect(isWoken(recordChecksSought(waiting, checks, true))).toBe(false);
+    const told = recordChecksSought(waiting, checks, false);
+    expect(isWoken(told)).toBe(true);
+    const again = report(firstStep(told), 'waiting');
+    expect([isWoken(again), findUnconfirmedChecks(again)]).toEqual([false, undefined]);
+  });
+
+  test('is left alone when nobody is owed a word', () => {
+    const fixing = push(firstStep(receive(delivered(), { kind: 'failure' })));
+    expect(findUnconfirmedChecks(report(fixing, 'waiting'))).toBeUndefined();
+  });
 });

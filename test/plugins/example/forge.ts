@@ -63,7 +63,7 @@ export function createForge(folder: Folder, { settings }: PluginContext<Settings
     async updatePull(repository, number, change) {
       return savePull({ ...(await loadPull(repository, number)), ...change });
     },
-    mergeStatus: async () => ({ checksPassed: false, approvers: [] }),
+    mergeStatus: async () => ({ hasChecks: false, checksPassed: false, approvers: [] }),
     async merge(repository, number, head) {
       const stored = await loadPull(repository, number);
       if ((await toPull(stored)).head !== head) throw new PermanentError(`#${number} has moved on from ${head}.`);

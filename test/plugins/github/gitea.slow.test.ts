@@ -92,6 +92,7 @@ test('a pull request is opened once, reviewed, checked and merged', async () => 
     head: pull.head,
   });
   expect(await forge.mergeStatus(NAME, pull.number, pull.head)).toEqual({
+    hasChecks: true,
     checksPassed: true,
     approvers: [await source.identify('octocat')],
   });

@@ -104,6 +104,7 @@ export async function readMergeStatus(repository: Repository, number: number, he
     (await repository.api.get(`pulls/${number}`, PullRequest)).mergeable_state === 'unstable';
   const approvals = verdicts.filter((verdict) => verdict.approves && verdict.head === head);
   return {
+    hasChecks: checks.length > 0 || hiddenCheckFails,
     checksPassed: allPassed(checks) && !hiddenCheckFails,
     approvers: approvals.map(({ reviewer }) => reviewer.id),
   };

@@ -3,8 +3,9 @@ import { messageOf, PermanentError } from '../../../domain/errors.js';
 import type { Message } from '../../../domain/trigger/trigger.js';
 import type { Verdict } from '../../../ports/forge.js';
 import { DeniedError, unlessDenied } from '../client/errors.js';
-import { isAgent, type Repository } from '../client/github-client.js';
+import type { Repository } from '../client/github-client.js';
 import { InlineComment } from '../client/schemas.js';
+import { fromInline, isOwn } from '../messages/messages.js';
 import { listSubmittedReviews } from '../messages/reviews.js';
 
 /** The second is Gitea's word. */
@@ -81,8 +82,11 @@ export async function resolveThread(repository: Repository, { id, pull = 0, inli
   const named = comments.findIndex((comment) => id === `inline-${comment.id}`);
   if (!first?.node_id || named < 0) throw new PermanentError('That comment has been deleted.');
   // The Executor may not have read a later comment, let alone dealt with it.
-  const later = comments.slice(named + 1).findLast(({ user }) => !isAgent(repository, user));
-  if (later) throw new PermanentError(`It has a later comment, inline-${later.id}.`);
+  for (const later of comments
+    .slice(named + 1)
+    .flatMap((comment) => fromInline(repository, comment))
+    .toReversed())
+    if (!(await isOwn(repository, later))) throw new PermanentError(`It has a later comment, ${later.message.id}.`);
   const thread = await unlessDenied(findThread(repository, pull, first.node_id));
   if (thread?.isResolved) return;
   if (!thread || !(await unlessDenied(api.graphql(RESOLVE, { id: thread.id }, z.object({}))))) throw cannot;

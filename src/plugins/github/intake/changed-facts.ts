@@ -8,7 +8,7 @@ import type { Facts } from './snapshot.js';
 
 /** The parts of a `changed` Trigger that differ from one to the next. */
 export type Found = Pick<Change, 'summary'> &
-  Partial<Pick<Change, 'id' | 'sender' | 'edit' | 'text' | 'at' | 'message' | 'head' | 'ref'>>;
+  Partial<Pick<Change, 'id' | 'sender' | 'edit' | 'text' | 'at' | 'message' | 'head' | 'formerHead' | 'ref'>>;
 
 interface ChangedFact extends Found {
   /** Tells the event that names who did it. */
@@ -54,7 +54,11 @@ export function compareFacts(repository: Repository, before: Facts, after: Facts
       matches: named('base_ref_changed'),
     },
     head: head
-      ? { summary: `someone else moved the branch from ${before.head.slice(0, 10)} to ${head.slice(0, 10)}`, head }
+      ? {
+          summary: `someone else moved the branch from ${before.head.slice(0, 10)} to ${head.slice(0, 10)}`,
+          head,
+          formerHead: before.head,
+        }
       : undefined,
     draft: draft
       ? { summary: 'it was made a draft', matches: named('convert_to_draft') }
