@@ -223,10 +223,7 @@ describe('a post', () => {
     await agent.configure('executor', { maxWorkers: 1 });
     const thread = agent.newThread();
     agent.source.faults.set(thread, new RetryableError('Bad gateway.'));
-    const ticket = await agent.ask(
-      [reply('First.', { summary: 'Not this.' }), reply('Second.'), report('question', 'Third?')],
-      thread,
-    );
+    const ticket = await agent.ask([reply('First.'), reply('Second.'), report('question', 'Third?')], thread);
     await ticket.until('three posts are owed', ({ outbox }) => outbox.length === 3);
     expect(ticket.requests.at(-1).results).toContain('Not posted yet');
 
@@ -339,10 +336,10 @@ test('a Forge that is down when a review is due keeps no person waiting, and is 
   let asked = false;
   let refusals = 0;
   agent.overrides.askForReview = async () => {
-    // Longer than the minute that the workflow allows, so Temporal gives up at once.
     asked = !isDown;
     if (asked) return;
     refusals++;
+    // Longer than the minute that the workflow allows, so Temporal gives up at once.
     throw new RetryableError('The Forge is down.', { retryAfterMs: 120_000 });
   };
   const ticket = await agent.ask([[publish(), report('ready')], report('question', 'Which one?')]);

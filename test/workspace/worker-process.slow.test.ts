@@ -75,6 +75,7 @@ test.each(['required', 'off'])(
       state: 'exited',
       exitCode: 0,
       output: 'finished\n',
+      leftovers: true,
     });
     expect(readFileSync(join(directory, 'ledger'), 'utf8')).toBe('run\n');
     await until(() => isRunning(left));
