@@ -20,14 +20,17 @@ const ACTIVITY_OPTIONS = {
   shutdownForceTime: '4s',
 } satisfies Partial<WorkerOptions>;
 
-const WORKFLOW_OPTIONS = {
+export const WORKFLOW_OPTIONS = {
   workflowBundle: { codePath: BUNDLE },
   // After a crash, a workflow's next task waits this long for the worker that had it cached.
   stickyQueueScheduleToStartTimeout: '1s',
   // Enough for the working Tickets. A resting one is replayed when it wakes: see docs/performance.md.
   maxCachedWorkflows: 100,
   maxConcurrentWorkflowTaskExecutions: 40,
-} satisfies Partial<WorkerOptions>;
+  // The SDK interrupts workflow code after 5 s by the clock, and Node then aborts the whole process. A stalled host
+  // gets there with no fault in the code. The SDK's types leave this option out, so a test holds that it is read.
+  isolateExecutionTimeout: '10m',
+} satisfies Partial<WorkerOptions> & { isolateExecutionTimeout: string };
 
 /** The parts of a running agent. */
 export type Agent = { services: Services; control: Control; temporal: Temporal };
