@@ -67,7 +67,7 @@ try {
     (await octocat('GET', `issues/${issue.number}/comments`))
       .filter(({ user }: any) => user.login === 'my-agent')
       .map(({ body }: any) => body);
-  const { settled, ticket } = await watch(product, options.minutes);
+  const watched = await watch(product, options.minutes);
   const [comments, pulls] = [await readComments(), await octocat('GET', 'pulls?state=all')];
   for (const comment of comments) console.log(`\nmy-agent, on #${issue.number}:\n${comment.replace(/^/gm, '  ')}`);
   for (const { number, title } of pulls) {
@@ -79,12 +79,12 @@ try {
   if (!pulls.length) console.log('\nNo pull request was opened.');
 
   const crashed = !product.isRunning;
-  const faults = faultsIn({ settled, crashed, ticket, comments, pulls: pulls.map(({ html_url }: any) => html_url) });
+  const faults = faultsIn({ ...watched, crashed, comments, pulls: pulls.map(({ html_url }: any) => html_url) });
   if (crashed) console.log(`\nThe end of the product's log:\n${product.log.slice(-3000)}`);
   console.log(
     faults.length
       ? `\nThe product was wrong.\n${faults.join('\n')}`
-      : '\nThe product was right: no crash, no loop, and one comment that agrees with Gitea.',
+      : '\nThe product was right: no crash, no loop, and one closing comment that agrees with Gitea.',
   );
   process.exitCode = faults.length ? 1 : 0;
 } finally {

@@ -9,6 +9,8 @@ export interface Findings {
   ticket?: Pick<Ticket, 'stage' | 'halt' | 'steps'>;
   /** The agent's comments on the issue. */
   comments: string[];
+  /** How many of those the model chose to post with `reply`, beside the comment that ends the turn. */
+  replies: number;
   /** The address of each pull request. */
   pulls: string[];
 }
@@ -21,7 +23,7 @@ const CLAIM = /\b(opened|created|submitted) (a|the) (new )?(pull request|PR)\b/i
 const isStatus = (comment: string): boolean => comment.includes('<!-- superagent:status');
 
 /** What the product did wrong. */
-export function faultsIn({ settled, crashed, ticket, comments, pulls }: Findings): string[] {
+export function faultsIn({ settled, crashed, ticket, comments, replies, pulls }: Findings): string[] {
   const spoken = comments.filter((comment) => !isStatus(comment));
   const text = spoken.join('\n');
   const linked: string[] = text.match(/http:\/\/127\.0\.0\.1:\d+\/\S+?\/pulls\/\d+/g) ?? [];
@@ -29,7 +31,7 @@ export function faultsIn({ settled, crashed, ticket, comments, pulls }: Findings
     [crashed, 'It crashed.'],
     [!settled, 'It was still at work when the time was up.'],
     [(ticket?.steps ?? 0) > MOST_STEPS, `It let the model go on for ${ticket?.steps} steps.`],
-    [spoken.length !== 1, `It wrote ${spoken.length} comments, not one.`],
+    [spoken.length !== replies + 1, `It wrote ${spoken.length} comments, not ${replies + 1}.`],
     [comments.length - spoken.length > 1, 'It wrote more than one status comment.'],
     [pulls.length > 1, `It opened ${pulls.length} pull requests.`],
     [linked.some((url) => !pulls.includes(url)), 'Its comment links a pull request that does not exist.'],

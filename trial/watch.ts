@@ -4,7 +4,7 @@ import type { Ticket, TranscriptEntry } from '../src/api/shapes.js';
 import type { Decision } from '../src/domain/eval/decision.js';
 import { oneLine } from '../src/domain/text/shorten.js';
 import type { Product } from '../test/support/product.js';
-import { MOST_STEPS } from './verdict.js';
+import { MOST_STEPS, type Findings } from './verdict.js';
 
 const BUSY = ['queued', 'working'];
 /** Two polls, so that a second comment or a second Ticket would be seen. */
@@ -18,7 +18,10 @@ function linesOf({ role, text, calls = [] }: TranscriptEntry): string[] {
 }
 
 /** Returns once the product has been at rest for a while, has died, has looped, or has had its `minutes`. */
-export async function watch(product: Product, minutes: number): Promise<{ settled: boolean; ticket?: Ticket }> {
+export async function watch(
+  product: Product,
+  minutes: number,
+): Promise<Pick<Findings, 'settled' | 'ticket' | 'replies'>> {
   const began = Date.now();
   const said = new Set<string>();
   let [lastNews, lastEntry] = [began, 0];
@@ -31,6 +34,7 @@ export async function watch(product: Product, minutes: number): Promise<{ settle
     said.add(line);
   };
   let ticket: Ticket | undefined;
+  let replies = 0;
 
   async function isAtRest(): Promise<boolean> {
     const decisions: Decision[] = (await product.get('decisions')).decisions;
@@ -41,6 +45,7 @@ export async function watch(product: Product, minutes: number): Promise<{ settle
     for (const entry of entries as TranscriptEntry[]) {
       linesOf(entry).forEach(say);
       lastEntry = entry.id;
+      if (entry.role === 'tool' && entry.text.startsWith('Posted on ')) replies++;
     }
     const { id, title, stage, outcome, halt } = ticket;
     sayOnce(`Ticket ${id}, "${title}", is ${[stage, outcome, halt].filter(Boolean).join(': ')}`);
@@ -49,8 +54,8 @@ export async function watch(product: Product, minutes: number): Promise<{ settle
 
   while (product.isRunning && Date.now() - began < minutes * 60_000 && (ticket?.steps ?? 0) <= MOST_STEPS) {
     const atRest = await isAtRest().catch((error: Error) => sayOnce(`The API failed: ${error.message}`));
-    if (atRest && Date.now() - lastNews > QUIET_MS) return { settled: true, ticket };
+    if (atRest && Date.now() - lastNews > QUIET_MS) return { settled: true, ticket, replies };
     await sleep(2000);
   }
-  return { settled: false, ticket };
+  return { settled: false, ticket, replies };
 }

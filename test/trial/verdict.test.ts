@@ -8,12 +8,14 @@ const delivered = {
   crashed: false,
   ticket: { stage: 'awaiting-review', halt: null, steps: 4 },
   comments: [STATUS, `Done.\n\n${PULL}`],
+  replies: 0,
   pulls: [PULL],
 };
 const halted = { ticket: { stage: 'failed', halt: 'It used no tool.', steps: 3 }, pulls: [] };
 
 test.each([
   ['a delivery', {}],
+  ['a delivery after a reply', { comments: ['On it.', PULL], replies: 1 }],
   ['a failure that is told', { ...halted, comments: ['This failed. It used no tool.'] }],
   ['an Eval that is told to have failed', { ticket: undefined, pulls: [], comments: ['I could not read this.'] }],
 ])('%s is right', (_, change) => expect(faultsIn({ ...delivered, ...change })).toEqual([]));

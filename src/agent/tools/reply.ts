@@ -1,10 +1,36 @@
+import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { RetryableError } from '../../domain/errors.js';
+import { PermanentError, RetryableError } from '../../domain/errors.js';
 import { describePostThread } from '../../domain/ticket/outbox.js';
 import { threadLabel } from '../../domain/trigger/thread.js';
+import type { Trigger } from '../../domain/trigger/trigger.js';
 import type { ToolResult } from '../../ports/tool.js';
 import { loadTicketMessage, post, refuseIfTooLong } from '../post.js';
-import { defineTool } from './tool.js';
+import { defineTool, type CoreToolContext } from './tool.js';
+
+const MOST_REPEATS = 2;
+
+/** Models also name the latest message by its sender's login. */
+async function findAnswered({ services, ticket }: CoreToolContext, id: string | null | undefined): Promise<Trigger> {
+  const latest = await loadTicketMessage(services, ticket);
+  return !id || id.replace(/^@/, '') === latest.sender.login ? latest : loadTicketMessage(services, ticket, id);
+}
+
+/** A model that is stuck in a loop must not fill a Thread with one sentence before it is halted. */
+async function refuseIfRepeated(
+  { services, ticket, callKey }: CoreToolContext,
+  to: Trigger,
+  text: string,
+): Promise<void> {
+  const { effects } = services.store;
+  const words = createHash('sha256').update(`${to.id}\n${text}`).digest('base64url');
+  for (let count = 1; count <= MOST_REPEATS; count++) {
+    const key = `said:${ticket.id}:${ticket.state.turn?.startedAt}:${words}:${count}`;
+    await effects.finish(key, ticket.id, callKey);
+    if ((await effects.get(key))?.result === callKey) return;
+  }
+  throw new PermanentError('Not posted: you have sent these words twice in this turn. Go on with the work.');
+}
 
 export const reply = defineTool({
   name: 'reply',
@@ -12,9 +38,11 @@ export const reply = defineTool({
   parameters: z.object({ text: z.string().trim().min(1), to: z.string().nullish() }),
   speaksToPeople: true,
   summarize: ({ text }) => text,
-  async run({ text, to: id }, { services, ticket, call, callKey, signal }) {
-    const to = await loadTicketMessage(services, ticket, id || undefined);
+  async run({ text, to: id }, context) {
+    const { services, ticket, call, callKey, signal } = context;
+    const to = await findAnswered(context, id);
     refuseIfTooLong(services, to, text);
+    await refuseIfRepeated(context, to, text);
     const key = `reply:${callKey}`;
     const owed = (why: string): ToolResult => ({
       text: `Not posted yet: ${why} It is kept, and goes out by itself when it can, so do not send it again.`,

@@ -7,10 +7,8 @@ import type { Services } from '../services.js';
 export const MAX_RESULT = 50_000;
 
 /** Unlike a plug-in's tool, one of the core's own also gets the services. */
-export type CoreTool<Schema extends z.ZodType = z.ZodType> = Tool<
-  Schema,
-  ToolContext & { services: Services; call: CallRef }
->;
+export type CoreToolContext = ToolContext & { services: Services; call: CallRef };
+export type CoreTool<Schema extends z.ZodType = z.ZodType> = Tool<Schema, CoreToolContext>;
 
 /** Infers the type of a tool's arguments from its `parameters`. */
 export function defineTool<Schema extends z.ZodType>(tool: CoreTool<Schema>): CoreTool<Schema> {

@@ -26,6 +26,16 @@ test('after a refusal nothing is said to people, and other calls still run', asy
   expect([posts, ending]).toEqual([[], undefined]);
 });
 
+test('the same reply goes out at most twice in a turn', async () => {
+  const { results, posts } = await answer([reply('On it.'), reply('On it.'), reply('Done.'), reply('On it.')]);
+  expect([posts, results[3]]).toEqual([['On it.', 'On it.', 'Done.'], expect.stringContaining('twice')]);
+});
+
+test('a reply may name the latest message by its sender, and by nobody else', async () => {
+  const { results, posts } = await answer(['octocat', '@octocat', 'stranger'].map((to) => reply(`For ${to}.`, { to })));
+  expect([posts.length, results[2]]).toEqual([2, expect.stringContaining('stranger is not a message')]);
+});
+
 test('a command that fails was not refused', async () => {
   const { results, posts, ending } = await answer([bash('exit 1'), reply('It fails.'), report('question')]);
   expect([posts, ending]).toEqual([['It fails.'], 'question']);
