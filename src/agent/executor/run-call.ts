@@ -38,7 +38,12 @@ export async function loadOutcome({ store }: Pick<Services, 'store'>, call: Call
 function hashCall(call: CallRef, { name, arguments: args }: ToolCall, text: string): string {
   // A result may name its own job, which would make a repeated call look new.
   const result = text.replace(new RegExp(`\\b${callName(call)}\\b`, 'g'), '');
-  return createHash('sha256').update(`${name}\n${args}\n${result}`).digest('base64url').slice(0, 12);
+  // A model that repeats a call may still change the order of its arguments.
+  const sorted = Object.entries(JSON.parse(args)).toSorted(([one], [other]) => (one < other ? -1 : 1));
+  return createHash('sha256')
+    .update(JSON.stringify([name, sorted, result]))
+    .digest('base64url')
+    .slice(0, 12);
 }
 
 /** Stores a call's result, unless it has one. */

@@ -54,3 +54,11 @@ test('an argument that the tool does not have is refused by name', async () => {
   const { results, posts } = await answer([reply('Hello.', { urgent: true })]);
   expect([results[0], posts]).toEqual([expect.stringMatching(/nothing ran.*text, to.*urgent/s), []]);
 });
+
+test('a call is the same call with its arguments in another order', async () => {
+  const calls = [call('read', { path: 'missing.md', offset: 1 }), call('read', { offset: 1, path: 'missing.md' })];
+  const rig = await (await Rig.start()).ask([[...calls, missing]]);
+  await rig.site.prepared(undefined, rig.ticket);
+  const [first, reordered, other] = (await rig.run()).map(({ fingerprint }) => fingerprint);
+  expect([reordered === first, other === first]).toEqual([true, false]);
+});
