@@ -143,7 +143,7 @@ test('it appears where a person waits for an answer', async () => {
 
 test('a Ticket from a chat has its status comment on its pull request', async () => {
   const { after, shown, github, change, place } = await working('chat:room');
-  expect(await place()).toContain('no status comment');
+  expect(await place()).toBeUndefined();
   const pull = pullOn(github);
   await change((state) => ({ ...state, pulls: [newPull({ number: pull.number, branch: 'topic', own: true })] }));
   await after(30);

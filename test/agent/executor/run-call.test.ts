@@ -62,3 +62,9 @@ test('a call is the same call with its arguments in another order', async () => 
   const [first, reordered, other] = (await rig.run()).map(({ fingerprint }) => fingerprint);
   expect([reordered === first, other === first]).toEqual([true, false]);
 });
+
+test('a summary that has no status comment to go in is called private, and marked so', async () => {
+  const rig = await (await Rig.start()).ask([report('progress')]);
+  const [{ effect }] = await rig.run();
+  expect([await rig.results(), effect.isPrivate]).toEqual([[expect.stringContaining('only the operator')], true]);
+});
