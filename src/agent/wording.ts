@@ -1,7 +1,14 @@
 import { clip, findClipLength, takeLatestWithin, quote } from '../domain/text/excerpt.js';
 import { oneLine } from '../domain/text/shorten.js';
 import { issueNumber, threadLabel } from '../domain/trigger/thread.js';
-import { isMessage, UNKNOWN_SENDER, type Message, type Sender, type Trigger } from '../domain/trigger/trigger.js';
+import {
+  describeCheckResult,
+  isMessage,
+  UNKNOWN_SENDER,
+  type Message,
+  type Sender,
+  type Trigger,
+} from '../domain/trigger/trigger.js';
 import type { ThreadHistory } from '../ports/source.js';
 
 const MESSAGE_KINDS: Record<Message['kind'], string> = {
@@ -18,8 +25,7 @@ function formatSender({ login, bot }: Sender): string {
 
 function describeCheck(check: Extract<Trigger, { kind: 'check' }>): string {
   const { result, skipped, allPassed, allFinished, thread, head } = check;
-  const outcome = skipped ? 'was skipped' : result === 'cancelled' ? 'was cancelled' : result;
-  const line = `A check ${outcome} on ${threadLabel(thread)} at ${head.slice(0, 10)}`;
+  const line = `A check ${describeCheckResult(result, skipped)} on ${threadLabel(thread)} at ${head.slice(0, 10)}`;
   if (!check.pull || allFinished === undefined) return line;
   if (!allFinished) return `${line}, and others are still running`;
   return `${line}. All its checks have ${allPassed ? 'passed or were skipped' : 'finished, and not all passed'}`;

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { expect } from '@jest/globals';
 import { pino } from 'pino';
 import { answerStep } from '../../src/agent/executor/answer-step.js';
 import { writeBriefing } from '../../src/agent/executor/briefing.js';
@@ -60,6 +61,12 @@ export class Rig {
     return Object.assign(rig, { site, model, store, services, env }).restart();
   }
 
+  /** With a Ticket that follows `steps`, and its directory as `workspace`. */
+  static async prepared(steps, options = {}) {
+    const rig = await (await Rig.start(options)).ask(steps);
+    return Object.assign(rig, { workspace: await rig.site.prepared(options.settings, rig.ticket) });
+  }
+
   /** As after a crash: only the store and the directory are left. */
   restart() {
     this.windows = new WindowCache(this.store.transcripts);
@@ -108,6 +115,15 @@ export class Rig {
 
   runCall(index = 0, ref = this.ref(), signal = new AbortController().signal) {
     return runCall(this.services, { ...ref, index }, signal);
+  }
+
+  /** Runs the step's first call, dies before its result is stored, and runs it again after a restart. */
+  async runCallAcrossCrash() {
+    const { transcripts } = this.store;
+    transcripts.append = () => Promise.reject(new Error('Crashed.'));
+    await expect(this.runCall()).rejects.toThrow('Crashed.');
+    delete transcripts.append;
+    await this.restart().runCall();
   }
 
   appendUpdates(updates, ref = this.ref()) {

@@ -96,6 +96,12 @@ export function isMessage(trigger: Trigger): trigger is Message {
   return 'addressee' in trigger;
 }
 
+/** How a check ended, as the end of a sentence about it. */
+export function describeCheckResult(result: Extract<Trigger, { kind: 'check' }>['result'], skipped = false): string {
+  if (skipped) return 'was skipped';
+  return result === 'cancelled' ? 'was cancelled' : result;
+}
+
 /** The copy of a Ticket's message that goes to a fresh Eval. Its id is fixed, so a repeat adds nothing. */
 export function toHandedBack(message: Message, ticket: number, reason?: string): Message {
   return {

@@ -97,7 +97,8 @@ test('a call that never ran gets a result before the transcript goes on', async 
   await rig.answerStep();
   await rig.answerStep(rig.ref(2));
   const none = expect.stringContaining('may not have run');
-  expect(await rig.results()).toEqual([expect.stringMatching(/^Recorded/), none, none]);
+  const recorded = 'Recorded. This Thread has no status comment, so only the operator can see the summary.';
+  expect(await rig.results()).toEqual([recorded, none, none]);
   expect(await rig.runCall(1, rig.ref(0))).toEqual({});
 });
 

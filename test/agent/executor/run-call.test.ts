@@ -7,8 +7,7 @@ const missing = call('read', { path: 'missing.md' });
 
 /** Runs one answer. Gives its results, what was posted, and the status with which it ends the turn. */
 async function answer(calls) {
-  const rig = await (await Rig.start()).ask([calls]);
-  await rig.site.prepared(undefined, rig.ticket);
+  const rig = await Rig.prepared([calls]);
   const posts = [];
   rig.source.send = async ({ text }) => String(posts.push(text));
   const outcomes = await rig.run();
@@ -57,8 +56,7 @@ test('an argument that the tool does not have is refused by name', async () => {
 
 test('a call is the same call with its arguments in another order', async () => {
   const calls = [call('read', { path: 'missing.md', offset: 1 }), call('read', { offset: 1, path: 'missing.md' })];
-  const rig = await (await Rig.start()).ask([[...calls, missing]]);
-  await rig.site.prepared(undefined, rig.ticket);
+  const rig = await Rig.prepared([[...calls, missing]]);
   const [first, reordered, other] = (await rig.run()).map(({ fingerprint }) => fingerprint);
   expect([reordered === first, other === first]).toEqual([true, false]);
 });

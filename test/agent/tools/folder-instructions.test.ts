@@ -17,8 +17,7 @@ const FILES = {
 const rules = (text) => text.match(/\w+ rule/g) ?? [];
 
 async function start(steps, files = FILES) {
-  const rig = await (await Rig.start({ files })).ask(steps);
-  return Object.assign(rig, { workspace: await rig.site.prepared({}, rig.ticket) });
+  return Rig.prepared(steps, { files });
 }
 
 test('each level’s file comes once, from the default branch, with the first file that is touched under it', async () => {

@@ -11,13 +11,13 @@ const waiting = (waitSeconds, command) => call('bash', { command, waitSeconds })
 const gate = (name) => `until test -e ${name}; do sleep 0.02; done`;
 
 async function start(steps, options) {
-  const rig = await (await Rig.start(options)).ask(steps);
-  const workspace = await rig.site.prepared(options?.settings, rig.ticket);
+  const rig = await Rig.prepared(steps, options);
+  const { workspace } = rig;
   const hasWritten = (text, id = '0-0') =>
     until(async () => (await workspace.awaitJob(id, 0, never).catch(() => undefined))?.output.includes(text));
   const deliver = (input) => rig.store.subscriptions.addDeliveries(rig.ticket, [{ thread: THREAD, ...input }]);
   const open = (name) => workspace.writeFile(name, Buffer.from(''));
-  return Object.assign(rig, { workspace, hasWritten, deliver, open });
+  return Object.assign(rig, { hasWritten, deliver, open });
 }
 
 test('a command that outlasts the usual wait costs one step, however large its waitSeconds', async () => {
@@ -57,11 +57,7 @@ test('output that an attempt read and never stored is given by the next', async 
   await rig.run();
   await rig.open('a');
   await rig.answerStep();
-  const { transcripts } = rig.store;
-  transcripts.append = () => Promise.reject(new Error('Crashed.'));
-  await expect(rig.runCall()).rejects.toThrow('Crashed.');
-  delete transcripts.append;
-  await rig.restart().runCall();
+  await rig.runCallAcrossCrash();
   expect((await rig.results())[1]).toMatch(/^built\n/);
 });
 

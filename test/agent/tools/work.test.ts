@@ -4,14 +4,8 @@ import { subagentTranscript } from '../../../src/domain/executor/step.js';
 import { bash, call, report } from '../../support/model.js';
 import { PNG, Rig } from '../rig.js';
 
-async function start(steps, options) {
-  const rig = await (await Rig.start(options)).ask(steps);
-  rig.workspace = await rig.site.prepared(options?.settings, rig.ticket);
-  return rig;
-}
-
 test('a command runs once, and gives its output and exit code', async () => {
-  const rig = await start([[bash('echo run >> ledger; echo out; exit 3'), bash('cat ledger'), bash('true')]]);
+  const rig = await Rig.prepared([[bash('echo run >> ledger; echo out; exit 3'), bash('cat ledger'), bash('true')]]);
   expect((await rig.answerStep()).calls[1]).toEqual({ summary: 'bash: cat ledger' });
   const [first, second] = await Promise.all([rig.runCall(), rig.restart().runCall()]);
   expect([second, await rig.runCall()]).toEqual([first, first]);
@@ -21,13 +15,13 @@ test('a command runs once, and gives its output and exit code', async () => {
 
 test('the same call has the same fingerprint until its result changes', async () => {
   const flood = bash('seq 100000; cat a.md');
-  const outcomes = await (await start([flood, flood, bash('echo B > a.md'), flood])).run(4);
+  const outcomes = await (await Rig.prepared([flood, flood, bash('echo B > a.md'), flood])).run(4);
   expect(outcomes[1]).toEqual(outcomes[0]);
   expect(outcomes[3]).not.toEqual(outcomes[0]);
 });
 
 test('a blocked command is the model’s result', async () => {
-  const rig = await start([bash('npm publish')], { settings: { blockedCommands: ['npm publish'] } });
+  const rig = await Rig.prepared([bash('npm publish')], { settings: { blockedCommands: ['npm publish'] } });
   await rig.run();
   expect(await rig.results()).toEqual([expect.stringMatching(/^Error: .*npm publish/)]);
 });
@@ -48,7 +42,7 @@ test('files are written, and read in pages', async () => {
     read('lines', { offset: 9999 }),
     ...['wide', 'binary', 'latin', 'absent'].map((path) => read(path)),
   ];
-  const rig = await start([[call('write', { path: 'new/b.md', content: 'B\n' }), ...reads]], { files });
+  const rig = await Rig.prepared([[call('write', { path: 'new/b.md', content: 'B\n' }), ...reads]], { files });
   await rig.run();
   expect((await rig.results()).slice(1)).toEqual([
     'B\n',
@@ -63,7 +57,7 @@ test('files are written, and read in pages', async () => {
 });
 
 test('an image that is read reaches the model after all results of its step', async () => {
-  const rig = await start([[call('read', { path: 'shot.png' }), report('progress')], report('ready')], {
+  const rig = await Rig.prepared([[call('read', { path: 'shot.png' }), report('progress')], report('ready')], {
     files: { 'shot.png': PNG },
   });
   await rig.run(2);
@@ -72,20 +66,19 @@ test('an image that is read reaches the model after all results of its step', as
 });
 
 test('an edit is made once, though the process dies between the write and its result', async () => {
-  const rig = await start([call('edit', { path: 'a.md', old: 'A', new: 'A $& more' })]);
+  const rig = await Rig.prepared([call('edit', { path: 'a.md', old: 'A', new: 'A $& more' })]);
   await rig.answerStep();
-  const { transcripts } = rig.store;
-  transcripts.append = () => Promise.reject(new Error('Crashed.'));
-  await expect(rig.runCall()).rejects.toThrow('Crashed.');
-  delete transcripts.append;
-  await rig.restart().runCall();
+  await rig.runCallAcrossCrash();
   expect([await rig.workspace.output('cat a.md'), await rig.results()]).toEqual(['A $& more', ['Edited a.md.']]);
 });
 
 test('a subagent has a transcript and tools of its own, and its Report is the call’s result', async () => {
-  const rig = await start([[call('delegate', { task: 'Count. [[sub]]' }), call('delegate', { task: 'More.' })]], {
-    files: { 'AGENTS.md': 'Be brief.' },
-  });
+  const rig = await Rig.prepared(
+    [[call('delegate', { task: 'Count. [[sub]]' }), call('delegate', { task: 'More.' })]],
+    {
+      files: { 'AGENTS.md': 'Be brief.' },
+    },
+  );
   rig.model.script('sub', [call('reply', { text: 'Hi' }), report('ready', 'Three lines.')]);
   await rig.answerStep();
   expect([await rig.runCall(), await rig.runCall(), await rig.results()]).toEqual([
@@ -116,9 +109,12 @@ test('a write says what it replaced, and an edit says why it changed nothing', a
   const edit = (old, replacement = 'x') => call('edit', { path: 'code', old, new: replacement });
   const write = (path) => call('write', { path, content: 'new\n' });
   const files = { code: 'a\n\tb = 1\na\n', windows: '\uFEFFone\r\ntwo\r\n' };
-  const rig = await start([[edit('a'), edit('  b = 1'), edit('c'), edit('b', 'b'), write('windows'), write('new')]], {
-    files,
-  });
+  const rig = await Rig.prepared(
+    [[edit('a'), edit('  b = 1'), edit('c'), edit('b', 'b'), write('windows'), write('new')]],
+    {
+      files,
+    },
+  );
   await rig.run();
   expect(await rig.results()).toEqual([
     expect.stringMatching(/more than once, first at line 1 and next at line 3/),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { oneLine } from '../../../domain/text/shorten.js';
-import type { Trigger } from '../../../domain/trigger/trigger.js';
+import { describeCheckResult, type Trigger } from '../../../domain/trigger/trigger.js';
 import { visibleCharacters } from '../../../domain/trigger/visible-text.js';
 import { type Repository, ifSupported } from '../client/github-client.js';
 import { OptionalText, Time, iso } from '../client/schemas.js';
@@ -165,8 +165,7 @@ export function checkTriggers(
   return checks.flatMap(({ kind, id, attempt = 1, name, result, skipped, app, url, summary, endedAt }) => {
     if (result === 'pending') return [];
     const place = pull ? head.slice(0, 7) : `${repository.facts.default_branch} at ${head.slice(0, 7)}`;
-    const outcome = skipped ? 'was skipped' : result === 'cancelled' ? 'was cancelled' : result;
-    const text = `The check “${name}” ${outcome} on ${place}. ${summary ?? ''}`;
+    const text = `The check “${name}” ${describeCheckResult(result, skipped)} on ${place}. ${summary ?? ''}`;
     return {
       id: [kind, id, attempt, result, head.slice(0, 7), pull ?? 'default'].join('-'),
       kind: 'check',

@@ -5,20 +5,19 @@ import type { Verdict } from '../../../ports/forge.js';
 import { DeniedError, unlessDenied } from '../client/errors.js';
 import type { Repository } from '../client/github-client.js';
 import { InlineComment } from '../client/schemas.js';
-import { fromInline, isOwn } from '../messages/messages.js';
+import { fromInline, isOwn, toVerdict } from '../messages/messages.js';
 import { listSubmittedReviews } from '../messages/reviews.js';
-
-/** The second is Gitea's word. */
-const ASKS_FOR_CHANGES = ['CHANGES_REQUESTED', 'REQUEST_CHANGES'];
 
 export async function listVerdicts(repository: Repository, number: number): Promise<Verdict[]> {
   const reviews = await listSubmittedReviews(repository, number);
   // A comment-only review does not replace its author's earlier approval or objection.
   const verdicts = reviews.filter(({ state }) => !state.startsWith('COMMENT'));
   const latest = new Map(verdicts.map((review) => [review.user?.id, review]));
-  return [...latest.values()].flatMap(({ id, user, state, commit_id, dismissed }) => {
-    const approves = state === 'APPROVED';
-    if (!user || dismissed || !(approves || ASKS_FOR_CHANGES.includes(state))) return [];
+  return [...latest.values()].flatMap((review) => {
+    const { id, user, commit_id } = review;
+    const verdict = toVerdict(review);
+    const approves = verdict === 'approved';
+    if (!user || !(approves || verdict === 'changes requested')) return [];
     const reviewer = { id: String(user.id), login: user.login, bot: user.type === 'Bot' };
     return { id: String(id), reviewer, approves, head: commit_id ?? '' };
   });
