@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import {
   CompiledQuery,
@@ -58,9 +59,22 @@ function reusingStatements(database: Sqlite.Database): SqliteDatabase {
   return { close: () => database.close(), prepare: (sql) => statements.memo(sql) };
 }
 
-function sqlite(file: string): Dialect {
+/** SQLite waits 5 s for other locks, but refuses this switch at once while another process makes it too. */
+async function switchToWal(database: Sqlite.Database): Promise<void> {
+  const deadline = Date.now() + 5000;
+  for (;;) {
+    try {
+      return void database.pragma('journal_mode = WAL');
+    } catch (error) {
+      if ((error as { code?: string }).code !== 'SQLITE_BUSY' || Date.now() >= deadline) throw error;
+      await sleep(20);
+    }
+  }
+}
+
+async function sqlite(file: string): Promise<Dialect> {
   const database = new Sqlite(file);
-  database.pragma('journal_mode = WAL');
+  await switchToWal(database);
   // A write that has been reported to Temporal as done must survive a power cut.
   database.pragma('synchronous = FULL');
   return new TransactionalSqlite(database);
@@ -77,7 +91,7 @@ async function postgres(connectionString: string): Promise<Dialect> {
 }
 
 export async function openDatabase(place: DatabasePlace): Promise<Kysely<Tables>> {
-  const dialect = 'url' in place ? await postgres(place.url) : sqlite(place.file);
+  const dialect = 'url' in place ? await postgres(place.url) : await sqlite(place.file);
   const db = new Kysely<Tables>({ dialect: withoutNul(dialect) });
   try {
     await migrate(db as Kysely<unknown>, 'url' in place, place.inUse);
