@@ -15,6 +15,7 @@ import {
   type StepRef,
   type Update,
 } from '../domain/executor/step.js';
+import type { UnsavedStep } from '../domain/ticket/writer.js';
 import type { LongWork } from './long-work.js';
 import { unlessLongOutage, type LongOutage, type OutageOptions } from './outage.js';
 
@@ -55,7 +56,13 @@ export function createExecutorActivities(services: Services, longWork: LongWork)
     appendUpdates: (ref: StepRef, updates: Update[]): Promise<void> =>
       longWork.run(`updates:${stepKey(ref)}`, (signal) => appendUpdates(services, { ref, windows, signal }, updates)),
 
-    askModel(ref: StepRef, options: OutageOptions): Promise<Timed<Answer> | LongOutage> {
+    /** With `unsaved` it first saves the step's beginning, and asks nothing if that is refused. */
+    async askModel(
+      ref: StepRef,
+      { unsaved, ...options }: OutageOptions & { unsaved?: UnsavedStep },
+    ): Promise<Timed<Answer> | LongOutage | 'saveRefused'> {
+      const { tickets, checkpoints } = services.store;
+      if (unsaved && !(await checkpoints.saveStep((await tickets.get(ref.ticket)).state, ref.step, unsaved))) return 'saveRefused';
       const ask = (signal: AbortSignal) => timed(() => answerStep(services, { ref, windows, signal }));
       return unlessLongOutage(options, longWork.run(`answer:${stepKey(ref)}`, ask, ref.ticket));
     },

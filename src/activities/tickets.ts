@@ -5,7 +5,7 @@ import { Limits } from '../domain/settings/limits.js';
 import type { TicketRecord } from '../domain/ticket/record.js';
 import type { Input, TicketState } from '../domain/ticket/state.js';
 import { isMessage, toHandedBack } from '../domain/trigger/trigger.js';
-import type { Writer } from '../store/checkpoints.js';
+import type { Writer } from '../domain/ticket/writer.js';
 
 const INPUTS_AT_ONCE = 200;
 

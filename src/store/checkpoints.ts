@@ -4,15 +4,11 @@ import { findNeed } from '../domain/ticket/need.js';
 import { toPullsSearchText } from '../domain/ticket/search.js';
 import { slotClaim, type Claimant, type SlotClaim } from '../domain/ticket/slots.js';
 import { isActive, type TicketState as State } from '../domain/ticket/state.js';
+import type { UnsavedStep, Writer } from '../domain/ticket/writer.js';
+import { compileOnce } from './compile-once.js';
 import { now, Queries } from './database.js';
 import { PullQueries } from './pulls.js';
 import type { Tables } from './tables.js';
-
-/** Identifies a save by its run and that run's history length. One that is older than the stored one is refused. */
-export interface Writer {
-  generation: number;
-  event: number;
-}
 
 /** The columns that are derived from a state, so that queries need not parse the checkpoint. */
 function toColumns(state: State, json: string): UpdateObject<Tables, 'tickets'> {
@@ -42,6 +38,18 @@ function toColumns(state: State, json: string): UpdateObject<Tables, 'tickets'> 
 
 /** Saves Tickets' checkpoints, and finds the Tickets that need a workflow run or a slot. */
 export class CheckpointQueries extends Queries {
+  readonly #saveStep = compileOnce(
+    this.db,
+    (checkpoint: string, saved_at_event: number, updated_at: string, id: number, generation: number, event: number) =>
+      this.db
+        .updateTable('tickets')
+        .set({ checkpoint, saved_at_event, updated_at, status_due: sql`status_due + 1` })
+        .where('id', '=', id)
+        .where('generation', '=', generation)
+        .where('saved_at_event', '<=', event)
+        .returning('id'),
+  );
+
   /** Starts a new generation and returns it. From then on no earlier run can save. */
   async supersede(id: number): Promise<number> {
     const update = this.db.updateTable('tickets').set({ generation: sql`generation + 1`, saved_at_event: 0 });
@@ -62,6 +70,13 @@ export class CheckpointQueries extends Queries {
     if (!(await update.returning('id').executeTakeFirst())) return false;
     await new PullQueries(this.db, this.secrets).recordOwn(state);
     return true;
+  }
+
+  /** Saves that the step numbered `steps` has begun, as `save` would. No derived column depends on that. */
+  async saveStep(stored: State, steps: number, { turn, writer }: UnsavedStep): Promise<boolean> {
+    const checkpoint = this.secrets.json({ ...stored, steps, turn });
+    const { generation, event } = writer;
+    return (await this.#saveStep(checkpoint, event, now(), stored.id, generation, event)).length > 0;
   }
 
   async requestStop(id: number): Promise<void> {

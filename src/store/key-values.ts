@@ -1,5 +1,6 @@
 import { sql, type Kysely, type RawBuilder } from 'kysely';
 import type { Secrets } from '../domain/text/secrets.js';
+import { compileOnce } from './compile-once.js';
 import { now } from './database.js';
 
 export type AnyKeyValueTable = Record<string, { key: string; value: string; updated_at: string }>;
@@ -10,14 +11,18 @@ export function startsWith(column: string, prefix: string): RawBuilder<boolean> 
 
 /** The queries of one table of JSON values under text keys. `Contents` maps its keys to the types of their values. */
 export class KeyValueQueries<Contents> {
+  readonly #get: (key: string) => Promise<{ value: string }[]>;
+
   constructor(
     private readonly db: Kysely<AnyKeyValueTable>,
     private readonly secrets: Secrets,
     private readonly table: string,
-  ) {}
+  ) {
+    this.#get = compileOnce(db, (key: string) => db.selectFrom(table).select('value').where('key', '=', key));
+  }
 
   async get<Key extends keyof Contents & string>(key: Key): Promise<Contents[Key] | undefined> {
-    const row = await this.db.selectFrom(this.table).select('value').where('key', '=', key).executeTakeFirst();
+    const [row] = await this.#get(key);
     return row && JSON.parse(row.value);
   }
 

@@ -1,7 +1,8 @@
-import type { CompiledQuery, Kysely, Selectable } from 'kysely';
+import type { Kysely } from 'kysely';
 import type { BlockName, Blocks, Seeds, Settings } from '../domain/settings/blocks.js';
 import type { Seeded } from '../domain/settings/seeded.js';
 import type { Secrets } from '../domain/text/secrets.js';
+import { compileOnce } from './compile-once.js';
 import { Queries } from './database.js';
 import type { Tables } from './tables.js';
 
@@ -13,13 +14,13 @@ export interface SettingsDefinition {
 }
 
 interface Known {
-  query: CompiledQuery<Selectable<Tables['settings']>>;
   json: string | undefined;
   value: object;
 }
 
 export class SettingsQueries extends Queries {
   readonly #known = new Map<BlockName, Known>();
+  readonly #read = compileOnce(this.db, (name: string) => this.db.selectFrom('settings').selectAll().where('name', '=', name));
 
   constructor(
     db: Kysely<Tables>,
@@ -35,10 +36,9 @@ export class SettingsQueries extends Queries {
    */
   async block<Name extends BlockName>(name: Name): Promise<{ value: Settings[Name]; revision: number }> {
     const known = this.#known.get(name);
-    const query = known?.query ?? this.db.selectFrom('settings').selectAll().where('name', '=', name).compile();
-    const [row] = (await this.db.executeQuery(query)).rows;
+    const [row] = await this.#read(name);
     const value = known && known.json === row?.value ? known.value : this.#parse(name, row?.value);
-    this.#known.set(name, { query, json: row?.value, value });
+    this.#known.set(name, { json: row?.value, value });
     return { value: value as Settings[Name], revision: row?.revision ?? 0 };
   }
 
@@ -63,7 +63,7 @@ export class SettingsQueries extends Queries {
   /** Adds an entry to `allowedHosts`. The other fields stay as they are stored, so those left out keep their defaults. */
   async allowHost(entry: string): Promise<void> {
     for (;;) {
-      const row = await this.db.selectFrom('settings').selectAll().where('name', '=', 'executor').executeTakeFirst();
+      const [row] = await this.#read('executor');
       const stored = JSON.parse(row?.value ?? '{}') as Partial<Settings['executor']>;
       const { allowedHosts = [] } = stored;
       if (allowedHosts.includes(entry)) return;

@@ -5,6 +5,7 @@ import type { TicketRecord } from '../domain/ticket/record.js';
 import { parseSearch, toSearchText } from '../domain/ticket/search.js';
 import { slotClaim } from '../domain/ticket/slots.js';
 import { newTicketState, type Stage } from '../domain/ticket/state.js';
+import { compileOnce } from './compile-once.js';
 import { now, Queries, type Page } from './database.js';
 import { keyValueTables } from './key-value-tables.js';
 import type { Tables } from './tables.js';
@@ -40,6 +41,8 @@ export function toTicket(row: Selectable<Tables['tickets']>): TicketRecord {
 }
 
 export class TicketQueries extends Queries {
+  readonly #find = compileOnce(this.db, (id: number) => this.db.selectFrom('tickets').selectAll().where('id', '=', id));
+
   /** Inside a transaction: waits for any other that has called this, so that what was looked for cannot appear meanwhile. */
   takeTurn(): Promise<void> {
     return keyValueTables(this.db, this.secrets).install.set('ticketsLock', true);
@@ -59,12 +62,14 @@ export class TicketQueries extends Queries {
   }
 
   async find(id: number): Promise<TicketRecord | undefined> {
-    const row = await this.db.selectFrom('tickets').selectAll().where('id', '=', id).executeTakeFirst();
+    const [row] = await this.#find(id);
     return row && toTicket(row);
   }
 
   async get(id: number): Promise<TicketRecord> {
-    return toTicket(await this.db.selectFrom('tickets').selectAll().where('id', '=', id).executeTakeFirstOrThrow());
+    const ticket = await this.find(id);
+    if (!ticket) throw new Error(`There is no Ticket ${id}.`);
+    return ticket;
   }
 
   async findByKey(key: string): Promise<TicketRecord | undefined> {

@@ -1,6 +1,7 @@
 import type { Selectable } from 'kysely';
 import type { StepRef } from '../domain/executor/step.js';
 import type { Entry, StoredEntry } from '../domain/executor/transcript.js';
+import { compileOnce } from './compile-once.js';
 import { now, Queries, type Page } from './database.js';
 import type { Tables } from './tables.js';
 
@@ -11,19 +12,26 @@ function toEntry(row: Selectable<Tables['entries']>): StoredEntry {
 }
 
 export class TranscriptQueries extends Queries {
+  readonly #get = compileOnce(this.db, (ticket: number, transcript: string, key: string) =>
+    this.#entries({ ticket, transcript }).where('key', '=', key),
+  );
+  readonly #after = compileOnce(this.db, (ticket: number, transcript: string, id: number, limit: number) =>
+    this.#entries({ ticket, transcript }).where('id', '>', id).orderBy('id').limit(limit),
+  );
+
   /** Adds an entry unless `key` has one, and says whether it did. */
   append({ ticket, transcript }: TranscriptRef, key: string, entry: Entry): Promise<boolean> {
     return this.insertIfNew('entries', { ticket, transcript, key, body: this.secrets.json(entry), created_at: now() });
   }
 
   async get(ref: TranscriptRef, key: string): Promise<StoredEntry | undefined> {
-    const row = await this.#entries(ref).where('key', '=', key).executeTakeFirst();
+    const [row] = await this.#get(ref.ticket, ref.transcript, key);
     return row && toEntry(row);
   }
 
   /** Oldest first. */
   async after(ref: TranscriptRef, id: number, limit = 1_000_000): Promise<StoredEntry[]> {
-    return (await this.#entries(ref).where('id', '>', id).orderBy('id').limit(limit).execute()).map(toEntry);
+    return (await this.#after(ref.ticket, ref.transcript, id, limit)).map(toEntry);
   }
 
   async list(ref: TranscriptRef, { before, limit }: Page): Promise<StoredEntry[]> {

@@ -1,6 +1,7 @@
 import { sql, type Selectable } from 'kysely';
 import type { Usage } from '../domain/executor/transcript.js';
 import type { Spent } from '../domain/usage/budget.js';
+import { compileOnce } from './compile-once.js';
 import { now, Queries } from './database.js';
 import type { UsageColumns } from './tables.js';
 
@@ -46,6 +47,9 @@ export function totalUsage(rows: Row[]): Required<Usage> {
 const today = () => now().slice(0, 10);
 
 export class UsageQueries extends Queries {
+  readonly #ofTicket = compileOnce(this.db, (id: number) => this.db.selectFrom('tickets').select(COLUMNS).where('id', '=', id));
+  readonly #ofDay = compileOnce(this.db, (day: string) => this.db.selectFrom('daily_usage').select(COLUMNS).where('day', '=', day));
+
   /** Counts a model call for the day and, if it was a Ticket's, for that Ticket. */
   async add(usage: Usage, ticket?: number): Promise<void> {
     const row = toRow(usage);
@@ -75,12 +79,10 @@ export class UsageQueries extends Queries {
   }
 
   async spentOn(ticket: number): Promise<Spent> {
-    const query = this.db.selectFrom('tickets').select(COLUMNS).where('id', '=', ticket);
-    return toSpent(await query.executeTakeFirstOrThrow());
+    return toSpent((await this.#ofTicket(ticket))[0] ?? NOTHING);
   }
 
   async #today(): Promise<Row> {
-    const query = this.db.selectFrom('daily_usage').select(COLUMNS).where('day', '=', today());
-    return (await query.executeTakeFirst()) ?? NOTHING;
+    return (await this.#ofDay(today()))[0] ?? NOTHING;
   }
 }

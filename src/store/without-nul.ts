@@ -1,6 +1,6 @@
 import type { Dialect } from 'kysely';
 
-const clean = (value: unknown) => (typeof value === 'string' ? value.replaceAll('\0', '') : value);
+export const removeNul = (value: unknown): unknown => (typeof value === 'string' ? value.replaceAll('\0', '') : value);
 
 /** PostgreSQL refuses a NUL in text, at every retry. JSON escapes its own, so this touches only titles and the like. */
 export function withoutNul(dialect: Dialect): Dialect {
@@ -8,7 +8,7 @@ export function withoutNul(dialect: Dialect): Dialect {
   dialect.createQueryCompiler = () => ({
     compileQuery(node, id) {
       const query = compiler.compileQuery(node, id);
-      return { ...query, parameters: query.parameters.map(clean) };
+      return { ...query, parameters: query.parameters.map(removeNul) };
     },
   });
   return dialect;

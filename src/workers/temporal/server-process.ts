@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { readFile, realpath } from 'node:fs/promises';
 import type { Socket } from 'node:net';
+import { availableParallelism } from 'node:os';
 import { resolve as resolvePath } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
@@ -12,8 +13,12 @@ import { kill } from '../../workspace/sandbox/inside/processes.mjs';
 
 const LAUNCHER = fileURLToPath(new URL('launcher.mjs', import.meta.url));
 
-/** Go collects garbage less often while the server is small. */
-const GO_MEMORY = { GOGC: '300' };
+const GO_RUNTIME = {
+  // Go collects garbage less often while the server is small.
+  GOGC: '300',
+  // The server's work is mostly one thing after another, and each further core spins while it looks for some.
+  GOMAXPROCS: String(Math.ceil(availableParallelism() / 2)),
+};
 
 export interface ServerProcess {
   /** The server's process id, not the launcher's. Nothing if it never started. */
@@ -42,7 +47,7 @@ export function spawnServer(command: string[], { prefix, cwd, onLine }: ServerOp
     detached: true,
     // The server is killed when the first pipe closes, as it does at the end of this process.
     stdio: ['pipe', 'ignore', 'pipe', 'ipc'],
-    env: { TEMPORAL_VERSION_CHECK_DISABLED: '1', TEMPORAL_NOTIFY_ON_NEW_VERSION: 'false', ...GO_MEMORY },
+    env: { TEMPORAL_VERSION_CHECK_DISABLED: '1', TEMPORAL_NOTIFY_ON_NEW_VERSION: 'false', ...GO_RUNTIME },
   });
   const killGroup = () => child.pid && kill(-child.pid);
   // Without its launcher, a server cannot be reached.

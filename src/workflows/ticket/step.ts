@@ -38,8 +38,11 @@ export async function appendUpdates(ticket: TicketRun, host: string): Promise<vo
 
 /** Does the next part of the Executor's open step. Returns the turn's ending once a step with a Report has closed. */
 export async function continueExecutorStep(ticket: TicketRun, host: string, turn: Turn): Promise<Ending | void> {
-  const onDelegate = (call: CallRef, summary: string) => delegate(ticket, host, call, summary);
-  const progress = await continueStep(host, latestStep(ticket.state), turn, onDelegate);
+  const progress = await continueStep(host, latestStep(ticket.state), turn, {
+    delegate: (call, summary) => delegate(ticket, host, call, summary),
+    unsaved: ticket.findUnsavedStep(),
+  });
+  if (progress.isSaveRefused) return ticket.restart();
   if (progress.outage) return announceOutage(ticket, progress.outage);
   // Before anyone hears of the turn's end, and while the step is open in case that the directory is lost meanwhile.
   if (progress.ending) await saveWork(ticket);

@@ -12,6 +12,7 @@ import { addInput } from '../../domain/ticket/inbox.js';
 import { slotClaim } from '../../domain/ticket/slots.js';
 import { afterPost } from '../../domain/ticket/stage.js';
 import type { Input, Outcome, TicketState } from '../../domain/ticket/state.js';
+import type { UnsavedStep, Writer } from '../../domain/ticket/writer.js';
 import { store } from '../activities.js';
 import { isHistoryLong, STEPS_IN_A_RUN } from '../history.js';
 import { retrySignal, slotSignal, stateQuery, stopSignal, triggersSignal } from '../messages.js';
@@ -45,7 +46,8 @@ export class TicketRun {
   private constructor({ info, state, limits, generation, stop }: OpenedTicket, carried: CarriedSignal[]) {
     const runs = [...state.runs, { id: workflowInfo().runId, steps: state.steps }].slice(-RUNS_LINKED);
     this.info = info;
-    this.state = this.#saved = { ...state, runs };
+    this.#saved = state;
+    this.state = { ...state, runs };
     this.limits = limits;
     this.#generation = generation;
     this.#firstStep = state.steps;
@@ -155,13 +157,32 @@ export class TicketRun {
   async save(state: TicketState = this.state, saver = store): Promise<void> {
     const before = this.#saved;
     this.state = state;
-    const writer = { generation: this.#generation, event: workflowInfo().historyLength };
     // A save is refused if a newer run has been opened, or Temporal's `reset` has rewound this one.
-    if (!(await saver.saveTicket(state, writer))) await this.#restart();
+    if (!(await saver.saveTicket(state, this.#writer()))) await this.restart();
     this.#saved = state;
     if (state.stage !== before.stage) updateSearchAttributes(this.info, state);
     updateDetails(this.info, state);
     if (slotClaim(before) && !slotClaim(state)) await store.notifySlots();
+  }
+
+  /**
+   * Takes a state in which a step has begun. If only the step is new, as it mostly is, the model's activity saves that
+   * before it asks, which spares each step a local activity.
+   */
+  async saveNewStep(state: TicketState): Promise<void> {
+    const apartFromStep = (one: TicketState) => JSON.stringify({ ...one, steps: 0, turn: one.turn && true });
+    if (apartFromStep(state) === apartFromStep(this.#saved)) this.state = state;
+    else await this.save(state);
+  }
+
+  /** What `saveNewStep` has left for the model's activity to save. */
+  findUnsavedStep(): UnsavedStep | undefined {
+    const { steps, turn } = this.state;
+    return turn && steps !== this.#saved.steps ? { turn, writer: this.#writer() } : undefined;
+  }
+
+  #writer(): Writer {
+    return { generation: this.#generation, event: workflowInfo().historyLength };
   }
 
   /** Whether this run's history has its share of steps or events, so that the Ticket should continue as new. */
@@ -173,10 +194,11 @@ export class TicketRun {
 
   async continueAsNew(): Promise<never> {
     await this.save();
-    return this.#restart();
+    return this.restart();
   }
 
-  #restart(): Promise<never> {
+  /** Continues as new from the checkpoint, and drops what is not saved. */
+  restart(): Promise<never> {
     const stopped = this.#stopped || CancellationScope.current().consideredCancelled;
     return continueAsNew(this.state.id, [stopped && 'stop', this.#retryRequested && 'retry'].filter(Boolean));
   }

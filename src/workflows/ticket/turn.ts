@@ -40,7 +40,7 @@ async function advanceTurn(ticket: TicketRun, turn: Turn): Promise<Ending | void
   if (!state.host || !turn.prepared) return prepareTurn(ticket);
   if (state.pendingUpdates.length) return appendUpdates(ticket, state.host);
   if (turn.step) return continueExecutorStep(ticket, state.host, turn);
-  return ticket.save(beginStep(state, limits));
+  return ticket.saveNewStep(beginStep(state, limits));
 }
 
 /** A turn that has lost its directory goes on in a new one. Any other failure ends the turn. */
@@ -76,13 +76,13 @@ async function prepareTurn(ticket: TicketRun): Promise<void> {
   const { id, steps } = ticket.state;
   if (steps === 0) await readOthersPull(ticket);
   const host = await store.chooseHost(id);
-  await ticket.save({ ...ticket.state, host });
+  if (steps === 0 || host !== ticket.state.host) await ticket.save({ ...ticket.state, host });
   const summary = steps ? 'Fetch' : 'Prepare the directory';
   const { remade, isReady } = await onHost(host, summary, (on) => on.prepareDirectory(id, host), TIME_LIMIT.long);
+  if (steps === 0) await onHost(host, 'Brief the Executor', (on) => on.writeBriefing(id));
   // The model is asked meanwhile. The first call that needs the directory waits for it, and meets any failure again.
   if (!isReady)
     inBackground(logFailure(onHost(host, 'Set up the directory', (on) => on.setUpDirectory(id), TIME_LIMIT.long)));
-  if (steps === 0) await onHost(host, 'Brief the Executor', (on) => on.writeBriefing(id));
   if (remade) {
     await abandonStep(ticket, host);
     ticket.state = withNotice({ ...ticket.state, jobs: [] }, remade.notice, remade.detail);
