@@ -62,7 +62,8 @@ export function createExecutorActivities(services: Services, longWork: LongWork)
       { unsaved, ...options }: OutageOptions & { unsaved?: UnsavedStep },
     ): Promise<Timed<Answer> | LongOutage | 'saveRefused'> {
       const { tickets, checkpoints } = services.store;
-      if (unsaved && !(await checkpoints.saveStep((await tickets.get(ref.ticket)).state, ref.step, unsaved))) return 'saveRefused';
+      if (unsaved && !(await checkpoints.saveStep((await tickets.get(ref.ticket)).state, ref.step, unsaved)))
+        return 'saveRefused';
       const ask = (signal: AbortSignal) => timed(() => answerStep(services, { ref, windows, signal }));
       return unlessLongOutage(options, longWork.run(`answer:${stepKey(ref)}`, ask, ref.ticket));
     },

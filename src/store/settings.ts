@@ -20,7 +20,9 @@ interface Known {
 
 export class SettingsQueries extends Queries {
   readonly #known = new Map<BlockName, Known>();
-  readonly #read = compileOnce(this.db, (name: string) => this.db.selectFrom('settings').selectAll().where('name', '=', name));
+  readonly #read = compileOnce(this.db, (name: string) =>
+    this.db.selectFrom('settings').selectAll().where('name', '=', name),
+  );
 
   constructor(
     db: Kysely<Tables>,

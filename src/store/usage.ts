@@ -47,8 +47,12 @@ export function totalUsage(rows: Row[]): Required<Usage> {
 const today = () => now().slice(0, 10);
 
 export class UsageQueries extends Queries {
-  readonly #ofTicket = compileOnce(this.db, (id: number) => this.db.selectFrom('tickets').select(COLUMNS).where('id', '=', id));
-  readonly #ofDay = compileOnce(this.db, (day: string) => this.db.selectFrom('daily_usage').select(COLUMNS).where('day', '=', day));
+  readonly #ofTicket = compileOnce(this.db, (id: number) =>
+    this.db.selectFrom('tickets').select(COLUMNS).where('id', '=', id),
+  );
+  readonly #ofDay = compileOnce(this.db, (day: string) =>
+    this.db.selectFrom('daily_usage').select(COLUMNS).where('day', '=', day),
+  );
 
   /** Counts a model call for the day and, if it was a Ticket's, for that Ticket. */
   async add(usage: Usage, ticket?: number): Promise<void> {

@@ -90,6 +90,32 @@ test('a superseded run cannot save, and goes on from the checkpoint', async () =
   expect(await ticket.reaches('waiting')).toMatchObject({ posts: 40, steps: 2, runs: [{}, {}] });
 });
 
+test('a step is in the checkpoint before its model is asked, with no save of its own', async () => {
+  const [stored, saved] = [[], new Set()];
+  let id;
+  agent.overrides.askModel = (proceed, { args: [ref] }) => ((id = ref.ticket), proceed());
+  agent.overrides.saveTicket = (proceed, { args: [{ steps }] }) => (saved.add(steps), proceed());
+  const noteStep = async () => (stored.push((await agent.store.tickets.get(id)).state.steps), bash('ls'));
+  const ticket = await agent.ask([noteStep, noteStep, noteStep, report('waiting')]);
+  await ticket.reaches('waiting');
+  expect([stored, saved.has(2), saved.has(3)]).toEqual([[1, 2, 3], false, false]);
+});
+
+test('a run that is superseded between steps asks the model nothing more', async () => {
+  const askedBy = [];
+  agent.overrides.askModel = async (proceed, { args: [{ ticket, step }], info }) => {
+    if (step === 2 && askedBy.length === 1) await agent.store.checkpoints.supersede(ticket);
+    const answer = await proceed();
+    askedBy.push(answer === 'saveRefused' ? answer : info.workflowExecution.runId);
+    return answer;
+  };
+  const ticket = await agent.ask([bash('ls'), report('waiting')]);
+  const { runs } = await ticket.reaches('waiting');
+  // The second run finds the first step's answer, and does not ask for it again.
+  expect(askedBy).toEqual([runs[0].id, 'saveRefused', runs[1].id, runs[1].id]);
+  expect(ticket.requests).toHaveLength(2);
+});
+
 describe('a stop', () => {
   test('does not wait for a post, and has it given up', async () => {
     let request;

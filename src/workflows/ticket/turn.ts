@@ -79,10 +79,10 @@ async function prepareTurn(ticket: TicketRun): Promise<void> {
   if (steps === 0 || host !== ticket.state.host) await ticket.save({ ...ticket.state, host });
   const summary = steps ? 'Fetch' : 'Prepare the directory';
   const { remade, isReady } = await onHost(host, summary, (on) => on.prepareDirectory(id, host), TIME_LIMIT.long);
-  if (steps === 0) await onHost(host, 'Brief the Executor', (on) => on.writeBriefing(id));
   // The model is asked meanwhile. The first call that needs the directory waits for it, and meets any failure again.
   if (!isReady)
     inBackground(logFailure(onHost(host, 'Set up the directory', (on) => on.setUpDirectory(id), TIME_LIMIT.long)));
+  if (steps === 0) await onHost(host, 'Brief the Executor', (on) => on.writeBriefing(id));
   if (remade) {
     await abandonStep(ticket, host);
     ticket.state = withNotice({ ...ticket.state, jobs: [] }, remade.notice, remade.detail);
