@@ -17,6 +17,7 @@ import { addPullsAndSearch } from './migrations/014-pulls-and-search.js';
 import { addTeamTables } from './migrations/015-team.js';
 import { addHostTables } from './migrations/016-hosts.js';
 import { addDeletions } from './migrations/017-deletions.js';
+import { addSweepIndexes } from './migrations/018-sweep-indexes.js';
 
 /** In order. A released migration never changes. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, postgres: boolean) => Promise<void>> = {
@@ -37,6 +38,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, postgres: boolean) => Pro
   '015-team': addTeamTables,
   '016-hosts': addHostTables,
   '017-deletions': addDeletions,
+  '018-sweep-indexes': addSweepIndexes,
 };
 
 async function listApplied(db: Kysely<unknown>): Promise<string[]> {

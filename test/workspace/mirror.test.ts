@@ -101,3 +101,15 @@ test('too little free disk is named, with the cure', async () => {
   expect(await workspaces.diskProblem(makeSpec(1, { minFreeDiskMb: 1 }).settings)).toBeUndefined();
   expect(await workspaces.diskProblem(makeSpec(1, { minFreeDiskMb: 2 ** 40 }).settings)).toMatch(`free at ${stateDir}`);
 });
+
+test('a fetch of many branches leaves them packed, and a later one still updates and prunes them', async () => {
+  const site = new Site();
+  for (let branch = 0; branch < 120; branch++) git(site.bare, 'branch', `many-${branch}`, 'main');
+  await site.workspaces.refresh(site.remote, never);
+  expect(readdirSync(join(mirrorPath(site), 'refs/heads'))).toEqual([]);
+
+  site.commit('main', { 'b.md': 'x' });
+  git(site.bare, 'branch', '--delete', '--force', 'many-7');
+  await site.workspaces.refresh(site.remote, never);
+  expect(git(mirrorPath(site), 'show-ref')).toBe(git(site.bare, 'show-ref'));
+});

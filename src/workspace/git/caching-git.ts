@@ -2,7 +2,16 @@ import { LRUCache } from 'lru-cache';
 import type { ChildResult } from '../child.js';
 import { Git, type GitOptions } from './git.js';
 
-const READS = new Set(['cat-file', 'check-ref-format', 'for-each-ref', 'log', 'ls-tree', 'merge-base', 'rev-parse']);
+const READS = new Set([
+  'cat-file',
+  'check-ref-format',
+  'for-each-ref',
+  'log',
+  'ls-tree',
+  'merge-base',
+  'rev-list',
+  'rev-parse',
+]);
 const MAX_CHARACTERS = 8_000_000;
 
 /**

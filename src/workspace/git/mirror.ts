@@ -21,6 +21,8 @@ autoDetach = false
 `;
 const PUBLIC_MARK = 'public';
 const FOLLOWED_PULLS = 200;
+/** A fetch writes a file for each ref that it changes, and every later one reads them all unless they are packed. */
+const MANY_REFS = 100;
 
 export function pullRef({ repository, pullRefs }: Remote, pull: number): string {
   if (!pullRefs) throw new PermanentError(`${repository} does not offer the heads of pull requests.`);
@@ -96,6 +98,7 @@ export class Mirror {
       // Without the refs that it did update, whose names may look like errors.
       throw git.remoteFailure(remote, fetch.stderr.replace(/^(From | [^!]).*\n/gm, ''));
     }
+    if (fetch.stderr.split('\n').length > MANY_REFS) await git.run(['pack-refs', '--all']);
     if (isNew || this.#head !== remote.defaultBranch) {
       await git.run(['symbolic-ref', 'HEAD', `refs/heads/${remote.defaultBranch}`]);
     }
