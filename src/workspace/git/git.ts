@@ -14,6 +14,15 @@ export interface GitOptions extends Pick<ChildOptions, 'input' | 'signal' | 'tim
   variables?: NodeJS.ProcessEnv;
 }
 
+const authorities = new WeakMap<NodeJS.ProcessEnv, string>();
+
+/** Read once, as for the APIs: there are hundreds of them. */
+function readAuthorities(env: NodeJS.ProcessEnv): string {
+  const pem = authorities.get(env) ?? `${trustedAuthorities(env).join('\n')}\n`;
+  authorities.set(env, pem);
+  return pem;
+}
+
 /** Git on the host, with no hooks and none of the operator's configuration. Never for an Executor's repository. */
 export class Git {
   constructor(
@@ -28,7 +37,7 @@ export class Git {
     // Git's CA file replaces the system's, whereas Node's adds to it, so git gets one file with all of them.
     return withTempFolder(async (folder) => {
       const file = join(folder, 'authorities.pem');
-      await writeFile(file, `${trustedAuthorities(this.host.env).join('\n')}\n`);
+      await writeFile(file, readAuthorities(this.host.env));
       return run({ GIT_SSL_CAINFO: file, GIT_PROXY_SSL_CAINFO: file });
     });
   }
