@@ -59,8 +59,8 @@ export const fleet: Measure = (size) =>
       const [inLarge, inSmall] = await Promise.all([deliverAll(large, [...short, ...long]), deliverAll(small, short)]);
       await addWaitingTickets(large, many - inLarge.length);
       for (const world of [large, small]) await restart(world, size(50, 1));
-      // The checks that follow a start are no part of a quiet minute.
-      await sleep(size(65_000, 0));
+      // After a start, the pull requests that changed last count as active for two minutes.
+      await sleep(size(135_000, 0));
       const seconds = size(60, 2);
       const [quiet, quietSmall] = await Promise.all([quietMinute(large, seconds), quietMinute(small, seconds)]);
 

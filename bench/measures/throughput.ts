@@ -37,7 +37,7 @@ export const throughput: Measure = async (size) => {
       const [count, seconds] = [size(30, 2), size(8, 1)];
       for (const one of [world, release]) await warmUp(one, size(200, 1));
       const [ours, theirs]: [Load[], Load[]] = [[], []];
-      for (const round of range(size(3, 1))) {
+      for (const round of range(size(5, 1))) {
         ours.push(await load(world, `ours-${round}`, count, seconds));
         theirs.push(await load(release, `theirs-${round}`, count, seconds));
       }

@@ -12,7 +12,7 @@ export function createIntake(store: Store, control: Pick<Control, 'notifyRouter'
     },
     find: (id) => store.triggers.get(id),
     isOwn: (thread, messageId) => store.posts.has(thread, messageId),
-    followed: (repository) => store.subscriptions.followed(repository),
+    followed: (repository, among) => store.subscriptions.followed(repository, among),
     repositories: () => store.stats.repositories(),
     cursor: <Value>(key: string) => store.cursors.get(key) as Promise<Value | undefined>,
     saveCursor: (key, value) => store.cursors.set(key, value),

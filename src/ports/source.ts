@@ -9,8 +9,11 @@ export interface Intake {
   find(id: string): Promise<Trigger | undefined>;
   /** Whether the agent posted this message. */
   isOwn(thread: string, messageId: string): Promise<boolean>;
-  /** The Threads of a repository that live Tickets subscribe to, each with the time its Ticket last changed. */
-  followed(repository: string): Promise<{ thread: string; activeAt: string }[]>;
+  /**
+   * The Threads of a repository that live Tickets subscribe to, each with the time its Ticket last changed. There can
+   * be thousands, so name the ones in question with `among`.
+   */
+  followed(repository: string, among?: string[]): Promise<{ thread: string; activeAt: string }[]>;
   /** The repositories that stored work belongs to, the most recently used first. */
   repositories(): Promise<string[]>;
   /**

@@ -39,13 +39,14 @@ export class SubscriptionQueries extends Queries {
     return rows.map((row) => ({ ticket: toTicket(row), role: row.role }));
   }
 
-  followed(repository: string): Promise<{ thread: string; activeAt: string }[]> {
+  followed(repository: string, among?: string[]): Promise<{ thread: string; activeAt: string }[]> {
     return this.db
       .selectFrom('subscriptions')
       .innerJoin('tickets', 'tickets.id', 'ticket')
       .select(({ fn }) => ['subscriptions.thread', fn.max('updated_at').as('activeAt')])
       .where('repository', '=', repository)
       .where('stage', '!=', 'ended')
+      .$if(!!among, (query) => query.where('subscriptions.thread', 'in', nonEmpty(among ?? [])))
       .groupBy('subscriptions.thread')
       .execute();
   }

@@ -102,6 +102,8 @@ onBothEngines((engine) => {
     await changeTicket(store, b, { stage: 'ended' });
     expect(await subscriptions.on(THREAD)).toMatchObject([{ ticket: { id: a }, role: 'own' }]);
     expect(await subscriptions.followed('acme/widgets')).toEqual([{ thread: THREAD, activeAt: expect.any(String) }]);
+    const countAmong = async (threads) => (await subscriptions.followed('acme/widgets', threads)).length;
+    expect(await Promise.all([[THREAD, 'other'], ['other'], []].map(countAmong))).toEqual([1, 0, 0]);
   });
 
   test('a Ticket reads only what was delivered to it, and memory reads a person’s message once', async () => {

@@ -54,6 +54,6 @@ export class Threads {
   async #findOpenThread({ chat, at }: FeishuMessage, repository: string): Promise<string | undefined> {
     const last = await this.#conversation(chat);
     if (!last || at - last.at < PAUSE_MS) return last?.thread;
-    return (await this.intake.followed(repository)).find(({ thread }) => thread === last.thread)?.thread;
+    return (await this.intake.followed(repository, [last.thread]))[0]?.thread;
   }
 }

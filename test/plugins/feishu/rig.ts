@@ -30,7 +30,8 @@ export async function rig(config = {}, env = {}) {
     },
     find: async (id) => stored.get(id),
     isOwn: async (_thread, id) => state.own.includes(id),
-    followed: async () => state.followed.map((thread) => ({ thread })),
+    followed: async (_, among) =>
+      state.followed.filter((thread) => among?.includes(thread) ?? true).map((thread) => ({ thread })),
     cursor: async (key) => structuredClone(cursors.get(key)),
     saveCursor: async (key, value) => void cursors.set(key, structuredClone(value)),
     report: async (status) => void state.statuses.push(status),

@@ -28,9 +28,9 @@ export function agentOn(env, config = {}) {
     },
     find: async (id) => triggers.get(id),
     isOwn: async (_thread, id) => own.has(id),
-    followed: async (repository) =>
+    followed: async (repository, among) =>
       [...follows]
-        .filter(([thread]) => thread.startsWith(`github:${repository}#`))
+        .filter(([thread]) => thread.startsWith(`github:${repository}#`) && (among?.includes(thread) ?? true))
         .map(([thread, activeAt]) => ({ thread, activeAt })),
     cursor: async (key) => cursors.get(key),
     saveCursor: async (key, value) => void cursors.set(key, structuredClone(value)),

@@ -89,7 +89,7 @@ export async function rememberThread(repository: Repository, subject: Subject, r
   const { api, intake, name } = repository;
   const { number } = subject.issue;
   const earlier = await loadSnapshot(repository, number);
-  if (earlier && (await intake.followed(name)).some(({ thread }) => thread === issueThread(name, number))) return;
+  if (earlier && (await intake.followed(name, [issueThread(name, number)])).length) return;
   const at = api.client.now();
   const facts = toFacts(repository, subject);
   const messages: Snapshot['messages'] = {};

@@ -5,7 +5,7 @@ import { findPull } from '../forge/pulls.js';
 import { isStatusComment } from '../messages/marker.js';
 import { type ParsedMessage, fromComment, fromInline, fromIssue, fromReview } from '../messages/messages.js';
 import { listSubmittedReviews, readReviews } from '../messages/reviews.js';
-import { issueNumber } from '../thread.js';
+import { issueNumber, issueThread } from '../thread.js';
 import { listAssignments } from './assignments.js';
 import type { Delivered } from './changed-messages.js';
 import { storeChanges } from './changes.js';
@@ -60,7 +60,11 @@ function assignment(payload: unknown): Handler {
 
 /** Deliveries come out of order, so one about state only says where to read the present state. */
 async function refreshThreads(repository: Repository, numbers: number[], delivered?: Delivered): Promise<void> {
-  const threads = await repository.intake.followed(repository.name);
+  const { intake, name } = repository;
+  const threads = await intake.followed(
+    name,
+    numbers.map((number) => issueThread(name, number)),
+  );
   const followed = new Set(threads.map(({ thread }) => issueNumber(thread)));
   for (const number of numbers.filter((each) => followed.has(each))) {
     const state = await readThread(repository, number);
