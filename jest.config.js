@@ -6,4 +6,6 @@ export default {
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   testTimeout: 120_000,
   maxWorkers: 2,
+  // A worker keeps the modules of every file that it has run, and the larger it is, the slower it starts a program.
+  workerIdleMemoryLimit: '300MB',
 };
