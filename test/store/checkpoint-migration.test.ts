@@ -4,7 +4,7 @@ import { nextGrants } from '../../src/domain/ticket/slots.js';
 import { importOldHistories } from '../../src/monitor/recovery/old-histories.js';
 import { openDatabase } from '../../src/store/database.js';
 import { message, THREAD } from '../support/triggers.js';
-import { onBothEngines } from './engines.js';
+import { onBothEngines, setDate } from './engines.js';
 import { openReleaseDatabase } from './release.js';
 
 const AT = '2026-01-01T00:00:00.000Z';
@@ -102,6 +102,28 @@ onBothEngines((engine) => {
     await store.evals.close('open');
     await importOldHistories({ client, store });
     expect(await store.evals.list()).toEqual([]);
+  });
+
+  test('a final post of 0.1.0 ends its own turn, and not one that began with no rest after it', async () => {
+    const turn = { prepared: false, steps: 0, workedMs: 0, replied: false, silences: 0, repeats: [] };
+    await storeAsRelease(
+      engine.place,
+      [1, 2, 3].map(() => ({ stage: 'working', posts: 1, turn })),
+    );
+    const schedule = (name, input = {}) => ({
+      activityTaskScheduledEventAttributes: { activityType: { name }, input: payloads(input) },
+    });
+    const post = schedule('post', { number: 1, say: 'This failed.' });
+    const client = temporalWith({ 'worker-1': [post], 'worker-2': [post], 'worker-3': [post, schedule('prepare')] });
+    const store = await engine.open();
+    // The first was saved for its post. The second has been saved since its post, and the third could not post.
+    await store.effects.claim('post:1:1', 1, new Date());
+    setDate('2025-12-31T23:59:59.000Z');
+    await store.effects.claim('post:2:1', 2, new Date());
+    await importOldHistories({ client, store });
+
+    const endingOf = async (id) => (await store.tickets.get(id)).state.turn.ending;
+    expect(await Promise.all([1, 2, 3].map(endingOf))).toEqual([{ status: 'failed', say: 'This failed.' }, null, null]);
   });
 
   test('a database is not migrated under a running 0.1.0, which cannot save a Ticket once it has been', async () => {

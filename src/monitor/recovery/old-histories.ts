@@ -58,11 +58,14 @@ function findQueueTimes(events: HistoryEvent[]): Map<string, number> {
   return new Map(times.reverse());
 }
 
-/** The run's last post, unless the Ticket has waited for anything since. */
+/** The run's last post, unless the Ticket has since waited for anything, or prepared another turn. */
 function findLastPost(events: HistoryEvent[]): OldPost | undefined {
-  const isPost = (event: HistoryEvent) => event.activityTaskScheduledEventAttributes?.activityType?.name === 'post';
-  const last = events.findLast((event) => isPost(event) || /^(Rest|Wait for)/.test(summaryOfTimer(event)));
-  return last && isPost(last) ? decode<[OldPost]>(last.activityTaskScheduledEventAttributes?.input)[0] : undefined;
+  const last = events.findLast(
+    (event) =>
+      ['post', 'prepare'].includes(event.activityTaskScheduledEventAttributes?.activityType?.name ?? '') ||
+      /^(Rest|Wait for)/.test(summaryOfTimer(event)),
+  )?.activityTaskScheduledEventAttributes;
+  return last?.activityType?.name === 'post' ? decode<[OldPost]>(last.input)[0] : undefined;
 }
 
 function summaryOfTimer({ timerStartedEventAttributes, userMetadata }: HistoryEvent): string {
@@ -122,7 +125,9 @@ async function importTicket(
   const key = ticketPostKey(id, state.posts);
   const [post, claim] = [findLastPost(events), await store.effects.get(key)];
   if (post?.number === state.posts) {
-    const ending = state.turn && (await findEnding(store, post));
+    // 0.1.0 saved nothing while it posted, so a turn that was saved later is the next one.
+    const isSavedSince = claim && claim.claimedAt.toISOString() < ticket.updatedAt;
+    const ending = state.turn && !isSavedSince && (await findEnding(store, post));
     if (state.turn && ending) {
       const halt = typeof ending.say === 'string' ? ending.say.slice(0, 1000) : undefined;
       state = { ...state, halt, turn: { ...state.turn, step: null, ending } };
