@@ -1,6 +1,7 @@
 // The load. Each story plays the people, bots and CI around one request, and says what must be on GitHub afterwards.
 import { AGENT } from '../support/github/github.js';
 import { publish, reply, report } from '../support/model.js';
+import { THIS_BUILD } from '../support/product.js';
 import { held, type World } from '../support/world.js';
 import type { Clock } from './clock.js';
 import { Executor, type Move } from './executor.js';
@@ -104,6 +105,8 @@ export const PLOTS: Record<string, (story: Story) => Promise<unknown>> = {
     story.revises('Revised.');
     story.world.github.comment('octocat', pull, 'One more file.');
     await story.hears(pull, /Revised\./);
+    // Release 0.1.0 posts no Report after a reply.
+    await story.waitsUntil('the upgrade', () => story.world.bin === THIS_BUILD);
     story.says(reply('Because.'), report('ready', 'Nothing to change.'));
     story.world.github.review('maintainer', pull, { inline: [{ body: 'Why this?' }] });
     await story.hears(pull, /Because\./);
