@@ -83,7 +83,9 @@ export class UsageQueries extends Queries {
   }
 
   async spentOn(ticket: number): Promise<Spent> {
-    return toSpent((await this.#ofTicket(ticket))[0] ?? NOTHING);
+    const [row] = await this.#ofTicket(ticket);
+    if (!row) throw new Error(`There is no Ticket ${ticket}.`);
+    return toSpent(row);
   }
 
   async #today(): Promise<Row> {
