@@ -35,9 +35,9 @@ test(
       writeFileSync(once, careful.replace(look, 'Promise.resolve()'));
       w.bin = join(copy, 'dist/cli/main.js');
 
-      expect((await chaos(w, { seed: 1, faults: [] })).problems).toContainEqual(
-        expect.stringMatching(/on #\d+: .*(superagent:[\da-f]{32}).*\1/),
-      );
+      const { problems } = await chaos(w, { seed: 1, faults: [] });
+      expect(problems).toContainEqual(expect.stringMatching(/on #\d+: .*(superagent:[\da-f]{32}).*\1/));
+      expect(problems).not.toContainEqual(expect.stringContaining('unanswered'));
     },
     { start: false },
   ),

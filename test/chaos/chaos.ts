@@ -9,7 +9,7 @@ import { CHECK_FILES, CHECK_PLOTS } from './check-stories.js';
 import { Clock } from './clock.js';
 import { Cluster, HOST_LOST_SECONDS } from './cluster.js';
 import { LEDGER } from './executor.js';
-import { inject, type Target } from './inject.js';
+import { inject, isUpgraded, type Target } from './inject.js';
 import { keepWork } from './keeper.js';
 import { KIND_PLOTS, routeKinds } from './kind-stories.js';
 import { readLedgers } from './ledgers.js';
@@ -94,7 +94,7 @@ async function strikeAndAudit(target: Target, run: Run, readLedger: () => Set<st
 
   // One Ticket works throughout, so that there is always work to go on with.
   let isOver = false;
-  const steadyStory = new Story(world, clock, 'steady', () =>
+  const steadyStory = new Story(target, 'steady', () =>
     isOver ? { answer: [report('progress', 'Finishing.'), report('ready', 'Done.')] } : { run: 'sleep 0.3' },
   );
   const steady = steadyStory.executor;
@@ -107,18 +107,18 @@ async function strikeAndAudit(target: Target, run: Run, readLedger: () => Set<st
   const play = async () => {
     while (!isOver) {
       // An earlier release has no kinds and no checks. The check's story counts on a directory that stays.
-      const playable = world.bin === target.bin ? { ...(!cluster && CHECK_PLOTS), ...PLOTS, ...KIND_PLOTS } : PLOTS;
+      const playable = isUpgraded(target) ? { ...(!cluster && CHECK_PLOTS), ...PLOTS, ...KIND_PLOTS } : PLOTS;
       const plots = Object.keys(playable);
       const plot = plots.find((each) => !played.has(each)) ?? casting.pick(plots);
       played.add(plot);
-      const story = new Story(world, clock, `${plot}${stories.length}`);
+      const story = new Story(target, `${plot}${stories.length}`);
       stories.push(story);
       await playable[plot]!(story).catch((error: Error) => (story.unfinished = error.message));
       for (const pull of story.pulls) github.closePull('octocat', pull, { merged: false });
     }
   };
   const keep = async ({ hostFaults }: Cluster) => {
-    const story = new Story(world, clock, 'keeper');
+    const story = new Story(target, 'keeper');
     stories.push(story);
     const afterThreeFaults = async () => {
       for (const until = hostFaults.length + 3; hostFaults.length <= until && !isOver;) await sleep(200);

@@ -25,6 +25,9 @@ export interface Target {
 
 type Undo = () => unknown;
 
+/** True from the start in a run that begins with no earlier release. */
+export const isUpgraded = ({ world, bin }: Target) => world.bin === bin;
+
 const temporalPid = ({ world, clock }: Target) => clock.until('Temporal runs', () => world.temporalPid, 60);
 
 export async function stopGently({ world, clock }: { world: Product; clock: Clock }): Promise<void> {

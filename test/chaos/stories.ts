@@ -1,10 +1,9 @@
 // The load. Each story plays the people, bots and CI around one request, and says what must be on GitHub afterwards.
 import { AGENT } from '../support/github/github.js';
 import { publish, reply, report } from '../support/model.js';
-import { THIS_BUILD } from '../support/product.js';
 import { held, type World } from '../support/world.js';
-import type { Clock } from './clock.js';
 import { Executor, type Move } from './executor.js';
+import { isUpgraded, type Target } from './inject.js';
 
 /** Far longer than any run of faults can delay a step. */
 const PATIENCE_SECONDS = 300;
@@ -23,13 +22,16 @@ export class Story {
   unfinished?: string;
 
   constructor(
-    readonly world: World,
-    private readonly clock: Clock,
+    readonly target: Target,
     readonly name: string,
     /** Makes up the moves of a story that has no fixed end. */
     improvise?: () => Move,
   ) {
     this.executor = new Executor(name, (index) => (improvise ? (this.moves[index] = improvise()) : this.moves[index]));
+  }
+
+  get world(): World {
+    return this.target.world;
   }
 
   get pulls() {
@@ -59,7 +61,7 @@ export class Story {
   }
 
   waitsUntil(what: string, probe: () => unknown) {
-    return this.clock.until(`${this.name}: ${what}`, probe, PATIENCE_SECONDS);
+    return this.target.clock.until(`${this.name}: ${what}`, probe, PATIENCE_SECONDS);
   }
 
   madeItsMoves() {
@@ -106,7 +108,7 @@ export const PLOTS: Record<string, (story: Story) => Promise<unknown>> = {
     story.world.github.comment('octocat', pull, 'One more file.');
     await story.hears(pull, /Revised\./);
     // Release 0.1.0 posts no Report after a reply.
-    await story.waitsUntil('the upgrade', () => story.world.bin === THIS_BUILD);
+    await story.waitsUntil('the upgrade', () => isUpgraded(story.target));
     story.says(reply('Because.'), report('ready', 'Nothing to change.'));
     story.world.github.review('maintainer', pull, { inline: [{ body: 'Why this?' }] });
     await story.hears(pull, /Because\./);
