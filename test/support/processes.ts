@@ -49,8 +49,8 @@ export function run(file: string, args: string[], options: ExecFileOptions = {})
 export async function freePorts(count: number): Promise<number[]> {
   const ports = new Set<number>();
   while (ports.size < count) {
-    // A port is free until its product has started, so Jest's two workers draw from ranges of their own.
-    const port = 12_000 + (Number(process.env.JEST_WORKER_ID ?? 0) % 2) * 10_000 + randomInt(10_000);
+    // A port is free until its product has started, so each of Jest's workers draws from a range of its own.
+    const port = 12_000 + (Number(process.env.JEST_WORKER_ID ?? 0) % 8) * 2500 + randomInt(2500);
     await requireFree({ host: '127.0.0.1', port, variable: '' }).then(
       () => ports.add(port),
       () => {},
