@@ -5,22 +5,13 @@ import type { Remote } from '../../ports/remote.js';
 import { runChild, type ChildOptions, type ChildResult } from '../child.js';
 import { withTempFolder } from '../folders.js';
 import type { Host } from '../host.js';
-import { hasCustomAuthorities, trustedAuthorities } from '../network/authorities.js';
+import { hasCustomAuthorities, hostTrust } from '../network/authorities.js';
 import { localFailure, remoteFailure } from './errors.js';
 
 export interface GitOptions extends Pick<ChildOptions, 'input' | 'signal' | 'timeoutMs'> {
   /** Gives git this remote's token, and the host's proxy and certificate authorities. */
   remote?: Remote;
   variables?: NodeJS.ProcessEnv;
-}
-
-const authorities = new WeakMap<NodeJS.ProcessEnv, string>();
-
-/** Read once, as for the APIs: there are hundreds of them. */
-function readAuthorities(env: NodeJS.ProcessEnv): string {
-  const pem = authorities.get(env) ?? `${trustedAuthorities(env).join('\n')}\n`;
-  authorities.set(env, pem);
-  return pem;
 }
 
 /** Git on the host, with no hooks and none of the operator's configuration. Never for an Executor's repository. */
@@ -37,7 +28,7 @@ export class Git {
     // Git's CA file replaces the system's, whereas Node's adds to it, so git gets one file with all of them.
     return withTempFolder(async (folder) => {
       const file = join(folder, 'authorities.pem');
-      await writeFile(file, readAuthorities(this.host.env));
+      await writeFile(file, hostTrust(this.host.env).pem);
       return run({ GIT_SSL_CAINFO: file, GIT_PROXY_SSL_CAINFO: file });
     });
   }

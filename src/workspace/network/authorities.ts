@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { rootCertificates } from 'node:tls';
+import { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
 
 /** Node reads only the first variable, and git only the others. */
 const FILE_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'GIT_SSL_CAINFO', 'SSL_CERT_FILE', 'CURL_CA_BUNDLE'];
@@ -46,4 +46,16 @@ export function trustedAuthorities(env: NodeJS.ProcessEnv): string[] {
   ]);
   const named = [...files].flatMap((file) => readOrEmpty(() => readFileSync(file, 'latin1').match(CERTIFICATE) ?? []));
   return [...new Map([...named, ...rootCertificates].map((pem) => [pem.replace(/\s/g, ''), pem])).values()];
+}
+
+const trusts = new WeakMap<NodeJS.ProcessEnv, { pem: string; secureContext: SecureContext }>();
+
+/** The same as a file's text for git, and as Node's TLS takes them. Read once, since there are hundreds. */
+export function hostTrust(env: NodeJS.ProcessEnv): { pem: string; secureContext: SecureContext } {
+  const known = trusts.get(env);
+  if (known) return known;
+  const ca = trustedAuthorities(env);
+  const trust = { pem: `${ca.join('\n')}\n`, secureContext: createSecureContext({ ca }) };
+  trusts.set(env, trust);
+  return trust;
 }

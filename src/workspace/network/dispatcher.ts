@@ -1,8 +1,8 @@
-import { createSecureContext, type SecureContext } from 'node:tls';
+import type { SecureContext } from 'node:tls';
 import { Agent, buildConnector, Pool, ProxyAgent, type Dispatcher } from 'undici';
 import { canonicalHost } from '../../domain/network/address.js';
 import { proxyFor } from '../../domain/network/outbound.js';
-import { trustedAuthorities } from './authorities.js';
+import { hostTrust } from './authorities.js';
 
 type Tls = { secureContext: SecureContext } | undefined;
 
@@ -33,13 +33,12 @@ function createSocksConnector(proxy: URL, tls: Tls): buildConnector.connector {
 
 /** Sends HTTP requests as git on the host sends its own: by the same proxy, and trusting the same authorities. */
 export function createDispatcher(env: NodeJS.ProcessEnv): Dispatcher {
-  let secureContext: SecureContext | undefined;
   return new Agent({
     factory(origin) {
       const proxy = proxyFor(String(origin), env);
       // Reading the authorities takes a while, and a command that only asks the local API needs none.
       const tls: Tls = [String(origin), proxy].some((address) => address?.startsWith('https:'))
-        ? { secureContext: (secureContext ??= createSecureContext({ ca: trustedAuthorities(env) })) }
+        ? { secureContext: hostTrust(env).secureContext }
         : undefined;
       if (!proxy) return new Pool(origin, { connect: tls });
       if (proxy.startsWith('socks')) return new Pool(origin, { connect: createSocksConnector(new URL(proxy), tls) });

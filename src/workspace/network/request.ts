@@ -1,8 +1,7 @@
 import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import https from 'node:https';
-import { createSecureContext, type SecureContext } from 'node:tls';
 import { toTarget, type AddressScope } from '../../domain/network/address.js';
-import { trustedAuthorities } from './authorities.js';
+import { hostTrust } from './authorities.js';
 import { routeTo } from './route.js';
 
 export interface Outgoing {
@@ -31,18 +30,10 @@ export async function sendRequest(
     'lookup' in route
       ? { ...route, agent: POOLS[addressScope][isHttp ? 'http' : 'https'] }
       : { agent: await proxyAgent(route.upstreamProxyUrl, isHttp) };
-  const options = { ...request, ...routing, ...(!isHttp && { secureContext: hostTrust(env) }) };
+  const options = { ...request, ...routing, ...(!isHttp && { secureContext: hostTrust(env).secureContext }) };
   return new Promise((resolve, reject) => {
     (isHttp ? http : https).request(url, options, resolve).on('error', reject).end(body);
   });
-}
-
-const trusts = new WeakMap<NodeJS.ProcessEnv, SecureContext>();
-
-function hostTrust(env: NodeJS.ProcessEnv): SecureContext {
-  const trust = trusts.get(env) ?? createSecureContext({ ca: trustedAuthorities(env) });
-  trusts.set(env, trust);
-  return trust;
 }
 
 async function proxyAgent(proxy: string, isHttp: boolean): Promise<http.Agent> {
