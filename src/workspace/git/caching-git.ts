@@ -28,7 +28,7 @@ export class CachingGit extends Git {
   #state = 0;
 
   override async attempt(args: string[], options: GitOptions = {}): Promise<ChildResult> {
-    if (!READS.has(String(args[0]))) return this.#change(args, options);
+    if (!READS.has(String(args[0]))) return super.attempt(args, options).finally(() => this.forget());
     const [key, state] = [JSON.stringify([args, options.input, options.variables]), this.#state];
     const result = this.#answers.get(key) ?? (await super.attempt(args, options));
     // “No such thing” has no message. Any other failure may pass.
@@ -36,19 +36,18 @@ export class CachingGit extends Git {
     return result;
   }
 
+  /** Keeps the answers if nothing was fetched. Git names each ref that it changes, so `args` must not make it quiet. */
+  async fetch(args: string[], options: GitOptions): Promise<ChildResult> {
+    let result: ChildResult | undefined;
+    try {
+      return (result = await super.attempt(['fetch', ...args], options));
+    } finally {
+      if (!result?.ok || result.stderr) this.forget();
+    }
+  }
+
   forget(): void {
     this.#state++;
     this.#answers.clear();
-  }
-
-  async #change(args: string[], options: GitOptions): Promise<ChildResult> {
-    let result: ChildResult | undefined;
-    try {
-      return (result = await super.attempt(args, options));
-    } finally {
-      // A fetch names each ref that it has changed.
-      const isUnchanged = args[0] === 'fetch' && !args.includes('--quiet') && result?.ok && !result.stderr;
-      if (!isUnchanged) this.forget();
-    }
   }
 }

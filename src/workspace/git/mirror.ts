@@ -8,7 +8,7 @@ import { serially } from '../../domain/serial.js';
 import type { Remote } from '../../ports/remote.js';
 import type { Host } from '../host.js';
 import { CachingGit } from './caching-git.js';
-import { Git } from './git.js';
+import type { Git } from './git.js';
 
 /** Checkouts borrow the mirror's objects, so none is ever pruned. The reflog tells where a branch has been. */
 const CONFIG = `[core]
@@ -91,8 +91,7 @@ export class Mirror {
     const refs = new Set(['refs/heads/', 'refs/tags/', ...followed, ...pulls.map((pull) => pullRef(remote, pull))]);
     const refspecs = [...refs].map((ref) => `+${ref}*:${ref}*`);
     const options = ['--prune', '--no-tags', '--update-shallow', '--no-write-fetch-head'];
-    const args = ['fetch', ...options, '--', remote.url, ...refspecs];
-    const fetch = await git.attempt(args, { remote, signal: this.closing });
+    const fetch = await git.fetch([...options, '--', remote.url, ...refspecs], { remote, signal: this.closing });
     if (!fetch.ok) {
       this.#head = undefined;
       // Without the refs that it did update, whose names may look like errors.
@@ -106,8 +105,8 @@ export class Mirror {
     this.#head = remote.defaultBranch;
   }
 
-  async #createDraft(): Promise<Git> {
-    const git = new Git(this.git.host, `${this.path}.new`);
+  async #createDraft(): Promise<CachingGit> {
+    const git = new CachingGit(this.git.host, `${this.path}.new`);
     await rm(git.folder, { recursive: true, force: true, maxRetries: 3 });
     await mkdir(dirname(git.folder), { recursive: true, mode: 0o700 });
     await mkdir(git.folder);
