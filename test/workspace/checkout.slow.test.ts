@@ -46,23 +46,35 @@ test('LFS files come from the repository’s own Forge, and the token goes nowhe
   expect(elsewhere).toEqual([]);
 });
 
+function addSubmodule(site, branch, name) {
+  const folder = join(site.root, `${name}.git`);
+  mkdirSync(folder, { recursive: true });
+  git(folder, 'init');
+  writeFileSync(join(folder, 'name'), `${name}\n`);
+  git(folder, 'add', '-A');
+  git(folder, 'commit', '-m', 'First');
+  git(site.clone, '-c', 'protocol.file.allow=always', 'submodule', 'add', `../${name}.git`, `lib/${name}`);
+  git(site.clone, 'commit', '-m', 'Add a submodule');
+  git(site.clone, 'push', 'origin', `HEAD:${branch}`);
+}
+
+test('a snapshot that was built without a submodule is enough only while that is still missing', async () => {
+  const setup = 'setup: date +%s%N > stamp; cat lib/parts/name > built || true';
+  const site = new Site({ files: { '.superagent.yml': setup } });
+  addSubmodule(site, 'refs/heads/main', 'parts');
+  const server = await serveGit(site);
+  const stampOf = async (ticket) => (await (await site.prepared({}, ticket)).must('cat stamp')).split('\n')[0];
+
+  server.fault = ({ url }, response) => url.startsWith('/parts.git') && response.writeHead(404).end();
+  expect(await stampOf(1)).toBe(await stampOf(2));
+  server.fault = undefined;
+  expect(await (await site.prepared({}, 3)).must('cat built')).toBe('parts');
+});
+
 test('only the submodules that the default branch names are fetched with the token', async () => {
   const site = new Site({ files: { '.superagent.yml': 'setup: cp lib/parts/name lib/parts/built', 'a.md': 'A\n' } });
-  const addSubmodules = (branch, names) => {
-    for (const name of names) {
-      const folder = join(site.root, `${name}.git`);
-      mkdirSync(folder, { recursive: true });
-      git(folder, 'init');
-      writeFileSync(join(folder, 'name'), `${name}\n`);
-      git(folder, 'add', '-A');
-      git(folder, 'commit', '-m', 'First');
-      git(site.clone, '-c', 'protocol.file.allow=always', 'submodule', 'add', `../${name}.git`, `lib/${name}`);
-    }
-    git(site.clone, 'commit', '-m', 'Add submodules');
-    git(site.clone, 'push', 'origin', `HEAD:${branch}`);
-  };
-  addSubmodules('refs/heads/main', ['parts']);
-  addSubmodules('refs/pull/7/head', ['payroll']);
+  addSubmodule(site, 'refs/heads/main', 'parts');
+  addSubmodule(site, 'refs/pull/7/head', 'payroll');
   const server = await serveGit(site);
 
   const guest = await site.prepared({}, 1, { branch: 'theirs', pull: 7 });

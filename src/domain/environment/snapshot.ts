@@ -12,6 +12,8 @@ export const Snapshot = z.object({
   commit: z.string(),
   builtAt: z.number(),
   bytes: z.number(),
+  /** The notes on what its checkout was without, such as a submodule whose host was down. */
+  lacks: z.array(z.string()).optional(),
 });
 export type Snapshot = z.infer<typeof Snapshot>;
 
@@ -40,7 +42,7 @@ export const EnvironmentStatus = z.object({
   problem: z.string().nullable(),
   isBuilding: z.boolean(),
   lastRun: SetupRun.omit({ key: true }).nullable(),
-  snapshots: z.array(Snapshot.omit({ key: true }).extend({ users: z.number() })),
+  snapshots: z.array(Snapshot.omit({ key: true, lacks: true }).extend({ users: z.number() })),
 });
 export type EnvironmentStatus = z.infer<typeof EnvironmentStatus>;
 

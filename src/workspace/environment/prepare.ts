@@ -115,8 +115,8 @@ async function makeDirectory(preparation: Preparation, checkout: Checkout, signa
   } else {
     const commit = await startCommit(mirror, plan);
     await cloneFromMirror(mirror, plan, directory, signal);
-    const fill = async (): Promise<void> =>
-      void (record.notes = await checkOut(git, mirror, { ...plan, commit }, signal));
+    const fill = async (): Promise<string[]> =>
+      (record.notes = await checkOut(git, mirror, { ...plan, commit }, signal));
     if (!usesSnapshots(folder.host, settings, recipe)) await fill();
     else record.environment = await startFromSnapshot(preparation, { ...plan, recipe, git, commit }, fill, signal);
     record.published = [...record.published, commit];

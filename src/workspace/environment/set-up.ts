@@ -32,28 +32,30 @@ export function ownEnvironment({ plan: { env, path, script } }: Recipe): Environ
 
 /**
  * Calls `checkOut` once a snapshot is there, and then adds that. So the checkout's files are newer than all that setup
- * built from them, and no build tool takes another commit's output for theirs.
+ * built from them, and no build tool takes another commit's output for theirs. It returns notes on what it lacks.
  */
 export async function startFromSnapshot(
   { folder, mirror, snapshots }: Preparation,
   { remote, recipe, git, commit }: { remote: Remote; recipe: Recipe; git: Git; commit: string },
-  checkOut: () => Promise<void>,
+  checkOut: () => Promise<string[]>,
   signal: AbortSignal,
 ): Promise<EnvironmentRecord> {
   const key = await readKey(git, commit, recipe);
   return snapshots.use({ spec: folder.spec, remote, mirror, recipe }, key, signal, async (choice) => {
     const { snapshot, isExact, failed } = choice;
-    await checkOut();
+    const lacks = await checkOut();
+    const hasMoreFiles = !!snapshot?.lacks?.some((note) => !lacks.includes(note));
     const environment: EnvironmentRecord = {
       ...ownEnvironment(recipe),
       hasFixedPath: true,
-      needsSetup: !isExact && !failed,
+      needsSetup: (!isExact || hasMoreFiles) && !failed,
       failure: failed && describeFailure(failed),
     };
     if (!snapshot) return environment;
-    const excludes = await readFile(join(snapshots.folder.path(snapshot), EXCLUDES_FILE));
+    const { id } = snapshot;
+    const excludes = await readFile(join(snapshots.folder.path(id), EXCLUDES_FILE));
     await appendFile(join(git.folder, '.git/info/exclude'), excludes);
-    if (await attachSnapshot(folder, { snapshot, directory: git.folder }, signal)) environment.snapshot = snapshot;
+    if (await attachSnapshot(folder, { snapshot: id, directory: git.folder }, signal)) environment.snapshot = id;
     // From here on the record keeps the snapshot from being removed.
     await folder.update({ environment });
     return environment;

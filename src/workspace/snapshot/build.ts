@@ -60,7 +60,7 @@ export async function buildSnapshot(builder: Builder, order: BuildOrder, signal:
     });
     const checkout = { remote, branch: recipe.base };
     const git = await cloneFromMirror(mirror, checkout, directory, signal);
-    await checkOut(git, mirror, { ...checkout, commit }, signal);
+    const lacks = await checkOut(git, mirror, { ...checkout, commit }, signal);
     const tracked = await git.lines(['ls-files', '-z', '--recurse-submodules']);
     const run = { ...(await runSetup(sandbox, script, signal)), key, commit };
     await sandbox.killAll();
@@ -69,7 +69,7 @@ export async function buildSnapshot(builder: Builder, order: BuildOrder, signal:
     try {
       const draft = await gatherLeftovers(folder, tracked);
       const bytes = await flushAndMeasure(host, draft, signal);
-      await snapshots.add(draft, { id: `${mirror.name}/${name}`, key, commit, builtAt: Date.now(), bytes });
+      await snapshots.add(draft, { id: `${mirror.name}/${name}`, key, commit, builtAt: Date.now(), bytes, lacks });
       return run;
     } catch (error) {
       signal.throwIfAborted();

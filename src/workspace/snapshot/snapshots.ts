@@ -10,6 +10,7 @@ import {
   isFresh,
   isSameKey,
   type SetupRun,
+  type Snapshot,
   type SnapshotKey,
   type SnapshotLimits,
 } from '../../domain/environment/snapshot.js';
@@ -26,9 +27,9 @@ import { SnapshotFolder } from './snapshot-folder.js';
 
 export type Request = Omit<BuildOrder, 'commit' | 'key'>;
 
-/** What a directory starts from. With `isExact`, no setup is left to run. `failed` is the shared build, if it failed. */
+/** What a directory starts from. With `isExact`, it has the directory's key. `failed` is the shared build, if it failed. */
 export interface Choice {
-  snapshot: string | undefined;
+  snapshot: Snapshot | undefined;
   isExact: boolean;
   failed?: SetupRun;
 }
@@ -117,8 +118,8 @@ export class Snapshots {
       break;
     }
     const exact = findExact(fresh(), key);
-    if (exact) return { snapshot: exact.id, isExact: true };
-    return { snapshot: findNearest(fresh(), key)?.id, isExact: false, failed };
+    if (exact) return { snapshot: exact, isExact: true };
+    return { snapshot: findNearest(fresh(), key), isExact: false, failed };
   }
 
   async #order(request: Request, branch: string): Promise<BuildOrder | undefined> {
