@@ -8,6 +8,6 @@ export default {
   // Tests wait for about a fifth of their time, so a third worker keeps two cores busy.
   maxWorkers: 3,
   testSequencer: '<rootDir>/test/support/sequencer.js',
-  // A worker keeps the modules of every file that it has run, and the larger it is, the slower it starts a program.
+  // A worker keeps the modules of every file that it has run, and gives the memory back only when it is replaced.
   workerIdleMemoryLimit: '300MB',
 };
