@@ -36,7 +36,7 @@ async function fromNothing(world) {
   await sees(page, 'Reconnecting');
   await world.start();
   await sees(page, 'All set');
-  expect(await page.getByText('Reconnecting').count()).toBe(0);
+  await page.getByText('Reconnecting').waitFor({ state: 'detached' });
 
   const comment = await page.locator('.snippet code').last().innerText();
   const issue = world.github.oldIssue('reporter', `The heading is misspelt. ${world.model.script('first', FIX)}`);
