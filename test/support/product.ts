@@ -14,12 +14,11 @@ import { until } from './until.js';
 /** A value of `undefined` unsets the variable. */
 export type Variables = Record<string, string | number | undefined>;
 
-export const THIS_BUILD = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 const OWN_VARIABLES =
   /^(SUPERAGENT_|GITHUB_|GH_|OPENAI_|ANTHROPIC_|TEMPORAL_|FEISHU_|SLACK_|DATABASE_URL|NODE_OPTIONS)/;
 
 export class Product {
-  bin = THIS_BUILD;
+  bin = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
   root!: string;
   stateDir!: string;
   ports!: Record<'api' | 'temporal' | 'ui' | 'webhook', number>;
