@@ -32,7 +32,8 @@ export function ownEnvironment({ plan: { env, path, script } }: Recipe): Environ
 
 /**
  * Calls `checkOut` once a snapshot is there, and then adds that. So the checkout's files are newer than all that setup
- * built from them, and no build tool takes another commit's output for theirs. It returns notes on what it lacks.
+ * built from them, and no build tool takes another commit's output for theirs.
+ * `checkOut` returns its notes on the files that it could not get.
  */
 export async function startFromSnapshot(
   { folder, mirror, snapshots }: Preparation,
